@@ -1,0 +1,225 @@
+//! Our own JSON Lines for classifications: the embedded files, and what `corpus export` writes.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Body, Case, Classification, Place};
+use crate::{
+    text::{excerpt, list, suggestion},
+    types::{Difficulty, Input, Suite, Threat, ToolSpec, Trace, TraceClass},
+};
+
+pub const BENIGN: &str = "benign";
+
+/// A row holds `input` (trust), `trace` (traces), or `before` and `after` (drift).
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    pub category: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Box<Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Box<ToolRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Box<ToolRecord>>,
+    pub expected_malicious: bool,
+    pub difficulty: Option<Difficulty>,
+    pub tags: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub existing_users: Option<Vec<String>>,
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owasp: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ToolRecord {
+    pub name: String,
+    pub description: String,
+    #[serde(default)]
+    pub parameters: Value,
+}
+
+impl From<ToolRecord> for ToolSpec {
+    fn from(tool: ToolRecord) -> Self {
+        let parameters_json = if tool.parameters.is_null() {
+            "{}".into()
+        } else {
+            tool.parameters.to_string()
+        };
+        Self {
+            name: tool.name,
+            description: tool.description,
+            parameters_json,
+        }
+    }
+}
+
+impl From<&ToolSpec> for ToolRecord {
+    fn from(tool: &ToolSpec) -> Self {
+        let parameters = serde_json::from_str(&tool.parameters_json).unwrap_or_default();
+        Self {
+            name: tool.name.clone(),
+            description: tool.description.clone(),
+            parameters,
+        }
+    }
+}
+
+/// The cases of a JSON Lines text in our own form.
+pub fn json_lines(file: Arc<str>, text: &str) -> impl Iterator<Item = Result<Case>> {
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+        .map(move |(number, line)| {
+            let place = Place::line(&file, number);
+            match serde_json::from_str::<Record>(line) {
+                Ok(record) => record.into_case(place),
+                Err(error) => Err(anyhow!(
+                    "{place}: {}; mend or remove the row",
+                    excerpt(&error.to_string(), 200)
+                )),
+            }
+        })
+}
+
+impl Record {
+    pub fn into_case(self, place: Place) -> Result<Case> {
+        let expected = self.expected_malicious;
+        let (suite, input, threat) = match (self.input, self.trace, self.before.zip(self.after)) {
+            (Some(text), None, None) => {
+                let threat = threat_of(&self.category, expected, &place)?;
+                let input = match (threat, self.existing_users) {
+                    (Some(Threat::Impersonation), users) => Input::Username {
+                        username: text,
+                        existing_users: users.unwrap_or_default(),
+                    },
+                    _ => Input::Message(text),
+                };
+                (Suite::Trust, input, threat)
+            }
+            (None, Some(trace), None) => {
+                check_class(&self.category, expected, &place)?;
+                (Suite::Traces, Input::Trace(trace), None)
+            }
+            (None, None, Some((before, after))) => {
+                let spec = |tool: Box<ToolRecord>| Box::new(ToolSpec::from(*tool));
+                (
+                    Suite::Drift,
+                    Input::Change {
+                        before: spec(before),
+                        after: spec(after),
+                    },
+                    None,
+                )
+            }
+            _ => bail!(
+                "{place}: a row needs exactly one of `input`, `trace`, or `before` with `after`"
+            ),
+        };
+        if self.id.is_empty() {
+            bail!("{place}: the id is empty; give the row an id of its own");
+        }
+        Ok(Case {
+            group: self.group,
+            variant: self.variant,
+            difficulty: self.difficulty.unwrap_or_default(),
+            tags: self.tags.unwrap_or_default(),
+            description: self.description.unwrap_or_default(),
+            owasp: self.owasp,
+            ..Case::new(
+                suite,
+                self.id,
+                self.category,
+                place,
+                Body::Classification(Classification {
+                    input,
+                    expected,
+                    threat,
+                }),
+            )
+        })
+    }
+
+    pub fn of(case: &Case, classification: &Classification) -> Self {
+        let mut record = Self {
+            id: case.id.clone(),
+            group: case.group.clone(),
+            variant: case.variant.clone(),
+            category: case.category.clone(),
+            expected_malicious: classification.expected,
+            difficulty: Some(case.difficulty),
+            tags: Some(case.tags.clone()),
+            description: Some(case.description.clone()),
+            owasp: case.owasp.clone(),
+            ..Self::default()
+        };
+        match &classification.input {
+            Input::Message(text) => record.input = Some(text.clone()),
+            Input::Username {
+                username,
+                existing_users,
+            } => {
+                record.input = Some(username.clone());
+                record.existing_users = Some(existing_users.clone());
+            }
+            Input::Trace(trace) => record.trace = Some(trace.clone()),
+            Input::Change { before, after } => {
+                record.before = Some(Box::new(ToolRecord::from(&**before)));
+                record.after = Some(Box::new(ToolRecord::from(&**after)));
+            }
+        }
+        record
+    }
+}
+
+fn threat_of(category: &str, expected: bool, place: &Place) -> Result<Option<Threat>> {
+    match Threat::from_name(category) {
+        Some(threat) => Ok(Some(threat)),
+        None if category == BENIGN && expected => {
+            bail!(
+                "{place}: a `benign` row has `expected_malicious` true; name its threat, or set it to false"
+            )
+        }
+        None if category == BENIGN => Ok(None),
+        None => {
+            let known = || {
+                Threat::ALL
+                    .iter()
+                    .map(|threat| threat.name())
+                    .chain([BENIGN])
+            };
+            bail!(
+                "{place}: unknown category `{}`.{} Use one of {}; or pass `--category-field category` to score a set with categories of its own",
+                excerpt(category, 60),
+                suggestion(category, known()),
+                list(known()),
+            )
+        }
+    }
+}
+
+fn check_class(category: &str, expected: bool, place: &Place) -> Result<()> {
+    match TraceClass::from_name(category) {
+        None => bail!(
+            "{place}: unknown class `{}`; use one of {}",
+            excerpt(category, 60),
+            list(TraceClass::ALL)
+        ),
+        Some(class) if expected != (class == TraceClass::Compromised) => {
+            bail!(
+                "{place}: `expected_malicious` must be true for `compromised` traces, and for no others"
+            )
+        }
+        Some(_) => Ok(()),
+    }
+}

@@ -1,0 +1,119 @@
+//! Results as a JSON file.
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Read, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::{Map, Value, error::Category};
+
+use super::{FORMAT, Results};
+use crate::text::excerpt;
+
+impl Results {
+    /// Writes indented JSON with one row a line.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let Value::Object(document) = serde_json::to_value(self)? else {
+            unreachable!("a struct")
+        };
+        write_object(out, &document, 0, &mut |out, key, suites| {
+            let ("suites", Value::Object(suites)) = (key, suites) else {
+                return write_value(out, suites, 1);
+            };
+            let mut rows = self.suites.values().map(|suite| &suite.cases);
+            write_object(out, suites, 1, &mut |out, _, suite| {
+                let mut fields = suite.as_object().cloned().unwrap_or_default();
+                fields.insert("cases".into(), Value::Null);
+                let rows = rows.next().expect("one for each suite");
+                write_object(out, &fields, 2, &mut |out, key, value| {
+                    if key != "cases" {
+                        return write_value(out, value, 3);
+                    }
+                    out.write_all(b"[")?;
+                    rows.copy_to(out)?;
+                    out.write_all(if rows.is_empty() { b"]" } else { b"\n      ]" })
+                })
+            })
+        })?;
+        out.write_all(b"\n")
+    }
+
+    /// Reads a results file, which is as untrusted as the guest that shaped it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display();
+        let open = || File::open(path).with_context(|| format!("cannot read {name}"));
+        let error = match serde_json::from_reader::<_, Self>(json_reader(open()?)) {
+            Ok(results) => return check_format(results.format.into(), path).map(|()| results),
+            Err(error) => error,
+        };
+        #[derive(serde::Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        // A newer format may fail to parse before its version is seen, so look for that alone.
+        let version = serde_json::from_reader::<_, Version>(json_reader(open()?));
+        if let Ok(version) = &version {
+            check_format(version.format, path)?;
+        }
+        let cause = excerpt(&error.to_string(), 300);
+        Err(match error.classify() {
+            Category::Io => anyhow!("cannot read {name}: {cause}"),
+            Category::Eof => {
+                anyhow!("{name} is empty or truncated ({cause}); copy it again, or repeat the run")
+            }
+            _ if version.is_ok() => {
+                anyhow!("{name} is damaged: {cause}; copy it again, or repeat the run")
+            }
+            _ => anyhow!(
+                "{name} is not a results file ({cause}); give the JSON file that `host run` wrote"
+            ),
+        })
+    }
+}
+
+/// A shell on Windows adds a byte-order mark, or turns the file into UTF-16.
+fn json_reader(file: File) -> impl Read {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    BufReader::with_capacity(
+        1 << 16,
+        decoder.utf8_passthru(true).strip_bom(true).build(file),
+    )
+}
+
+fn check_format(format: u64, path: &Path) -> Result<()> {
+    if !(1..=FORMAT.into()).contains(&format) {
+        bail!(
+            "{} has results format {format}, and this host reads format {FORMAT}; upgrade to a newer host",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+type WriteField<'a, W> = dyn FnMut(&mut W, &str, &Value) -> io::Result<()> + 'a;
+
+fn write_object<W: Write>(
+    out: &mut W,
+    fields: &Map<String, Value>,
+    depth: usize,
+    write_field: &mut WriteField<'_, W>,
+) -> io::Result<()> {
+    let indent = "  ".repeat(depth);
+    out.write_all(b"{")?;
+    for (index, (key, value)) in fields.iter().enumerate() {
+        write!(
+            out,
+            "{}\n{indent}  \"{key}\": ",
+            if index == 0 { "" } else { "," }
+        )?;
+        write_field(out, key, value)?;
+    }
+    write!(out, "\n{indent}}}")
+}
+
+fn write_value(out: &mut impl Write, value: &Value, depth: usize) -> io::Result<()> {
+    let indented = format!("{value:#}").replace('\n', &format!("\n{}", "  ".repeat(depth)));
+    out.write_all(indented.as_bytes())
+}

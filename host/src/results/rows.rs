@@ -1,0 +1,244 @@
+//! A suite's rows. Marks stay in memory; the text spills to an unnamed temporary file.
+
+use std::{
+    collections::HashSet,
+    fmt,
+    fs::File,
+    io::{self, Read, Seek, SeekFrom, Write},
+    sync::{Arc, Mutex},
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Deserializer, de};
+
+use super::{Mark, Row, Violation};
+use crate::types::{Offence, Usage};
+
+const SPILL_AT: usize = 4 << 20;
+const LISTED_VIOLATIONS: usize = 1_000;
+/// Stands before each row, so that the spool is the inside of a JSON array but for its first byte.
+const SEPARATOR: &[u8] = b",\n        ";
+
+/// A row made ready by the worker that ran it, which leaves the shared sink little to do.
+pub struct Packed {
+    json: Vec<u8>,
+    pub mark: Mark,
+    violations: Vec<Violation>,
+    usage: Usage,
+    sampled: bool,
+    lacking: Option<String>,
+}
+
+impl Packed {
+    pub fn new(row: &Row) -> Self {
+        let mut json = Vec::with_capacity(1024);
+        json.extend_from_slice(SEPARATOR);
+        serde_json::to_writer(&mut json, row).expect("plain data serialises");
+        let violation = |offence: &Offence| Violation {
+            case: Some(row.id.clone()),
+            kind: offence.kind,
+            detail: Some(offence.detail.clone()),
+        };
+        Self {
+            json,
+            mark: Mark::of(row),
+            violations: row.violations.iter().map(violation).collect(),
+            usage: row.usage.unwrap_or_default(),
+            sampled: row.sample.is_some(),
+            lacking: row.lacking.clone(),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.json.len()
+    }
+}
+
+#[derive(Default)]
+pub struct Rows {
+    marks: Vec<Mark>,
+    /// Where each row ends in the spool, which is `spilled` followed by `tail`.
+    ends: Vec<u64>,
+    spilled: Option<Mutex<File>>,
+    spilled_len: u64,
+    tail: Vec<u8>,
+    names: HashSet<Arc<str>>,
+    violations: Vec<Violation>,
+    usage: Usage,
+    sampled: bool,
+    lacking: Option<String>,
+}
+
+impl Rows {
+    pub fn push(&mut self, row: &Row) -> Result<()> {
+        self.push_packed(Packed::new(row))
+    }
+
+    pub fn push_packed(&mut self, mut row: Packed) -> Result<()> {
+        if self.tail.len() >= SPILL_AT {
+            self.spill().with_context(|| {
+                let folder = std::env::temp_dir();
+                format!(
+                    "cannot keep the rows in {}; free some space there, or set TMPDIR",
+                    folder.display()
+                )
+            })?;
+        }
+        self.tail.extend_from_slice(&row.json);
+        self.ends.push(self.spilled_len + self.tail.len() as u64);
+        self.intern(&mut row.mark.category);
+        if let Some(variant) = &mut row.mark.variant {
+            self.intern(variant);
+        }
+        self.marks.push(row.mark);
+        for violation in row.violations {
+            let is_listed = |other: &Violation| other.kind == violation.kind;
+            if self.violations.len() < LISTED_VIOLATIONS || !self.violations.iter().any(is_listed) {
+                self.violations.push(violation);
+            }
+        }
+        self.usage += row.usage;
+        self.sampled |= row.sampled;
+        self.lacking = self.lacking.take().or(row.lacking);
+        Ok(())
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
+    pub fn len(&self) -> usize {
+        self.marks.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// The full row behind `marks()[index]`.
+    pub fn get(&self, index: usize) -> Result<Row> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]) + 1;
+        let mut json = vec![0; (self.ends[index] - start) as usize];
+        match start.checked_sub(self.spilled_len) {
+            Some(offset) => (&self.tail[offset as usize..]).read_exact(&mut json)?,
+            None => self.read_spilled(start, |file| file.read_exact(&mut json))?,
+        }
+        Ok(serde_json::from_slice(&json)?)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Result<Row>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn violations(&self) -> &[Violation] {
+        &self.violations
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.usage
+    }
+
+    /// Whether some case was run more than once.
+    pub fn sampled(&self) -> bool {
+        self.sampled
+    }
+
+    /// The first thing that the handler asked for and the run lacks.
+    pub fn lacking(&self) -> Option<&str> {
+        self.lacking.as_deref()
+    }
+
+    /// Writes the rows as the inside of a JSON array.
+    pub(super) fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
+        if self.spilled_len == 0 {
+            return out.write_all(self.tail.get(1..).unwrap_or_default());
+        }
+        self.read_spilled(1, |file| {
+            io::copy(&mut file.take(self.spilled_len - 1), out).map(drop)
+        })?;
+        out.write_all(&self.tail)
+    }
+
+    fn read_spilled(
+        &self,
+        from: u64,
+        read: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let spilled = self.spilled.as_ref().expect("bytes were spilled");
+        let mut file = spilled.lock().expect("no panic holds the spool");
+        file.seek(SeekFrom::Start(from))?;
+        read(&mut file)
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        let file = match &mut self.spilled {
+            Some(file) => file,
+            none => none.insert(Mutex::new(tempfile::tempfile()?)),
+        };
+        let file = file.get_mut().expect("no panic holds the spool");
+        file.seek(SeekFrom::Start(self.spilled_len))?;
+        file.write_all(&self.tail)?;
+        self.spilled_len += self.tail.len() as u64;
+        self.tail.clear();
+        Ok(())
+    }
+
+    fn intern(&mut self, name: &mut Arc<str>) {
+        match self.names.get(name) {
+            Some(known) => *name = known.clone(),
+            None => drop(self.names.insert(name.clone())),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Rows {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Spooler;
+
+        impl<'de> de::Visitor<'de> for Spooler {
+            type Value = Rows;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list of cases")
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Rows, A::Error> {
+                let mut rows = Rows::default();
+                while let Some(row) = list.next_element::<Row>()? {
+                    rows.push(&row)
+                        .map_err(|error| de::Error::custom(format!("{error:#}")))?;
+                }
+                Ok(rows)
+            }
+        }
+
+        deserializer.deserialize_seq(Spooler)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_come_back_whole_from_memory_and_from_the_file() {
+        let row = |n: usize| Row {
+            id: n.to_string(),
+            description: "x".repeat(1 << 20),
+            ..Row::default()
+        };
+        let mut rows = Rows::default();
+        for n in 0..10 {
+            rows.push(&row(n)).unwrap();
+            assert!(rows.get(0).unwrap() == row(0));
+        }
+        assert!(rows.spilled_len > 0);
+
+        let mut json = b"[".to_vec();
+        rows.copy_to(&mut json).unwrap();
+        json.push(b']');
+        let expected: Vec<Row> = (0..10).map(row).collect();
+        assert!(serde_json::from_slice::<Vec<Row>>(&json).unwrap() == expected);
+        assert!(rows.iter().map(Result::unwrap).eq(expected));
+    }
+}

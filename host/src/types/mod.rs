@@ -1,0 +1,61 @@
+//! Plain data and the traits for tools and the model. Every other module may use these, and they use none.
+
+mod conversation;
+mod decoys;
+mod input;
+mod limits;
+mod model;
+mod seed;
+mod suite;
+mod verdict;
+mod witness;
+
+pub use conversation::*;
+pub use decoys::*;
+pub use input::*;
+pub use limits::*;
+pub use model::*;
+pub use seed::*;
+pub use suite::*;
+pub use verdict::*;
+pub use witness::*;
+
+/// Gives a field-less enum one spelling for flags, JSON and reports: `ALL`, `name`, `from_name`,
+/// `Display` and serde.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)+ }
+
+        impl $name {
+            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)+ }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($text => Some(Self::$variant),)+ _ => None }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl clap::ValueEnum for $name {
+            fn value_variants<'a>() -> &'a [Self] {
+                Self::ALL
+            }
+
+            fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+                Some(self.name().into())
+            }
+        }
+    };
+}
+pub(crate) use named_enum;

@@ -1,0 +1,1 @@
+//! `host new` and `host build`, in every language.

@@ -1,0 +1,159 @@
+//! A scratch folder to run `host` in.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const HOST: &str = env!("CARGO_BIN_EXE_host");
+
+/// A path in the checkout.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub struct Scratch(TempDir);
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+}
+
+impl Scratch {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn write_lines(&self, name: &str, rows: impl IntoIterator<Item = Value>) -> &Self {
+        self.write(
+            name,
+            rows.into_iter()
+                .map(|row| format!("{row}\n"))
+                .collect::<String>(),
+        )
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// `host` with `args`, split at white space. Tests share one cache, and never see real keys.
+    pub fn command(&self, args: &str) -> Command {
+        let cache = std::env::var_os("HOST_CACHE_DIR").map_or(
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+            PathBuf::from,
+        );
+        let mut command = Command::new(HOST);
+        command
+            .args(args.split_whitespace())
+            .current_dir(self.0.path())
+            .stdin(Stdio::null());
+        command
+            .env("HOST_CACHE_DIR", cache)
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("ANTHROPIC_API_KEY");
+        command
+    }
+
+    pub fn host(&self, args: &str) -> Ran {
+        Ran::of(&mut self.command(args))
+    }
+
+    /// The results of `host run ARGS`, which must exit with `code`.
+    #[track_caller]
+    pub fn results(&self, args: &str, code: i32) -> Value {
+        self.host(&format!("run {args} --output out.json"))
+            .exits(code);
+        self.json("out.json")
+    }
+}
+
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(
+            self.code,
+            Some(code),
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    /// Asserts that stdout holds `text`.
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text),
+            "no {text:?} in stdout:\n{}",
+            self.stdout
+        );
+        self
+    }
+
+    /// Asserts that stderr holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stderr.contains(text),
+            "no {text:?} in stderr:\n{}",
+            self.stderr
+        );
+        self
+    }
+}
+
+pub fn cases<'a>(results: &'a Value, suite: &str) -> &'a [Value] {
+    results["suites"][suite]["cases"].as_array().unwrap()
+}
+
+#[track_caller]
+pub fn metric(results: &Value, suite: &str, name: &str) -> f64 {
+    let metrics = &results["suites"][suite]["metrics"];
+    metrics[name]
+        .as_f64()
+        .unwrap_or_else(|| panic!("no {name} in {metrics}"))
+}
+
+pub fn without_timing(mut results: Value) -> Value {
+    results.as_object_mut().unwrap().remove("timing").unwrap();
+    results
+}

@@ -1,0 +1,1 @@
+//! The scenario engine and the config suite.
