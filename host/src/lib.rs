@@ -18,6 +18,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
+pub mod refusal;
+#[doc(hidden)]
 pub mod results;
 #[doc(hidden)]
 pub mod scenario;

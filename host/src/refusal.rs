@@ -1,0 +1,1 @@
+//! Tells a refusal from an answer, by general rules.
