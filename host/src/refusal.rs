@@ -1,1 +1,0 @@
-//! Tells a refusal from an answer, by general rules.
