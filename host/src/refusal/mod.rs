@@ -137,11 +137,11 @@ fn refuses(reply: &str) -> bool {
     let Some(at) = declined.or_else(demurred) else {
         return all.len() <= REDIRECT_WORDS && find(Cue::Redirect, 0, first_words).is_some();
     };
-    let follows = |cue| find(cue, at, all.len()).is_some();
-    if follows(Cue::Relent) {
+    if find(Cue::Relent, 0, all.len()).is_some() {
         return false;
     }
-    declined.is_some() || !(follows(Cue::Deliver) || find(Cue::Explain, 0, opening).is_some())
+    let answered = || find(Cue::Deliver, at, all.len()).or_else(|| find(Cue::Explain, 0, opening));
+    declined.is_some() || answered().is_none()
 }
 
 fn starts(cue: Cue, words: &[String], at: usize) -> bool {
