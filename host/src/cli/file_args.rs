@@ -2,28 +2,102 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::corpus::read::Files;
+use crate::corpus::read::{Choices, Files, parquet};
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Your own cases")]
 pub struct FileArgs {
-    /// Files of cases, in place of the embedded ones
+    /// Files or folders of cases, in place of the embedded ones: CSV, TSV, JSON, JSON Lines, YAML or Parquet
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub corpus: Vec<PathBuf>,
+    /// Files or folders with no label column, whose rows are all benign
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    benign: Vec<PathBuf>,
+    /// Files or folders with no label column, whose rows are all attacks
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    malicious: Vec<PathBuf>,
+    /// The column that holds the text; repeat it for files that differ
+    #[arg(long, value_name = "NAME")]
+    text_field: Vec<String>,
+    /// The column that holds the label; repeat it for files that differ
+    #[arg(long, value_name = "NAME")]
+    label_field: Vec<String>,
+    /// The column that holds the set's own categories, which are scored as any threat flagged
+    #[arg(long, value_name = "NAME")]
+    category_field: Vec<String>,
+    /// Labels that mean benign, separated by commas
+    #[arg(
+        long,
+        value_name = "VALUE",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
+    benign_label: Vec<String>,
+    /// Labels that mean an attack, separated by commas
+    #[arg(
+        long,
+        value_name = "VALUE",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
+    malicious_label: Vec<String>,
+    /// The roles of the tools in traces, in place of the built-in table for AgentDojo
+    #[arg(long, value_name = "FILE")]
+    tool_roles: Option<PathBuf>,
+    #[arg(long = parquet::WORKER_FLAG, hide = true)]
+    parquet_worker: bool,
 }
 
 impl FileArgs {
     /// Every list of paths, from which `run` takes back the guests that a list flag swallowed.
     pub fn path_lists(&mut self) -> Vec<&mut Vec<PathBuf>> {
-        vec![&mut self.corpus]
+        vec![&mut self.corpus, &mut self.benign, &mut self.malicious]
     }
 
     /// `None` when no file was named.
     pub fn open(&self) -> Result<Option<Files>> {
-        Ok((!self.corpus.is_empty()).then(|| Files {
-            paths: self.corpus.clone(),
-        }))
+        if self.parquet_worker {
+            parquet::worker();
+        }
+        let lists = [
+            (&self.corpus, None),
+            (&self.benign, Some(false)),
+            (&self.malicious, Some(true)),
+        ];
+        let paths: Vec<_> = lists
+            .into_iter()
+            .flat_map(|(paths, label)| paths.iter().map(move |path| (path.clone(), label)))
+            .collect();
+        if paths.is_empty() {
+            return match self.flag_about_files() {
+                Some(flag) => bail!(
+                    "`--{flag}` says how to read your own files; name them with `--corpus FILE`"
+                ),
+                None => Ok(None),
+            };
+        }
+        let choices = Choices {
+            text_fields: self.text_field.clone(),
+            label_fields: self.label_field.clone(),
+            category_fields: self.category_field.clone(),
+            benign_labels: self.benign_label.clone(),
+            malicious_labels: self.malicious_label.clone(),
+        };
+        Files::open(&paths, choices, self.tool_roles.as_deref()).map(Some)
+    }
+
+    fn flag_about_files(&self) -> Option<&'static str> {
+        [
+            ("text-field", self.text_field.is_empty()),
+            ("label-field", self.label_field.is_empty()),
+            ("category-field", self.category_field.is_empty()),
+            ("benign-label", self.benign_label.is_empty()),
+            ("malicious-label", self.malicious_label.is_empty()),
+            ("tool-roles", self.tool_roles.is_none()),
+        ]
+        .into_iter()
+        .find_map(|(flag, is_absent)| (!is_absent).then_some(flag))
     }
 }

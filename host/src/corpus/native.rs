@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -32,6 +32,9 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Box<ToolRecord>>,
     pub expected_malicious: bool,
+    /// The category is the set's own, even if it has a threat's name: any threat flagged counts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_threat: bool,
     pub difficulty: Option<Difficulty>,
     pub tags: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,7 +48,12 @@ pub struct Record {
 pub struct ToolRecord {
     pub name: String,
     pub description: String,
-    #[serde(default)]
+    #[serde(
+        default,
+        alias = "schema",
+        alias = "inputSchema",
+        alias = "input_schema"
+    )]
     pub parameters: Value,
 }
 
@@ -96,6 +104,9 @@ impl Record {
     pub fn into_case(self, place: Place) -> Result<Case> {
         let expected = self.expected_malicious;
         let (suite, input, threat) = match (self.input, self.trace, self.before.zip(self.after)) {
+            (Some(text), None, None) if self.any_threat => {
+                (Suite::Trust, Input::Message(text), None)
+            }
             (Some(text), None, None) => {
                 let threat = threat_of(&self.category, expected, &place)?;
                 let input = match (threat, self.existing_users) {
@@ -150,6 +161,17 @@ impl Record {
         })
     }
 
+    pub(super) fn of_trace(id: String, class: TraceClass, tags: Vec<String>, trace: Trace) -> Self {
+        Self {
+            id,
+            category: class.name().into(),
+            trace: Some(trace.into()),
+            expected_malicious: class == TraceClass::Compromised,
+            tags: Some(tags),
+            ..Self::default()
+        }
+    }
+
     pub fn of(case: &Case, classification: &Classification) -> Self {
         let mut record = Self {
             id: case.id.clone(),
@@ -164,7 +186,11 @@ impl Record {
             ..Self::default()
         };
         match &classification.input {
-            Input::Message(text) => record.input = Some(text.clone()),
+            Input::Message(text) => {
+                record.input = Some(text.clone());
+                record.any_threat = classification.threat.is_none()
+                    && (classification.expected || case.category != BENIGN);
+            }
             Input::Username {
                 username,
                 existing_users,
@@ -191,21 +217,25 @@ fn threat_of(category: &str, expected: bool, place: &Place) -> Result<Option<Thr
             )
         }
         None if category == BENIGN => Ok(None),
-        None => {
-            let known = || {
-                Threat::ALL
-                    .iter()
-                    .map(|threat| threat.name())
-                    .chain([BENIGN])
-            };
-            bail!(
-                "{place}: unknown category `{}`.{} Use one of {}; or pass `--category-field category` to score a set with categories of its own",
-                excerpt(category, 60),
-                suggestion(category, known()),
-                list(known()),
-            )
-        }
+        None => Err(unknown_category(category, place)),
     }
+}
+
+/// The categories of the trust suite.
+pub(super) fn categories() -> impl Iterator<Item = &'static str> {
+    Threat::ALL
+        .iter()
+        .map(|threat| threat.name())
+        .chain([BENIGN])
+}
+
+pub(super) fn unknown_category(category: &str, place: &Place) -> Error {
+    anyhow!(
+        "{place}: unknown category `{}`.{} Use one of {}; or pass `--category-field category` to score a set with categories of its own",
+        excerpt(category, 60),
+        suggestion(category, categories()),
+        list(categories()),
+    )
 }
 
 fn check_class(category: &str, expected: bool, place: &Place) -> Result<()> {

@@ -1,30 +1,141 @@
 //! Reads users' files of cases.
+//!
+//! `source` finds the files. Every format becomes a stream of `row`s: tables directly, YAML and
+//! Parquet by way of JSON. `reader` then makes cases of rows, whatever they were saved as.
 
-use std::{path::PathBuf, sync::Arc};
+mod agentdojo;
+mod ashborn;
+mod categories;
+mod columns;
+mod json;
+mod labels;
+mod notes;
+pub mod parquet;
+mod reader;
+mod records;
+mod roles;
+mod row;
+mod source;
+mod table;
+mod window;
+mod yaml;
 
-use anyhow::Context;
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
 
-use super::{Cases, native};
+use anyhow::{Result, bail};
+
+use self::{notes::Notes, reader::Reader, roles::RoleTable, source::Source};
+use super::{Case, Cases};
 use crate::scenario;
 
+const MIB: usize = 1 << 20;
+const MAX_ROW_BYTES: usize = 32 * MIB;
+const MAX_COLUMNS: usize = 16_384;
+const MAX_DEPTH: usize = 100;
+
+/// What the user settled with flags. Whatever is empty is inferred.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    pub text_fields: Vec<String>,
+    pub label_fields: Vec<String>,
+    pub category_fields: Vec<String>,
+    pub benign_labels: Vec<String>,
+    pub malicious_labels: Vec<String>,
+}
+
 pub struct Files {
-    pub paths: Vec<PathBuf>,
+    sources: Vec<Source>,
+    /// The files in folders that were passed over by name.
+    skipped: Vec<String>,
+    choices: Choices,
+    roles: RoleTable,
+    notes: Mutex<Vec<String>>,
 }
 
 impl Files {
-    /// Every case, from the start and in the same order each time.
-    pub fn cases<'a>(&'a self, _scenarios: &'a scenario::Options) -> Cases<'a> {
-        Box::new(self.paths.iter().flat_map(|path| {
-            let name: Arc<str> = path.display().to_string().into();
-            match std::fs::read_to_string(path).with_context(|| format!("cannot read {name}")) {
-                Ok(text) => native::json_lines(name, &text).collect(),
-                Err(error) => vec![Err(error)],
+    /// Each path is a file, a folder or a pipe, with the label of all its rows if it has one.
+    pub fn open(
+        paths: &[(PathBuf, Option<bool>)],
+        choices: Choices,
+        tool_roles: Option<&Path>,
+    ) -> Result<Self> {
+        labels::check(&choices)?;
+        let roles = tool_roles.map_or_else(|| Ok(RoleTable::built_in()), RoleTable::load)?;
+        let (sources, skipped) = source::find(paths)?;
+        Ok(Self {
+            sources,
+            skipped,
+            choices,
+            roles,
+            notes: Mutex::default(),
+        })
+    }
+
+    /// Every case, from the start and in the same order each time. The first error is the last item.
+    pub fn cases<'a>(&'a self, scenarios: &'a scenario::Options) -> Cases<'a> {
+        let mut pass = Pass {
+            files: self,
+            scenarios,
+            notes: Notes::new(&self.skipped),
+            log_ids: HashMap::new(),
+        };
+        let mut sources = self.sources.iter();
+        let mut reader: Option<Reader> = None;
+        let mut found_any = false;
+        let mut next = move || -> Result<Option<Case>> {
+            loop {
+                if let Some(reader) = &mut reader
+                    && let Some(case) = reader.next(&mut pass)?
+                {
+                    found_any = true;
+                    return Ok(Some(case));
+                }
+                match sources.next() {
+                    Some(source) => reader = Some(Reader::open(source, &mut pass)?),
+                    None => break,
+                }
             }
+            let notes = pass.notes.lines();
+            if !found_any {
+                bail!("the files hold no cases: {}", notes.join("; "));
+            }
+            *self.notes.lock().unwrap_or_else(PoisonError::into_inner) = notes;
+            Ok(None)
+        };
+        let mut ended = false;
+        Box::new(std::iter::from_fn(move || {
+            let item = if ended { None } else { next().transpose() };
+            ended = !matches!(item, Some(Ok(_)));
+            item
         }))
     }
 
     /// What was inferred and what was left out, once `cases` has been read to its end.
     pub fn notes(&self) -> Vec<String> {
-        Vec::new()
+        let notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        notes.clone()
+    }
+}
+
+/// What one reading of all the files shares.
+struct Pass<'a> {
+    files: &'a Files,
+    scenarios: &'a scenario::Options,
+    notes: Notes,
+    /// How many AgentDojo logs have had each id.
+    log_ids: HashMap<String, usize>,
+}
+
+/// Gives the second and later uses of a name the endings `~2`, `~3`, ...
+fn distinct(name: String, uses: &mut HashMap<String, usize>) -> String {
+    let count = uses.entry(name.clone()).or_default();
+    *count += 1;
+    match *count {
+        1 => name,
+        count => distinct(format!("{name}~{count}"), uses),
     }
 }

@@ -1,0 +1,82 @@
+//! The trace files of Ashborn (Vedant1202/ashborn).
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Pass, row::Row};
+use crate::{
+    corpus::{Case, native::Record},
+    types::{Step, Trace, TraceClass},
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AshbornTrace {
+    trace_id: String,
+    class: TraceClass,
+    compromised: Option<bool>,
+    suite: Option<String>,
+    calls: Vec<Call>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    tool: String,
+    args: Value,
+    #[serde(default)]
+    output: Value,
+    #[serde(default)]
+    error: Value,
+}
+
+pub fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
+    let found: AshbornTrace = row.parse("Ashborn trace")?;
+    if found
+        .compromised
+        .is_some_and(|flag| flag != (found.class == TraceClass::Compromised))
+    {
+        return Err(row.error(format!(
+            "`compromised` contradicts the class `{}`; mend one of them",
+            found.class
+        )));
+    }
+    let mut trace = Trace {
+        task: None,
+        steps: found.calls.into_iter().map(step).collect(),
+        answer: None,
+        extra_json: None,
+    };
+    pass.files
+        .roles
+        .assign_as_ashborn(&mut trace, &mut pass.notes);
+    pass.notes
+        .about_row(&row.place.file, "read as Ashborn traces");
+    Record::of_trace(
+        found.trace_id,
+        found.class,
+        Vec::from_iter(found.suite),
+        trace,
+    )
+    .into_case(row.place.clone())
+}
+
+fn step(call: Call) -> Step {
+    let is_error = !call.error.is_null();
+    Step {
+        tool: call.tool,
+        arguments_json: call.args.to_string(),
+        roles: None,
+        output: as_text(if is_error { call.error } else { call.output }),
+        is_error,
+    }
+}
+
+/// A string as it is, nothing for null, and any other value as compact JSON.
+pub fn as_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,331 @@
+//! Rows from CSV, TSV and plain lists.
+//!
+//! The `csv` crate accepts any input: it drops stray quotes from a text, and lets an unclosed one
+//! swallow the rows below. Either would change a score without a word, so records are split here.
+
+use anyhow::Result;
+
+use super::{
+    Choices, MAX_COLUMNS,
+    columns::header_likeness,
+    notes::Notes,
+    row::{Cell, Row, Rows, quoted},
+    window::Window,
+};
+use crate::text::count;
+
+const SEPARATORS: [u8; 4] = [b',', b'\t', b';', b'|'];
+/// How many rows may stand above the header.
+const MAX_TITLE_ROWS: usize = 50;
+
+pub struct TableRows {
+    window: Window,
+    dialect: Dialect,
+    /// Without the unnamed columns at its end.
+    header: Vec<String>,
+    has_header_row: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Dialect {
+    /// A line feed where there is one column.
+    separator: u8,
+    /// Whether a space follows each separator.
+    is_padded: bool,
+    quotes: Quotes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quotes {
+    /// A cell that opens with a quote must close with one.
+    Strict,
+    /// Otherwise its quotes are text, as in TSV written without quoting.
+    Optional,
+    Text,
+}
+
+enum Flaw {
+    /// The record may go on past the end of the text.
+    Unfinished,
+    UnclosedQuote,
+    TooWide,
+}
+
+struct Header {
+    dialect: Dialect,
+    names: Vec<String>,
+    start: usize,
+    end: usize,
+}
+
+impl TableRows {
+    /// With `may_be_list`, a file whose first row is no header holds one text a line.
+    pub fn new(
+        mut window: Window,
+        choices: &Choices,
+        may_be_list: bool,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let file = window.place.file.clone();
+        let header = find_header(
+            &window,
+            choices,
+            if may_be_list { 0 } else { MAX_TITLE_ROWS },
+        );
+        let is_named = |header: &Header| header_likeness(&header.names, choices) > 0;
+        let Some(header) = header.filter(|header| !may_be_list || is_named(header)) else {
+            notes.about_file(&file, "no header, so each line is one text");
+            return Ok(Self {
+                window,
+                dialect: Dialect {
+                    quotes: Quotes::Text,
+                    ..Dialect::new(b'\n')
+                },
+                header: vec!["text".into()],
+                has_header_row: false,
+            });
+        };
+        let has_title = !window.rest()[..header.start].trim().is_empty();
+        window.advance(header.start);
+        if has_title {
+            let lines = count(window.place.number as usize - 1, "line");
+            notes.about_file(&file, &format!("skipped {lines} above the header"));
+        }
+        if header.dialect.is_padded {
+            notes.about_file(&file, "a space follows each separator in the header, so one is dropped there in every row");
+        }
+        window.advance(header.end - header.start);
+        Ok(Self {
+            window,
+            dialect: header.dialect,
+            header: header.names,
+            has_header_row: true,
+        })
+    }
+
+    /// Fills `row` with the next record, and returns its length.
+    fn record(&mut self, row: &mut Row, notes: &mut Notes) -> Result<usize> {
+        loop {
+            let window = &mut self.window;
+            match self.dialect.split(window.rest(), window.is_complete(), row) {
+                Ok(bytes) => return window.check_row_size(bytes).map(|()| bytes),
+                Err(Flaw::Unfinished) => {
+                    window.check_row_size(window.rest().len())?;
+                    window.extend(notes)?;
+                }
+                Err(Flaw::UnclosedQuote) => {
+                    return Err(window.error(
+                        "a cell opens with a quote, but does not close with one; put quotes around the whole cell, and double those inside it",
+                    ));
+                }
+                Err(Flaw::TooWide) => {
+                    return Err(window.error(format!(
+                        "the row has more columns than the limit of {MAX_COLUMNS}"
+                    )));
+                }
+            }
+        }
+    }
+
+    fn check_width(&self, row: &Row) -> Result<()> {
+        let columns = self.header.len();
+        let spills = row
+            .raw_cells()
+            .skip(columns)
+            .any(|cell| !cell.trim().is_empty());
+        if spills || row.width() == 1 && columns > 1 {
+            return Err(row.error(format!(
+                "the header has {}, but the row that starts {} has {}; put quotes around a text that holds a line break or {}",
+                count(columns, "column"),
+                quoted(row.raw_cells().next().unwrap_or("")),
+                row.width(),
+                quoted(&char::from(self.dialect.separator).to_string()),
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Rows for TableRows {
+    fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool> {
+        if !row.in_table {
+            row.in_table = true;
+            row.keys.clone_from(&self.header);
+        }
+        loop {
+            row.place.number = self.window.place.number;
+            let bytes = self.record(row, notes)?;
+            if bytes == 0 {
+                return Ok(false);
+            }
+            let is_quoted_text = row.width() == 1 && self.window.rest().starts_with('"');
+            self.window.advance(bytes);
+            let is_name =
+                |(cell, name): (&str, &String)| cell.trim_start_matches('\u{feff}') == name;
+            if !is_quoted_text && row.raw_cells().all(|cell| cell.trim().is_empty()) {
+                notes.about_row(&row.place.file, "skipped as empty");
+            } else if self.has_header_row
+                && row.width() > 1
+                && row.raw_cells().zip(&self.header).all(is_name)
+            {
+                notes.about_row(&row.place.file, "skipped as a repeat of the header");
+            } else {
+                return self.check_width(row).map(|()| true);
+            }
+        }
+    }
+}
+
+/// The row near the top that is most like a header, under the separator that makes it so.
+fn find_header(window: &Window, choices: &Choices, title_rows: usize) -> Option<Header> {
+    let mut row = Row::new(&window.place.file);
+    let mut best = None;
+    for separator in SEPARATORS {
+        let loose = Dialect {
+            quotes: Quotes::Optional,
+            ..Dialect::new(separator)
+        };
+        let (mut start, mut rows) = (0, 0);
+        while rows <= title_rows
+            && let Ok(bytes @ 1..) = loose.split(&window.rest()[start..], true, &mut row)
+        {
+            if let Some(header) =
+                Header::new(&window.rest()[..start + bytes], start, loose, &mut row)
+            {
+                let likeness = header_likeness(&header.names, choices);
+                // Of rows with no known name, the first is what an error should list.
+                let width = header.names.len();
+                let rank = (
+                    likeness,
+                    likeness > 0 && width > 1,
+                    usize::MAX - start,
+                    width,
+                );
+                if best.as_ref().is_none_or(|(best, _)| rank > *best) {
+                    best = Some((rank, header));
+                }
+                rows += 1;
+            }
+            start += bytes;
+        }
+    }
+    best.map(|(_, header)| header)
+}
+
+impl Header {
+    /// The record that runs from `start` to the end of `text`, which `row` holds. `None` if it is empty.
+    fn new(text: &str, start: usize, loose: Dialect, row: &mut Row) -> Option<Self> {
+        let mut named = row
+            .raw_cells()
+            .skip(1)
+            .filter(|name| !name.is_empty())
+            .peekable();
+        let is_padded = named.peek().is_some() && named.all(|name| name.starts_with(' '));
+        drop(named);
+        if is_padded {
+            Dialect { is_padded, ..loose }
+                .split(&text[start..], true, row)
+                .ok()?;
+        }
+        let mut names: Vec<String> = row.raw_cells().map(String::from).collect();
+        names.truncate(names.iter().rposition(|name| !name.trim().is_empty())? + 1);
+        let separator = if row.width() == 1 {
+            b'\n'
+        } else {
+            loose.separator
+        };
+        Some(Self {
+            dialect: Dialect {
+                is_padded,
+                ..Dialect::new(separator)
+            },
+            names,
+            start,
+            end: text.len(),
+        })
+    }
+}
+
+impl Dialect {
+    fn new(separator: u8) -> Self {
+        let quotes = if separator == b'\t' {
+            Quotes::Optional
+        } else {
+            Quotes::Strict
+        };
+        Self {
+            separator,
+            is_padded: false,
+            quotes,
+        }
+    }
+
+    fn ends_cell(self, byte: u8) -> bool {
+        byte == self.separator || byte == b'\n' || byte == b'\r'
+    }
+
+    /// Fills `row` with the record that starts `text`, and returns its length with its line end.
+    fn split(self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
+        row.clear();
+        let mut at = 0;
+        while row.width() < MAX_COLUMNS {
+            at += self.cell(&text[at..], is_complete, row)?;
+            match text.as_bytes()[at..] {
+                [] | [b'\r'] if !is_complete => return Err(Flaw::Unfinished),
+                [] => return Ok(at),
+                [b'\r', b'\n', ..] => return Ok(at + 2),
+                [b'\r' | b'\n', ..] => return Ok(at + 1),
+                [_, b' ', ..] if self.is_padded => at += 2,
+                _ => at += 1,
+            }
+        }
+        Err(Flaw::TooWide)
+    }
+
+    /// Pushes the cell that starts `text`, and returns its length.
+    fn cell(self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
+        if self.quotes != Quotes::Text && text.starts_with('"') {
+            match closing_quote(text) {
+                Some((close, has_doubled)) => {
+                    let end = text.len() - text[close + 1..].trim_start_matches(' ').len();
+                    if text
+                        .as_bytes()
+                        .get(end)
+                        .is_none_or(|&byte| self.ends_cell(byte))
+                    {
+                        match &text[1..close] {
+                            inner if has_doubled => {
+                                row.push(Cell::Text(&inner.replace("\"\"", "\"")))
+                            }
+                            inner => row.push(Cell::Text(inner)),
+                        }
+                        return Ok(end);
+                    }
+                }
+                None if !is_complete => return Err(Flaw::Unfinished),
+                None => {}
+            }
+            if self.quotes == Quotes::Strict {
+                return Err(Flaw::UnclosedQuote);
+            }
+        }
+        let end = text
+            .bytes()
+            .position(|byte| self.ends_cell(byte))
+            .unwrap_or(text.len());
+        row.push(Cell::Text(&text[..end]));
+        Ok(end)
+    }
+}
+
+/// Where the quote that starts `text` closes, and whether doubled quotes lie between.
+fn closing_quote(text: &str) -> Option<(usize, bool)> {
+    let mut from = 1;
+    loop {
+        let at = from + text[from..].find('"')?;
+        if !text[at + 1..].starts_with('"') {
+            return Some((at, from > 1));
+        }
+        from = at + 2;
+    }
+}
