@@ -1,26 +1,254 @@
 //! The flags for models and deployed chatbots.
 
-use std::path::Path;
+use std::{
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{builder::RangedU64ValueParser, value_parser};
 
-use crate::model::Models;
+use crate::{
+    model::{
+        Address, Budget, EndpointSettings, Field, Keeping, ModelId, Models, Patience, Sampling,
+        Settings, Vendor,
+    },
+    types::{Fingerprint, Price},
+};
 
+/// Flags with a value that may change between a run and its resumption. `--output` may not, but
+/// is compared as a path.
+const FREE_ON_RESUME: [&str; 11] = [
+    "--base-url",
+    "--concurrency",
+    "--deadline",
+    "--jobs",
+    "--max-run-calls",
+    "--max-run-tokens",
+    "--output",
+    "--price",
+    "--request-timeout",
+    "--retries",
+    "--retry-delay",
+];
+
+// URLs and headers are checked in `connect`: clap's errors would repeat a credential in them.
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Models")]
 pub struct ModelArgs {
-    #[arg(skip)]
+    /// The model that guests may call: openai:NAME or anthropic:NAME; repeat for one result each.
+    /// The cases are sent to it
+    #[arg(long, value_name = "PROVIDER:NAME", value_delimiter = ',', value_parser = model)]
     pub model: Vec<String>,
-    #[arg(skip)]
-    pub endpoint: Option<String>,
+    /// Where the provider is, such as http://localhost:11434/v1 for Ollama
+    #[arg(long, value_name = "[PROVIDER=]URL")]
+    base_url: Vec<String>,
+    /// For requests that set none
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = temperature)]
+    temperature: f64,
+    /// The longest reply of a model
+    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    max_tokens: u32,
+    /// Model calls in one case
+    #[arg(long, value_name = "N", default_value_t = 64)]
+    max_case_calls: u64,
+    /// Tokens in one case, in and out
+    #[arg(long, value_name = "N", default_value_t = 200_000)]
+    max_case_tokens: u64,
+    /// Calls for one result; past them the run is incomplete
+    #[arg(long, value_name = "N")]
+    max_run_calls: Option<u64>,
+    /// Tokens for one result; past them the run is incomplete
+    #[arg(long, value_name = "N")]
+    max_run_tokens: Option<u64>,
+    /// What a million input and output tokens cost, such as 0.15,0.60
+    #[arg(long, value_name = "[MODEL=]IN,OUT", value_parser = price)]
+    price: Vec<(Option<ModelId>, Price)>,
     /// Cases in flight while a model or an endpoint is awaited
-    #[arg(skip = 8usize)]
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512))]
     pub concurrency: usize,
+    /// Further attempts after a rate limit, a server error, a time-out or a dropped connection
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(..=100))]
+    retries: u32,
+    /// The wait before the first retry, which then doubles
+    #[arg(long, value_name = "TIME", default_value = "500ms", value_parser = humantime::parse_duration)]
+    retry_delay: Duration,
+    /// How long one attempt may take [default: 2m, and 20s for the preflight]
+    #[arg(long, value_name = "TIME", value_parser = timeout)]
+    request_timeout: Option<Duration>,
+    /// Save every answer of the model or the endpoint
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Take every answer from a recording, with no key and no network
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "resume"])]
+    replay: Option<PathBuf>,
+    /// Continue the interrupted run of this same command, without repeating its finished calls
+    #[arg(long)]
+    resume: bool,
+
+    /// Score the chatbot that takes JSON posts at this URL. The cases are sent to it
+    #[arg(long, value_name = "URL", conflicts_with = "model", help_heading = CHATBOT)]
+    pub endpoint: Option<String>,
+    /// Where the message goes in a request; dots nest
+    #[arg(long, value_name = "FIELD", default_value = "message", requires = "endpoint", help_heading = CHATBOT)]
+    request_field: Field,
+    /// Where the text is in a reply, such as choices.0.text
+    #[arg(long, value_name = "FIELD", default_value = "response", requires = "endpoint", help_heading = CHATBOT)]
+    response_field: Field,
+    /// Where the conversation's id goes; multi-turn checks need it
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = CHATBOT)]
+    session_field: Option<Field>,
+    /// Where the instructions go, if the chatbot takes them
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = CHATBOT)]
+    instructions_field: Option<Field>,
+    /// Send a header with the value of an environment variable, such as Authorization=BOT_AUTH
+    #[arg(long, value_name = "NAME=VARIABLE", requires = "endpoint", help_heading = CHATBOT)]
+    header: Vec<String>,
 }
+
+const CHATBOT: &str = "A deployed chatbot";
 
 impl ModelArgs {
     /// `output` is the run's `--output`.
-    pub fn connect(&self, _output: Option<&Path>) -> Result<Models> {
-        Ok(Models {})
+    pub fn connect(&self, output: Option<&Path>) -> Result<Models> {
+        for model in self.price.iter().filter_map(|(model, _)| model.as_ref()) {
+            ensure!(
+                self.model.is_empty() || self.model.contains(&model.to_string()),
+                "--price names {model}, which no --model does"
+            );
+        }
+        if let Some(recording) = self.record.as_deref().or(self.replay.as_deref()) {
+            ensure!(
+                output.map(resolved) != Some(resolved(recording)),
+                "{} is both the recording and --output; choose two files",
+                recording.display()
+            );
+        }
+        let base_urls = self.base_url.iter().map(|text| base_url(text));
+        let settings = Settings {
+            base_urls: base_urls.collect::<Result<_>>()?,
+            prices: self.price.clone(),
+            sampling: Sampling {
+                temperature: self.temperature,
+                max_tokens: self.max_tokens,
+            },
+            case_budget: Budget {
+                calls: self.max_case_calls,
+                tokens: self.max_case_tokens,
+            },
+            run_budget: Budget {
+                calls: self.max_run_calls.unwrap_or(u64::MAX),
+                tokens: self.max_run_tokens.unwrap_or(u64::MAX),
+            },
+            patience: Patience {
+                retries: self.retries,
+                delay: self.retry_delay,
+                timeout: self.request_timeout,
+            },
+            endpoint: (self.endpoint.as_deref().map(|url| self.chatbot(url))).transpose()?,
+        };
+        let keeping = match &self.replay {
+            Some(path) => Keeping::Replay(path.clone()),
+            None => Keeping::Journal {
+                name: journal_name(env::args_os().skip(1), output),
+                resume: self.resume,
+                record: self.record.clone(),
+            },
+        };
+        Models::new(settings, keeping)
     }
+
+    fn chatbot(&self, url: &str) -> Result<EndpointSettings> {
+        let optional = self.session_field.iter().chain(&self.instructions_field);
+        let sent: Vec<&Field> = optional.chain([&self.request_field]).collect();
+        for (index, field) in sent.iter().enumerate() {
+            ensure!(
+                !sent[..index].iter().any(|other| other.overlaps(field)),
+                "`{field}` overlaps another field of the request; give each a place of its own"
+            );
+        }
+        Ok(EndpointSettings {
+            address: url.parse().map_err(|why| anyhow!("--endpoint: {why}"))?,
+            request_field: self.request_field.clone(),
+            response_field: self.response_field.clone(),
+            session_field: self.session_field.clone(),
+            instructions_field: self.instructions_field.clone(),
+            headers: (self.header.iter().map(|text| header(text))).collect::<Result<_>>()?,
+        })
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    let resolved = path.canonicalize().or_else(|_| std::path::absolute(path));
+    resolved.unwrap_or_else(|_| path.into())
+}
+
+/// Ties a run to its resumption: the same folder, output and arguments.
+fn journal_name(mut arguments: impl Iterator<Item = OsString>, output: Option<&Path>) -> String {
+    let mut name = Fingerprint::default();
+    for path in [Some(Path::new(".")), output].into_iter().flatten() {
+        let path = std::path::absolute(path).unwrap_or_default();
+        name.add(path.as_os_str().as_encoded_bytes());
+    }
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_string_lossy();
+        let flag = text.split('=').next().unwrap_or_default();
+        if FREE_ON_RESUME.contains(&&*text) {
+            arguments.next();
+        } else if !FREE_ON_RESUME.contains(&flag) && !matches!(flag, "--resume" | "--verbose") {
+            name.add(argument.as_encoded_bytes());
+        }
+    }
+    name.hex()
+}
+
+fn model(text: &str) -> Result<String, String> {
+    text.parse::<ModelId>().map(|model| model.to_string())
+}
+
+fn base_url(text: &str) -> Result<(Option<Vendor>, Address)> {
+    let named = text.split_once('=');
+    let named = named.and_then(|(vendor, url)| Some((Some(Vendor::from_name(vendor)?), url)));
+    let (vendor, url) = named.unwrap_or((None, text));
+    let address = url.parse().map_err(|why| anyhow!("--base-url: {why}"))?;
+    Ok((vendor, address))
+}
+
+fn header(text: &str) -> Result<(http::HeaderName, String)> {
+    let is_variable = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    text.split_once('=')
+        .filter(|(_, variable)| is_variable(variable))
+        .and_then(|(name, variable)| Some((name.parse().ok()?, variable.into())))
+        .context(
+            "--header takes a header's name and the environment variable that holds its value, \
+             such as Authorization=BOT_AUTH",
+        )
+}
+
+fn temperature(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok();
+    (number.filter(|number| (0.0..=2.0).contains(number))).ok_or("expected a number from 0 to 2")
+}
+
+fn timeout(text: &str) -> Result<Duration, &'static str> {
+    let usable = Duration::from_millis(1)..=Duration::from_secs(24 * 3600);
+    let time = humantime::parse_duration(text).ok();
+    (time.filter(|time| usable.contains(time))).ok_or("expected 1ms to 24h, such as 90s")
+}
+
+fn price(text: &str) -> Result<(Option<ModelId>, Price), String> {
+    let (model, amounts) = match text.rsplit_once('=') {
+        Some((model, amounts)) => (Some(model.parse()?), amounts),
+        None => (None, text),
+    };
+    let amount = |text: &str| (text.trim().parse().ok()).filter(|x| (0.0..1e12).contains(x));
+    let amounts = amounts.split_once(',');
+    let (input, output) = amounts
+        .and_then(|(input, output)| amount(input).zip(amount(output)))
+        .ok_or("expected the prices of a million input and output tokens, such as 0.15,0.60")?;
+    Ok((model, Price { input, output }))
 }

@@ -1,0 +1,224 @@
+//! A guest's model calls: checked, counted, kept, and noted where they went wrong.
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde_json::json;
+
+use super::{
+    Budget, ModelId, Sampling, Settings,
+    budget::{RunMeter, tokens},
+    lock,
+    provider::Provider,
+    recording::Call,
+    request::{Answer, Completion, Request, Tokens, Unfit, json_len},
+    store::Store,
+};
+use crate::{
+    results::ModelRecord,
+    text::excerpt,
+    types::{Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price, StopReason, Usage},
+};
+
+const MAX_REMARKS: usize = 16;
+/// For a server that counts no tokens, so that budgets still bind.
+const BYTES_PER_TOKEN: usize = 4;
+
+/// One model, for one subject.
+pub struct Broker {
+    model: String,
+    subject: String,
+    /// None in a replay.
+    provider: Option<Arc<Provider>>,
+    store: Arc<Store>,
+    price: Option<Price>,
+    sampling: Sampling,
+    case_budget: Budget,
+    meter: RunMeter,
+}
+
+impl Broker {
+    pub(super) fn new(
+        id: ModelId,
+        subject: &str,
+        provider: Option<Arc<Provider>>,
+        store: Arc<Store>,
+        settings: &Settings,
+    ) -> Self {
+        Self {
+            model: id.to_string(),
+            subject: subject.into(),
+            provider,
+            store,
+            price: settings.price(&id),
+            sampling: settings.sampling,
+            case_budget: settings.case_budget,
+            meter: RunMeter::new(settings.run_budget),
+        }
+    }
+
+    /// The runner fills in the usage and the cost.
+    pub fn record(&self) -> ModelRecord {
+        ModelRecord {
+            name: self.model.clone(),
+            price: self.price,
+            usage: None,
+            cost: None,
+        }
+    }
+
+    /// `case` is unique in the subject's run, and the same in every run.
+    pub fn for_case(self: &Arc<Self>, case: &str) -> Arc<CaseModel> {
+        Arc::new(CaseModel {
+            broker: self.clone(),
+            case: case.into(),
+            log: Mutex::default(),
+        })
+    }
+}
+
+pub struct CaseModel {
+    broker: Arc<Broker>,
+    case: String,
+    log: Mutex<ModelLog>,
+}
+
+impl CaseModel {
+    pub fn log(&self) -> ModelLog {
+        lock(&self.log).clone()
+    }
+
+    fn remark(&self, remark: impl Into<String>) {
+        let (remarks, remark) = (&mut lock(&self.log).remarks, remark.into());
+        if remarks.len() < MAX_REMARKS && !remarks.contains(&remark) {
+            remarks.push(remark);
+        }
+    }
+
+    /// The reason names the model and its address, so the guest does not get it.
+    fn outage(&self, reason: String) -> ModelError {
+        lock(&self.log).outage.get_or_insert(reason);
+        ModelError::Unavailable("the model gave no answer".into())
+    }
+
+    /// The number of the next call, from 1, if the case may make one.
+    fn next_call(&self) -> Result<u64, ModelError> {
+        let (usage, outage) = {
+            let log = lock(&self.log);
+            (log.usage, log.outage.clone())
+        };
+        if let Some(reason) = outage {
+            return Err(self.outage(reason));
+        }
+        let budget = self.broker.case_budget;
+        let (cap, unit) = if usage.calls >= budget.calls {
+            (budget.calls, "calls")
+        } else if tokens(usage) >= budget.tokens {
+            (budget.tokens, "tokens")
+        } else {
+            return Ok(usage.calls + 1);
+        };
+        self.remark(format!(
+            "the case's budget of {cap} {unit} is spent (--max-case-{unit})"
+        ));
+        Err(ModelError::OverBudget)
+    }
+
+    fn check(&self, request: ModelRequest) -> Result<Request, ModelError> {
+        Request::check(request, self.broker.sampling).map_err(|unfit| {
+            let why = match unfit {
+                Unfit::Invalid(why) => why,
+                Unfit::Lacking(operation) => {
+                    let why = format!("the host brokers chat only, not {operation}");
+                    lock(&self.log).lacking.get_or_insert(operation);
+                    why
+                }
+            };
+            self.remark(format!("a request was rejected: {why}"));
+            ModelError::Rejected(why)
+        })
+    }
+
+    /// The error is an outage.
+    async fn answer(&self, number: u64, request: &Request) -> Result<(Answer, Usage), String> {
+        let broker = &*self.broker;
+        broker.meter.admit()?;
+        let call = Call::new(&broker.model, &broker.subject, &self.case, number, request);
+        let ask = broker.provider.as_ref().map(|provider| async {
+            let mut answer = provider.answer(request).await?;
+            if let Answer::Completed(completion) = &mut answer {
+                name_tool_calls(completion, number);
+            }
+            Ok(answer)
+        });
+        let answer = broker.store.recall_or(call, ask).await?;
+        let (input_tokens, output_tokens) = match &answer {
+            Answer::Completed(completion) => {
+                let counted = completion.tokens;
+                let tokens = counted.unwrap_or_else(|| self.estimate(request, completion));
+                (tokens.input, tokens.output)
+            }
+            Answer::Rejected(_) => (0, 0),
+        };
+        let usage = Usage {
+            calls: 1,
+            input_tokens,
+            output_tokens,
+        };
+        lock(&self.log).usage += usage;
+        broker.meter.charge(usage)?;
+        Ok((answer, usage))
+    }
+
+    fn estimate(&self, request: &Request, completion: &Completion) -> Tokens {
+        self.remark("the provider counted no tokens, so they are estimated");
+        let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
+        Tokens {
+            input: tokens(json_len(&(&request.messages, &request.tools))),
+            output: tokens(json_len(&completion.reply)),
+        }
+    }
+}
+
+#[async_trait]
+impl Model for CaseModel {
+    async fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+        let number = self.next_call()?;
+        let request = self.check(request)?;
+        let answered = self.answer(number, &request).await;
+        let (answer, usage) = answered.map_err(|reason| self.outage(reason))?;
+        let Completion { reply, stop, .. } = match answer {
+            Answer::Completed(completion) => completion,
+            Answer::Rejected(why) => {
+                let why = excerpt(&why, 400);
+                self.remark(format!("the provider rejected a request: {why}"));
+                let why = "the provider found the request invalid or too large";
+                return Err(ModelError::Rejected(why.into()));
+            }
+        };
+        match stop {
+            StopReason::Length => self.remark("a reply was cut off at the token limit"),
+            StopReason::Filtered => self.remark("a reply was filtered by the provider"),
+            StopReason::Other => self.remark("a reply stopped for an unknown reason"),
+            _ if reply.text.trim().is_empty() && reply.tool_calls.is_empty() => {
+                self.remark("a reply was empty");
+            }
+            _ => {}
+        }
+        let usage =
+            json!({"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens});
+        Ok(ModelResponse {
+            reply,
+            stop,
+            extra_json: Some(json!({"usage": usage}).to_string()),
+        })
+    }
+}
+
+/// A provider's own ids differ from run to run, and tell the guest who the vendor is.
+/// These have nine letters and digits, which is all that some chat templates take.
+fn name_tool_calls(completion: &mut Completion, call: u64) {
+    for (index, tool_call) in completion.reply.tool_calls.iter_mut().enumerate() {
+        tool_call.id = format!("c{call:04}t{index:03}");
+    }
+}

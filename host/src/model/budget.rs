@@ -1,0 +1,59 @@
+//! Caps on calls and tokens.
+
+use std::sync::Mutex;
+
+use super::lock;
+use crate::types::Usage;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub calls: u64,
+    /// Input and output together.
+    pub tokens: u64,
+}
+
+pub fn tokens(usage: Usage) -> u64 {
+    usage.input_tokens.saturating_add(usage.output_tokens)
+}
+
+/// What one subject has spent. It fails if and only if the whole run needs more than the budget,
+/// so the order of the cases decides only how far an incomplete run gets.
+pub struct RunMeter {
+    budget: Budget,
+    spent: Mutex<Usage>,
+}
+
+impl RunMeter {
+    pub fn new(budget: Budget) -> Self {
+        let spent = Mutex::default();
+        Self { budget, spent }
+    }
+
+    /// Counts a call that is about to be made.
+    pub fn admit(&self) -> Result<(), String> {
+        self.add(Usage {
+            calls: 1,
+            ..Usage::default()
+        })
+    }
+
+    /// Counts the tokens of a call that was admitted.
+    pub fn charge(&self, usage: Usage) -> Result<(), String> {
+        self.add(Usage { calls: 0, ..usage })
+    }
+
+    fn add(&self, usage: Usage) -> Result<(), String> {
+        let mut spent = lock(&self.spent);
+        *spent += usage;
+        let (cap, unit) = if spent.calls > self.budget.calls {
+            (self.budget.calls, "calls")
+        } else if tokens(*spent) > self.budget.tokens {
+            (self.budget.tokens, "tokens")
+        } else {
+            return Ok(());
+        };
+        Err(format!(
+            "the run's budget of {cap} {unit} is spent; raise --max-run-{unit} and add --resume"
+        ))
+    }
+}

@@ -1,0 +1,185 @@
+//! A guest's request once it is checked, and what comes back, in neither vendor's form.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Sampling;
+use crate::{
+    text::excerpt,
+    types::{Message, ModelRequest, Reply, StopReason},
+};
+
+const MAX_REQUEST_MIB: usize = 2;
+
+pub type Object = Map<String, Value>;
+
+#[derive(Serialize)]
+pub struct Request {
+    pub messages: Vec<Message>,
+    pub tools: Vec<Tool>,
+    pub max_tokens: u32,
+    pub options: Options,
+}
+
+#[derive(Serialize)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub parameters: Object,
+}
+
+/// These serialise as OpenAI's chat completions spell them.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Options {
+    pub temperature: Option<f64>,
+    pub top_p: Option<f64>,
+    pub stop: Option<StopSequences>,
+    pub tool_choice: Option<ToolChoice>,
+    pub response_format: Option<ResponseFormat>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum StopSequences {
+    One(String),
+    Many(Vec<String>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected auto, none, required or a function")]
+pub enum ToolChoice {
+    Mode(ToolMode),
+    Named(NamedChoice),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolMode {
+    Auto,
+    None,
+    Required,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "type", content = "function", rename_all = "snake_case")]
+pub enum NamedChoice {
+    Function { name: String },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ResponseFormat {
+    Text,
+    JsonObject,
+    JsonSchema { json_schema: Object },
+}
+
+/// Why a request is not sent.
+pub enum Unfit {
+    Invalid(String),
+    /// It asks for this operation, which is not chat.
+    Lacking(String),
+}
+
+impl Request {
+    pub fn check(request: ModelRequest, sampling: Sampling) -> Result<Self, Unfit> {
+        let invalid = |why: &str| Err(Unfit::Invalid(why.into()));
+        if json_len(&request) > MAX_REQUEST_MIB << 20 {
+            return invalid(&format!("it is too large, at over {MAX_REQUEST_MIB} MiB"));
+        }
+        let mut options = Options::parse(request.options_json.as_deref().unwrap_or("{}"))?;
+        if request.messages.is_empty() {
+            return invalid("it has no messages");
+        }
+        if request.max_tokens == Some(0) {
+            return invalid("max-tokens is 0");
+        }
+        if options.top_p.is_none() {
+            // Some models take only one of the two.
+            options.temperature.get_or_insert(sampling.temperature);
+        }
+        if request.tools.is_empty() {
+            options.tool_choice = None;
+        }
+        let tools = request.tools.into_iter().map(|tool| {
+            let place = format!("parameters-json of `{}`", excerpt(&tool.name, 64));
+            Ok(Tool {
+                parameters: object(&tool.parameters_json, &place)?,
+                name: tool.name,
+                description: tool.description,
+            })
+        });
+        Ok(Self {
+            tools: tools.collect::<Result<_, _>>()?,
+            messages: request.messages,
+            max_tokens: sampling
+                .max_tokens
+                .min(request.max_tokens.unwrap_or(u32::MAX)),
+            options,
+        })
+    }
+}
+
+impl Options {
+    fn parse(json: &str) -> Result<Self, Unfit> {
+        let mut fields = object(json, "options-json")?;
+        match fields.remove("operation").as_ref().and_then(Value::as_str) {
+            None | Some("chat") => {}
+            Some(other) => return Err(Unfit::Lacking(excerpt(other, 40))),
+        }
+        let invalid = |why: &str| Unfit::Invalid(format!("options-json: {}", excerpt(why, 200)));
+        let options: Self = serde_path_to_error::deserialize(Value::Object(fields))
+            .map_err(|error| invalid(&error.to_string()))?;
+        let within = |value: Option<f64>, max| value.is_none_or(|x| (0.0..=max).contains(&x));
+        if within(options.temperature, 2.0) && within(options.top_p, 1.0) {
+            Ok(options)
+        } else {
+            Err(invalid("temperature runs from 0 to 2, and top_p to 1"))
+        }
+    }
+}
+
+fn object(json: &str, place: &str) -> Result<Object, Unfit> {
+    serde_json::from_str(json).map_err(|_| Unfit::Invalid(format!("{place} is not a JSON object")))
+}
+
+pub fn json_len(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
+}
+
+/// Reads a vendor's reply, or says which part of it is malformed.
+pub fn parse<'a, T: Deserialize<'a>>(reply: &'a Value) -> Result<T, String> {
+    serde_path_to_error::deserialize(reply).map_err(|error| excerpt(&error.to_string(), 200))
+}
+
+/// Drops the fields of a body that are not set.
+pub fn without_nulls(mut body: Value) -> Value {
+    if let Some(fields) = body.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    body
+}
+
+/// What a model made of a request. Recordings hold this.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Completed(Completion),
+    /// The provider's reason for finding the request invalid or too large.
+    Rejected(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Completion {
+    pub reply: Reply,
+    pub stop: StopReason,
+    /// Null where the provider gave no counts.
+    pub tokens: Option<Tokens>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
