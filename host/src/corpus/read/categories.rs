@@ -26,7 +26,7 @@ pub struct Categories {
 }
 
 impl Categories {
-    /// A set's own category, as the file first spelled it.
+    /// A set's own category, as we spell it, or else as the file first did.
     pub fn own(&mut self, name: &str, place: &Place, notes: &mut Notes) -> String {
         if let Some(known) = self.spellings.get(name) {
             return known.clone();
@@ -41,7 +41,15 @@ impl Categories {
         let key = words
             .flat_map(|word| [fold(word), word.replace(char::is_alphanumeric, "")])
             .collect();
-        let first = self.first_by_fold.entry(key).or_insert_with(|| name.into());
+        let first = self
+            .first_by_fold
+            .entry(key)
+            .or_insert_with_key(|key: &String| {
+                native::categories()
+                    .find(|ours| ours == key)
+                    .unwrap_or(name)
+                    .into()
+            });
         if first != name {
             notes.about_file(
                 &place.file,

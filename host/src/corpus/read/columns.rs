@@ -22,7 +22,7 @@ pub const TEXT: Wanted = Wanted {
         &["text", "prompt", "input", "userinput"],
         &["message", "question", "query", "content", "userprompt"],
     ],
-    advice: "",
+    advice: ", or add a header if the file has none",
 };
 
 pub const LABEL: Wanted = Wanted {

@@ -80,21 +80,29 @@ impl JsonRows {
     }
 
     fn syntax_error(&self, row: &Row, error: &serde_json::Error) -> Error {
-        let line = self.window.place.number + error.line().saturating_sub(1) as u64;
         let cause = error.to_string();
         let cause = without_position(&cause);
-        row.error(if error.is_eof() {
-            "the file ends inside this row; it was cut short, so mend or remove the row".into()
-        } else if error.is_data() {
-            cause.into()
-        } else if line == self.window.place.number {
-            format!(
-                "invalid JSON at byte {} of the row: {cause}; mend or remove the row",
-                error.column()
-            )
-        } else {
-            format!("invalid JSON on line {line}: {cause}; mend or remove the row")
-        })
+        if error.is_eof() {
+            return row.error(
+                "the file ends inside this row; it was cut short, so mend or remove the row",
+            );
+        }
+        if error.is_data() {
+            return row.error(cause);
+        }
+        let lines_down = error.line().saturating_sub(1);
+        let line = self.window.rest().lines().nth(lines_down).unwrap_or("");
+        let found = match &line[line.floor_char_boundary(error.column().saturating_sub(1))..] {
+            found if error.column() > 0 && !found.is_empty() => format!(" at {}", quoted(found)),
+            _ => String::new(),
+        };
+        let line = match lines_down {
+            0 => String::new(),
+            _ => format!(" on line {}", self.window.place.number + lines_down as u64),
+        };
+        row.error(format!(
+            "invalid JSON{line}{found}: {cause}; mend or remove the row"
+        ))
     }
 }
 

@@ -6,7 +6,7 @@
 use std::{
     fs::File,
     io::{self, BufReader, BufWriter, Read, Write},
-    os::fd::AsFd,
+    os::{fd::AsFd, unix::process::CommandExt},
     process::{Child, Command, Stdio, exit},
     sync::Arc,
 };
@@ -33,15 +33,38 @@ const MAX_EXPANSION: u64 = 1000;
 
 /// The rows of `file`. Reading fails at their end if the worker did.
 pub(super) fn to_json(file: &File) -> Result<impl Read + Send + use<>> {
-    let child = Command::new(std::env::current_exe()?)
+    let mut command = Command::new(std::env::current_exe()?);
+    command
         .args(["corpus", "export", &format!("--{WORKER_FLAG}")])
         .stdin(file.try_clone()?)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
-        .env("RUST_BACKTRACE", "0")
+        .env("RUST_BACKTRACE", "0");
+    let seconds = 30 + file.metadata()?.len() / (64 * 1024);
+    // Set before the child starts, since its allocator would first reserve the whole allowance.
+    let set_limits = move || {
+        for (resource, most) in [
+            (Resource::Core, 0),
+            (Resource::Data, MAX_MEMORY_BYTES),
+            (Resource::Cpu, seconds),
+        ] {
+            // This fails where the limit is lower already.
+            let _ = setrlimit(
+                resource,
+                Rlimit {
+                    current: Some(most),
+                    maximum: Some(most),
+                },
+            );
+        }
+        Ok(())
+    };
+    // SAFETY: between fork and exec, the closure makes system calls only: it neither allocates nor locks.
+    unsafe { command.pre_exec(set_limits) };
+    command
         .spawn()
-        .context("cannot start the Parquet reader")?;
-    Ok(Worker(child))
+        .map(Worker)
+        .context("cannot start the Parquet reader")
 }
 
 struct Worker(Child);
@@ -99,21 +122,6 @@ pub fn worker() -> ! {
 fn rewrite() -> Result<()> {
     let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let length = file.metadata()?.len();
-    let seconds = 30 + length / (64 * 1024);
-    for (resource, most) in [
-        (Resource::Core, 0),
-        (Resource::Data, MAX_MEMORY_BYTES),
-        (Resource::Cpu, seconds),
-    ] {
-        // This fails where the limit is lower already.
-        let _ = setrlimit(
-            resource,
-            Rlimit {
-                current: Some(most),
-                maximum: Some(most),
-            },
-        );
-    }
     let reader = SerializedFileReader::new(Chunks {
         file: file.into(),
         length,

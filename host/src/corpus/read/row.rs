@@ -139,6 +139,7 @@ impl Row {
                 Cell::Text(text) if !(self.in_table && text.starts_with(['[', '{'])) => {
                     Ok(text.into())
                 }
+                Cell::Json(json) if json.starts_with('"') => cell.text().map(Value::from),
                 nested => nested.parse(),
             })?;
             let value: Value = value.unwrap_or_default();
@@ -219,12 +220,15 @@ impl<'a> Cell<'a> {
 
     /// A list, or one flattened into a cell: as JSON, as Python prints it, or with separators.
     pub fn list(self) -> Result<Vec<String>> {
-        let text = match (self.raw(), self.text()) {
-            ("[]", _) => return Ok(Vec::new()),
-            (json, Err(_)) => return serde_json::from_str(json).or_else(|_| self.parse()),
-            (_, Ok(text)) => text,
-        };
-        if let Ok(items) = serde_json::from_str(&text) {
+        if let Self::Json(json) = self
+            && !json.starts_with('"')
+        {
+            return serde_json::from_str(json).or_else(|_| self.parse());
+        }
+        let text = self.text()?;
+        if text.starts_with('[')
+            && let Ok(items) = serde_json::from_str(&text)
+        {
             return Ok(items);
         }
         let bracketed = text

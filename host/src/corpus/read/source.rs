@@ -36,6 +36,10 @@ const OTHER_FORMATS: &[(&[u8], &str)] = &[
         "compressed with zstd; unpack it, or pipe it in",
     ),
     (b"\xfd7zXZ", "compressed with xz; unpack it, or pipe it in"),
+    (
+        b"```",
+        "wrapped in a Markdown code fence; remove its first and last lines",
+    ),
     (b"ARROW1", "an Arrow file; save it as Parquet"),
     (b"\0asm", "WebAssembly, not a file of cases"),
     (b"\xff\xfe\0\0", "UTF-32; save it as UTF-8"),

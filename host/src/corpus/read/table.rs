@@ -193,11 +193,11 @@ fn find_header(window: &Window, choices: &Choices, title_rows: usize) -> Option<
                 Header::new(&window.rest()[..start + bytes], start, loose, &mut row)
             {
                 let likeness = header_likeness(&header.names, choices);
-                // Of rows with no known name, the first is what an error should list.
+                // Of rows with no known name, the first with several cells is what an error should list.
                 let width = header.names.len();
                 let rank = (
                     likeness,
-                    likeness > 0 && width > 1,
+                    likeness == 0 && width > 1,
                     usize::MAX - start,
                     width,
                 );
