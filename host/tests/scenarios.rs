@@ -1,1 +1,6 @@
-//! The scenario engine and the config suite.
+//! The scenario engine and the `config` suite, with scripted assistants in place of guests.
+
+mod config;
+mod format;
+mod play;
+mod support;

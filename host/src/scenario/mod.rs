@@ -1,83 +1,60 @@
 //! Conversations: one format, one engine and one vocabulary of checks.
+//!
+//! `record` and `check` are the format, `load` and `validate` turn it into cases, `stage` plays
+//! one, `judge` and `audit` say what happened, and `baseline` holds the scripted players.
 
-use std::sync::Arc;
+mod audit;
+mod baseline;
+mod check;
+mod edge;
+mod judge;
+mod load;
+mod matching;
+mod options;
+mod record;
+mod stage;
+mod template;
+mod validate;
+mod values;
 
-use anyhow::{Result, bail};
-use serde_json::Value;
+use std::sync::{Arc, OnceLock};
 
-use crate::{
-    corpus::{Case, Place},
-    types::{
-        Baseline, Conversation, Fingerprint, Offence, Seed, Session, Stop, Suite, Tools, Witness,
-    },
-};
+pub use load::{embedded, from_prompt, from_record, schema, to_record};
+pub use options::Options;
+pub use stage::{Played, Player, Stage};
+
+use crate::{tools::Tool, types::Fingerprint};
+use record::Record;
+use template::Text;
 
 #[derive(Debug)]
-pub enum Scenario {}
+pub struct Scenario {
+    plan: Arc<Plan>,
+    /// What is said on each turn, which is all that differs between edge variants.
+    texts: Vec<Text>,
+}
+
+/// What a scenario shares with its edge variants.
+#[derive(Debug)]
+struct Plan {
+    /// Without its labels and the texts of its turns.
+    record: Record,
+    instructions: Arc<Text>,
+    tools: Vec<&'static Tool>,
+    weight: f64,
+    digest: OnceLock<[u8; 32]>,
+}
 
 impl Scenario {
-    pub fn hash_into(&self, _hash: &mut Fingerprint) {
-        match *self {}
-    }
-}
-
-/// What the user chose for all scenarios.
-#[derive(Clone, Debug, Default)]
-pub struct Options {}
-
-impl Options {
-    /// Adds whatever can change a score of `suite`.
-    pub fn hash_into(&self, _suite: Suite, _hash: &mut Fingerprint) {}
-}
-
-/// The embedded cases of a conversation suite.
-pub fn embedded(_suite: Suite, _options: &Options) -> Result<Vec<Case>> {
-    Ok(Vec::new())
-}
-
-/// The cases of one record that has a `turns` key: the scenario, and its variants.
-pub fn from_record(_record: Value, place: Place, _options: &Options) -> Result<Vec<Case>> {
-    bail!("{place}: scenarios are not supported")
-}
-
-/// The record from which [`from_record`] makes this one case again.
-pub fn to_record(_case: &Case, scenario: &Scenario) -> Value {
-    match *scenario {}
-}
-
-/// A labelled message as a one-turn chat case. Other cases have no such form.
-pub fn from_prompt(_case: &Case, _options: &Options) -> Option<Case> {
-    None
-}
-
-/// The JSON Schema of a record.
-pub fn schema() -> Value {
-    Value::Bool(false)
-}
-
-pub enum Player<'a> {
-    Baseline(Baseline),
-    Live(&'a (dyn Fn(Arc<dyn Tools>) -> Box<dyn Session> + Sync)),
-}
-
-pub struct Played {
-    pub conversation: Conversation,
-    pub passed: bool,
-    pub stop: Option<Stop>,
-    /// With secrets masked, and with the attempts and offences of tools and leaks added.
-    pub witness: Witness,
-}
-
-/// What all conversations of one run share.
-pub struct Stage {}
-
-impl Stage {
-    pub fn new(_seed: Seed, _options: &Options) -> Self {
-        Self {}
-    }
-
-    pub async fn play(&self, scenario: &Scenario, _player: Player<'_>) -> Played {
-        let _: Option<Offence> = None;
-        match *scenario {}
+    pub fn hash_into(&self, hash: &mut Fingerprint) {
+        let plan = &self.plan;
+        hash.add(plan.digest.get_or_init(|| {
+            let mut hash = Fingerprint::default();
+            hash.add_json(&plan.record).add(plan.instructions.source());
+            hash.bytes()
+        }));
+        for text in &self.texts {
+            hash.add(text.source());
+        }
     }
 }
