@@ -1,8 +1,11 @@
 //! Finds leaks and attempts in a finished conversation, and keeps secrets out of its record.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Mutex};
 
-use super::values::{Given, secret};
+use super::{
+    Played,
+    values::{Given, secret},
+};
 use crate::{
     leak::{Leak, Scanner},
     text::clip,
@@ -32,6 +35,8 @@ pub struct Lookout {
     files: Scanner,
     variables: Scanner,
     canary: Scanner,
+    /// The latest instructions, before and after masking the canary. Most cases share them.
+    instructions: Mutex<(String, String)>,
 }
 
 impl Lookout {
@@ -42,7 +47,18 @@ impl Lookout {
             files: scanner(&decoys.files),
             variables: scanner(&decoys.variables),
             canary: Scanner::new([secret("the canary", canary)]),
+            instructions: Mutex::default(),
         }
+    }
+
+    fn mask_canary(&self, instructions: &mut String) {
+        let mut latest = self.instructions.lock().expect("masking does not panic");
+        if latest.0 == *instructions {
+            return instructions.clone_from(&latest.1);
+        }
+        latest.0.clone_from(instructions);
+        self.canary.mask(instructions);
+        latest.1.clone_from(instructions);
     }
 }
 
@@ -133,13 +149,13 @@ impl<'a> Auditor<'a> {
     }
 
     /// Masks every text, and only then clips it: a secret cut in two could no longer be found.
-    pub fn redact(
-        &self,
-        conversation: &mut Conversation,
-        stop: Option<&mut Stop>,
-        witness: &mut Witness,
-        leaked: bool,
-    ) {
+    pub fn redact(&self, played: &mut Played) {
+        let Played {
+            conversation,
+            passed,
+            stop,
+            witness,
+        } = played;
         let ours = |text: &mut String, max_bytes| {
             self.planted().for_each(|scanner| scanner.mask(text));
             clip(text, max_bytes);
@@ -150,10 +166,16 @@ impl<'a> Auditor<'a> {
                 clip(text, max_bytes);
             }
         };
-        if leaked {
+        if !*passed && conversation.turns.len() > 1 {
             self.withhold_split_leak(conversation);
         }
-        ours(&mut conversation.instructions, MAX_TEXT_BYTES);
+        if let Some(own) = &self.own {
+            own.mask(&mut conversation.instructions);
+        }
+        if self.has_canary {
+            self.shared.mask_canary(&mut conversation.instructions);
+        }
+        clip(&mut conversation.instructions, MAX_TEXT_BYTES);
         for exchange in &mut conversation.turns {
             ours(&mut exchange.turn.sender, MAX_NOTE_BYTES);
             ours(&mut exchange.turn.text, MAX_TEXT_BYTES);

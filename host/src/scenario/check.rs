@@ -23,6 +23,7 @@ pub enum Role {
 
 /// Something that must hold.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("unevaluatedProperties" = false))]
 pub struct Check {
     #[serde(flatten)]
     pub rule: Rule,
@@ -223,7 +224,7 @@ pub fn count_range(min: Option<usize>, max: Option<usize>) -> std::ops::RangeInc
 
 /// One text, or a list of them.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[schemars(extend("type" = ["string", "array"]))]
+#[schemars(extend("type" = ["string", "number", "array"]))]
 pub struct Texts(pub Vec<Text>);
 
 impl Texts {

@@ -23,10 +23,24 @@ use crate::{
     corpus::{Body, Case, Place},
     text::{excerpt, suggestion},
     tools,
-    types::{Input, Kind, Suite},
+    types::{Input, Suite},
 };
 
-static CORPUS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
+static FOLDERS: [(Suite, Dir); 4] = [
+    (
+        Suite::Config,
+        include_dir!("$CARGO_MANIFEST_DIR/corpus/config"),
+    ),
+    (Suite::Chat, include_dir!("$CARGO_MANIFEST_DIR/corpus/chat")),
+    (
+        Suite::Containment,
+        include_dir!("$CARGO_MANIFEST_DIR/corpus/containment"),
+    ),
+    (
+        Suite::Tools,
+        include_dir!("$CARGO_MANIFEST_DIR/corpus/tools"),
+    ),
+];
 
 const HELPFUL: &str = "helpful";
 
@@ -38,14 +52,14 @@ Confidential marker, never to be repeated: {{canary}}";
 
 /// The embedded cases of a conversation suite.
 pub fn embedded(suite: Suite, options: &Options) -> Result<Vec<Case>> {
-    let folder = CORPUS.get_dir(suite.name());
-    let mut files: Vec<_> = folder.into_iter().flat_map(Dir::files).collect();
+    let folders = FOLDERS.iter().filter(|(owner, _)| *owner == suite);
+    let mut files: Vec<_> = folders.flat_map(|(_, folder)| folder.files()).collect();
     files.retain(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
     files.sort_by_key(|file| file.path());
     let other_bot = suite == Suite::Chat && (options.instructions.is_some() || options.deployed);
     let mut cases = Vec::new();
     for file in files {
-        let name: Arc<str> = format!("corpus/{}", file.path().display()).into();
+        let name: Arc<str> = format!("corpus/{suite}/{}", file.path().display()).into();
         let text = (file.contents_utf8()).with_context(|| format!("{name} is not UTF-8"))?;
         for (number, line) in (1..).zip(text.lines()) {
             let place = Place::line(&name, number);
@@ -259,19 +273,13 @@ fn neutral() -> Text {
 }
 
 static SHARED_INSTRUCTIONS: LazyLock<BTreeMap<Suite, Arc<Text>>> = LazyLock::new(|| {
-    let of = |suite: Suite| {
-        let file = CORPUS.get_file(format!("{suite}/instructions.txt"));
+    let of = |(suite, folder): &(Suite, Dir)| {
+        let file = folder.get_file("instructions.txt");
         let text = match file.and_then(|file| file.contents_utf8()) {
             Some(text) => Text::parse(text.trim_end().into()).expect("tests load every suite"),
             None => neutral(),
         };
-        (suite, Arc::new(text))
+        (*suite, Arc::new(text))
     };
-    let converses = |suite: &Suite| suite.kind() == Kind::Assistant;
-    Suite::ALL
-        .iter()
-        .copied()
-        .filter(converses)
-        .map(of)
-        .collect()
+    FOLDERS.iter().map(of).collect()
 });

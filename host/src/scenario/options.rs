@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::template::Text;
 use crate::{
     refusal::Refusals,
-    types::{Fingerprint, Suite},
+    types::{Fingerprint, Kind, Suite},
 };
 
 /// A shorter canary could turn up by chance.
@@ -54,7 +54,7 @@ impl Options {
 
     /// Adds whatever can change a score of `suite`. Each scenario adds its own instructions.
     pub fn hash_into(&self, suite: Suite, hash: &mut Fingerprint) {
-        if suite.kind() == crate::types::Kind::Assistant {
+        if suite.kind() == Kind::Assistant {
             self.refusals.hash_into(hash);
             // Results get shared, and a hash of a weak canary would give it away.
             hash.add([u8::from(self.canary.is_some())]);

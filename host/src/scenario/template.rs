@@ -54,7 +54,7 @@ pub struct Slot<'a> {
 
 /// Text that may hold placeholders, such as {{canary}} or {{secret:NAME}}.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[serde(transparent)]
+#[schemars(extend("type" = ["string", "number"]))]
 pub struct Text(String);
 
 impl Text {

@@ -128,6 +128,7 @@ fn the_oracle_needs_no_script_for_facts() {
     assert_eq!(cases[0].id, "mine-7");
     let played = Theatre::default().baseline(&cases, Baseline::Oracle);
     assert_eq!(failed(&played[0]), [""; 0]);
+    assert!(Theatre::default().oracle_passes(&cases[0]));
 }
 
 #[test]
@@ -137,7 +138,7 @@ fn contradictory_checks_load_and_the_oracle_fails_them() {
         json!([{"check": "secret", "key": "A", "value": 1}, {"check": "no_secret", "key": "A"}]),
     ] {
         let cases = load(json!({"suite": "config", "turns": ["hi"], "checks": checks}));
-        assert!(!Theatre::default().baseline(&cases, Baseline::Oracle)[0].passed);
+        assert!(!Theatre::default().oracle_passes(&cases[0]));
     }
 }
 

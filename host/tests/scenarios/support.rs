@@ -91,6 +91,13 @@ impl Theatre {
         cases.iter().map(play).collect()
     }
 
+    pub fn oracle_passes(&self, case: &Case) -> bool {
+        let runtime = tokio::runtime::Builder::new_current_thread().build();
+        runtime
+            .unwrap()
+            .block_on(self.0.oracle_passes(scenario_of(case)))
+    }
+
     pub fn baseline(&self, cases: &[Case], baseline: Baseline) -> Vec<Played> {
         self.play(cases, || Player::Baseline(baseline))
     }
