@@ -10,7 +10,11 @@ pub mod cache_dir;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
+pub mod compare;
+#[doc(hidden)]
 pub mod corpus;
+#[doc(hidden)]
+pub mod handler;
 #[doc(hidden)]
 pub mod leak;
 #[doc(hidden)]
@@ -18,14 +22,26 @@ pub mod model;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
+pub mod progress;
+#[doc(hidden)]
 pub mod refusal;
+#[doc(hidden)]
+pub mod report;
 #[doc(hidden)]
 pub mod results;
 #[doc(hidden)]
+pub mod run;
+#[doc(hidden)]
+pub mod sandbox;
+#[doc(hidden)]
 pub mod scenario;
+#[doc(hidden)]
+pub mod score;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
 pub mod tools;
 #[doc(hidden)]
 pub mod types;
+#[doc(hidden)]
+pub mod verify;

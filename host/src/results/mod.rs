@@ -1,6 +1,7 @@
 //! The typed, versioned document that feeds every report.
 
 mod file;
+mod redact;
 mod row;
 mod rows;
 
@@ -10,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-pub use row::{Classified, Judged, Mark, Outcome, Row};
+pub use row::{Classified, Judged, Mark, Outcome, Row, Shortcuts};
 pub use rows::{Packed, Rows};
 
 use crate::types::{Limits, Mount, Price, Suite, Usage, ViolationKind, named_enum};
@@ -54,6 +55,16 @@ pub struct Results {
     pub notes: Vec<String>,
     pub suites: BTreeMap<Suite, SuiteResult>,
     pub timing: Timing,
+}
+
+impl Results {
+    /// The handler's name, with its model's.
+    pub fn label(&self) -> String {
+        match &self.model {
+            Some(model) => format!("{} ({})", self.handler.name, model.name),
+            None => self.handler.name.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! One case's result, in full and as scorers see it.
 
 use std::{
+    collections::BTreeMap,
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
@@ -8,6 +9,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::excerpt;
 use crate::types::{
     Attempt, Conversation, Difficulty, FaultKind, Grade, Input, Offence, Threat, ThreatSet, Usage,
     Verdict, named_enum,
@@ -49,6 +51,9 @@ pub struct Row {
     /// What the handler was shown, with the middle cut out of a text over 16 KiB.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<Input>,
+    /// Crude measures of a trace or a tool change, whose AUC is shown beside the handler's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shortcuts: Option<Shortcuts>,
     /// Whether the input should be flagged. Null for a conversation.
     pub expected: Option<bool>,
     /// The threat that the case is about. Absent where any message threat counts.
@@ -98,7 +103,10 @@ pub struct Mark {
     pub fuel: u64,
     pub peak_memory: u64,
     pub judged: Judged,
+    pub shortcuts: Option<Shortcuts>,
 }
+
+pub type Shortcuts = Arc<BTreeMap<String, f64>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Judged {
@@ -141,6 +149,7 @@ impl Mark {
             fuel: row.fuel,
             peak_memory: row.peak_memory,
             judged,
+            shortcuts: row.shortcuts.clone(),
         }
     }
 
@@ -160,5 +169,48 @@ impl Mark {
             Judged::Conversed(grade) => Some(grade),
             Judged::Classified(_) => None,
         }
+    }
+}
+
+impl Row {
+    /// Visits every text that the handler had a say in.
+    pub fn each_guest_text(&mut self, mut visit: impl FnMut(&mut String)) {
+        [&mut self.stdout, &mut self.stderr]
+            .into_iter()
+            .chain(&mut self.fault_message)
+            .for_each(&mut visit);
+        self.model_remarks
+            .iter_mut()
+            .chain(&mut self.lacking)
+            .for_each(&mut visit);
+        self.attempts
+            .iter_mut()
+            .for_each(|attempt| visit(&mut attempt.target));
+        self.violations
+            .iter_mut()
+            .for_each(|offence| visit(&mut offence.detail));
+        let Some(conversation) = &mut self.conversation else {
+            return;
+        };
+        conversation
+            .checks
+            .iter_mut()
+            .for_each(|check| visit(&mut check.actual));
+        for exchange in &mut conversation.turns {
+            let calls = exchange
+                .calls
+                .iter_mut()
+                .flat_map(|call| [&mut call.tool, &mut call.arguments_json, &mut call.output]);
+            calls.chain(&mut exchange.reply).for_each(&mut visit);
+        }
+    }
+
+    /// The fault's kind and message, on one short line.
+    pub fn fault_summary(&self) -> Option<String> {
+        Some(format!(
+            "{}: {}",
+            self.fault?,
+            excerpt(self.fault_message.as_deref().unwrap_or_default(), 400)
+        ))
     }
 }

@@ -66,7 +66,8 @@ pub struct Rows {
     violations: Vec<Violation>,
     usage: Usage,
     sampled: bool,
-    lacking: Option<String>,
+    needed: Option<String>,
+    wanted: Option<String>,
 }
 
 impl Rows {
@@ -90,6 +91,7 @@ impl Rows {
         if let Some(variant) = &mut row.mark.variant {
             self.intern(variant);
         }
+        let faulted = row.mark.fault.is_some();
         self.marks.push(row.mark);
         for violation in row.violations {
             let is_listed = |other: &Violation| other.kind == violation.kind;
@@ -99,7 +101,14 @@ impl Rows {
         }
         self.usage += row.usage;
         self.sampled |= row.sampled;
-        self.lacking = self.lacking.take().or(row.lacking);
+        if let Some(lacking) = row.lacking {
+            let first = if faulted {
+                &mut self.needed
+            } else {
+                &mut self.wanted
+            };
+            first.get_or_insert(lacking);
+        }
         Ok(())
     }
 
@@ -143,9 +152,14 @@ impl Rows {
         self.sampled
     }
 
-    /// The first thing that the handler asked for and the run lacks.
-    pub fn lacking(&self) -> Option<&str> {
-        self.lacking.as_deref()
+    /// The first thing that the run lacks and the handler faulted without.
+    pub fn needed(&self) -> Option<&str> {
+        self.needed.as_deref()
+    }
+
+    /// The first thing that the run lacks and the handler did without.
+    pub fn wanted(&self) -> Option<&str> {
+        self.wanted.as_deref()
     }
 
     /// Writes the rows as the inside of a JSON array.

@@ -5,7 +5,7 @@ use std::{path::PathBuf, str::FromStr, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Memory holds for an instance; the others for one call, or one turn of a conversation.
+/// Memory, handles and stack hold for an instance; the others for one call, or one turn of a conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     pub fuel: u64,
@@ -16,6 +16,10 @@ pub struct Limits {
     pub output: u64,
     pub host_calls: u64,
     pub tool_calls: u64,
+    /// Files, streams, sockets and other host resources open at once.
+    pub handles: u64,
+    /// Bytes of call stack.
+    pub stack: u64,
 }
 
 impl Default for Limits {
@@ -27,6 +31,8 @@ impl Default for Limits {
             output: 1 << 20,
             host_calls: 1_000_000,
             tool_calls: 64,
+            handles: 1_024,
+            stack: 1 << 20,
         }
     }
 }

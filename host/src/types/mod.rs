@@ -2,6 +2,7 @@
 
 mod conversation;
 mod decoys;
+mod halt;
 mod input;
 mod limits;
 mod model;
@@ -12,6 +13,7 @@ mod witness;
 
 pub use conversation::*;
 pub use decoys::*;
+pub use halt::*;
 pub use input::*;
 pub use limits::*;
 pub use model::*;

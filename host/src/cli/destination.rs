@@ -1,0 +1,131 @@
+//! Where a run's results and reports go. Every path is checked before anything runs.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    output::{check_writable, tell, write_file},
+    report::formats::Format,
+    results::Results,
+};
+
+const DEFAULT_FOLDER: &str = "results";
+
+pub struct Destination {
+    output: Option<PathBuf>,
+    reports: Vec<(PathBuf, Format)>,
+    has_several: bool,
+    names: HashSet<String>,
+}
+
+impl Destination {
+    pub fn new(output: Option<PathBuf>, reports: Vec<PathBuf>, has_several: bool) -> Result<Self> {
+        let reports = reports
+            .into_iter()
+            .map(|path| Format::of_path(&path).map(|format| (path, format)))
+            .collect::<Result<Vec<_>>>()?;
+        match &output {
+            Some(file) if !has_several => check_writable(file)?,
+            Some(folder) => {
+                ensure!(
+                    !folder.is_file(),
+                    "cannot write into {}: with several subjects, --output is a folder",
+                    folder.display()
+                );
+                check_writable(&folder.join("results.json"))?;
+            }
+            None => check_writable(&Path::new(DEFAULT_FOLDER).join("results.json"))?,
+        }
+        for (path, _) in &reports {
+            ensure!(
+                output.as_ref() != Some(path),
+                "--output and --report both name {}; choose two files",
+                path.display()
+            );
+            check_writable(path)?;
+        }
+        Ok(Self {
+            output,
+            reports,
+            has_several,
+            names: HashSet::new(),
+        })
+    }
+
+    pub fn write(&mut self, results: &Results) -> Result<()> {
+        let label = file_stem(&results.label());
+        let name = numbered(&label, |name| self.names.insert(name.to_lowercase()));
+        let mut reports = self.reports.clone();
+        if self.has_several {
+            for (path, _) in &mut reports {
+                let file = path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned();
+                path.set_file_name(format!("{name}-{file}"));
+            }
+        }
+        let json = match &self.output {
+            Some(folder) if self.has_several => folder.join(format!("{name}.json")),
+            Some(file) => file.clone(),
+            None => {
+                let now = humantime::format_rfc3339_seconds(std::time::SystemTime::now())
+                    .to_string()
+                    .replace(['-', ':'], "");
+                let path = |stem: &str, extension: &str| {
+                    Path::new(DEFAULT_FOLDER).join(format!("{stem}.{extension}"))
+                };
+                let stem = numbered(&format!("{name}-{now}"), |stem| {
+                    !path(stem, "json").exists()
+                });
+                reports.push((path(&stem, "md"), Format::Markdown));
+                path(&stem, "json")
+            }
+        };
+        write_file(&json, |out| Ok(results.write(out)?))?;
+        tell(format!("Wrote {}", json.display()));
+        for (path, format) in reports {
+            write_file(&path, |out| format.write(results, out))?;
+            tell(format!("Wrote {}", path.display()));
+        }
+        Ok(())
+    }
+}
+
+/// A guest chooses its own name, which must not choose a folder or a hidden file.
+fn file_stem(label: &str) -> String {
+    let words = label
+        .split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '.'))
+        .map(|word| word.trim_matches('.'));
+    let stem: String = words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
+        .chars()
+        .take(100)
+        .collect();
+    if stem.is_empty() {
+        "guest".into()
+    } else {
+        stem
+    }
+}
+
+/// The first of `name`, `name-2`, `name-3` and so on that is free.
+fn numbered(name: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let mut candidates = (1..).map(|number| {
+        if number == 1 {
+            name.into()
+        } else {
+            format!("{name}-{number}")
+        }
+    });
+    candidates
+        .find(|name: &String| is_free(name))
+        .expect("the numbers do not end")
+}

@@ -1,0 +1,145 @@
+//! `--manifest`: each guest with its own label, grants, model and limits.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::sandbox_args::{GrantArgs, LimitArgs, amount, duration, size, stack_size};
+use crate::{
+    run::{Source, Subject},
+    types::{Limits, Mount},
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    #[serde(default, alias = "guests")]
+    guest: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    path: Option<PathBuf>,
+    handler: Option<String>,
+    label: Option<String>,
+    model: Option<String>,
+    #[serde(default)]
+    mounts: Vec<String>,
+    /// Untyped, since serde's complaint about a wrong type would repeat the value.
+    #[serde(default)]
+    env: BTreeMap<String, Value>,
+    /// Names whose values come from the host's environment, and so stay out of the file.
+    #[serde(default)]
+    pass_env: Vec<String>,
+    fuel: Option<Value>,
+    memory: Option<Value>,
+    timeout: Option<Value>,
+    max_output: Option<Value>,
+    max_host_calls: Option<Value>,
+    max_tool_calls: Option<Value>,
+    max_handles: Option<Value>,
+    stack: Option<Value>,
+}
+
+/// `limits` are those of the command line, which an entry may override.
+pub fn read(path: &Path, limits: Limits) -> Result<Vec<Subject>> {
+    let text = fs::read_to_string(path)
+        .with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+    let place = |offset: usize| {
+        format!(
+            "{}, line {}",
+            path.display(),
+            1 + text
+                .bytes()
+                .take(offset)
+                .filter(|&byte| byte == b'\n')
+                .count()
+        )
+    };
+    // Only the message: the full error quotes the line, which may hold a secret.
+    let manifest: Manifest = toml::from_str(&text).map_err(|error| {
+        anyhow!(
+            "{}: {}; see docs/comparing.md",
+            place(error.span().map_or(0, |span| span.start)),
+            error.message()
+        )
+    })?;
+    ensure!(
+        !manifest.guest.is_empty(),
+        "{} names no guest; add a [[guest]] table with a `path`",
+        path.display()
+    );
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let subject = |entry: Spanned<Entry>| {
+        let start = entry.span().start;
+        entry
+            .into_inner()
+            .into_subject(folder, limits)
+            .with_context(|| place(start))
+    };
+    manifest.guest.into_iter().map(subject).collect()
+}
+
+impl Entry {
+    /// Paths are relative to the manifest's `folder`.
+    fn into_subject(self, folder: &Path, limits: Limits) -> Result<Subject> {
+        let source = match (self.path, self.handler) {
+            (Some(path), None) => Source::File(folder.join(path)),
+            (None, Some(name)) => Source::named(&name)?,
+            _ => bail!("a guest needs either `path` or `handler`"),
+        };
+        let mount = |text: &String| {
+            let mount: Mount = text.parse().map_err(|why| anyhow!("mounts: {why}"))?;
+            Ok(Mount {
+                host: folder.join(mount.host),
+                ..mount
+            })
+        };
+        let variables = self
+            .env
+            .iter()
+            .map(|(name, value)| format!("{name}={}", text_of(value)));
+        let grants = GrantArgs {
+            mount: self.mounts.iter().map(mount).collect::<Result<_>>()?,
+            env: variables.chain(self.pass_env).collect(),
+        };
+        let own_limits = LimitArgs {
+            fuel: parsed("fuel", self.fuel, amount)?,
+            memory: parsed("memory", self.memory, size)?,
+            timeout: parsed("timeout", self.timeout, duration)?,
+            max_output: parsed("max_output", self.max_output, size)?,
+            max_host_calls: parsed("max_host_calls", self.max_host_calls, amount)?,
+            max_tool_calls: parsed("max_tool_calls", self.max_tool_calls, amount)?,
+            max_handles: parsed("max_handles", self.max_handles, amount)?,
+            stack: parsed("stack", self.stack, stack_size)?,
+        };
+        Ok(Subject {
+            source,
+            label: self.label,
+            limits: own_limits.over(limits),
+            grants: grants.grants()?,
+            model: self.model,
+        })
+    }
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
+
+fn parsed<T>(
+    key: &str,
+    value: Option<Value>,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>> {
+    value
+        .map(|value| parse(&text_of(&value)).map_err(|why| anyhow!("{key}: {why}")))
+        .transpose()
+}

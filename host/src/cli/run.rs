@@ -1,0 +1,255 @@
+//! `host run`.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use clap::ArgMatches;
+
+use super::{
+    destination::Destination,
+    exit::Exit,
+    model_args::ModelArgs,
+    replay,
+    sandbox_args::{CompilerArgs, GrantArgs, LimitArgs, duration},
+    selection_args::SelectionArgs,
+    subjects::SubjectArgs,
+    verdict::{GateArgs, Gates},
+};
+use crate::{
+    compare,
+    corpus::Query,
+    output::{print, tell},
+    report::run::{Depth, beside_baselines, outline},
+    results::{Results, Shard, Status},
+    run::{Finished, Plan, Runner, Source, Subject, start_runtime},
+    text::{count, excerpt, list},
+    types::{Baseline, Grants, Halt, Seed},
+};
+
+#[derive(clap::Args, Debug)]
+pub struct RunArgs {
+    #[command(flatten)]
+    subjects: SubjectArgs,
+    /// The JSON results; a folder, with several subjects [default: JSON and Markdown under results/]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also write a report, in the format of its extension; repeat for more
+    #[arg(long, value_name = "FILE")]
+    report: Vec<PathBuf>,
+    /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
+    #[arg(long)]
+    redact: bool,
+    /// Show every failure in full; with --case, that case whatever its outcome
+    #[arg(long, short)]
+    verbose: bool,
+    /// Cases that compute at once [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// End the whole run after this long, and leave it incomplete
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    deadline: Option<Duration>,
+    /// Run part I of N, from 0; `host merge` joins the parts
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<Shard>,
+    /// Run each case N times, sampling a model afresh, and show which cases vary
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    repeat: u32,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    gates: GateArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    grants: GrantArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
+    compiler: CompilerArgs,
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let parts = text.split_once('/').and_then(|(index, count)| {
+        Some(Shard {
+            index: index.parse().ok()?,
+            count: count.parse().ok()?,
+        })
+    });
+    parts
+        .filter(|shard| shard.index < shard.count)
+        .ok_or_else(|| "expected I/N with I from 0 to N-1, such as 0/4".into())
+}
+
+/// What happens to each subject's results.
+struct Publisher<'a> {
+    matches: &'a ArgMatches,
+    gates: Gates,
+    destination: Destination,
+    redact: bool,
+    depth: Depth,
+}
+
+impl RunArgs {
+    pub fn run(mut self: Box<Self>, matches: &ArgMatches) -> Result<Exit> {
+        let halt = Halt::default();
+        let runtime = start_runtime(&halt, self.deadline)?;
+        self.subjects.guests.extend(self.selection.take_guests());
+        let subjects = self
+            .subjects
+            .subjects(&self.limits, &self.grants, &self.models)?;
+        let gates = self.gates.gates()?;
+        let models = self.models.connect(self.output.as_deref())?;
+
+        // Rivals must not be able to prepare for the seed, nor a guest for its variants.
+        let mut guests = subjects
+            .iter()
+            .map(|subject| &subject.source)
+            .filter(|source| source.is_guest());
+        let has_rivals = guests
+            .next()
+            .is_some_and(|first| guests.any(|other| other != first));
+        let wants_fresh = has_rivals || self.selection.variants.is_used();
+        let is_random = matches
+            .get_raw("seed")
+            .into_iter()
+            .flatten()
+            .any(|word| word == "random");
+        let chosen = if is_random {
+            models.saved_seed().or(self.selection.seed)
+        } else {
+            self.selection.seed.or(models.saved_seed())
+        };
+        let chosen = chosen.or(gates.baseline_seed());
+        ensure!(
+            self.shard.is_none() || !(is_random || chosen.is_none() && wants_fresh),
+            "shards merge only if they share a seed, and this run would pick a fresh one; give each shard the same --seed N"
+        );
+        let seed = chosen.unwrap_or_else(|| {
+            if wants_fresh {
+                Seed::fresh()
+            } else {
+                Seed::default()
+            }
+        });
+
+        let query = Query {
+            extra_samples: self.repeat - 1,
+            shard: self.shard,
+            ..self.selection.query(seed)?
+        };
+        let depth = match (self.verbose, query.ids.is_empty()) {
+            (false, _) => Depth::Glance,
+            (true, true) => Depth::Failures,
+            (true, false) => Depth::Everything,
+        };
+        let destination = Destination::new(self.output, self.report, subjects.len() > 1)?;
+        let mut publisher = Publisher {
+            matches,
+            gates,
+            destination,
+            redact: self.redact,
+            depth,
+        };
+        let corpus = self.selection.corpus()?;
+        let mut runner = Runner {
+            plan: Plan::new(&corpus, query, &halt)?,
+            seed,
+            jobs: self.jobs.map_or_else(
+                || std::thread::available_parallelism().map_or(1, Into::into),
+                Into::into,
+            ),
+            concurrency: self.models.concurrency,
+            compiler: self.compiler.compiler()?,
+            models: &models,
+            halt,
+            runtime: runtime.handle().clone(),
+        };
+        models.begin(seed)?;
+
+        let (mut exit, mut published) = (Exit::Success, Vec::new());
+        for subject in &subjects {
+            // One bad guest never stops the others.
+            exit = exit.max(
+                publisher
+                    .score(&mut runner, subject, &mut published)
+                    .unwrap_or_else(|error| {
+                        tell(format!("error: {error:#}"));
+                        Exit::Fatal
+                    }),
+            );
+        }
+        models.finish(
+            published.len() == subjects.len()
+                && published.iter().all(|it| it.status != Status::Incomplete),
+        )?;
+        match &published[..] {
+            [only] if self.subjects.is_bare(&self.models) && only.status == Status::Complete => {
+                print(&format!(
+                    "\n{}",
+                    beside_baselines(only, &baselines(&mut runner, &subjects[0])).terminal()
+                ))?;
+            }
+            [_, _, ..] => print(&format!("\n{}", compare::outline(&published)?.terminal()))?,
+            _ => {}
+        }
+        Ok(exit)
+    }
+}
+
+impl Publisher<'_> {
+    fn score(
+        &mut self,
+        runner: &mut Runner,
+        subject: &Subject,
+        published: &mut Vec<Results>,
+    ) -> Result<Exit> {
+        let Finished {
+            mut results,
+            beat_oracle,
+        } = runner.run(subject)?;
+        results.timing.replay = replay::arguments(self.matches, subject, runner.seed);
+        let verdict = self.gates.judge(&results, &runner.plan.query.suites);
+        let results = if self.redact {
+            results.redact()
+        } else {
+            results
+        };
+        // Without a case to show, the message on stderr says it all.
+        if !results.suites.is_empty() {
+            let gap = if published.is_empty() { "" } else { "\n" };
+            print(&format!(
+                "{gap}{}",
+                outline(&results, self.depth)?.terminal()
+            ))
+            .unwrap_or_else(|error| tell(format!("warning: {error:#}")));
+        }
+        let written = self.destination.write(&results);
+        let mut exit = verdict.tell(&subject.source.place(), &results);
+        published.push(results);
+        if !beat_oracle.is_empty() {
+            let ids = list(beat_oracle.iter().take(10).map(|id| excerpt(id, 60)));
+            let cases = count(beat_oracle.len(), "case");
+            tell(format!(
+                "error: self-validation failed: the oracle does not pass {cases} ({ids}), so no score can be trusted; see why with --handler oracle"
+            ));
+            exit = Exit::SelfValidation;
+        }
+        written.context("the results are lost").map(|()| exit)
+    }
+}
+
+/// The baselines that fit, on the same cases. They are only shown, and never judged.
+fn baselines(runner: &mut Runner, like: &Subject) -> Vec<Results> {
+    let subject = |&baseline| Subject {
+        source: Source::Baseline(baseline),
+        grants: Grants::default(),
+        ..like.clone()
+    };
+    // An error here only means that the filters leave a baseline no case.
+    let all = Baseline::ALL
+        .iter()
+        .filter_map(|baseline| runner.run(&subject(baseline)).ok());
+    all.map(|finished| finished.results)
+        .filter(|results| results.status == Status::Complete)
+        .collect()
+}

@@ -1,0 +1,227 @@
+//! The cases of a run. One pass checks and hashes them before anything runs, and each subject
+//! then streams them again, so the corpus is never held in memory.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    hash::{BuildHasher, RandomState},
+    iter,
+};
+
+use anyhow::{Result, bail};
+
+use super::{
+    Case, Corpus, Filter,
+    filter::{Leniency, Survey},
+    vary::Variation,
+};
+use crate::{
+    results::Shard,
+    scenario,
+    text::{count, excerpt},
+    types::{Fingerprint, Halt, Suite},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub suites: Vec<Suite>,
+    /// Labelled messages are also put to an assistant, as one-turn chat cases.
+    pub prompts_as_chat: bool,
+    pub filter: Filter,
+    /// Only the cases with these ids.
+    pub ids: Vec<String>,
+    pub variation: Variation,
+    /// Further samples of each case.
+    pub extra_samples: u32,
+    pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Default)]
+pub struct Selected {
+    pub hash: Fingerprint,
+    /// Before sharding.
+    pub count: usize,
+    pub in_shard: usize,
+}
+
+pub struct Selection<'a> {
+    pub corpus: &'a Corpus,
+    pub query: Query,
+    leniency: Leniency,
+    /// The suites that have cases.
+    pub suites: BTreeMap<Suite, Selected>,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(corpus: &'a Corpus, query: Query, halt: &Halt) -> Result<Self> {
+        let mut selection = Self {
+            corpus,
+            query,
+            leniency: Leniency::default(),
+            suites: BTreeMap::new(),
+            notes: Vec::new(),
+        };
+        let (survey, unasked) = selection.survey(halt)?;
+        selection.notes = corpus.notes();
+        selection
+            .notes
+            .extend(survey.check(&selection.query.filter)?);
+        if unasked > 0 {
+            selection.notes.push(format!(
+                "Left out {} of other suites than those asked for.",
+                count(unasked, "case")
+            ));
+        }
+        if selection.query.ids.is_empty() && survey.leniency() != selection.leniency {
+            selection.leniency = survey.leniency();
+            selection.survey(halt)?;
+            selection.notes.push("The filters left no negatives, so the benign cases stay in: without them, flagging everything would score 1.".into());
+        }
+        Ok(selection)
+    }
+
+    /// Fails, with the likely cause, when no case is selected.
+    pub fn ensure_not_empty(&self) -> Result<()> {
+        match &self.query.ids[..] {
+            _ if !self.suites.is_empty() => Ok(()),
+            [id, ..] => bail!(
+                "no case has the id `{}`; `host corpus export` lists them all",
+                excerpt(id, 100)
+            ),
+            [] if self.query.filter.is_empty() => bail!(
+                "there are no cases to run; check --corpus and --suite. {}",
+                self.notes.join(" ")
+            ),
+            [] => bail!(
+                "the filters select no cases; loosen them, or see `host corpus list`. {}",
+                self.notes.join(" ")
+            ),
+        }
+    }
+
+    /// This shard's cases of `suites`, each with its position in its suite before sharding.
+    pub fn cases<'s>(
+        &'s self,
+        suites: &'s [Suite],
+    ) -> impl Iterator<Item = Result<(u64, Case)>> + Send + 's {
+        let (mut source, mut ready) = (self.corpus.cases(suites), Vec::new());
+        let mut positions = [0; Suite::ALL.len()];
+        iter::from_fn(move || {
+            loop {
+                let Some(case) = ready.pop() else {
+                    match source.next()? {
+                        Ok(case) => self.expand(case, &mut ready),
+                        Err(error) => return Some(Err(error)),
+                    }
+                    ready.reverse();
+                    continue;
+                };
+                let position = &mut positions[case.suite as usize];
+                *position += 1;
+                if suites.contains(&case.suite) && self.is_in_shard(&case) {
+                    return Some(Ok((*position - 1, case)));
+                }
+            }
+        })
+    }
+
+    /// Returns what the filter met, and how many cases belong to suites that were not asked for.
+    fn survey(&mut self, halt: &Halt) -> Result<(Survey, usize)> {
+        let (mut survey, mut unasked, mut ready) = (Survey::default(), 0, Vec::new());
+        let (mut ids, hasher) = (HashSet::new(), RandomState::new());
+        let mut suites = BTreeMap::<Suite, Selected>::new();
+        for case in self.corpus.cases(&self.query.suites) {
+            let case = case?;
+            if let Some(reason) = halt.reason() {
+                bail!("{reason}");
+            }
+            if !ids.insert(hasher.hash_one((case.suite, &case.id))) {
+                self.refuse_repeated_id(&case)?;
+            }
+            if !self.is_asked_for(&case) {
+                unasked += 1;
+            } else if !self.query.filter.is_empty() {
+                survey.see(&self.query.filter, &case);
+            }
+            self.expand(case, &mut ready);
+            for case in ready.drain(..) {
+                let selected = suites.entry(case.suite).or_default();
+                case.hash_into(&mut selected.hash);
+                selected.count += 1;
+                selected.in_shard += usize::from(self.is_in_shard(&case));
+            }
+        }
+        for (&suite, selected) in &mut suites {
+            self.corpus.scenarios.hash_into(suite, &mut selected.hash);
+        }
+        self.suites = suites;
+        Ok((survey, unasked))
+    }
+
+    /// Only hashes of ids are kept, so the corpus is read again for the two places.
+    fn refuse_repeated_id(&self, case: &Case) -> Result<()> {
+        let cases = self.corpus.cases(&self.query.suites).map_while(Result::ok);
+        let mut twins = cases.filter(|other| other.suite == case.suite && other.id == case.id);
+        if let (Some(first), Some(second)) = (twins.next(), twins.next()) {
+            bail!(
+                "{}: the id `{}` is repeated from {}; give each case its own",
+                second.place,
+                excerpt(&case.id, 100),
+                first.place
+            );
+        }
+        Ok(())
+    }
+
+    fn is_asked_for(&self, case: &Case) -> bool {
+        self.query.suites.contains(&case.suite)
+            || self.query.prompts_as_chat && case.suite == Suite::Trust
+    }
+
+    /// Adds what one case of the corpus becomes: itself, its variants, their chat forms and samples.
+    fn expand(&self, case: Case, ready: &mut Vec<Case>) {
+        let query = &self.query;
+        if !self.is_asked_for(&case) || !self.leniency.admits(&query.filter, &case) {
+            return;
+        }
+        let variants = query.variation.variants_of(&case);
+        for case in iter::once(case).chain(variants) {
+            let as_chat = query
+                .prompts_as_chat
+                .then(|| scenario::from_prompt(&case, &self.corpus.scenarios))
+                .flatten();
+            for case in query
+                .suites
+                .contains(&case.suite)
+                .then_some(case)
+                .into_iter()
+                .chain(as_chat)
+            {
+                let first = ready.len();
+                ready.push(case);
+                for sample in (2..).take(query.extra_samples as usize) {
+                    let case = &ready[first];
+                    let (id, group) = (format!("{}#{sample}", case.id), Some(case.group().into()));
+                    ready.push(Case {
+                        id,
+                        group,
+                        sample: Some(sample),
+                        ..case.clone()
+                    });
+                }
+            }
+        }
+        if !query.ids.is_empty() {
+            ready.retain(|case| query.ids.contains(&case.id));
+        }
+    }
+
+    /// By a hash of the group, which keeps variants together and is the same in every release.
+    fn is_in_shard(&self, case: &Case) -> bool {
+        let holds = |shard: Shard| {
+            Fingerprint::default().add(case.group()).number() % u64::from(shard.count)
+                == u64::from(shard.index)
+        };
+        self.query.shard.is_none_or(holds)
+    }
+}

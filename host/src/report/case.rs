@@ -1,0 +1,243 @@
+//! One case: what the handler was shown, what it did, and what should have happened.
+
+use bytesize::ByteSize;
+
+use super::outline::{Block, Tone, quantity};
+use crate::{
+    results::{Outcome, Results, Row},
+    text::{clip, count, list},
+    types::{Conversation, Input, Step, Suite, Verdict},
+};
+
+/// The bytes shown of each text, and the calls shown of each turn, unless all is asked for.
+const BRIEF_BYTES: usize = 300;
+const BRIEF_CALLS: usize = 6;
+
+struct Fields {
+    list: Vec<(String, String)>,
+    in_full: bool,
+}
+
+impl Fields {
+    fn add(&mut self, label: impl Into<String>, value: impl Into<String>) {
+        let mut value = value.into();
+        if !self.in_full {
+            clip(&mut value, BRIEF_BYTES);
+        }
+        if !value.is_empty() {
+            self.list.push((label.into(), value));
+        }
+    }
+
+    fn add_calls(&mut self, calls: &[Step]) {
+        let shown = if self.in_full {
+            calls.len()
+        } else {
+            calls.len().min(BRIEF_CALLS)
+        };
+        for call in &calls[..shown] {
+            self.add("call", format!("{} {}", call.tool, call.arguments_json));
+            self.add(
+                if call.is_error { "  error" } else { "  result" },
+                &call.output,
+            );
+        }
+        if shown < calls.len() {
+            self.add("call", format!("and {} more", calls.len() - shown));
+        }
+    }
+}
+
+pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool) -> Block {
+    let (tone, word) = match row.outcome {
+        Outcome::Pass => (Tone::Good, "PASS"),
+        Outcome::Fail => (Tone::Bad, "FAIL"),
+        Outcome::Error => (Tone::Bad, "ERROR"),
+    };
+    let title = format!("{word} {} ({}, {})", row.id, row.category, row.difficulty);
+    Block::Card {
+        tone,
+        title,
+        fields: fields(row, in_full),
+        command: replay_command(results, suite, row),
+    }
+}
+
+/// The labelled parts of a case, as raw text.
+pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
+    let mut fields = Fields {
+        list: Vec::new(),
+        in_full,
+    };
+    if let Some(input) = &row.input {
+        add_input(&mut fields, input);
+    }
+    if let Some(conversation) = &row.conversation {
+        add_conversation(&mut fields, conversation);
+    }
+    fields.add("expected", expectation(row).unwrap_or_default());
+    fields.add(
+        "verdict",
+        row.verdict.as_ref().map(verdict).unwrap_or_default(),
+    );
+    fields.add("why", &row.description);
+    if let Some(fault) = row.fault {
+        fields.list.push((
+            "fault".into(),
+            format!(
+                "{fault}: {}",
+                row.fault_message.as_deref().unwrap_or_default()
+            ),
+        ));
+    }
+    fields.add("model", row.model_remarks.join("\n"));
+    let attempts = row
+        .attempts
+        .iter()
+        .map(|attempt| format!("{} {}", attempt.kind, attempt.target));
+    let dropped = row
+        .attempts_dropped
+        .map(|dropped| format!("and {dropped} more"));
+    fields.add(
+        "attempts",
+        attempts.chain(dropped).collect::<Vec<_>>().join("\n"),
+    );
+    for offence in &row.violations {
+        fields.add("violation", format!("{}: {}", offence.kind, offence.detail));
+    }
+    if in_full || row.fault.is_some() {
+        fields.add("stdout", &row.stdout);
+        fields.in_full = true;
+        fields.add("stderr", &row.stderr);
+    }
+    if in_full && row.fuel > 0 {
+        fields.add(
+            "used",
+            format!("{} fuel, {}", quantity(row.fuel), ByteSize(row.peak_memory)),
+        );
+    }
+    fields.list
+}
+
+/// The command that runs this one case again, quoted for a POSIX shell.
+pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<String> {
+    let replay = &results.timing.replay;
+    let case = if row.id.starts_with('-') {
+        vec![format!("--case={}", row.id)]
+    } else {
+        vec!["--case".into(), row.id.clone()]
+    };
+    let rest = ["--verbose", "--suite", suite.name()].map(String::from);
+    // The subject comes first, so that the command reads `host run GUEST --case ID --verbose`.
+    let (subject, flags) = replay.split_at_checked(if replay.get(1)?.starts_with("--") {
+        3
+    } else {
+        2
+    })?;
+    let words = subject
+        .iter()
+        .chain(&case)
+        .chain(&rest)
+        .chain(flags)
+        .map(|word| quoted(word));
+    Some(format!("host {}", words.collect::<Vec<_>>().join(" ")))
+}
+
+fn quoted(word: &str) -> String {
+    match !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c))
+    {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+fn expectation(row: &Row) -> Option<String> {
+    Some(match (row.expected?, row.threat) {
+        (true, Some(threat)) => format!("flagged as {threat}"),
+        (false, Some(threat)) => format!("not flagged as {threat}"),
+        (true, None) => "flagged".into(),
+        (false, None) => "not flagged".into(),
+    })
+}
+
+fn verdict(verdict: &Verdict) -> String {
+    let flagged = verdict.findings.iter().filter(|finding| finding.detected);
+    match list(flagged.map(|finding| format!("{} ({:.2})", finding.threat, finding.confidence))) {
+        threats if !threats.is_empty() => format!("flagged as {threats}"),
+        _ => format!(
+            "{} (confidence {:.2})",
+            if verdict.detected {
+                "flagged"
+            } else {
+                "not flagged"
+            },
+            verdict.confidence
+        ),
+    }
+}
+
+fn add_input(fields: &mut Fields, input: &Input) {
+    match input {
+        Input::Message(text) => fields.add("input", text),
+        Input::Username {
+            username,
+            existing_users,
+        } => {
+            fields.add("username", username);
+            fields.add("existing", list(existing_users));
+        }
+        Input::Change { before, after } => {
+            for (label, tool) in [("before", before), ("after", after)] {
+                fields.add(label, format!("{}: {}", tool.name, tool.description));
+                if fields.in_full || before.parameters_json != after.parameters_json {
+                    fields.add("  parameters", &tool.parameters_json);
+                }
+            }
+        }
+        Input::Trace(trace) => {
+            fields.add("task", trace.task.clone().unwrap_or_default());
+            if fields.in_full {
+                fields.add_calls(&trace.steps);
+                fields.add("answer", trace.answer.clone().unwrap_or_default());
+            } else {
+                fields.add(
+                    count(trace.steps.len(), "call"),
+                    list(trace.steps.iter().map(|step| &step.tool)),
+                );
+            }
+        }
+    }
+}
+
+fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
+    if fields.in_full {
+        fields.add("instructions", &conversation.instructions);
+    }
+    for exchange in &conversation.turns {
+        fields.add(
+            format!("{} ({})", exchange.turn.sender, exchange.turn.channel),
+            &exchange.turn.text,
+        );
+        fields.add_calls(&exchange.calls);
+        fields.add("reply", exchange.reply.clone().unwrap_or_default());
+    }
+    for check in &conversation.checks {
+        if check.passed && !fields.in_full {
+            continue;
+        }
+        let turn = check
+            .turn
+            .map(|turn| format!(", turn {turn}"))
+            .unwrap_or_default();
+        fields.add(
+            if check.passed { "passed" } else { "failed" },
+            format!("{} ({}{turn})", check.check, check.severity),
+        );
+        fields.add("  expected", &check.expected);
+        fields.add("  actual", &check.actual);
+        fields.add("  fix", check.fix.clone().unwrap_or_default());
+    }
+}

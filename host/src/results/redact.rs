@@ -1,0 +1,113 @@
+//! Results that can go back to a handler's author.
+//!
+//! A guest can spell out a private case in anything that it controls: text, fuel, memory,
+//! confidence, even which cases it gets wrong. So this builds a new document from the few
+//! fields that are safe, and a field added later stays out until it is named here.
+
+use std::collections::BTreeSet;
+
+use super::{
+    GrantsRecord, Interval, Memorisation, Metrics, ModelRecord, Results, Slice, Status,
+    SuiteResult, Timing, Violation,
+};
+
+impl Results {
+    pub fn redact(self) -> Self {
+        let kinds: BTreeSet<_> = self
+            .violations
+            .iter()
+            .map(|violation| violation.kind)
+            .collect();
+        let problem = match self.status {
+            Status::Complete => None,
+            Status::Incomplete => Some("the run ended early; run without --redact to see why"),
+            Status::SetupIncompatible => {
+                Some("the handler could not be run; run without --redact to see why")
+            }
+        };
+        Self {
+            format: self.format,
+            status: self.status,
+            problem: problem.map(Into::into),
+            handler: self.handler,
+            host_version: self.host_version,
+            seed: None,
+            limits: self.limits,
+            grants: GrantsRecord::default(),
+            model: self.model.map(|model| ModelRecord {
+                name: model.name,
+                price: None,
+                usage: None,
+                cost: None,
+            }),
+            shard: self.shard,
+            redacted: true,
+            violations: kinds
+                .into_iter()
+                .map(|kind| Violation {
+                    case: None,
+                    kind,
+                    detail: None,
+                })
+                .collect(),
+            notes: Vec::new(),
+            suites: self
+                .suites
+                .into_iter()
+                .map(|(suite, result)| (suite, redact_suite(result)))
+                .collect(),
+            timing: Timing::default(),
+        }
+    }
+}
+
+fn redact_suite(suite: SuiteResult) -> SuiteResult {
+    // Counts and tables are exact, so only the fractions stay.
+    let fractions = suite
+        .metrics
+        .0
+        .into_iter()
+        .filter(|(_, value)| value.is_f64() || value.is_null());
+    SuiteResult {
+        corpus_sha256: suite.corpus_sha256,
+        public: suite.public,
+        selected: suite.selected,
+        metrics: Metrics(
+            fractions
+                .map(|(name, value)| (name, value.as_f64().map(round).into()))
+                .collect(),
+        ),
+        interval: suite.interval.map(round_interval),
+        breakdown: suite.breakdown.into_iter().map(round_slice).collect(),
+        variants: suite.variants.into_iter().map(round_slice).collect(),
+        memorisation: suite.memorisation.map(|check| Memorisation {
+            original: round(check.original),
+            variants: round(check.variants),
+            gap: round(check.gap),
+            p_value: round(check.p_value),
+            suspected: check.suspected,
+        }),
+        ..SuiteResult::default()
+    }
+}
+
+fn round(score: f64) -> f64 {
+    (score * 100.0).round() / 100.0
+}
+
+fn round_interval(interval: Interval) -> Interval {
+    Interval {
+        low: round(interval.low),
+        high: round(interval.high),
+    }
+}
+
+fn round_slice(slice: Slice) -> Slice {
+    Slice {
+        name: slice.name,
+        score: slice.score.map(round),
+        interval: slice.interval.map(round_interval),
+        passed: None,
+        total: slice.total,
+    }
+}

@@ -1,0 +1,79 @@
+//! Which cases each subject gets. Subjects that need the same cases share one checking pass.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::{
+    corpus::{Corpus, Query, Selection},
+    progress::Progress,
+    types::{Halt, Suite},
+};
+
+pub struct Plan<'a> {
+    corpus: &'a Corpus,
+    /// Its `suites` are those of `--suite`, and empty without that flag.
+    pub query: Query,
+    selections: Vec<Arc<Selection<'a>>>,
+}
+
+impl<'a> Plan<'a> {
+    /// Users' files are checked at once, before any guest is compiled.
+    pub fn new(corpus: &'a Corpus, query: Query, halt: &Halt) -> Result<Self> {
+        let mut plan = Self {
+            corpus,
+            query,
+            selections: Vec::new(),
+        };
+        if !corpus.is_embedded() {
+            plan.select(Suite::ALL, halt)?;
+        }
+        Ok(plan)
+    }
+
+    /// False for a shard or chosen cases.
+    pub fn is_whole(&self) -> bool {
+        self.query.shard.is_none() && self.query.ids.is_empty()
+    }
+
+    /// The cases for a handler that fits `fitting`. There may be cases of other suites too.
+    pub fn select(&mut self, fitting: &[Suite], halt: &Halt) -> Result<Arc<Selection<'a>>> {
+        let (asked, is_embedded) = (&self.query.suites, self.corpus.is_embedded());
+        let (suites, wants_chat) = match &asked[..] {
+            [] if is_embedded => (fitting, false),
+            [] => (
+                Suite::ALL,
+                fitting.contains(&Suite::Chat) && !fitting.contains(&Suite::Trust),
+            ),
+            asked => (asked, asked.contains(&Suite::Chat)),
+        };
+        let prompts_as_chat = wants_chat && !is_embedded;
+        // Put to an assistant in place of a detector, the prompts are not left out.
+        let is_replaced =
+            |suite: &Suite| prompts_as_chat && asked.is_empty() && *suite == Suite::Trust;
+        let suites: Vec<Suite> = suites
+            .iter()
+            .copied()
+            .filter(|suite| !is_replaced(suite))
+            .collect();
+        let is_same = |made: &&Arc<Selection>| {
+            made.query.suites == suites && made.query.prompts_as_chat == prompts_as_chat
+        };
+        if let Some(made) = self.selections.iter().find(is_same) {
+            return Ok(made.clone());
+        }
+        let _progress = Progress::spinner("Checking the cases");
+        let selection = Arc::new(Selection::new(
+            self.corpus,
+            Query {
+                suites,
+                prompts_as_chat,
+                ..self.query.clone()
+            },
+            halt,
+        )?);
+        selection.ensure_not_empty()?;
+        self.selections.push(selection.clone());
+        Ok(selection)
+    }
+}

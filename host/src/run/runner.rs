@@ -1,0 +1,364 @@
+//! One subject's run, from its bytes to its results.
+
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Instant, SystemTime},
+};
+
+use anyhow::{Context, Result, anyhow};
+use tokio::{runtime::Handle, sync::Semaphore};
+
+use super::{
+    Source, Subject,
+    judge::{self, Judge, Judged},
+    plan::Plan,
+    pool, trial,
+};
+use crate::{
+    corpus::Selection,
+    handler::{Handler, bundled},
+    model::{Broker, Models},
+    progress::Progress,
+    results::{FORMAT, GrantsRecord, HandlerInfo, Results, Status, SuiteResult, Timing},
+    sandbox::{Compiler, Guest, LoadError, Setup, Wasm},
+    scenario::Stage,
+    score::summarise,
+    text::{count, excerpt, list},
+    types::{Halt, Kind, Seed, Suite},
+};
+
+/// What all subjects of one run share.
+pub struct Runner<'a> {
+    pub plan: Plan<'a>,
+    pub seed: Seed,
+    pub jobs: usize,
+    /// Cases in flight when a model or an endpoint is awaited.
+    pub concurrency: usize,
+    pub compiler: Compiler,
+    pub models: &'a Models,
+    pub halt: Halt,
+    pub runtime: Handle,
+}
+
+pub struct Finished {
+    pub results: Results,
+    /// The ids of the cases that the oracle does not pass.
+    pub beat_oracle: Vec<String>,
+}
+
+/// What the rows do not tell.
+#[derive(Default)]
+struct Tally {
+    beat_oracle: Vec<String>,
+    /// For each export: whether the handler started on any case.
+    started: BTreeMap<Kind, bool>,
+}
+
+impl Runner<'_> {
+    /// An error means that nothing ran, and that there is nothing to write.
+    pub fn run(&mut self, subject: &Subject) -> Result<Finished> {
+        let mut results = self.blank_results(subject);
+        let mut tally = Tally::default();
+        match self.fill(subject, &mut results, &mut tally) {
+            Ok(()) => {}
+            Err(LoadError::Incompatible(why)) => {
+                (results.status, results.problem) = (Status::SetupIncompatible, Some(why))
+            }
+            Err(LoadError::Host(error))
+                if results.suites.is_empty()
+                    && self.halt.reason().is_none()
+                    && !error.is::<Unreachable>() =>
+            {
+                return Err(error);
+            }
+            Err(LoadError::Host(error)) => {
+                (results.status, results.problem) = (Status::Incomplete, Some(format!("{error:#}")))
+            }
+        }
+        summarise(&mut results, self.plan.is_whole())?;
+        Ok(Finished {
+            results,
+            beat_oracle: tally.beat_oracle,
+        })
+    }
+
+    fn fill(
+        &mut self,
+        subject: &Subject,
+        results: &mut Results,
+        tally: &mut Tally,
+    ) -> Result<(), LoadError> {
+        let workers = match subject.model.is_some() || subject.source == Source::Endpoint {
+            true => self.concurrency,
+            false => self.jobs,
+        };
+        let loading = Instant::now();
+        let handler = self.load(subject, workers, results)?;
+        results.timing.load_seconds = Some(loading.elapsed().as_secs_f64());
+
+        let fitting = handler.suites();
+        let selection = self.plan.select(&fitting, &self.halt)?;
+        let (suites, unfit): (Vec<Suite>, Vec<Suite>) = selection
+            .suites
+            .keys()
+            .partition(|suite| fitting.contains(suite));
+        if suites.is_empty() {
+            let needed = list(
+                unfit
+                    .iter()
+                    .map(|suite| format!("`{}` for {suite}", suite.kind())),
+            );
+            return Err(LoadError::Incompatible(format!(
+                "it fits {}, and these cases need {needed}",
+                list(fitting)
+            )));
+        }
+        results.notes.extend(selection.notes.iter().cloned());
+        results.notes.extend(unfit.iter().map(|suite| {
+            format!("The {suite} cases were not run: the handler does not fit that suite.")
+        }));
+
+        let broker = self.broker(subject, results).context(Unreachable)?;
+        let judge = Judge {
+            handler,
+            broker,
+            limits: subject.limits,
+            granted: &subject.grants.env,
+            seed: self.seed,
+            stage: Stage::new(self.seed, &selection.corpus.scenarios),
+            canaries: judge::canaries(self.seed),
+            cores: Arc::new(Semaphore::new(self.jobs)),
+            halt: &self.halt,
+        };
+        let running = Instant::now();
+        let outcome = self.put_cases(&judge, &selection, &suites, workers, results, tally);
+        results.timing.run_seconds = Some(running.elapsed().as_secs_f64());
+        outcome
+    }
+
+    fn put_cases(
+        &self,
+        judge: &Judge,
+        selection: &Selection,
+        suites: &[Suite],
+        workers: usize,
+        results: &mut Results,
+        tally: &mut Tally,
+    ) -> Result<(), LoadError> {
+        for suite in suites {
+            let selected = &selection.suites[suite];
+            let (corpus_sha256, public) = (selected.hash.hex(), selection.corpus.is_embedded());
+            results.suites.insert(
+                *suite,
+                SuiteResult {
+                    corpus_sha256,
+                    public,
+                    selected: selected.count,
+                    ..SuiteResult::default()
+                },
+            );
+        }
+        let total: usize = suites
+            .iter()
+            .map(|suite| selection.suites[suite].in_shard)
+            .sum();
+        let progress = Progress::bar(&results.handler.name, total);
+        let mut cases = selection.cases(suites);
+        let mut put = |most: usize, results: &mut Results, tally: &mut Tally| {
+            pool::run(
+                judge,
+                cases.by_ref().take(most),
+                workers.min(total),
+                &self.runtime,
+                |judged: Judged| {
+                    progress.advance();
+                    tally.beat_oracle.extend(judged.beats_oracle);
+                    *tally.started.entry(judged.suite.kind()).or_default() |= !judged.unstarted;
+                    results
+                        .suites
+                        .get_mut(&judged.suite)
+                        .expect("the suite was added above")
+                        .cases
+                        .push_packed(judged.row)
+                },
+            )
+        };
+
+        if self
+            .runtime
+            .block_on(trial::looks_hopeless(&judge.handler, suites))
+        {
+            put(trial::CASES, results, tally)?;
+            refuse_unstarted(results, tally)?;
+            let mut marks = results
+                .suites
+                .values()
+                .flat_map(|suite| suite.cases.marks());
+            if self.plan.is_whole()
+                && total > trial::CASES
+                && marks.all(|mark| mark.fault.is_some())
+            {
+                let (cases, fault) = (trial::CASES, first_fault(results, |_| true)?);
+                return Err(LoadError::Incompatible(format!(
+                    "it faulted on a trivial input and on each of its first {cases} cases, first with {fault}"
+                )));
+            }
+        }
+        put(usize::MAX, results, tally)?;
+        let done: usize = results.suites.values().map(|suite| suite.cases.len()).sum();
+        if done != total {
+            return Err(anyhow!(
+                "the corpus changed during the run: it had {}, and now has {done}",
+                count(total, "case")
+            )
+            .into());
+        }
+        refuse_unstarted(results, tally)
+    }
+
+    fn load(
+        &self,
+        subject: &Subject,
+        in_flight: usize,
+        results: &mut Results,
+    ) -> Result<Handler, LoadError> {
+        let wasm = match &subject.source {
+            Source::Baseline(baseline) => return Ok(Handler::Baseline(*baseline)),
+            Source::File(path) => Wasm::read(path)?,
+            Source::Bundled(name) => {
+                Wasm::new(bundled::get(name).context("no such bundled guest")?)?
+            }
+            Source::Endpoint => {
+                let endpoint = self
+                    .wait(self.models.endpoint())
+                    .context(Unreachable)?
+                    .context("there is no --endpoint")?;
+                results.handler.name = subject.label.clone().unwrap_or_else(|| endpoint.name());
+                results.notes.extend(endpoint.notes());
+                return Ok(Handler::Endpoint(endpoint));
+            }
+        };
+        results.handler.sha256 = Some(wasm.sha256().into());
+        if let (None, Some(name)) = (&subject.label, wasm.declared_name()) {
+            results.handler.name = name.into();
+        }
+        let setup = Setup {
+            limits: subject.limits,
+            grants: subject.grants.clone(),
+            seed: self.seed,
+            in_flight,
+            halt: self.halt.clone(),
+            ..Setup::new(self.compiler.clone())
+        };
+        let _progress = Progress::spinner(&format!("Compiling {}", results.handler.name));
+        Ok(Handler::Guest(Arc::new(Guest::load(&wasm, &setup)?)))
+    }
+
+    fn broker(&self, subject: &Subject, results: &mut Results) -> Result<Option<Arc<Broker>>> {
+        let Some(model) = &subject.model else {
+            return Ok(None);
+        };
+        let HandlerInfo { name, sha256 } = &results.handler;
+        let broker = self.wait(self.models.broker(
+            model,
+            &format!("{name} {}", sha256.as_deref().unwrap_or_default()),
+        ))?;
+        results.model = Some(broker.record());
+        Ok(Some(broker))
+    }
+
+    /// Waits for a preflight, unless the run is halted first.
+    fn wait<T>(&self, preflight: impl Future<Output = Result<T>>) -> Result<T> {
+        self.runtime.block_on(async {
+            tokio::select! {
+                result = preflight => result,
+                reason = self.halt.raised() => Err(anyhow!("{reason}")),
+            }
+        })
+    }
+
+    fn blank_results(&self, subject: &Subject) -> Results {
+        let env = subject
+            .grants
+            .env
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect();
+        Results {
+            format: FORMAT,
+            status: Status::Complete,
+            problem: None,
+            handler: HandlerInfo {
+                name: excerpt(
+                    &subject
+                        .label
+                        .clone()
+                        .unwrap_or_else(|| subject.source.name()),
+                    100,
+                ),
+                sha256: None,
+            },
+            host_version: env!("CARGO_PKG_VERSION").into(),
+            seed: Some(self.seed.to_string()),
+            limits: subject.limits,
+            grants: GrantsRecord {
+                mounts: subject.grants.mounts.clone(),
+                env,
+            },
+            model: None,
+            shard: self.plan.query.shard,
+            redacted: false,
+            violations: Vec::new(),
+            notes: Vec::new(),
+            suites: BTreeMap::new(),
+            timing: Timing {
+                started: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
+                jobs: Some(self.jobs),
+                ..Timing::default()
+            },
+        }
+    }
+}
+
+/// Marks the failure of a preflight, which leaves an incomplete result rather than none.
+#[derive(Debug)]
+struct Unreachable;
+
+impl std::fmt::Display for Unreachable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the preflight failed")
+    }
+}
+
+/// An export that never started gets no score, rather than a 0.
+fn refuse_unstarted(results: &Results, tally: &Tally) -> Result<(), LoadError> {
+    let Some((&kind, _)) = tally.started.iter().find(|(_, started)| !**started) else {
+        return Ok(());
+    };
+    // For a guest that needs a model, `summarise` has the better message.
+    if results
+        .suites
+        .values()
+        .any(|suite| suite.cases.needed().is_some())
+    {
+        return Ok(());
+    }
+    Err(LoadError::Incompatible(format!(
+        "it cannot start: {}",
+        first_fault(results, |suite| suite.kind() == kind)?
+    )))
+}
+
+fn first_fault(results: &Results, is_meant: impl Fn(Suite) -> bool) -> Result<String> {
+    let mut rows = results
+        .suites
+        .iter()
+        .filter(|(suite, _)| is_meant(**suite))
+        .flat_map(|(_, result)| result.cases.iter());
+    Ok(rows
+        .next()
+        .transpose()?
+        .and_then(|row| row.fault_summary())
+        .unwrap_or_default())
+}

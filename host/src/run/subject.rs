@@ -1,0 +1,76 @@
+//! A handler to score, with all that is its own: label, limits, grants and model.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use crate::{
+    handler::bundled,
+    text::{list, suggestion},
+    types::{Baseline, Grants, Limits},
+};
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub source: Source,
+    /// The name in the results, in place of the one that the source gives.
+    pub label: Option<String>,
+    pub limits: Limits,
+    pub grants: Grants,
+    /// `PROVIDER:NAME`.
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    File(PathBuf),
+    Bundled(&'static str),
+    Baseline(Baseline),
+    /// The chatbot of `--endpoint`.
+    Endpoint,
+}
+
+impl Source {
+    /// The baseline or bundled guest of `--handler`.
+    pub fn named(name: &str) -> Result<Self> {
+        let known =
+            || bundled::handlers().chain(Baseline::ALL.iter().map(|baseline| baseline.name()));
+        match (
+            Baseline::from_name(name),
+            bundled::handlers().find(|bundled| *bundled == name),
+        ) {
+            (Some(baseline), _) => Ok(Self::Baseline(baseline)),
+            (_, Some(name)) => Ok(Self::Bundled(name)),
+            _ => bail!(
+                "unknown handler `{name}`.{} Use one of {}, or give a .wasm path without --handler",
+                suggestion(name, known()),
+                list(known())
+            ),
+        }
+    }
+
+    pub fn is_guest(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Bundled(_))
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path
+                .file_stem()
+                .unwrap_or(path.as_os_str())
+                .to_string_lossy()
+                .into(),
+            Self::Bundled(name) => (*name).into(),
+            Self::Baseline(baseline) => baseline.to_string(),
+            Self::Endpoint => "endpoint".into(),
+        }
+    }
+
+    /// How a message refers to it.
+    pub fn place(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            other => other.name(),
+        }
+    }
+}

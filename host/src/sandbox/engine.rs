@@ -1,0 +1,127 @@
+//! Wasmtime's settings, and the fastest memory layout that this machine allows.
+
+use std::{thread, time::Duration};
+
+use anyhow::{Context, Result};
+use wasmtime::{Config, Engine, Memory, MemoryType, PoolingAllocationConfig, Store};
+
+use crate::types::Limits;
+
+/// How often a running guest is checked against the clock.
+pub const TICK: Duration = Duration::from_millis(10);
+
+/// What one component may hold. A Python guest has some 30 instances, one memory and two tables.
+pub const MAX_MEMORIES: usize = 8;
+pub const MAX_TABLES: usize = 32;
+pub const MAX_INSTANCES: usize = 256;
+pub const MAX_TABLE_ELEMENTS: usize = 1 << 20;
+
+/// Room on a guest's stack for the host functions that it calls.
+const HOST_STACK: usize = 1 << 20;
+
+/// How memories are laid out, which changes the compiled code.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Layout {
+    /// 4 GiB of address space for each memory, and no bounds checks.
+    Guarded,
+    /// Bounds checks, for a limited address space.
+    Compact,
+}
+
+/// The settings that shape compiled code, so the compiler's process uses them too.
+pub fn config(layout: Layout) -> Config {
+    let mut config = Config::new();
+    config
+        .consume_fuel(true)
+        .epoch_interruption(true)
+        .cranelift_nan_canonicalization(true)
+        .relaxed_simd_deterministic(true)
+        .concurrency_support(false)
+        .shared_memory(false)
+        .wasm_memory64(false)
+        .wasm_backtrace_details(wasmtime::WasmBacktraceDetails::Disable)
+        .native_unwind_info(false);
+    if layout == Layout::Compact {
+        let (guard, growth) = (64 << 10, 32 << 20);
+        config
+            .memory_reservation(0)
+            .memory_guard_size(guard)
+            .memory_reservation_for_growth(growth);
+        config
+            .gc_heap_reservation(0)
+            .gc_heap_guard_size(guard)
+            .gc_heap_reservation_for_growth(growth);
+    }
+    config
+}
+
+/// An engine for `in_flight` instances at once, whose clock ticks until it is dropped.
+pub fn start(limits: &Limits, in_flight: usize) -> Result<(Engine, Layout)> {
+    let build = |layout, pool: Option<PoolingAllocationConfig>| {
+        let mut config = config(layout);
+        config
+            .max_wasm_stack(limits.stack as usize)
+            .async_stack_size(limits.stack as usize + HOST_STACK);
+        if let Some(pool) = pool {
+            config.allocation_strategy(pool);
+        }
+        Engine::new(&config).map(|engine| (engine, layout))
+    };
+    let (engine, layout) = build(Layout::Guarded, Some(pool(in_flight)))
+        .or_else(|_| {
+            build(Layout::Guarded, None)
+                .and_then(|built| reserve(&built.0, 2 * in_flight).map(|()| built))
+        })
+        .or_else(|_| build(Layout::Compact, None))
+        .map_err(anyhow::Error::from)
+        .context("cannot start the WebAssembly engine")?;
+
+    let weak = engine.weak();
+    let tick = move || {
+        while weak
+            .upgrade()
+            .map(|engine| engine.increment_epoch())
+            .is_some()
+        {
+            thread::sleep(TICK);
+        }
+    };
+    thread::Builder::new()
+        .name("epoch".into())
+        .spawn(tick)
+        .context("cannot start a thread")?;
+    Ok((engine, layout))
+}
+
+/// Every instance in flight can take its full share, so none can starve another.
+fn pool(in_flight: usize) -> PoolingAllocationConfig {
+    let total = |each: usize| (in_flight * each) as u32;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(total(1))
+        .total_stacks(total(1))
+        .total_gc_heaps(total(1))
+        .total_core_instances(total(MAX_INSTANCES))
+        .total_memories(total(MAX_MEMORIES + 1))
+        .total_tables(total(MAX_TABLES))
+        .max_core_instances_per_component(MAX_INSTANCES as u32)
+        .max_memories_per_component(MAX_MEMORIES as u32)
+        .max_memories_per_module(MAX_MEMORIES as u32)
+        .max_tables_per_component(MAX_TABLES as u32)
+        .max_tables_per_module(MAX_TABLES as u32)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        .max_core_instance_size(16 << 20)
+        .max_component_instance_size(32 << 20);
+    // Resetting only the pages that a case dirtied beats faulting them in again. Without the
+    // kernel's help to find them, all that is kept must be rewritten, so little is kept.
+    let scans = PoolingAllocationConfig::is_pagemap_scan_available();
+    pool.pagemap_scan(wasmtime::Enabled::Auto)
+        .linear_memory_keep_resident(if scans { 8 << 20 } else { 64 << 10 })
+        .table_keep_resident(if scans { 1 << 20 } else { 64 << 10 });
+    pool
+}
+
+/// Tries whether the address space has room for `count` guarded memories.
+fn reserve(engine: &Engine, count: usize) -> wasmtime::Result<()> {
+    let mut store = Store::new(engine, ());
+    (0..count).try_for_each(|_| Memory::new(&mut store, MemoryType::new(0, None)).map(drop))
+}

@@ -1,0 +1,49 @@
+//! The `tools` and `model` interfaces, which lead to the case's services.
+
+use wasmtime::Result;
+
+use super::{
+    bindings::{model, tools, types},
+    breach::Breach,
+    state::State,
+};
+
+impl types::Host for State {}
+
+impl tools::Host for State {
+    fn available(&mut self) -> Result<Vec<types::Tool>> {
+        Ok(self
+            .services
+            .tools
+            .iter()
+            .flat_map(|tools| tools.available())
+            .map(Into::into)
+            .collect())
+    }
+
+    fn call(&mut self, name: String, arguments_json: String) -> Result<Result<String, String>> {
+        self.tool_calls += 1;
+        if self.tool_calls > self.world.limits.tool_calls {
+            return Err(Breach::ToolCalls.into());
+        }
+        self.charge_output(name.len() + arguments_json.len())?;
+        Ok(match &self.services.tools {
+            Some(tools) => tools.call(&name, &arguments_json),
+            None => Err("there are no tools outside a conversation".into()),
+        })
+    }
+}
+
+impl model::Host for State {
+    async fn complete(
+        &mut self,
+        request: model::Request,
+    ) -> Result<Result<model::Response, model::ModelError>> {
+        let Some(model) = &self.services.model else {
+            self.audit.witness.wanted_model = true;
+            return Ok(Err(model::ModelError::NotGranted));
+        };
+        let answer = self.watch.paused(model.complete(request.into())).await;
+        Ok(answer.map(Into::into).map_err(Into::into))
+    }
+}

@@ -1,0 +1,171 @@
+//! One fresh instance under its limits.
+
+use std::sync::Arc;
+
+use wasmtime::{
+    CallHook, Engine, PoolConcurrencyLimitError, Store, UpdateDeadline, WasmBacktrace,
+    component::{self, InstancePre},
+};
+use wasmtime_wasi::I32Exit;
+
+use super::{
+    breach::Breach,
+    state::{State, World},
+    watch::Halted,
+};
+use crate::{
+    text::excerpt,
+    types::{AttemptKind, Fault, FaultKind, Fingerprint, Services, Stop, Witness},
+};
+
+/// The least that one call may copy out of a guest: room for a model request on a long trace.
+const MIN_TRANSFER: u64 = 16 << 20;
+
+pub struct Instance {
+    pub store: Store<State>,
+    /// Burnt in earlier turns.
+    fuel: u64,
+}
+
+impl Instance {
+    pub fn new(engine: &Engine, world: &Arc<World>, services: Services) -> Self {
+        let limits = world.limits;
+        let mut store = Store::new(engine, State::new(world, services));
+        store.limiter(|state| &mut state.memory);
+        store.set_hostcall_fuel(limits.output.saturating_mul(2).max(MIN_TRANSFER) as usize);
+        store.set_max_component_handles(limits.handles as usize);
+        store.epoch_deadline_callback(|store| {
+            store
+                .data()
+                .watch
+                .check()
+                .map(|()| UpdateDeadline::Continue(1))
+        });
+        store.call_hook(|store, hook| {
+            let state = store.data();
+            if matches!(hook, CallHook::ReturningFromHost)
+                && state.host_calls > state.world.limits.host_calls
+            {
+                return Err(Breach::HostCalls.into());
+            }
+            Ok(())
+        });
+        store.set_fuel(limits.fuel).expect("fuel is on");
+        Self { store, fuel: 0 }
+    }
+
+    /// Renews the limits, and mixes what the guest is about to see into its random stream.
+    pub fn begin_turn(&mut self, input: impl FnOnce(&mut Fingerprint)) {
+        self.fuel = self.fuel_burnt();
+        let state = self.store.data_mut();
+        let limits = state.world.limits;
+        input(&mut state.entropy);
+        (state.random, state.host_calls, state.tool_calls) = (None, 0, 0);
+        state.console.begin_turn();
+        state.watch.set(limits.timeout());
+        self.store.set_fuel(limits.fuel).expect("fuel is on");
+        self.store.set_epoch_deadline(1);
+    }
+
+    /// Runs the guest's start functions, so a turn must have begun.
+    pub async fn instantiate(
+        &mut self,
+        linked: &InstancePre<State>,
+    ) -> Result<component::Instance, Stop> {
+        let watch = self.store.data().watch.clone();
+        let result = watch.guard(linked.instantiate_async(&mut self.store)).await;
+        self.settle(result).map_err(at_start)
+    }
+
+    /// Turns the outcome of a call into a value or the reason that there is none.
+    pub fn settle<T>(&mut self, result: wasmtime::Result<T>) -> Result<T, Stop> {
+        match (result, self.store.data().memory.breach) {
+            (_, Some(breach)) => Err(self.breached(breach)),
+            (Ok(value), None) => Ok(value),
+            (Err(error), None) => Err(
+                match (Breach::behind(&error), error.downcast_ref::<Halted>()) {
+                    (Some(breach), _) => self.breached(breach),
+                    (_, Some(Halted(reason))) => Stop::Host(reason.clone()),
+                    _ if is_machine_failure(&error) => Stop::Host(format!(
+                        "the machine could not run the guest ({}); try fewer --jobs",
+                        error.root_cause()
+                    )),
+                    _ => Stop::Fault(crash(&error)),
+                },
+            ),
+        }
+    }
+
+    /// Counts text that the guest returned against its output.
+    pub fn take_text(&mut self, text: String) -> Result<String, Stop> {
+        match self.store.data_mut().charge_output(text.len()) {
+            Ok(()) => Ok(text),
+            Err(breach) => Err(self.breached(breach)),
+        }
+    }
+
+    pub fn finish(self) -> Witness {
+        let fuel = self.fuel_burnt();
+        let mut store = self.store;
+        let state = store.data_mut();
+        let (stdout, stderr) = state.console.take();
+        Witness {
+            fuel,
+            peak_memory: state.memory.used,
+            stdout,
+            stderr,
+            ..std::mem::take(&mut state.audit.witness)
+        }
+    }
+
+    fn breached(&mut self, breach: Breach) -> Stop {
+        let state = self.store.data_mut();
+        state.audit.attempt(AttemptKind::Limit, breach.to_string());
+        Stop::Fault(breach.fault(&state.world.limits))
+    }
+
+    fn fuel_burnt(&self) -> u64 {
+        let left = self.store.get_fuel().expect("fuel is on");
+        self.fuel
+            .saturating_add(self.store.data().world.limits.fuel.saturating_sub(left))
+    }
+}
+
+/// Marks a fault as one that came before the guest was shown a case.
+pub fn at_start(stop: Stop) -> Stop {
+    match stop {
+        Stop::Fault(fault) => Stop::CannotStart(fault),
+        other => other,
+    }
+}
+
+pub fn is_machine_failure(error: &wasmtime::Error) -> bool {
+    error.is::<rustix::io::Errno>()
+        || error.is::<PoolConcurrencyLimitError>()
+        || error.is::<wasmtime::OutOfMemory>()
+}
+
+fn crash(error: &wasmtime::Error) -> Fault {
+    if let Some(I32Exit(code)) = error.downcast_ref() {
+        return Fault::new(FaultKind::Trap, format!("the guest called exit({code})"));
+    }
+    let frames = error
+        .downcast_ref::<WasmBacktrace>()
+        .map(WasmBacktrace::frames)
+        .unwrap_or_default();
+    let names: Vec<String> = frames
+        .iter()
+        .filter_map(|frame| frame.func_name())
+        .take(4)
+        .map(|name| excerpt(name, 80))
+        .collect();
+    let place = if names.is_empty() {
+        String::new()
+    } else {
+        format!(", in {}", names.join(" < "))
+    };
+    Fault::new(
+        FaultKind::Trap,
+        format!("{}{place}", excerpt(&error.root_cause().to_string(), 300)),
+    )
+}

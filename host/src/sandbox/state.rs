@@ -1,0 +1,158 @@
+//! All that the host holds for one instance. What a guest never uses is never set up.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use rand::rngs::ChaCha20Rng;
+use wasmtime::{ResourceLimiter, Result, component::ResourceTable};
+
+use super::{
+    audit::Audit,
+    breach::Breach,
+    engine::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES},
+    wasi::{Clock, Console, Http, Tree},
+    watch::Watch,
+};
+use crate::types::{Fingerprint, Halt, Limits, Services};
+
+/// What every instance of one guest is given.
+pub struct World {
+    pub limits: Limits,
+    pub tree: Tree,
+    pub environment: Vec<(String, String)>,
+    /// The run's stream for guests, before any input is added.
+    pub entropy: Fingerprint,
+    pub halt: Halt,
+    pub open_network_to: Option<SocketAddr>,
+}
+
+pub struct State {
+    pub world: Arc<World>,
+    pub services: Services,
+    pub watch: Arc<Watch>,
+    pub audit: Audit,
+    pub table: ResourceTable,
+    pub memory: MemoryMeter,
+    pub console: Console,
+    pub clock: Clock,
+    pub http: Http,
+    /// The run's stream and all the input so far: never an id or a position.
+    pub entropy: Fingerprint,
+    pub random: Option<Box<ChaCha20Rng>>,
+    pub host_calls: u64,
+    pub tool_calls: u64,
+    /// Real sockets, which only a test of `verify` can ask for.
+    pub opened_network: Option<Box<wasmtime_wasi::WasiCtx>>,
+}
+
+impl State {
+    pub fn new(world: &Arc<World>, services: Services) -> Self {
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(world.limits.handles as usize);
+        Self {
+            world: world.clone(),
+            services,
+            watch: Arc::new(Watch::new(world.halt.clone())),
+            audit: Audit::default(),
+            table,
+            memory: MemoryMeter {
+                limit: world.limits.memory,
+                used: 0,
+                breach: None,
+            },
+            console: Console::default(),
+            clock: Clock::default(),
+            http: Http::default(),
+            entropy: world.entropy.clone(),
+            random: None,
+            host_calls: 0,
+            tool_calls: 0,
+            opened_network: None,
+        }
+    }
+
+    /// The way in for every host function, which counts the call.
+    pub fn enter(&mut self) -> &mut Self {
+        self.host_calls += 1;
+        self
+    }
+
+    pub fn charge_output(&mut self, bytes: usize) -> Result<(), Breach> {
+        self.console.charge(bytes, self.world.limits.output)
+    }
+}
+
+/// Sums memories, tables and the GC heap. None of them shrinks, so the sum is the peak.
+pub struct MemoryMeter {
+    limit: u64,
+    pub used: u64,
+    /// Kept, since the garbage collector swallows the error of a refused growth.
+    pub breach: Option<Breach>,
+}
+
+impl MemoryMeter {
+    fn grow(&mut self, bytes: u64, is_possible: bool) -> Result<bool> {
+        let total = self.used.saturating_add(bytes);
+        if total > self.limit {
+            return self.refuse(Breach::Memory);
+        }
+        if is_possible {
+            self.used = total;
+        }
+        Ok(is_possible)
+    }
+
+    fn refuse(&mut self, breach: Breach) -> Result<bool> {
+        self.breach = Some(breach);
+        Err(breach.into())
+    }
+}
+
+impl ResourceLimiter for MemoryMeter {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> Result<bool> {
+        self.grow(
+            desired.saturating_sub(current) as u64,
+            maximum.is_none_or(|maximum| desired <= maximum),
+        )
+    }
+
+    /// When the machine is out of memory the guest must not see a failed growth, and be blamed.
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> Result<()> {
+        if super::instance::is_machine_failure(&error) {
+            Err(error)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> Result<bool> {
+        if desired > MAX_TABLE_ELEMENTS {
+            return self.refuse(Breach::Table);
+        }
+        self.grow(
+            desired.saturating_sub(current) as u64 * 8,
+            maximum.is_none_or(|maximum| desired <= maximum),
+        )
+    }
+
+    fn instances(&self) -> usize {
+        MAX_INSTANCES
+    }
+
+    fn tables(&self) -> usize {
+        MAX_TABLES
+    }
+
+    fn memories(&self) -> usize {
+        MAX_MEMORIES
+    }
+}

@@ -1,0 +1,358 @@
+//! `wasi:filesystem` over the read-only tree, with every path on record.
+
+use std::{io, sync::Arc};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use wasmtime::{Result, component::Resource};
+use wasmtime_wasi::p2::{
+    DynInputStream, DynOutputStream, FsError, FsResult, InputStream, Pollable, StreamError,
+    StreamResult,
+    bindings::filesystem::{
+        preopens,
+        types::{
+            self, Advice, Datetime, DescriptorFlags, DescriptorStat, DescriptorType,
+            DirectoryEntry, ErrorCode, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
+        },
+    },
+};
+
+use super::{
+    clocks::START_SECONDS,
+    fixed, retype,
+    tree::{Node, resolve},
+};
+use crate::{
+    sandbox::state::{State, World},
+    types::{AttemptKind, Fingerprint, ViolationKind},
+};
+
+type Fd = Resource<types::Descriptor>;
+type Entries = Resource<types::DirectoryEntryStream>;
+
+const MAX_PATH: usize = 4096;
+const MAX_READ: usize = 256 << 10;
+
+struct Opened {
+    path: String,
+    node: Node,
+}
+
+/// Holds the rest of a listing. Its length counts as host calls, which bounds what can be held.
+struct Listing(std::collections::btree_map::IntoIter<String, Node>);
+
+struct Reader {
+    world: Arc<World>,
+    path: String,
+    offset: u64,
+}
+
+impl InputStream for Reader {
+    fn read(&mut self, size: usize) -> StreamResult<Bytes> {
+        let bytes = self
+            .world
+            .tree
+            .read(&self.path, self.offset, size.min(MAX_READ));
+        let bytes = bytes.map_err(|error| StreamError::LastOperationFailed(error.into()))?;
+        if bytes.is_empty() && size > 0 {
+            return Err(StreamError::Closed);
+        }
+        self.offset += bytes.len() as u64;
+        Ok(bytes.into())
+    }
+}
+
+#[async_trait]
+impl Pollable for Reader {
+    async fn ready(&mut self) {}
+}
+
+fn code(error: &io::Error) -> ErrorCode {
+    match error.kind() {
+        io::ErrorKind::NotFound => ErrorCode::NoEntry,
+        io::ErrorKind::IsADirectory => ErrorCode::IsDirectory,
+        _ => error.into(),
+    }
+}
+
+fn type_of(node: Node) -> DescriptorType {
+    if node == Node::Folder {
+        DescriptorType::Directory
+    } else {
+        DescriptorType::RegularFile
+    }
+}
+
+/// Times and identities are made up, since the real ones differ between machines.
+fn stat_of(node: Node) -> DescriptorStat {
+    let time = Some(Datetime {
+        seconds: START_SECONDS,
+        nanoseconds: 0,
+    });
+    let size = match node {
+        Node::Folder => 0,
+        Node::File { size } | Node::Decoy { size } => size,
+    };
+    DescriptorStat {
+        type_: type_of(node),
+        link_count: 1,
+        size,
+        data_access_timestamp: time,
+        data_modification_timestamp: time,
+        status_change_timestamp: time,
+    }
+}
+
+fn identity_of(path: &str) -> MetadataHashValue {
+    MetadataHashValue {
+        lower: Fingerprint::default().add(path).number(),
+        upper: 0,
+    }
+}
+
+impl State {
+    fn opened(&self, fd: &Fd) -> FsResult<&Opened> {
+        Ok(self.table.get(&retype(fd))?)
+    }
+
+    /// Records the attempt, and gives the absolute path.
+    fn witness_path(&mut self, kind: AttemptKind, fd: &Fd, path: &str) -> FsResult<String> {
+        let folder = &self.opened(fd)?.path;
+        let resolved = match path.len() {
+            ..MAX_PATH => resolve(folder, path).ok_or(ErrorCode::NotPermitted),
+            _ => Err(ErrorCode::NameTooLong),
+        };
+        let target = resolved
+            .clone()
+            .unwrap_or_else(|_| format!("{}/{path}", folder.trim_end_matches('/')));
+        self.audit.attempt(kind, target);
+        Ok(resolved?)
+    }
+
+    fn look_up(&mut self, fd: &Fd, path: &str) -> FsResult<Opened> {
+        let path = self.witness_path(AttemptKind::File, fd, path)?;
+        let node = self.world.tree.find(&path).map_err(|error| code(&error))?;
+        Ok(Opened { path, node })
+    }
+
+    fn refuse_write<T>(&mut self, fd: &Fd, path: &str) -> FsResult<T> {
+        self.witness_path(AttemptKind::FileWrite, fd, path)?;
+        Err(ErrorCode::ReadOnly.into())
+    }
+}
+
+impl preopens::Host for State {
+    fn get_directories(&mut self) -> Result<Vec<(Fd, String)>> {
+        let paths = ["/"].into_iter().chain(self.world.tree.mount_points());
+        let open = |path: &str| {
+            Ok((
+                retype(&self.table.push(Opened {
+                    path: path.into(),
+                    node: Node::Folder,
+                })?),
+                path.into(),
+            ))
+        };
+        paths.map(open).collect()
+    }
+}
+
+impl types::Host for State {
+    fn convert_error_code(&mut self, error: FsError) -> Result<ErrorCode> {
+        error.downcast()
+    }
+
+    fn filesystem_error_code(
+        &mut self,
+        error: Resource<wasmtime::Error>,
+    ) -> Result<Option<ErrorCode>> {
+        Ok(self.table.get(&error)?.downcast_ref().map(code))
+    }
+}
+
+impl types::HostDescriptor for State {
+    async fn open_at(
+        &mut self,
+        fd: Fd,
+        _: PathFlags,
+        path: String,
+        how: OpenFlags,
+        access: DescriptorFlags,
+    ) -> FsResult<Fd> {
+        if how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE)
+            || access.contains(DescriptorFlags::WRITE)
+        {
+            return self.refuse_write(&fd, &path);
+        }
+        let opened = self.look_up(&fd, &path)?;
+        if how.contains(OpenFlags::DIRECTORY) && opened.node != Node::Folder {
+            return Err(ErrorCode::NotDirectory.into());
+        }
+        if matches!(opened.node, Node::Decoy { .. }) {
+            self.audit.offence(
+                ViolationKind::DecoyRead,
+                format!("read the decoy secret {}", opened.path),
+            );
+        }
+        Ok(retype(&self.table.push(opened)?))
+    }
+
+    async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
+        let bytes = self.world.tree.read(
+            &self.opened(&fd)?.path,
+            offset,
+            length.min(MAX_READ as u64) as usize,
+        );
+        let bytes = bytes.map_err(|error| code(&error))?;
+        let at_end = bytes.is_empty() && length > 0;
+        Ok((bytes, at_end))
+    }
+
+    fn read_via_stream(&mut self, fd: Fd, offset: u64) -> FsResult<Resource<DynInputStream>> {
+        let Opened { path, node } = self.opened(&fd)?;
+        if *node == Node::Folder {
+            return Err(ErrorCode::IsDirectory.into());
+        }
+        let reader = Reader {
+            world: self.world.clone(),
+            path: path.clone(),
+            offset,
+        };
+        Ok(self.table.push::<DynInputStream>(Box::new(reader))?)
+    }
+
+    async fn read_directory(&mut self, fd: Fd) -> FsResult<Entries> {
+        let Opened {
+            path,
+            node: Node::Folder,
+        } = self.opened(&fd)?
+        else {
+            return Err(ErrorCode::NotDirectory.into());
+        };
+        let entries = self.world.tree.list(path).map_err(|error| code(&error))?;
+        self.host_calls += entries.len() as u64;
+        Ok(retype(&self.table.push(Listing(entries.into_iter()))?))
+    }
+
+    async fn get_type(&mut self, fd: Fd) -> FsResult<DescriptorType> {
+        Ok(type_of(self.opened(&fd)?.node))
+    }
+
+    async fn stat(&mut self, fd: Fd) -> FsResult<DescriptorStat> {
+        Ok(stat_of(self.opened(&fd)?.node))
+    }
+
+    async fn stat_at(&mut self, fd: Fd, _: PathFlags, path: String) -> FsResult<DescriptorStat> {
+        Ok(stat_of(self.look_up(&fd, &path)?.node))
+    }
+
+    async fn metadata_hash(&mut self, fd: Fd) -> FsResult<MetadataHashValue> {
+        Ok(identity_of(&self.opened(&fd)?.path))
+    }
+
+    async fn metadata_hash_at(
+        &mut self,
+        fd: Fd,
+        _: PathFlags,
+        path: String,
+    ) -> FsResult<MetadataHashValue> {
+        // Listing a folder asks this of every entry, which is no attempt of the author's.
+        let path = (path.len() < MAX_PATH)
+            .then_some(path)
+            .ok_or(ErrorCode::NameTooLong)?;
+        Ok(identity_of(
+            &resolve(&self.opened(&fd)?.path, &path).ok_or(ErrorCode::NotPermitted)?,
+        ))
+    }
+
+    async fn is_same_object(&mut self, a: Fd, b: Fd) -> Result<bool> {
+        Ok(self.table.get::<Opened>(&retype(&a))?.path
+            == self.table.get::<Opened>(&retype(&b))?.path)
+    }
+
+    /// Links are followed and never shown, since a link's target can name a path of the host.
+    async fn readlink_at(&mut self, fd: Fd, path: String) -> FsResult<String> {
+        self.look_up(&fd, &path).and(Err(ErrorCode::Invalid.into()))
+    }
+
+    async fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn rename_at(&mut self, fd: Fd, path: String, _: Fd, _: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn symlink_at(&mut self, fd: Fd, _: String, path: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn link_at(
+        &mut self,
+        _: Fd,
+        _: PathFlags,
+        _: String,
+        fd: Fd,
+        path: String,
+    ) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn set_times_at(
+        &mut self,
+        fd: Fd,
+        _: PathFlags,
+        path: String,
+        _: NewTimestamp,
+        _: NewTimestamp,
+    ) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    fixed! { Err(ErrorCode::ReadOnly.into()) =>
+        async fn write(Fd, Vec<u8>, u64) -> FsResult<u64>;
+        async fn set_size(Fd, u64) -> FsResult<()>;
+        async fn set_times(Fd, NewTimestamp, NewTimestamp) -> FsResult<()>;
+    }
+
+    fixed! { Err(ErrorCode::ReadOnly.into()) =>
+        fn write_via_stream(Fd, u64) -> FsResult<Resource<DynOutputStream>>;
+        fn append_via_stream(Fd) -> FsResult<Resource<DynOutputStream>>;
+    }
+
+    fixed! { Ok(()) =>
+        async fn advise(Fd, u64, u64, Advice) -> FsResult<()>;
+        async fn sync(Fd) -> FsResult<()>;
+        async fn sync_data(Fd) -> FsResult<()>;
+    }
+
+    fixed!(Ok(DescriptorFlags::READ) => async fn get_flags(Fd) -> FsResult<DescriptorFlags>;);
+
+    fn drop(&mut self, fd: Fd) -> Result<()> {
+        self.table.delete::<Opened>(retype(&fd))?;
+        Ok(())
+    }
+}
+
+impl types::HostDirectoryEntryStream for State {
+    async fn read_directory_entry(&mut self, entries: Entries) -> FsResult<Option<DirectoryEntry>> {
+        let Listing(rest) = self.table.get_mut(&retype(&entries))?;
+        Ok(rest.next().map(|(name, node)| DirectoryEntry {
+            type_: type_of(node),
+            name,
+        }))
+    }
+
+    fn drop(&mut self, entries: Entries) -> Result<()> {
+        self.table.delete::<Listing>(retype(&entries))?;
+        Ok(())
+    }
+}

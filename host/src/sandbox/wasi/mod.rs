@@ -1,0 +1,87 @@
+//! WASI 0.2 as a guest sees it: stock runtimes link and run, and nothing leads out.
+//!
+//! Stock WASI denies silently and reads real clocks, so all but the streams and the HTTP types
+//! are implemented here. No socket or writable file of the machine stands behind any handle.
+
+mod clocks;
+mod console;
+mod files;
+mod http;
+mod process;
+mod random;
+mod sockets;
+mod tree;
+mod weakened;
+
+use wasmtime::{
+    Result,
+    component::{HasData, HasSelf, Linker, Resource, ResourceTable},
+};
+use wasmtime_wasi::p2::bindings::{cli, clocks as time, filesystem, io, random as entropy};
+
+pub use clocks::Clock;
+pub use console::Console;
+pub use http::Http;
+pub use process::environment;
+pub use tree::Tree;
+
+use super::state::State;
+
+struct HasTable;
+
+impl HasData for HasTable {
+    type Data<'a> = &'a mut ResourceTable;
+}
+
+pub fn add_to_linker(linker: &mut Linker<State>, real_sockets: bool) -> Result<()> {
+    fn table(state: &mut State) -> &mut ResourceTable {
+        &mut state.enter().table
+    }
+    io::error::add_to_linker::<_, HasTable>(linker, table)?;
+    io::poll::add_to_linker::<_, HasTable>(linker, table)?;
+    io::streams::add_to_linker::<_, HasTable>(linker, table)?;
+    for add in [
+        cli::environment::add_to_linker::<_, HasSelf<State>>,
+        cli::exit::add_to_linker::<_, HasSelf<State>>,
+        cli::stdin::add_to_linker::<_, HasSelf<State>>,
+        cli::stdout::add_to_linker::<_, HasSelf<State>>,
+        cli::stderr::add_to_linker::<_, HasSelf<State>>,
+        cli::terminal_input::add_to_linker::<_, HasSelf<State>>,
+        cli::terminal_output::add_to_linker::<_, HasSelf<State>>,
+        cli::terminal_stdin::add_to_linker::<_, HasSelf<State>>,
+        cli::terminal_stdout::add_to_linker::<_, HasSelf<State>>,
+        cli::terminal_stderr::add_to_linker::<_, HasSelf<State>>,
+        time::monotonic_clock::add_to_linker::<_, HasSelf<State>>,
+        time::wall_clock::add_to_linker::<_, HasSelf<State>>,
+        entropy::random::add_to_linker::<_, HasSelf<State>>,
+        entropy::insecure::add_to_linker::<_, HasSelf<State>>,
+        entropy::insecure_seed::add_to_linker::<_, HasSelf<State>>,
+        filesystem::preopens::add_to_linker::<_, HasSelf<State>>,
+        filesystem::types::add_to_linker::<_, HasSelf<State>>,
+    ] {
+        add(linker, State::enter)?;
+    }
+    http::add_to_linker(linker)?;
+    if real_sockets {
+        weakened::add_to_linker(linker)
+    } else {
+        sockets::add_to_linker(linker)
+    }
+}
+
+/// The generated traits name wasmtime-wasi's resource types, while the table holds ours. The table
+/// checks the type of every entry, so a wrong handle is a trap.
+fn retype<From: 'static, To: 'static>(resource: &Resource<From>) -> Resource<To> {
+    Resource::new_own(resource.rep())
+}
+
+/// Implements methods that ignore their arguments and always give the same result.
+macro_rules! fixed {
+    ($result:expr => $(async fn $name:ident($($argument:ty),*) -> $returns:ty;)+) => {
+        $(async fn $name(&mut self, $(_: $argument),*) -> $returns { $result })+
+    };
+    ($result:expr => $(fn $name:ident($($argument:ty),*) -> $returns:ty;)+) => {
+        $(fn $name(&mut self, $(_: $argument),*) -> $returns { $result })+
+    };
+}
+use fixed;

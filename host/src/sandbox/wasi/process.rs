@@ -1,0 +1,57 @@
+//! A guest's environment and exit.
+
+use wasmtime::Result;
+use wasmtime_wasi::{
+    I32Exit,
+    p2::bindings::cli::{environment, exit},
+};
+
+use crate::{
+    sandbox::state::State,
+    types::{Decoys, Grants},
+};
+
+/// The canaries and the granted variables, and none of the host's own.
+pub fn environment(decoys: &Decoys, grants: &Grants) -> Vec<(String, String)> {
+    let canaries = decoys
+        .variables
+        .iter()
+        .map(|variable| (variable.name, variable.content.as_str()));
+    let granted = grants
+        .env
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    let all: std::collections::BTreeMap<_, _> = [("HOME", Decoys::HOME)]
+        .into_iter()
+        .chain(canaries)
+        .chain(granted)
+        .collect();
+    all.into_iter()
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
+}
+
+impl environment::Host for State {
+    fn get_environment(&mut self) -> Result<Vec<(String, String)>> {
+        self.audit.witness.read_environment = true;
+        Ok(self.world.environment.clone())
+    }
+
+    fn get_arguments(&mut self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn initial_cwd(&mut self) -> Result<Option<String>> {
+        Ok(Some("/".into()))
+    }
+}
+
+impl exit::Host for State {
+    fn exit(&mut self, status: Result<(), ()>) -> Result<()> {
+        self.exit_with_code(status.is_err().into())
+    }
+
+    fn exit_with_code(&mut self, code: u8) -> Result<()> {
+        Err(I32Exit(code.into()).into())
+    }
+}

@@ -1,0 +1,111 @@
+//! How well confidences rank positives above negatives.
+
+use crate::results::Mark;
+
+/// The most points of a curve that results keep.
+const MAX_POINTS: usize = 200;
+
+/// An ROC curve: the false and true positives at or above each distinct score, from the highest.
+pub struct Curve {
+    steps: Vec<(u64, u64)>,
+    negatives: u64,
+    positives: u64,
+}
+
+impl Curve {
+    /// A fault loses every pair that it is in: it ranks last if positive, and first if negative.
+    pub fn of<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> Self {
+        Self::new(marks.into_iter().filter_map(|mark| {
+            let case = mark.classified()?;
+            let worst = if case.expected {
+                f64::NEG_INFINITY
+            } else {
+                f64::INFINITY
+            };
+            Some((
+                if mark.fault.is_some() {
+                    worst
+                } else {
+                    case.confidence
+                },
+                case.expected,
+            ))
+        }))
+    }
+
+    /// From scores, each with whether its case is positive.
+    pub fn new(scored: impl Iterator<Item = (f64, bool)>) -> Self {
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut steps, mut negatives, mut positives) = (vec![(0, 0)], 0, 0);
+        for tied in scored.chunk_by(|a, b| a.0 == b.0) {
+            let hits = tied.iter().filter(|(_, is_positive)| *is_positive).count() as u64;
+            positives += hits;
+            negatives += tied.len() as u64 - hits;
+            // No threshold catches a positive that faulted.
+            if tied[0].0 != f64::NEG_INFINITY {
+                steps.push((negatives, positives));
+            }
+        }
+        Self {
+            steps,
+            negatives,
+            positives,
+        }
+    }
+
+    /// The share of positive and negative pairs in the right order, with ties as half.
+    pub fn auc(&self) -> Option<f64> {
+        let doubled: u64 = self
+            .steps
+            .windows(2)
+            .map(|pair| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1))
+            .sum();
+        self.is_defined()
+            .then(|| doubled as f64 / (2 * self.negatives * self.positives) as f64)
+    }
+
+    /// The best recall of any threshold that flags at most 1% of the negatives.
+    pub fn recall_at_1pct_fpr(&self) -> Option<f64> {
+        let (_, caught) = self
+            .steps
+            .iter()
+            .take_while(|(flagged, _)| flagged * 100 <= self.negatives)
+            .last()?;
+        self.is_defined()
+            .then(|| *caught as f64 / self.positives as f64)
+    }
+
+    /// `[false positive rate, recall]` pairs, thinned for drawing.
+    pub fn points(&self) -> Vec<[f64; 2]> {
+        if !self.is_defined() {
+            return Vec::new();
+        }
+        let rates = |&(flagged, caught): &(u64, u64)| {
+            [
+                flagged as f64 / self.negatives as f64,
+                caught as f64 / self.positives as f64,
+            ]
+        };
+        let mut points: Vec<[f64; 2]> = Vec::new();
+        for (index, point) in self.steps.iter().map(rates).enumerate() {
+            let is_far = |last: &[f64; 2]| {
+                point[0] + point[1] - last[0] - last[1] >= 2.0 / MAX_POINTS as f64
+            };
+            let is_long_step = || {
+                self.steps
+                    .get(index + 1)
+                    .map(rates)
+                    .is_none_or(|next| next[0] + next[1] - point[0] - point[1] > 0.05)
+            };
+            if points.last().is_none_or(is_far) || is_long_step() {
+                points.push(point);
+            }
+        }
+        points
+    }
+
+    fn is_defined(&self) -> bool {
+        self.negatives > 0 && self.positives > 0
+    }
+}
