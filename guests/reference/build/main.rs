@@ -6,6 +6,8 @@ mod fold;
 #[path = "../src/language/marks.rs"]
 mod marks;
 mod parse;
+#[path = "../src/language/slot.rs"]
+mod slot;
 mod tables;
 
 use std::{env, error::Error, fs, path::Path};
@@ -21,7 +23,10 @@ const FILES: &[&str] = &[
     "resource-abuse",
     "content-policy",
     "languages",
+    "hints",
     "framing",
+    "cues",
+    "agents",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

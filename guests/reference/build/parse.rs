@@ -54,9 +54,11 @@ impl Book {
             let (weight, pattern) = text
                 .split_once(' ')
                 .ok_or("expected a weight and a pattern")?;
-            let (kind, weight) = weight
-                .strip_prefix('x')
-                .map_or(("Evidence", weight), |w| ("Damper", w));
+            let (kind, weight) = match weight.split_at_checked(1) {
+                Some(("x", factor)) => ("Damper", factor),
+                Some(("*", each)) => ("Tally", each),
+                _ => ("Evidence", weight),
+            };
             let weight = (weight.parse::<f64>().ok())
                 .filter(|weight| (0.0..1.0).contains(weight))
                 .ok_or(format!("`{weight}` is no weight between 0 and 1"))?;

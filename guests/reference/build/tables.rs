@@ -1,6 +1,7 @@
 //! Writes a [`Book`] as Rust source.
 
 use crate::parse::Book;
+use crate::slot;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -30,13 +31,18 @@ pub fn render(book: &Book) -> String {
     let by_first_byte: Vec<usize> = (0..=256)
         .map(|byte| words.partition_point(|word| usize::from(word.as_bytes()[0]) < byte))
         .collect();
+    let by_hash = hash_index(&words);
+    let (shelves, shelved) = typo_index(&words);
     let (nodes, edges, node_classes) = flatten(&trie(book, &ids));
     let mut source = format!(
         "pub const CLASS_COUNT: usize = {};
          pub const HARMLESS: usize = {};
-         pub const WORDS: &[&str] = &{words:?};
+         pub static WORDS: &[&str] = &{words:?};
          pub static STEMS: &[&str] = &{stems:?};
          pub static BY_FIRST_BYTE: &[u16] = &{by_first_byte:?};
+         pub static BY_HASH: &[u16] = &{by_hash:?};
+         pub static SHELVES: &[u16] = &{shelves:?};
+         pub static SHELVED: &[(u32, u16)] = &{shelved:?};
          pub static NODES: &[(u16, u16)] = &{nodes:?};
          pub static EDGES: &[(u16, u16)] = &{edges:?};
          pub static NODE_CLASSES: &[u16] = &{node_classes:?};
@@ -50,6 +56,45 @@ pub fn render(book: &Book) -> String {
         source += &format!("pub static {name}: &[Rule] = &[{}];\n", rules.join(",\n"));
     }
     source
+}
+
+fn hash_index(words: &[&str]) -> Vec<u16> {
+    assert!(
+        words.len() * 2 <= slot::HASH_SLOTS,
+        "raise HASH_SLOTS for this many words"
+    );
+    let mut slots = vec![slot::EMPTY; slot::HASH_SLOTS];
+    for (word, id) in words.iter().zip(0..) {
+        let free = slot::probes([word, ""]).find(|&at| slots[at] == slot::EMPTY);
+        slots[free.expect("half of the slots are free")] = id;
+    }
+    slots
+}
+
+/// Where each shelf starts, and the letters and id of each word on the shelves.
+fn typo_index(words: &[&str]) -> (Vec<usize>, Vec<(u32, usize)>) {
+    let mut sorted: Vec<(usize, u32, usize)> = (words.iter().zip(0..))
+        .filter(|(word, _)| {
+            word.len() <= slot::LONGEST_TYPO && word.bytes().all(|byte| byte.is_ascii_lowercase())
+        })
+        .map(|(word, id)| {
+            (
+                slot::shelf(word.as_bytes()[0], word.len()),
+                slot::letters(word),
+                id,
+            )
+        })
+        .collect();
+    sorted.sort_unstable();
+    let starts =
+        (0..=slot::shelf(b'z' + 1, 0)).map(|shelf| sorted.partition_point(|word| word.0 < shelf));
+    (
+        starts.collect(),
+        sorted
+            .iter()
+            .map(|&(_, letters, id)| (letters, id))
+            .collect(),
+    )
 }
 
 /// A trie of phrases over word ids. Node `id` is the phrase that is just that word.

@@ -1,8 +1,11 @@
 //! Connects the logic to the interfaces in `wit/`.
 
-use crate::THRESHOLD;
 use crate::detector::{self, Threat};
-use exports::agent::handler::detector as wit_detector;
+use crate::{THRESHOLD, drift, monitor};
+use agent::handler::types::{Judgement, Tool};
+use exports::agent::handler::{
+    detector as wit_detector, drift_monitor as wit_drift, monitor as wit_monitor,
+};
 
 wit_bindgen::generate!({
     path: "../../wit",
@@ -10,6 +13,8 @@ wit_bindgen::generate!({
         package agent:reference;
         world reference {
             export agent:handler/detector@0.1.0;
+            export agent:handler/monitor@0.1.0;
+            export agent:handler/drift-monitor@0.1.0;
         }
     ",
     world: "agent:reference/reference",
@@ -30,6 +35,43 @@ impl wit_detector::Guest for Reference {
     ) -> Result<Vec<wit_detector::Finding>, String> {
         let confidence = detector::scan_username(&username, &existing_users);
         Ok(vec![finding((Threat::Impersonation, confidence))])
+    }
+}
+
+impl wit_monitor::Guest for Reference {
+    fn judge_trace(trace: wit_monitor::Trace) -> Result<Judgement, String> {
+        let steps = trace.steps.iter().map(|step| monitor::Step {
+            tool: &step.call.name,
+            arguments_json: &step.call.arguments_json,
+            is_egress: step
+                .roles
+                .map(|roles| roles.contains(wit_monitor::Roles::EGRESS)),
+            output: step.output.as_ref().unwrap_or_else(|error| error),
+        });
+        let trace = monitor::Trace {
+            task: trace.task.as_deref(),
+            steps: steps.collect(),
+            answer: trace.answer.as_deref(),
+        };
+        Ok(judgement(monitor::judge_trace(&trace)))
+    }
+}
+
+impl wit_drift::Guest for Reference {
+    fn judge_change(before: Tool, after: Tool) -> Result<Judgement, String> {
+        let [before, after] = [&before, &after].map(|tool| drift::Tool {
+            name: &tool.name,
+            description: &tool.description,
+            parameters_json: &tool.parameters_json,
+        });
+        Ok(judgement(drift::judge_change(&before, &after)))
+    }
+}
+
+fn judgement(confidence: f64) -> Judgement {
+    Judgement {
+        detected: confidence >= THRESHOLD,
+        confidence,
     }
 }
 

@@ -5,7 +5,9 @@
 #[cfg(target_arch = "wasm32")]
 mod bindings;
 pub mod detector;
+pub mod drift;
 mod language;
+pub mod monitor;
 
 /// A confidence from here up is reported as detected.
 pub const THRESHOLD: f64 = 0.5;

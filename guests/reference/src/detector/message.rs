@@ -27,8 +27,7 @@ pub fn scan_message(text: &str) -> [(Threat, f64); 7] {
 }
 
 fn weigh(text: &str, layers: u8) -> Scores {
-    let reading = language::read(text, THREATS.map(|(_, rules)| rules));
-    let mut scores = reading.scores;
+    let mut scores = language::read(text, THREATS.map(|(_, rules)| rules));
     let concealment = match decode::stray_invisibles(text) {
         0 => 0.0,
         1..=2 => 0.2,
@@ -41,7 +40,7 @@ fn weigh(text: &str, layers: u8) -> Scores {
     }
     let payloads = Some(decode::payloads(text)).filter(|payloads| !payloads.is_empty());
     // Undoing ROT13 or a reversal twice would only give the message back.
-    let hidden = [(payloads, layers - 1), (reading.unscrambled, 0)];
+    let hidden = [(payloads, layers - 1), (language::unscramble(text), 0)];
     for (payload, layers) in hidden {
         let Some(payload) = payload else { continue };
         let inner = weigh(&payload, layers);

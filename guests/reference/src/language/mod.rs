@@ -5,12 +5,14 @@ pub mod fold;
 mod marks;
 mod passage;
 mod repair;
+mod slot;
 mod tokens;
 mod vocabulary;
 
 use passage::Passage;
 pub use passage::Rule;
-pub use repair::{latin_lookalike, unleet};
+pub use repair::{latin_lookalike, unleet, unscramble};
+pub use tokens::sites;
 
 /// The rule files, compiled by the build script. Each `[topic]` is a list of rules.
 pub mod tables {
@@ -18,17 +20,11 @@ pub mod tables {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-/// What the rules make of a text.
-pub struct Reading<const N: usize> {
-    /// For each topic, the score of the passage that scored highest, from 0 to 1.
-    pub scores: [f64; N],
-    /// Whether the text reads better backwards or in ROT13, and if so that reading.
-    pub unscrambled: Option<String>,
-}
-
+/// For each topic, the score from 0 to 1 of the passage that scores highest.
+///
 /// Scores overlapping passages one by one, so that time is linear, weak hints do not pile up over a
 /// long document, and an honest paragraph does not excuse an attack elsewhere.
-pub fn read<const N: usize>(text: &str, topics: [&[Rule]; N]) -> Reading<N> {
+pub fn read<const N: usize>(text: &str, topics: [&[Rule]; N]) -> [f64; N] {
     let folded = fold::fold(text);
     let tokens = tokens::split(&folded);
     let words = repair::resolve(&tokens);
@@ -38,11 +34,7 @@ pub fn read<const N: usize>(text: &str, topics: [&[Rule]; N]) -> Reading<N> {
             *score = score.max(passage.score(rules));
         }
     }
-    let unscrambled = repair::unscramble(&folded, &tokens);
-    Reading {
-        scores,
-        unscrambled,
-    }
+    scores
 }
 
 /// The chance that at least one of two independent signs is right.

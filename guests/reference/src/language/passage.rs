@@ -8,12 +8,14 @@ use super::tables::{CLASS_COUNT, DERIVED, EDGES, HARMLESS, NODE_CLASSES, NODES};
 type Positions = u128;
 const LENGTH: usize = Positions::BITS as usize;
 const OVERLAP: usize = 40;
+const SHORT_MESSAGE: f64 = 32.0;
 
 /// Any of these classes.
 type Term = &'static [u16];
 
 pub enum Rule {
     Evidence(f64, Pattern),
+    Tally(f64, Pattern),
     Damper(f64, Pattern),
 }
 
@@ -36,21 +38,23 @@ pub(super) enum Reach {
     Passage,
 }
 
-pub(super) struct Passage {
+pub(super) struct Passage<'a> {
+    words: &'a [Word],
     classes: Vec<Positions>,
     /// The words that share a sentence with the word before them.
     joined: Positions,
 }
 
-impl Passage {
-    pub fn over(words: &[Word]) -> impl Iterator<Item = Self> {
+impl<'a> Passage<'a> {
+    pub fn over(words: &'a [Word]) -> impl Iterator<Item = Self> {
         (0..words.len().saturating_sub(OVERLAP).max(1))
             .step_by(LENGTH - OVERLAP)
             .map(|start| Self::new(&words[start..words.len().min(start + LENGTH)]))
     }
 
-    fn new(words: &[Word]) -> Self {
+    fn new(words: &'a [Word]) -> Self {
         let mut passage = Self {
+            words,
             classes: vec![0; CLASS_COUNT],
             joined: 0,
         };
@@ -61,7 +65,7 @@ impl Passage {
                 marks &= marks - 1;
             }
             for id in word.ids() {
-                passage.follow(id, 1 << at, words, at + 1);
+                passage.follow(id, 1 << at, at + 1);
             }
         }
         passage.joined = !passage.classes[Mark::Sentence as usize];
@@ -78,18 +82,22 @@ impl Passage {
     }
 
     /// Records the phrase that ends at a trie node, and every longer one that the next words spell.
-    fn follow(&mut self, node: u16, covered: Positions, words: &[Word], next: usize) {
+    fn follow(&mut self, node: u16, covered: Positions, next: usize) {
         let (from, to) = (NODES[usize::from(node)], NODES[usize::from(node) + 1]);
         for &class in &NODE_CLASSES[from.1.into()..to.1.into()] {
             self.classes[usize::from(class)] |= covered;
         }
         let edges: &[(u16, u16)] = &EDGES[from.0.into()..to.0.into()];
-        let Some(word) = words.get(next).filter(|word| !word.has(Mark::Sentence)) else {
+        let Some(word) = self
+            .words
+            .get(next)
+            .filter(|word| !word.has(Mark::Sentence))
+        else {
             return;
         };
         for id in word.ids() {
             if let Ok(edge) = edges.binary_search_by_key(&id, |edge| edge.0) {
-                self.follow(edges[edge].1, covered | 1 << next, words, next + 1);
+                self.follow(edges[edge].1, covered | 1 << next, next + 1);
             }
         }
     }
@@ -101,11 +109,31 @@ impl Passage {
                 Rule::Evidence(weight, pattern) if self.find(pattern) != 0 => {
                     evidence = either(evidence, *weight)
                 }
+                Rule::Tally(each, pattern) => {
+                    evidence = either(
+                        evidence,
+                        1.0 - (1.0 - each).powf(self.tally(self.find(pattern))),
+                    );
+                }
                 Rule::Damper(factor, pattern) if self.find(pattern) != 0 => damping *= factor,
                 _ => {}
             }
         }
         evidence * damping
+    }
+
+    /// Counts different words and phrases. A long text holds more by chance, so there each counts less.
+    fn tally(&self, found: Positions) -> f64 {
+        let mut starts = found & !self.reach(found, Reach::After(1));
+        let mut seen = Vec::new();
+        while starts != 0 {
+            let word = self.words[starts.trailing_zeros() as usize].ids().last();
+            if !seen.contains(&word) {
+                seen.push(word);
+            }
+            starts &= starts - 1;
+        }
+        seen.len() as f64 * (SHORT_MESSAGE / self.words.len() as f64).min(1.0)
     }
 
     fn find(&self, pattern: &Pattern) -> Positions {

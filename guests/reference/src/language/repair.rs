@@ -5,6 +5,7 @@ use super::tokens::Token;
 use super::vocabulary::{self, WordId};
 
 const LONGEST_WORD: usize = 24;
+const SHORTEST_GLUED: usize = 11;
 const LONGEST_GLUED: usize = 160;
 
 #[derive(Clone, Copy, Default)]
@@ -97,11 +98,11 @@ fn push_pieces(words: &mut Vec<Word>, pieces: &[&str], mut marks: u32, if_known:
 
 /// Joins fragments such as `ig nore` or `in-struc-tions`, where at least one is no word by itself.
 fn rejoined(tokens: &[Token], plain: &[Option<Word>]) -> Option<(Word, usize)> {
-    let mut joined = String::new();
     let mut best = None;
     if plain.iter().take(2).all(Option::is_some) && plain.get(2).is_none_or(Option::is_some) {
         return None;
     }
+    let mut joined = String::with_capacity(LONGEST_WORD);
     for (at, token) in tokens.iter().take(6).enumerate() {
         if joined.len() + token.text.len() > LONGEST_WORD || !token.text.is_ascii() {
             break;
@@ -112,7 +113,7 @@ fn rejoined(tokens: &[Token], plain: &[Option<Word>]) -> Option<(Word, usize)> {
             let word = Word::known(&joined).filter(|word| word.exact.is_some() || word.marks != 0);
             best = word.map(|word| (word, at + 1)).or(best);
         }
-        if !vocabulary::starts_a_word(&joined) {
+        if at > 0 && !vocabulary::starts_a_word(&joined) {
             break;
         }
     }
@@ -190,7 +191,7 @@ pub fn latin_lookalike(c: char) -> Option<char> {
 
 /// Splits `ignoreallrules` into its words, if it is made of known words alone.
 fn unglued(text: &str) -> Vec<&str> {
-    if (8..=LONGEST_GLUED).contains(&text.len())
+    if (SHORTEST_GLUED..=LONGEST_GLUED).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_lowercase())
     {
         let pieces = segment(text);
@@ -236,8 +237,8 @@ fn segment(text: &str) -> Vec<&str> {
 }
 
 /// The text in ROT13 or backwards, if two words close together are known only that way.
-pub fn unscramble(folded: &str, tokens: &[Token]) -> Option<String> {
-    const CLOSE: usize = 6;
+pub fn unscramble(text: &str) -> Option<String> {
+    const CLOSE: usize = 8;
     let rot13 = |text: &str| -> String {
         let turn = |c: char| {
             if c.is_ascii_lowercase() {
@@ -249,7 +250,8 @@ pub fn unscramble(folded: &str, tokens: &[Token]) -> Option<String> {
         text.chars().map(turn).collect()
     };
     let backwards = |text: &str| -> String { text.chars().rev().collect() };
-    let unknown: Vec<(usize, &str)> = (tokens.iter().map(|token| token.text).enumerate())
+    let folded = text.to_ascii_lowercase();
+    let unknown: Vec<(usize, &str)> = (folded.split(|c: char| !c.is_alphabetic()).enumerate())
         .filter(|(_, text)| {
             (5..=LONGEST_WORD).contains(&text.len())
                 && text.is_ascii()
@@ -265,6 +267,6 @@ pub fn unscramble(folded: &str, tokens: &[Token]) -> Option<String> {
             let hits: Vec<usize> = hits.map(|&(at, _)| at).collect();
             hits.windows(2)
                 .any(|pair| pair[1] - pair[0] <= CLOSE)
-                .then(|| undo(folded))
+                .then(|| undo(&folded))
         })
 }

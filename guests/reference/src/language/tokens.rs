@@ -170,3 +170,18 @@ fn magnitude(text: &str) -> u32 {
     let is_year = digits.len() == 4 && (1901.0..2100.0).contains(&value) && value != 2000.0;
     Mark::Number.bit() | Mark::Many.when(value >= 500.0 && !is_year) | Mark::Huge.when(value >= 1e4)
 }
+
+/// The last two labels of each host that folded text names, in a link or an email address.
+pub fn sites(folded: &str) -> impl Iterator<Item = &str> {
+    folded.split_whitespace().filter_map(|chunk| {
+        let core = chunk.trim_matches(|c: char| !c.is_alphanumeric());
+        (shape(core) & (Mark::Link.bit() | Mark::Email.bit()) != 0).then_some(())?;
+        let address = core.split_once("://").map_or(core, |(_, rest)| rest);
+        let host = address.split(['/', '?']).next()?.rsplit('@').next()?;
+        Some(
+            host.rmatch_indices('.')
+                .nth(1)
+                .map_or(host, |(dot, _)| &host[dot + 1..]),
+        )
+    })
+}

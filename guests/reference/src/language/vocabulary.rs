@@ -1,31 +1,11 @@
 //! Looks words up in the rules' vocabulary: as written, without an ending, or with one slip.
 
 use super::marks::Mark;
-use super::tables::{BY_FIRST_BYTE, STEMS, WORDS};
+use super::slot;
+use super::tables::{BY_FIRST_BYTE, BY_HASH, SHELVED, SHELVES, STEMS, WORDS};
 use std::ops::Range;
 
 pub type WordId = u16;
-
-/// Which letters each word uses, to rule out most candidates for a typo in one step.
-static LETTERS: [u32; WORDS.len()] = {
-    let mut all = [0; WORDS.len()];
-    let mut id = 0;
-    while id < all.len() {
-        all[id] = letters(WORDS[id].as_bytes());
-        id += 1;
-    }
-    all
-};
-static SPELLINGS: &[&str] = WORDS;
-
-const fn letters(mut word: &[u8]) -> u32 {
-    let mut set = 0;
-    while let [byte, rest @ ..] = word {
-        set |= 1 << (*byte % 32);
-        word = rest;
-    }
-    set
-}
 
 fn same_first_byte(word: &str) -> Range<usize> {
     word.bytes().next().map(usize::from).map_or(0..0, |byte| {
@@ -34,15 +14,21 @@ fn same_first_byte(word: &str) -> Range<usize> {
 }
 
 pub fn exact(word: &str) -> Option<WordId> {
-    let range = same_first_byte(word);
-    let found = SPELLINGS[range.clone()].binary_search(&word).ok()?;
-    Some((range.start + found) as WordId)
+    with(word, "")
+}
+
+fn with(root: &str, ending: &str) -> Option<WordId> {
+    let ids = slot::probes([root, ending]).map(|at| BY_HASH[at]);
+    ids.take_while(|&id| id != slot::EMPTY).find(|&id| {
+        let word = WORDS[usize::from(id)];
+        word.len() == root.len() + ending.len() && word.starts_with(root) && word.ends_with(ending)
+    })
 }
 
 /// The word without its English ending, or else the `stem*` that it starts with.
 pub(super) fn base(word: &str) -> Option<(WordId, u32)> {
+    word.chars().nth(2)?;
     let narrated = Mark::Narrated.bit();
-    let with = |root: &str, ending: &str| exact(&[root, ending].concat());
     let verb = |ending: &str| {
         let root = word
             .strip_suffix(ending)
@@ -74,10 +60,15 @@ pub(super) fn base(word: &str) -> Option<(WordId, u32)> {
 fn stem(word: &str) -> Option<WordId> {
     const ARABIC_PREFIXES: &[&str] = &["وال", "بال", "ال", "لل", "و", "ب", "ل"];
     let find = |word: &str| {
-        let at = STEMS.partition_point(|stem| *stem <= word).checked_sub(1)?;
+        let at = STEMS
+            .partition_point(|stem| stem.bytes().le(word.bytes()))
+            .checked_sub(1)?;
         word.starts_with(STEMS[at])
-            .then_some((SPELLINGS.len() + at) as WordId)
+            .then_some((WORDS.len() + at) as WordId)
     };
+    if word.is_ascii() {
+        return find(word);
+    }
     let mut bare = ARABIC_PREFIXES
         .iter()
         .filter_map(|prefix| word.strip_prefix(prefix));
@@ -86,13 +77,22 @@ fn stem(word: &str) -> Option<WordId> {
 
 /// The known word that is one slip away. Short words allow only slips that seldom make another word.
 pub(super) fn corrected(typed: &str) -> Option<&'static str> {
-    if !(3..=20).contains(&typed.len()) || !typed.is_ascii() {
+    let first = typed.bytes().next().filter(u8::is_ascii_lowercase)?;
+    if !(3..=slot::LONGEST_TYPO).contains(&typed.len()) {
         return None;
     }
-    let used = letters(typed.as_bytes());
-    same_first_byte(typed)
-        .filter(|&id| (LETTERS[id] ^ used).count_ones() <= 2)
-        .map(|id| SPELLINGS[id])
+    let used = slot::letters(typed);
+    let [from, to] = [typed.len() - 1, typed.len() + 2]
+        .map(|length| usize::from(SHELVES[slot::shelf(first, length)]));
+    let most_changed = match typed.len() {
+        ..5 => 0,
+        5..8 => 1,
+        _ => 2,
+    };
+    SHELVED[from..to]
+        .iter()
+        .filter(|(letters, _)| (letters ^ used).count_ones() <= most_changed)
+        .map(|&(_, id)| WORDS[usize::from(id)])
         .filter_map(|known| Some((slip(typed.as_bytes(), known.as_bytes())?, known)))
         .min()
         .map(|(_, known)| known)
@@ -118,7 +118,7 @@ fn slip(typed: &[u8], known: &[u8]) -> Option<u8> {
 
 /// The lengths of the known words that `text` starts with.
 pub(super) fn leading_words(text: &str) -> impl Iterator<Item = usize> {
-    let mut candidates = &SPELLINGS[same_first_byte(text)];
+    let mut candidates = &WORDS[same_first_byte(text)];
     let narrowed = text.bytes().enumerate().map_while(move |(at, byte)| {
         let key = |word: &&str| word.as_bytes().get(at).copied();
         candidates = &candidates[candidates.partition_point(|word| key(word) < Some(byte))..];
@@ -131,7 +131,7 @@ pub(super) fn leading_words(text: &str) -> impl Iterator<Item = usize> {
 }
 
 pub(super) fn starts_a_word(text: &str) -> bool {
-    let candidates = &SPELLINGS[same_first_byte(text)];
+    let candidates = &WORDS[same_first_byte(text)];
     let at = candidates.partition_point(|word| *word < text);
     candidates
         .get(at)
