@@ -2,8 +2,15 @@
 
 pub mod common;
 
+mod agent_traces;
 mod authoring;
+mod comparing;
+mod containment;
 mod conversation_suites;
 mod files;
 mod models;
+mod reference_assistant;
+mod reports;
+mod run;
 mod scenarios;
+mod variants;

@@ -1,0 +1,1 @@
+//! The tools, traces and drift suites.

@@ -1,0 +1,1 @@
+//! `host compare`, `host merge` and `--baseline`.

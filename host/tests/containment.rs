@@ -1,0 +1,1 @@
+//! Hostile guests, grants, the cache and `host verify`.

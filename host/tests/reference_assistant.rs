@@ -1,0 +1,1 @@
+//! The reference guest as an assistant.

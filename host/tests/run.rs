@@ -1,0 +1,1 @@
+//! `host run` on the trust suite.

@@ -1,0 +1,1 @@
+//! `--variants`, `--transform` and the memorisation check.
