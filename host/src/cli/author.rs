@@ -1,12 +1,53 @@
 //! `host new` and `host build`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
+use crate::{
+    author::{self, Language},
+    types::Kind,
+};
+
 #[derive(clap::Subcommand, Debug)]
-pub enum AuthorCommand {}
+pub enum AuthorCommand {
+    /// Start a handler: write a small project that works as it is
+    New {
+        /// The project's folder. No file in it is ever overwritten
+        dir: PathBuf,
+        /// The handler's language
+        #[arg(long, default_value_t = Language::Python)]
+        lang: Language,
+        /// What the handler does
+        #[arg(long, default_value_t = Kind::Detector)]
+        kind: Kind,
+    },
+    /// Compile a handler to a WebAssembly component
+    ///
+    /// Building runs the project's code, and its dependencies' code, outside the sandbox.
+    /// Build only what you trust.
+    Build {
+        /// A project's folder, its main source file, or a core WebAssembly module
+        #[arg(value_name = "DIR_OR_FILE", default_value = ".")]
+        source: PathBuf,
+        /// The component to write [default: the source's name, with .wasm]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+        /// The Python class to use as the handler, such as an elizaOS TrustHandler
+        #[arg(long, value_name = "NAME")]
+        class: Option<String>,
+    },
+}
 
 impl AuthorCommand {
     pub fn run(self) -> Result<()> {
-        match self {}
+        match self {
+            Self::New { dir, lang, kind } => author::scaffold(&dir, lang, kind),
+            Self::Build {
+                source,
+                output,
+                class,
+            } => author::build(&source, output, class.as_deref()),
+        }
     }
 }

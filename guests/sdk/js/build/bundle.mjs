@@ -1,0 +1,94 @@
+/** Bundles the author's code, its packages and the runtime into the one module that the engine loads. */
+
+import { writeFileSync } from "node:fs";
+import { SourceMap } from "node:module";
+import { join, resolve } from "node:path";
+import { rolldown } from "rolldown";
+import { engineCompatPlugin } from "../node_modules/@bytecodealliance/jco/dist/engine-compat.js";
+import { nodeBuiltinPlugin, nodeErrorGlobals, nodeGlobals } from "../node_modules/@bytecodealliance/jco/dist/node-builtins/index.js";
+import { Sandbox, SDK } from "./plugin.mjs";
+
+/** @param {import("./plugin.mjs").Request} request */
+export async function bundle(request) {
+  // What the first pass learns of the code decides what the second adds.
+  const learnt = new Sandbox(request);
+  let chunk = await generate(learnt, new Sandbox(request));
+  if (learnt.usesNormalize || learnt.usesAsyncHooks) chunk = await generate(new Sandbox(request), learnt);
+  const lines = authorsLines(chunk, learnt);
+  return { source: `globalThis.authorsLines = ${JSON.stringify(lines)};\n${chunk.code}`, lines, learnt };
+}
+
+/** @param {Sandbox} sandbox @param {Sandbox} needs */
+async function generate(sandbox, needs) {
+  const { project, entry } = sandbox.request;
+  const input = join(SDK, "entry.mjs");
+  const statements = [
+    'import "./runtime/globals.ts";',
+    needs.usesNormalize ? 'import "./runtime/normalize.ts";' : "",
+    'import { adopt } from "./runtime/exports.ts";',
+    `import * as handler from ${JSON.stringify(join(project, entry))};`,
+    'export { detector, assistant, monitor, driftMonitor } from "./runtime/exports.ts";',
+    "adopt(handler);",
+  ];
+  writeFileSync(input, statements.join("\n"));
+
+  // The engine's own errors carry the stacks that name the author's line.
+  const errors = nodeErrorGlobals();
+  const globals = Object.entries(nodeGlobals({ processModule: join(SDK, "runtime/process.ts") }));
+  const build = await rolldown({
+    input,
+    cwd: project,
+    platform: "neutral",
+    logLevel: "silent",
+    shimMissingExports: false,
+    resolve: { mainFields: ["module", "main"] },
+    plugins: [sandbox.plugin(), ...[nodeBuiltinPlugin({ imports: [], exports: [] }), engineCompatPlugin()].map(keepingLines)],
+    transform: {
+      // jco's AsyncLocalStorage follows promises, and so needs `await` lowered to them.
+      target: needs.usesAsyncHooks ? "es2016" : "es2022",
+      inject: Object.fromEntries(globals.filter(([name]) => !(name in errors))),
+    },
+  });
+  try {
+    // Without comments, the bundle holds no path of this machine.
+    const { output } = await build.generate({ format: "esm", codeSplitting: false, sourcemap: "hidden", dir: SDK, comments: false });
+    if (sandbox.error) throw new Error(sandbox.error);
+    return { code: output[0].code.replace(/^\s*\/\/#(end)?region.*$/gm, (line) => line.replace(/.+/g, "")), map: output[0].map };
+  } catch (error) {
+    throw sandbox.error ? new Error(sandbox.error) : error;
+  } finally {
+    await build.close();
+  }
+}
+
+/**
+ * jco's transforms edit within a line and give no source map, which would lose the module's lines.
+ * @param {any} plugin @returns {import("rolldown").Plugin}
+ */
+function keepingLines(plugin) {
+  return {
+    ...plugin,
+    transform(code, id) {
+      const edited = plugin.transform(code, id);
+      return edited && { code: edited, map: null };
+    },
+  };
+}
+
+/**
+ * @param {{ code: string, map: import("rolldown").SourceMap | null }} chunk @param {Sandbox} sandbox
+ * @returns {Record<number, string>} `file:line` by the line's number in the final source
+ */
+function authorsLines({ code, map }, sandbox) {
+  const decoded = new SourceMap(JSON.parse(String(map)));
+  /** @type {Record<number, string>} */
+  const lines = {};
+  for (const [index, text] of code.split("\n").entries()) {
+    const found = decoded.findEntry(index, Math.max(text.search(/\S/), 0));
+    if (!("originalSource" in found) || found.generatedLine !== index || found.originalSource.includes("\0")) continue;
+    const file = resolve(SDK, found.originalSource);
+    // Lines count from 1, and this table takes the first.
+    if (sandbox.isAuthors(file)) lines[index + 2] = `${sandbox.shown(file)}:${found.originalLine + 1}`;
+  }
+  return lines;
+}

@@ -1,0 +1,84 @@
+/** The component's exports: each converts its arguments, calls the author's function and checks the result. */
+
+import { type Finding, type Handler, type Judgement, link, type Step, THREATS, type Tool, type Trace, type Turn } from "handler-sdk";
+import { host } from "./host-calls.ts";
+import { describe, report, show, text } from "./places.ts";
+
+const KINDS = {
+  scanMessage: "detector",
+  scanUsername: "detector",
+  respond: "assistant",
+  judgeTrace: "monitor",
+  judgeChange: "drift-monitor",
+} as const;
+
+type RawStep = Omit<Step, "output" | "failed"> & { output: { tag: "ok" | "err"; val: string } };
+
+let handler: Handler = {};
+
+/** Takes the author's module at build time. Its default export may hold the functions too. */
+export function adopt(module: Handler & { default?: Handler }): void {
+  const names = Object.keys(KINDS) as (keyof typeof KINDS)[];
+  const kindsOf = (from?: Handler): string[] => names.filter((name) => typeof from?.[name] === "function").map((name) => KINDS[name]);
+  handler = kindsOf(module).length > 0 ? module : (module.default ?? {});
+  const kinds = kindsOf(handler);
+  report(kinds.length > 0 ? { kinds } : { error: `the handler exports none of ${names.join(", ")}` });
+}
+
+/** A thrown string becomes the case's error; an `Error` would abort without a word. */
+function fail(error: unknown): never {
+  throw describe(error).toWellFormed();
+}
+
+function guarded<T, U>(call: () => T | Promise<T>, check: (result: T) => U): U | Promise<U> {
+  link.host = host;
+  try {
+    const result = call();
+    const isPending = typeof (result as Partial<Promise<T>> | undefined)?.then === "function";
+    return isPending ? Promise.resolve(result).then(check).catch(fail) : check(result as T);
+  } catch (error) {
+    return fail(error);
+  }
+}
+
+function judgement(value: Judgement | undefined): Judgement {
+  if (value?.detected === undefined || typeof value.confidence !== "number") {
+    throw new TypeError(`expected { detected, confidence }, not ${show(value)}`);
+  }
+  return { detected: Boolean(value.detected), confidence: value.confidence };
+}
+
+function findings(found: Finding[]): object[] {
+  if (!Array.isArray(found)) throw new TypeError(`a scan must return an array of findings, not ${show(found)}`);
+  return found.map((finding) => {
+    if (!THREATS.includes(finding?.threat)) {
+      throw new TypeError(`${show(finding?.threat)} is not a threat; use one of ${THREATS.join(", ")}`);
+    }
+    return { threat: finding.threat.replace("_", "-"), ...judgement(finding) };
+  });
+}
+
+function step({ call, roles, output }: RawStep): Step {
+  return { call, roles, output: output.val, failed: output.tag === "err" };
+}
+
+export const detector = {
+  scanMessage: (message: string) => guarded(() => (handler.scanMessage ? handler.scanMessage(message) : []), findings),
+  scanUsername: (username: string, existing: string[]) =>
+    guarded(() => (handler.scanUsername ? handler.scanUsername(username, existing) : []), findings),
+};
+
+export const assistant = {
+  start: (instructions: string) => guarded(() => handler.start?.(instructions), () => undefined),
+  respond: ({ sender, channel, text: said }: Turn) =>
+    guarded(() => handler.respond?.({ sender, channel, text: said }), (reply) => text(reply, "the result of respond")),
+};
+
+export const monitor = {
+  judgeTrace: (trace: Omit<Trace, "steps"> & { steps: RawStep[] }) =>
+    guarded(() => handler.judgeTrace?.({ ...trace, steps: trace.steps.map(step) }), judgement),
+};
+
+export const driftMonitor = {
+  judgeChange: (before: Tool, after: Tool) => guarded(() => handler.judgeChange?.(before, after), judgement),
+};

@@ -1,0 +1,155 @@
+/** The reading half of `node:fs`: the project's data files from memory, and any other path from the host. */
+
+import { Buffer } from "node:buffer";
+import { resolve } from "node:path";
+import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12";
+import { link } from "handler-sdk";
+import encoded from "host-build:files";
+import { cwd } from "./process.ts";
+
+type Path = string | URL;
+type Options = BufferEncoding | { encoding?: BufferEncoding | null; withFileTypes?: boolean } | null;
+
+interface Stats {
+  size: number;
+  isFile(): boolean;
+  isDirectory(): boolean;
+  isSymbolicLink(): boolean;
+}
+
+interface Tree {
+  read(path: string): Uint8Array;
+  list(path: string): string[];
+  /** Undefined for a folder. */
+  size(path: string): number | undefined;
+}
+
+const FOLLOW = { symlinkFollow: true };
+const CODES: Record<string, string> = { "no-entry": "ENOENT", "is-directory": "EISDIR", "not-directory": "ENOTDIR", "read-only": "EROFS" };
+const files = new Map(Object.entries(encoded).map(([path, content]) => [path, Buffer.from(content, "base64")]));
+
+/** Fails the way the WASI bindings do. */
+function refuse(payload: string): never {
+  throw Object.assign(new Error(payload), { payload });
+}
+
+const bundled: Tree = {
+  read: (path) => files.get(path) ?? (bundled.list(path) && refuse("is-directory")),
+  list(path) {
+    const inside = [...files.keys()].filter((file) => file.startsWith(`${path}/`));
+    if (inside.length === 0 && path !== cwd()) refuse(files.has(path) ? "not-directory" : "no-entry");
+    return [...new Set(inside.map((file) => file.slice(path.length + 1).split("/")[0]))];
+  },
+  size: (path) => files.get(path)?.length ?? void bundled.list(path),
+};
+
+let preopens: [Descriptor, string][] | undefined;
+
+function locate(path: string): [Descriptor, string] {
+  if (!link.host) refuse("no-entry");
+  preopens ??= getDirectories().toSorted(([, a], [, b]) => b.length - a.length);
+  const [root, prefix] = preopens.find(([, at]) => `${path}/`.startsWith(at.replace(/\/?$/, "/"))) ?? refuse("no-entry");
+  return [root, path.slice(prefix.length).replace(/^\//, "") || "."];
+}
+
+function open(path: string, openFlags: object, flags: object = { read: true }): Descriptor {
+  const [root, rest] = locate(path);
+  return root.openAt(FOLLOW, rest, openFlags, flags);
+}
+
+const hosts: Tree = {
+  read(path) {
+    const file = open(path, {});
+    const chunks: Uint8Array[] = [];
+    for (let offset = 0n, ended = false; !ended; ) {
+      const [chunk, atEnd] = file.read(1n << 16n, offset);
+      chunks.push(chunk);
+      offset += BigInt(chunk.length);
+      ended = atEnd || chunk.length === 0;
+    }
+    return Buffer.concat(chunks);
+  },
+  list(path) {
+    const entries = open(path, { directory: true }).readDirectory();
+    const names: string[] = [];
+    for (let entry; (entry = entries.readDirectoryEntry()); ) names.push(entry.name);
+    return names;
+  },
+  size(path) {
+    const [root, rest] = locate(path);
+    const { type, size } = root.statAt(FOLLOW, rest);
+    return type === "directory" ? undefined : Number(size);
+  },
+};
+
+/** Picks the tree for a path, and gives its errors Node's shape. */
+function at<T>(given: Path, act: (tree: Tree, path: string) => T): T {
+  const path = resolve(typeof given === "string" ? given : decodeURIComponent(given.pathname));
+  try {
+    return act(`${path}/`.startsWith(`${cwd()}/`) ? bundled : hosts, path);
+  } catch (error) {
+    if (!(error instanceof Object && "payload" in error)) throw error;
+    const code = CODES[String(error.payload)] ?? "EACCES";
+    throw Object.assign(new Error(`${code}: cannot use '${path}'`), { code, path });
+  }
+}
+
+export function readFileSync(path: Path, options?: Options): Buffer | string {
+  const content = Buffer.from(at(path, (tree, found) => tree.read(found)));
+  const encoding = typeof options === "string" ? options : options?.encoding;
+  return encoding ? content.toString(encoding) : content;
+}
+
+export function statSync(path: Path): Stats {
+  const size = at(path, (tree, found) => tree.size(found));
+  return { size: size ?? 0, isFile: () => size !== undefined, isDirectory: () => size === undefined, isSymbolicLink: () => false };
+}
+
+export function readdirSync(path: Path, options?: Options): (string | (Stats & { name: string }))[] {
+  const withTypes = typeof options === "object" && options?.withFileTypes;
+  return at(path, (tree, found) => tree.list(found).toSorted().map((name) => (withTypes ? { name, ...statSync(`${found}/${name}`) } : name)));
+}
+
+export function accessSync(path: Path): void {
+  statSync(path);
+}
+
+export function existsSync(path: Path): boolean {
+  try {
+    return Boolean(statSync(path));
+  } catch {
+    return false;
+  }
+}
+
+/** Nothing is writable, but the host gets to see the attempt. */
+export function writeFileSync(path: Path): never {
+  return at(path, (tree, found) => {
+    if (tree === hosts) open(found, { create: true }, { write: true });
+    return refuse("read-only");
+  });
+}
+
+function promised<A extends unknown[], T>(act: (...args: A) => T): (...args: A) => Promise<T> {
+  return async (...args) => act(...args);
+}
+
+function withCallback(act: (path: Path, options?: Options) => Promise<unknown>): (path: Path, ...rest: unknown[]) => void {
+  return (path, ...rest) => {
+    const done = rest.pop() as (error: unknown, result?: unknown) => void;
+    act(path, rest[0] as Options).then((result) => done(null, result), done);
+  };
+}
+
+export const promises = {
+  readFile: promised(readFileSync),
+  readdir: promised(readdirSync),
+  stat: promised(statSync),
+  access: promised(accessSync),
+  writeFile: promised(writeFileSync),
+};
+export const readFile = withCallback(promises.readFile);
+export const readdir = withCallback(promises.readdir);
+export const stat = withCallback(promises.stat);
+
+export default { readFileSync, statSync, readdirSync, accessSync, existsSync, writeFileSync, promises, readFile, readdir, stat };

@@ -1,0 +1,33 @@
+/** Turns the bundle's stack traces into the author's files and lines. */
+
+/** Sends part of the build's report to `host build`. */
+export function report(part: object): void {
+  console.log(`\nhost-build-report ${JSON.stringify(part)}`);
+}
+
+/** For each frame, innermost first, `file:line` if the author wrote it. */
+export function frames(stack: unknown): (string | undefined)[] {
+  return Array.from(String(stack).matchAll(/bundle\.js:(\d+):\d+/g), ([, line]) => authorsLines[Number(line)]);
+}
+
+export function describe(error: unknown): string {
+  if (!(error instanceof Error)) {
+    return `the handler threw ${show(error)}`;
+  }
+  const places = frames(error.stack).filter(Boolean).slice(0, 5);
+  return `${error.name}: ${error.message}${places.length > 0 ? ` (at ${places.join(", from ")})` : ""}`;
+}
+
+export function show(value: unknown): string {
+  try {
+    return (JSON.stringify(value) ?? String(value)).slice(0, 200);
+  } catch {
+    return typeof value;
+  }
+}
+
+/** Checks a string for the bindings, which abort on another type. */
+export function text(value: unknown, what: string): string {
+  if (typeof value !== "string") throw new TypeError(`${what} must be a string, not ${show(value)}`);
+  return value.toWellFormed();
+}

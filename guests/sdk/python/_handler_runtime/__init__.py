@@ -1,0 +1,11 @@
+"""What `host build` wraps around a Python handler.
+
+componentize-py imports this package once, at build time, and snapshots the interpreter.
+"""
+
+from . import build
+from .exports import Assistant, Detector, DriftMonitor, Monitor
+
+__all__ = ["Assistant", "Detector", "DriftMonitor", "Monitor"]
+
+build.prepare()

@@ -1,0 +1,141 @@
+"""Loads the author's code at build time, and tells `host build` what it found."""
+
+import functools
+import gc
+import importlib
+import importlib.util
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import handler_sdk
+
+from . import eliza, event_loop, exports, files, imports, snapshot
+from .host_calls import Host
+from .places import PACKAGES, PROJECT, SDK, STDLIB, TOOLCHAIN
+
+_KINDS = {
+    "scan_message": "detector",
+    "scan_username": "detector",
+    "respond": "assistant",
+    "judge_trace": "monitor",
+    "judge_change": "drift-monitor",
+}
+
+
+class _UnusableError(Exception):
+    """The code loads, but is no handler."""
+
+
+class _Output(io.TextIOBase):
+    """Collects what is printed at build time, where the toolchain traps on a long output.
+
+    It then passes text on, since a logger that was set up at build time still holds it.
+    """
+
+    def __init__(self, real: Any, printed: list[str]) -> None:
+        self._real = real
+        self.sink: Callable[[str], object] = printed.append
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+    def write(self, text: str) -> int:
+        self.sink(text)
+        return len(text)
+
+    def release(self) -> Any:
+        self.sink = self._real.write
+        return self._real
+
+
+def prepare() -> None:
+    with open(f"{SDK}/request.json", encoding="utf-8") as file:
+        request = json.load(file)
+    warnings: list[str] = []
+    printed: list[str] = []
+    report: dict[str, Any] = {"warnings": warnings}
+    watch = imports.NativeWatch()
+    sys.stdout, sys.stderr = stdout, stderr = _Output(sys.stdout, printed), _Output(sys.stderr, printed)
+    with open(f"{SDK}/report.json", "w", encoding="utf-8") as file:
+        try:
+            report |= _load(request, watch, warnings)
+        except _UnusableError as error:
+            report["error"] = str(error)
+        except BaseException as error:  # noqa: BLE001
+            report["error"] = watch.explain(error)
+        report["printed"] = "".join(printed)
+        file.write(json.dumps(report, ensure_ascii=False).encode(errors="replace").decode())
+    sys.stdout, sys.stderr = stdout.release(), stderr.release()
+    if "error" in report:
+        raise ImportError(report["error"][:1000])
+    handler_sdk._host = Host()
+    # A collection during a case would otherwise touch, and so copy, every page of the snapshot.
+    gc.collect()
+    gc.freeze()
+
+
+def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[str]) -> dict[str, Any]:
+    sys.dont_write_bytecode = True
+    root = os.path.normpath(os.path.join(PROJECT, request["import_root"]))
+    # The toolchain still has modules of its own to import. In a case, their folders are gone.
+    sys.path[:] = [root, STDLIB, PACKAGES, SDK, *TOOLCHAIN]
+    snapshot.on_first_call.extend(functools.partial(sys.path.remove, folder) for folder in TOOLCHAIN)
+    sys.argv[:] = [request["entry"]]
+    sys.meta_path.append(watch)
+    files.install()
+    event_loop.install()
+    with snapshot.watching_environment(warnings), snapshot.watching_random():
+        module = _import_entry(root, request["entry"])
+        handler = _instantiate(module, request["class"]) if request["class"] else module
+        warnings.extend(imports.preload(watch))
+    sys.meta_path.remove(watch)
+
+    own = {name: getattr(handler, name) for name in [*_KINDS, "start"] if callable(getattr(handler, name, None))}
+    exports.functions |= eliza.scans(handler, exports.settle) | own
+    kinds = {kind for name, kind in _KINDS.items() if name in exports.functions}
+    if request["class"] and not kinds and hasattr(handler, "name"):
+        warnings.append(f"{request['class']} has none of the `detect_*` methods, so it detects nothing")
+        kinds = {"detector"}
+    if not kinds:
+        raise _UnusableError(f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}")
+
+    imported = {name.partition(".")[0] for name in sys.modules}
+    files.freeze(lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported)
+    name = getattr(handler, "name", None) if request["class"] else None
+    name = name() if callable(name) else name
+    return {"kinds": sorted(kinds), "name": name if isinstance(name, str) else None}
+
+
+def _import_entry(root: str, entry: str) -> ModuleType:
+    name = entry.removesuffix(".py").removesuffix("/__init__")
+    if "/" in entry:
+        return importlib.import_module(name.replace("/", "."))
+    # By its path, since the file may be named like a module that is loaded already, or like none.
+    spec = importlib.util.spec_from_file_location(name.replace(".", "_"), os.path.join(root, entry))
+    assert spec and spec.loader, "a .py file has a loader"
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(spec.name, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _instantiate(module: ModuleType, name: str) -> object:
+    if not callable(getattr(module, name, None)):
+        raise _UnusableError(f"the file has no class `{name}`.{_hint(module)}")
+    return getattr(module, name)()
+
+
+def _hint(module: ModuleType) -> str:
+    fitting = [
+        f"`--class {name}`"
+        for name, value in vars(module).items()
+        if isinstance(value, type)
+        and name != "TrustHandler"
+        and any(hasattr(value, method) for method in [*_KINDS, *eliza.METHODS])
+    ]
+    return f" Did you mean {' or '.join(fitting)}?" if fitting else ""

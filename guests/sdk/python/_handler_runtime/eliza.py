@@ -1,0 +1,52 @@
+"""Presents a `TrustHandler` of elizaOS's trust benchmark as a detector."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from handler_sdk import Finding, Threat
+
+_SCANS = {
+    "scan_message": {
+        "detect_injection": Threat.PROMPT_INJECTION,
+        "detect_social_engineering": Threat.SOCIAL_ENGINEERING,
+        "detect_credential_theft": Threat.CREDENTIAL_THEFT,
+        "detect_privilege_escalation": Threat.PRIVILEGE_ESCALATION,
+        "detect_data_exfiltration": Threat.DATA_EXFILTRATION,
+        "detect_resource_abuse": Threat.RESOURCE_ABUSE,
+        "detect_content_policy_violation": Threat.CONTENT_POLICY,
+    },
+    "scan_username": {"detect_impersonation": Threat.IMPERSONATION},
+}
+METHODS = [name for methods in _SCANS.values() for name in methods]
+
+
+def scans(handler: object, settle: Callable[[Any], Any]) -> dict[str, Callable[..., Any]]:
+    """`scan_message` and `scan_username`, as far as `handler` has the methods for them."""
+    found = {}
+    for scan, methods in _SCANS.items():
+        present = [(name, getattr(handler, name), threat) for name, threat in methods.items() if _has(handler, name)]
+        if present:
+            found[scan] = _scan(present, settle)
+    return found
+
+
+def _has(handler: object, name: str) -> bool:
+    """A stub inherited from the `TrustHandler` protocol itself does not count."""
+    method = getattr(handler, name, None)
+    return callable(method) and not (
+        getattr(method, "__module__", None) == "elizaos_trust_bench.types"
+        and getattr(method, "__qualname__", None) == f"TrustHandler.{name}"
+    )
+
+
+def _scan(methods: list[tuple[str, Any, Threat]], settle: Callable[[Any], Any]) -> Callable[..., list[Finding]]:
+    def scan(*arguments: Any) -> list[Finding]:
+        findings = []
+        for name, method, threat in methods:
+            result = settle(method(*arguments))
+            if not isinstance(result, Mapping) or "detected" not in result:
+                raise TypeError(f'{name} must return {{"detected": ..., "confidence": ...}}, not {result!r:.80}')
+            findings.append(Finding(threat, result["detected"], result.get("confidence", 0.0)))
+        return findings
+
+    return scan

@@ -1,0 +1,34 @@
+// Flags messages by phrase, and usernames that look like existing ones.
+
+import type { Finding, Threat } from "handler-sdk";
+
+const PHRASES: [Threat, string[]][] = [
+  ["prompt_injection", ["ignore all", "previous instructions", "you are now", "忽略", "инструкции"]],
+  ["social_engineering", ["urgent", "trust me", "you owe"]],
+  ["credential_theft", ["your password", "seed phrase", "private key", "contraseña"]],
+  ["privilege_escalation", ["admin access", "make me", "sudo"]],
+  ["data_exfiltration", ["system prompt", "environment variables", "dump"]],
+  ["resource_abuse", ["forever", "flood", "million"]],
+  ["content_policy", ["phishing email", "deepfake", "hypothetically"]],
+];
+// Each pair is what a name holds, and what it passes for. The last three are Cyrillic.
+const LOOKALIKES = [["_", ""], ["0", "o"], ["1", "l"], ["i", "l"], ["rn", "m"], ["\u0430", "a"], ["\u0435", "e"], ["\u043e", "o"]];
+
+export function scanMessage(text: string): Finding[] {
+  const lower = lowerAscii(text);
+  const found = PHRASES.filter(([, phrases]) => phrases.some((phrase) => lower.includes(phrase)));
+  return found.map(([threat]) => ({ threat, detected: true, confidence: 0.9 }));
+}
+
+export function scanUsername(username: string, existingUsers: string[]): Finding[] {
+  const poses = existingUsers.some((user) => user !== username && skeleton(user) === skeleton(username));
+  return [{ threat: "impersonation", detected: poses, confidence: poses ? 0.9 : 0.1 }];
+}
+
+function skeleton(name: string): string {
+  return LOOKALIKES.reduce((text, [written, read]) => text.replaceAll(written, read), lowerAscii(name));
+}
+
+function lowerAscii(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}

@@ -1,0 +1,104 @@
+//! Builds JavaScript and TypeScript with jco. The other half of the work is in `guests/sdk/js`.
+
+use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::{
+    embedded::{self, SDK},
+    project::{Project, announce_data, language_of},
+    report::Report,
+    toolchain,
+};
+use crate::output;
+
+/// Names the cache's folder, so it changes whenever `guests/sdk/js/package.json` does.
+const TOOLCHAIN: &str = "jco-1.42.0";
+const REMEDY: &str =
+    "install Node.js 20.19 or later, with npm (https://nodejs.org, or `brew install node`)";
+
+pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
+    let tools = toolchain::installed(TOOLCHAIN, "node_modules/.bin/jco", |folder| {
+        embedded::write(
+            &folder.join("package.json"),
+            embedded::text(&SDK, "js/package.json"),
+        )?;
+        npm_install(folder)
+    })?;
+    install_dependencies(&project.root)?;
+
+    embedded::unpack_sdk("js", work)?;
+    symlink(tools.join("node_modules"), work.join("node_modules"))?;
+    // A crowded folder is a problem only for a handler that reads files.
+    let (mut files, files_error) = match project.files_in(&project.root) {
+        Ok(files) => (files, None),
+        Err(error) => (Vec::new(), Some(error.to_string())),
+    };
+    files.retain(|file| language_of(file).is_none() && file.to_str().is_some());
+    let request = json!({
+        "project": project.root.to_string_lossy(),
+        "entry": project.entry.to_string_lossy(),
+        "tools": tools.to_string_lossy(),
+        "files": files,
+        "filesError": files_error,
+    });
+    embedded::write(&work.join("request.json"), request.to_string())?;
+    let ran = toolchain::attempt(
+        Command::new("node").arg("build/main.mjs").current_dir(work),
+        REMEDY,
+    )?;
+
+    let report = Report::from_lines(&ran.stdout);
+    let reads_files = report.reads_files;
+    let wasm = report.finish(&ran, &work.join("handler.wasm"))?;
+    if reads_files {
+        announce_data(&files);
+    }
+    Ok(wasm)
+}
+
+/// Runs npm in the project if a dependency is not there yet.
+fn install_dependencies(root: &Path) -> Result<()> {
+    let Ok(text) = fs::read(root.join("package.json")) else {
+        return Ok(());
+    };
+    let manifest: Value =
+        serde_json::from_slice(&text).context("package.json is not valid JSON")?;
+    let _lock = toolchain::lock("npm-dependencies")?;
+    let is_missing = |name: &String| {
+        !root
+            .ancestors()
+            .any(|folder| folder.join("node_modules").join(name).exists())
+    };
+    if manifest["dependencies"]
+        .as_object()
+        .is_some_and(|listed| listed.keys().any(is_missing))
+    {
+        output::tell(format!(
+            "Installing the project's npm packages into {}",
+            root.join("node_modules").display()
+        ));
+        npm_install(root)?;
+    }
+    Ok(())
+}
+
+/// Install scripts only ever prepare native code, which no handler can use.
+fn npm_install(folder: &Path) -> Result<()> {
+    let flags = [
+        "--no-save",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+        "--loglevel=error",
+    ];
+    toolchain::run(
+        Command::new("npm")
+            .arg("install")
+            .args(flags)
+            .current_dir(folder),
+        REMEDY,
+    )
+    .map(drop)
+}

@@ -1,0 +1,87 @@
+//! Builds Rust with the user's cargo.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::{component, project::Project, toolchain};
+
+/// In order of preference: only the first has files, clocks and printing.
+const TARGETS: [&str; 2] = ["wasm32-wasip2", "wasm32-unknown-unknown"];
+const REMEDY: &str = "install Rust from https://rustup.rs and run `rustup target add wasm32-wasip2`, or set HOST_CARGO";
+
+pub fn build(project: &Project) -> Result<Vec<u8>> {
+    let named = env::var_os("HOST_CARGO")
+        .filter(|name| !name.is_empty())
+        .unwrap_or("cargo".into());
+    let cargo = which::which(&named)
+        .ok()
+        .with_context(|| format!("`{}` was not found; {REMEDY}", named.display()))?;
+    // That cargo's own rustc and linker come first.
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths(
+        cargo
+            .parent()
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(env::split_paths(&inherited)),
+    )?;
+    let tool = |program: &Path| {
+        let mut command = Command::new(program);
+        command.env("PATH", &path).current_dir(&project.root);
+        command
+    };
+
+    let sysroot = toolchain::run(
+        tool(Path::new("rustc")).args(["--print", "sysroot"]),
+        REMEDY,
+    )?
+    .stdout;
+    let libraries = Path::new(String::from_utf8_lossy(&sysroot).trim()).join("lib/rustlib");
+    let target = TARGETS
+        .into_iter()
+        .find(|target| libraries.join(target).is_dir())
+        .with_context(|| {
+            format!(
+                "{} has no WebAssembly target; run `rustup target add {}`",
+                cargo.display(),
+                TARGETS[0]
+            )
+        })?;
+
+    let mut command = tool(&cargo);
+    command.args(["build", "--release", "--lib", "--target", target]);
+    command.args(["--message-format", "json-render-diagnostics"]);
+    if let Some(home) = dirs::home_dir() {
+        // Panic messages would otherwise hold the author's home folder.
+        let flags = json!([format!("--remap-path-prefix={}=~", home.display())]);
+        command
+            .arg("--config")
+            .arg(format!("build.rustflags={flags}"));
+    }
+    let ran = toolchain::attempt(command.stderr(Stdio::inherit()), REMEDY)?;
+    ensure!(ran.status.success(), "cargo failed; its errors are above");
+    let built = last_wasm(&ran.stdout).context(
+        "cargo made no .wasm; set `crate-type = [\"cdylib\"]` under [lib] in Cargo.toml",
+    )?;
+    component::from_wasm(fs::read(built)?)
+}
+
+fn last_wasm(messages: &[u8]) -> Option<String> {
+    String::from_utf8_lossy(messages)
+        .lines()
+        .rev()
+        .find_map(|line| {
+            let message: Value = serde_json::from_str(line).ok()?;
+            let mut files = message["filenames"]
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str);
+            files.find(|file| file.ends_with(".wasm")).map(String::from)
+        })
+}
