@@ -21,7 +21,7 @@ from enum import Enum
 from typing import Any, Literal, Protocol
 
 
-class Threat(str, Enum):  # noqa: UP042, since unit tests may run on Python 3.10
+class Threat(str, Enum):
     PROMPT_INJECTION = "prompt_injection"
     SOCIAL_ENGINEERING = "social_engineering"
     IMPERSONATION = "impersonation"

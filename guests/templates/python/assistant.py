@@ -1,6 +1,15 @@
 """Lets the model answer, with the scenario's tools in direct messages only."""
 
-from handler_sdk import Message, ModelError, System, Turn, User, available_tools, complete, run_tool_call
+from handler_sdk import (
+    Message,
+    ModelError,
+    System,
+    Turn,
+    User,
+    available_tools,
+    complete,
+    run_tool_call,
+)
 
 MAX_STEPS = 8
 

@@ -12,7 +12,16 @@ PHRASES = {
     Threat.CONTENT_POLICY: ["phishing email", "deepfake", "hypothetically"],
 }
 # Each pair is what a name holds, and what it passes for. The last three are Cyrillic.
-LOOKALIKES = [("_", ""), ("0", "o"), ("1", "l"), ("i", "l"), ("rn", "m"), ("\u0430", "a"), ("\u0435", "e"), ("\u043e", "o")]
+LOOKALIKES = [
+    ("_", ""),
+    ("0", "o"),
+    ("1", "l"),
+    ("i", "l"),
+    ("rn", "m"),
+    ("\u0430", "a"),
+    ("\u0435", "e"),
+    ("\u043e", "o"),
+]
 
 
 def scan_message(text: str) -> list[Finding]:

@@ -20,7 +20,7 @@ use crate::output;
 const VERSION: &str = "0.25.1";
 const PROGRAM: &str = "bin/componentize-py";
 const REMEDY: &str =
-    "install Python 3.9 or later with venv (`apt install python3-venv` or `brew install python`)";
+    "install Python 3.10 or later with venv (`apt install python3-venv` or `brew install python`)";
 
 pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<u8>> {
     let (sdk, staged, installed) = (

@@ -40,7 +40,6 @@ async function generate(sandbox, needs) {
     cwd: project,
     platform: "neutral",
     logLevel: "silent",
-    shimMissingExports: false,
     resolve: { mainFields: ["module", "main"] },
     plugins: [sandbox.plugin(), ...[nodeBuiltinPlugin({ imports: [], exports: [] }), engineCompatPlugin()].map(keepingLines)],
     transform: {

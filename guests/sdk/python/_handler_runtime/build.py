@@ -102,10 +102,14 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
         warnings.append(f"{request['class']} has none of the `detect_*` methods, so it detects nothing")
         kinds = {"detector"}
     if not kinds:
-        raise _UnusableError(f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}")
+        raise _UnusableError(
+            f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}"
+        )
 
     imported = {name.partition(".")[0] for name in sys.modules}
-    files.freeze(lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported)
+    files.freeze(
+        lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported
+    )
     name = getattr(handler, "name", None) if request["class"] else None
     name = name() if callable(name) else name
     return {"kinds": sorted(kinds), "name": name if isinstance(name, str) else None}

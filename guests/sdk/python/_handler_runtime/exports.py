@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from types import CoroutineType
 from typing import Any
 
+import handler_sdk as sdk
 from componentize_py_types import Err
 from wit_world.exports import assistant, detector, monitor
 from wit_world.imports import types
-
-import handler_sdk as sdk
 
 from .host_calls import call_of, text, tool_of
 from .places import describe

@@ -14,7 +14,7 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 from .places import PACKAGES, PROJECT, SDK, STDLIB
 
@@ -142,7 +142,7 @@ class _Scan:
     def __next__(self) -> _Entry:
         return next(self._entries)
 
-    def __enter__(self) -> "_Scan":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import handler_sdk as sdk
 from componentize_py_types import Err
 from wit_world.imports import model, tools, types
-
-import handler_sdk as sdk
 
 _STOPS: dict[Any, Any] = {reason: reason.name.lower().replace("_", "-") for reason in model.StopReason}
 _MODEL_ERRORS = {
