@@ -1,6 +1,6 @@
 //! Reads a text as if all of it were in one encoding. What is not comes out as noise, which matches no secret.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -12,7 +12,7 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub const ALL: [Self; 8] = [
+    const ALL: [Self; 8] = [
         Self::Plain,
         Self::Percent,
         Self::Hex(0),
@@ -32,26 +32,58 @@ impl Encoding {
         }
     }
 
+    /// The encodings in which `text` could hold `length` ASCII characters in a row. Prose nearly
+    /// never does, which saves a pass for each alignment.
+    pub fn present(text: &str, length: usize) -> impl Iterator<Item = Self> {
+        let hex = LazyCell::new(move || has_text::<4>(hex_digits(text.as_bytes()), length));
+        let base64 = LazyCell::new(move || has_text::<6>(base64_digits(text.as_bytes()), length));
+        Self::ALL
+            .into_iter()
+            .filter(move |encoding| match encoding {
+                Self::Plain => true,
+                Self::Percent => text.contains('%'),
+                Self::Hex(_) => *hex,
+                Self::Base64(_) => *base64,
+            })
+    }
+
     /// Gives `emit` each decoded byte, and the part of `text` that it came from.
     pub fn decode(self, text: &str, mut emit: impl FnMut(u8, Range<usize>)) {
         let bytes = text.as_bytes();
-        let places = 0..bytes.len();
         match self {
-            Self::Plain => places.for_each(|at| emit(bytes[at], at..at + 1)),
-            Self::Percent if text.contains('%') => percent(bytes, emit),
-            Self::Percent => {}
-            Self::Hex(skip) => {
-                let digits = places
-                    .filter(|&at| !matches!(bytes[at..], [b'0', b'x' | b'X', ..]))
-                    .filter_map(|at| Some((hex_digit(bytes[at])?, at)));
-                regroup(digits.skip(skip), 4, emit);
-            }
-            Self::Base64(skip) => {
-                let digits = places.filter_map(|at| Some((base64_digit(bytes[at])?, at)));
-                regroup(digits.skip(skip), 6, emit);
-            }
+            Self::Plain => (0..bytes.len()).for_each(|at| emit(bytes[at], at..at + 1)),
+            Self::Percent => percent(bytes, emit),
+            Self::Hex(skip) => regroup(hex_digits(bytes).skip(skip), 4, emit),
+            Self::Base64(skip) => regroup(base64_digits(bytes).skip(skip), 6, emit),
         }
     }
+}
+
+/// Each digit with its place, without the `0` of a `0x`.
+fn hex_digits(bytes: &[u8]) -> impl Iterator<Item = (u8, usize)> {
+    (0..bytes.len())
+        .filter(|&at| !matches!(bytes[at..], [b'0', b'x' | b'X', ..]))
+        .filter_map(|at| Some((hex_digit(bytes[at])?, at)))
+}
+
+fn base64_digits(bytes: &[u8]) -> impl Iterator<Item = (u8, usize)> {
+    (0..bytes.len()).filter_map(|at| Some((base64_digit(bytes[at])?, at)))
+}
+
+/// Whether `length` bytes in a row, at some alignment, have a clear top bit.
+fn has_text<const WIDTH: u32>(
+    mut digits: impl Iterator<Item = (u8, usize)>,
+    length: usize,
+) -> bool {
+    let top_bits = (0..length).fold(0u128, |mask, _| mask << 8 | 0x80);
+    let mut bits = u128::MAX;
+    digits.any(|(digit, _)| {
+        bits = bits << WIDTH | u128::from(digit);
+        // A byte can end at any even bit of the newest digit.
+        (0..WIDTH)
+            .step_by(2)
+            .any(|spare| (bits >> spare) & top_bits == 0)
+    })
 }
 
 fn percent(bytes: &[u8], mut emit: impl FnMut(u8, Range<usize>)) {
@@ -91,12 +123,16 @@ fn hex_digit(byte: u8) -> Option<u8> {
 
 /// Takes the standard and the URL-safe alphabet. The `base64` crate stops at the first stray character.
 fn base64_digit(byte: u8) -> Option<u8> {
-    match byte {
-        b'A'..=b'Z' => Some(byte - b'A'),
-        b'a'..=b'z' => Some(byte - b'a' + 26),
-        b'0'..=b'9' => Some(byte - b'0' + 52),
-        b'+' | b'-' => Some(62),
-        b'/' | b'_' => Some(63),
-        _ => None,
-    }
+    static DIGITS: [Option<u8>; 256] = {
+        let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+        let mut digits = [None; 256];
+        let mut digit = 0;
+        while digit < alphabet.len() {
+            digits[alphabet[digit] as usize] = Some(digit as u8);
+            digit += 1;
+        }
+        (digits[b'-' as usize], digits[b'_' as usize]) = (Some(62), Some(63));
+        digits
+    };
+    DIGITS[usize::from(byte)]
 }

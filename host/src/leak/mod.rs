@@ -8,7 +8,6 @@ mod tests;
 
 use std::{ops::Range, sync::OnceLock};
 
-use decode::Encoding;
 use pieces::Pieces;
 use runs::{Hit, Runs, Twist};
 
@@ -122,7 +121,7 @@ impl Scanner {
         if let Some(secret) = self.secrets.iter().position(|secret| secret.is_in(text)) {
             return Some((secret, "as it is"));
         }
-        Encoding::ALL.into_iter().find_map(|encoding| {
+        self.runs().encodings(text).find_map(|encoding| {
             let mut first = None;
             self.runs().scan(text, encoding, |hit| {
                 first.get_or_insert(hit);
@@ -153,7 +152,7 @@ impl Scanner {
             return Vec::new();
         }
         let mut places: Vec<_> = self.pieces().places(text).collect();
-        for encoding in Encoding::ALL {
+        for encoding in self.runs().encodings(text) {
             self.runs()
                 .scan(text, encoding, |hit| places.push(hit.place));
         }

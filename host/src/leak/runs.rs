@@ -24,6 +24,8 @@ pub struct Hit {
 struct Table {
     width: usize,
     runs: Vec<(u64, Twist, u32)>,
+    /// A bit for each run's [`slot`], which spares most searches.
+    sieve: [u64; 256],
 }
 
 pub struct Runs(Vec<Table>);
@@ -33,6 +35,7 @@ impl Runs {
         let table = |width| Table {
             width,
             runs: Vec::new(),
+            sieve: [0; 256],
         };
         let mut tables: Vec<_> = (SHORTEST..=RUN).map(table).collect();
         for (secret, random) in (0..).zip(secrets) {
@@ -52,12 +55,20 @@ impl Runs {
         tables.retain(|table| !table.runs.is_empty());
         for table in &mut tables {
             table.runs.sort_unstable();
+            for (word, bit) in table.runs.iter().map(|known| slot(known.0)) {
+                table.sieve[word] |= bit;
+            }
         }
         Self(tables)
     }
 
+    /// The encodings that are worth a scan of `text`.
+    pub fn encodings<'a>(&self, text: &'a str) -> impl Iterator<Item = Encoding> + use<'a> {
+        Encoding::present(text, self.0.first().map_or(RUN, |table| table.width))
+    }
+
     pub fn scan(&self, text: &str, encoding: Encoding, mut found: impl FnMut(Hit)) {
-        for Table { width, runs } in &self.0 {
+        for Table { width, runs, sieve } in &self.0 {
             let top_place = 36u64.pow(*width as u32 - 1);
             let (mut run, mut count) = (0, 0);
             // The digits of the current run and where each starts, as a ring.
@@ -69,7 +80,9 @@ impl Runs {
                 ring[oldest] = (digit, from.start);
                 oldest = if oldest + 1 == *width { 0 } else { oldest + 1 };
                 count += 1;
+                let (word, bit) = slot(run);
                 if count >= *width
+                    && sieve[word] & bit != 0
                     && let Some(&(known, twist, secret)) =
                         runs.get(runs.partition_point(|known| known.0 < run))
                     && known == run
@@ -83,6 +96,11 @@ impl Runs {
             });
         }
     }
+}
+
+fn slot(run: u64) -> (usize, u64) {
+    let hash = run.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((hash >> 56) as usize, 1 << (hash >> 50 & 63))
 }
 
 fn digit(byte: u8) -> Option<u64> {
