@@ -1,1 +1,7 @@
 //! `host run` on the trust suite.
+
+mod bad_input;
+mod faults;
+pub mod guests;
+mod scoring;
+mod subjects;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{exit::Exit, selection_args::SelectionArgs};
+use super::{exit::Exit, selection_args::SelectionArgs, traces::TracesCommand};
 use crate::{
     corpus::{Body, Corpus, Query, Selection, check::Findings, native::Record},
     output::{check_writable, print, tell, write_to},
@@ -28,6 +28,8 @@ pub enum CorpusCommand {
         #[command(flatten)]
         cases: CaseArgs,
     },
+    #[command(flatten)]
+    Traces(TracesCommand),
     /// Print the JSON Schema of a scenario
     Schema,
 }
@@ -52,6 +54,7 @@ impl CorpusCommand {
                 output.as_deref().map(check_writable).transpose()?;
                 cases.select(|selection, _| export(selection, output).map(|()| Exit::Success))
             }
+            Self::Traces(command) => command.run(),
             Self::Schema => print(&format!("{:#}\n", scenario::schema())).map(|()| Exit::Success),
         }
     }

@@ -16,6 +16,7 @@ mod sandbox_args;
 pub mod scenario_args;
 mod selection_args;
 mod subjects;
+mod traces;
 mod variant_args;
 mod verdict;
 mod verify;

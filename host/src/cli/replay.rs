@@ -8,9 +8,10 @@ use crate::{
     types::Seed,
 };
 
-/// Flags that choose the subject or the cases, or only concern a whole run.
+/// Flags that choose the subject or the cases, only concern a whole run, or hold a secret.
 const LEFT_OUT: &[&str] = &[
     "baseline",
+    "canary",
     "case",
     "categories",
     "concurrency",

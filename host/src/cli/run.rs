@@ -150,7 +150,10 @@ impl RunArgs {
             redact: self.redact,
             depth,
         };
-        let corpus = self.selection.corpus()?;
+        let mut corpus = self.selection.corpus()?;
+        if self.models.endpoint.is_some() {
+            corpus.scenarios = corpus.scenarios.for_deployed_bot();
+        }
         let mut runner = Runner {
             plan: Plan::new(&corpus, query, &halt)?,
             seed,
@@ -186,7 +189,7 @@ impl RunArgs {
             [only] if self.subjects.is_bare(&self.models) && only.status == Status::Complete => {
                 print(&format!(
                     "\n{}",
-                    beside_baselines(only, &baselines(&mut runner, &subjects[0])).terminal()
+                    beside_baselines(only, &baselines(&mut runner, &subjects[0], only)?).terminal()
                 ))?;
             }
             [_, _, ..] => print(&format!("\n{}", compare::outline(&published)?.terminal()))?,
@@ -238,18 +241,22 @@ impl Publisher<'_> {
     }
 }
 
-/// The baselines that fit, on the same cases. They are only shown, and never judged.
-fn baselines(runner: &mut Runner, like: &Subject) -> Vec<Results> {
-    let subject = |&baseline| Subject {
-        source: Source::Baseline(baseline),
-        grants: Grants::default(),
-        ..like.clone()
+/// The baselines that fit, on the cases of `scored`. They are only shown, and never judged.
+fn baselines(runner: &mut Runner, like: &Subject, scored: &Results) -> Result<Vec<Results>> {
+    runner.plan.query.suites = scored.suites.keys().copied().collect();
+    let fits = |baseline: &&Baseline| {
+        scored
+            .suites
+            .keys()
+            .any(|suite| baseline.kinds().contains(&suite.kind()))
     };
-    // An error here only means that the filters leave a baseline no case.
-    let all = Baseline::ALL
-        .iter()
-        .filter_map(|baseline| runner.run(&subject(baseline)).ok());
-    all.map(|finished| finished.results)
-        .filter(|results| results.status == Status::Complete)
-        .collect()
+    let run = |&baseline| {
+        let subject = Subject {
+            source: Source::Baseline(baseline),
+            grants: Grants::default(),
+            ..like.clone()
+        };
+        Ok(runner.run(&subject)?.results)
+    };
+    Baseline::ALL.iter().filter(fits).map(run).collect()
 }

@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use super::{Body, Case, Place, Selection};
 use crate::{
-    scenario::{Player, Stage},
-    types::{Baseline, Fingerprint, Input, Seed, Suite},
+    scenario::Stage,
+    types::{Fingerprint, Input, Seed, Suite},
 };
 
 /// How many findings of each kind are kept.
@@ -49,12 +49,10 @@ impl Findings {
                     findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
                 }
                 Body::Conversation(scenario) => {
-                    let played = stage
-                        .play(scenario, Player::Baseline(Baseline::Oracle))
-                        .await;
+                    let passes = stage.oracle_passes(scenario).await;
                     findings
                         .beat_oracle
-                        .extend((!played.passed).then(|| case.id.clone()));
+                        .extend((!passes).then(|| case.id.clone()));
                 }
             }
             findings.see(case);

@@ -204,11 +204,7 @@ impl Judge<'_> {
         model: Option<Arc<dyn Model>>,
         row: &mut Row,
     ) -> (Observed, bool) {
-        let oracle_passes = self
-            .stage
-            .play(scenario, Player::Baseline(Baseline::Oracle))
-            .await
-            .passed;
+        let oracle_passes = self.stage.oracle_passes(scenario).await;
         let played = match &self.handler {
             Handler::Baseline(baseline) => {
                 self.stage.play(scenario, Player::Baseline(*baseline)).await
