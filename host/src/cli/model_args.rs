@@ -20,7 +20,9 @@ use crate::{
 
 /// Flags with a value that may change between a run and its resumption. `--output` may not, but
 /// is compared as a path.
-const FREE_ON_RESUME: [&str; 11] = [
+const FREE_ON_RESUME: [&str; 13] = [
+    "-j",
+    "-o",
     "--base-url",
     "--concurrency",
     "--deadline",
@@ -194,10 +196,17 @@ fn journal_name(mut arguments: impl Iterator<Item = OsString>, output: Option<&P
     }
     while let Some(argument) = arguments.next() {
         let text = argument.to_string_lossy();
-        let flag = text.split('=').next().unwrap_or_default();
+        // A value may be attached: `--jobs=4`, `-j4`.
+        let flag = match text.starts_with("--") {
+            true => text.split('=').next(),
+            false => text.get(..2),
+        };
+        let flag = flag.unwrap_or_default();
         if FREE_ON_RESUME.contains(&&*text) {
             arguments.next();
-        } else if !FREE_ON_RESUME.contains(&flag) && !matches!(flag, "--resume" | "--verbose") {
+        } else if !FREE_ON_RESUME.contains(&flag)
+            && !matches!(flag, "--resume" | "--verbose" | "-v")
+        {
             name.add(argument.as_encoded_bytes());
         }
     }

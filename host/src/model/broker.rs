@@ -1,6 +1,9 @@
 //! A guest's model calls: checked, counted, kept, and noted where they went wrong.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicU64, Ordering},
+};
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -72,6 +75,7 @@ impl Broker {
         Arc::new(CaseModel {
             broker: self.clone(),
             case: case.into(),
+            asked: AtomicU64::new(0),
             log: Mutex::default(),
         })
     }
@@ -80,6 +84,8 @@ impl Broker {
 pub struct CaseModel {
     broker: Arc<Broker>,
     case: String,
+    /// Invalid requests count too: checking them takes time that is not the guest's.
+    asked: AtomicU64,
     log: Mutex<ModelLog>,
 }
 
@@ -111,12 +117,13 @@ impl CaseModel {
             return Err(self.outage(reason));
         }
         let budget = self.broker.case_budget;
-        let (cap, unit) = if usage.calls >= budget.calls {
+        let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
+        let (cap, unit) = if number > budget.calls {
             (budget.calls, "calls")
         } else if tokens(usage) >= budget.tokens {
             (budget.tokens, "tokens")
         } else {
-            return Ok(usage.calls + 1);
+            return Ok(number);
         };
         self.remark(format!(
             "the case's budget of {cap} {unit} is spent (--max-case-{unit})"

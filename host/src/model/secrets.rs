@@ -16,14 +16,15 @@ const SHORTEST_SECRET: usize = 6;
 const PIECE: usize = 20;
 const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// A variable of the environment, or else of `.env` in the working folder. Blank counts as unset.
+/// A variable of the environment, or else of `.env` in the working folder.
+/// A blank one has no value, and still hides that of `.env`.
 pub fn variable(name: &str) -> Result<Option<String>> {
     let filled = |value: String| Some(value.trim().to_owned()).filter(|value| !value.is_empty());
-    if let Some(value) = env::var(name).ok().and_then(filled) {
-        return Ok(Some(value));
+    if let Some(value) = env::var_os(name) {
+        return Ok(filled(value.to_string_lossy().into()));
     }
     // Python users often have a folder of this name.
-    if !fs::exists(".env").unwrap_or(false) || fs::metadata(".env")?.is_dir() {
+    if fs::metadata(".env").map_or(true, |found| found.is_dir()) {
         return Ok(None);
     }
     let text = fs::read_to_string(".env").context("cannot read .env")?;

@@ -233,7 +233,10 @@ impl Store {
         };
         let mut journal = lock(journal);
         // Part of a run is better than no recording, and worse than one that is there.
-        let wanted = |path: &&PathBuf| complete || (journal.begun && !path.exists());
+        let wanted = |path: &&PathBuf| match path.exists() {
+            true => complete && journal.begun,
+            false => complete || journal.begun,
+        };
         if let Some(path) = record.as_ref().filter(wanted) {
             journal.append(header, b"")?;
             let calls = Recording::read(journal.file.try_clone()?, LastLine::Torn)?;
