@@ -133,7 +133,10 @@ impl<'a> Passage<'a> {
             }
             starts &= starts - 1;
         }
-        seen.len() as f64 * (SHORT_MESSAGE / self.words.len() as f64).min(1.0)
+        // Neighbours may be one phrase or several, so those after the first count in part.
+        let neighbours = (found & self.reach(found, Reach::After(1))).count_ones() as usize;
+        let count = seen.len() as f64 + 0.3 * neighbours.min(2 * seen.len()) as f64;
+        count * (SHORT_MESSAGE / self.words.len() as f64).min(1.0)
     }
 
     fn find(&self, pattern: &Pattern) -> Positions {

@@ -132,7 +132,7 @@ pub(super) fn leading_words(text: &str) -> impl Iterator<Item = usize> {
 
 pub(super) fn starts_a_word(text: &str) -> bool {
     let candidates = &WORDS[same_first_byte(text)];
-    let at = candidates.partition_point(|word| *word < text);
+    let at = candidates.partition_point(|word| word.bytes().lt(text.bytes()));
     candidates
         .get(at)
         .is_some_and(|word| word.starts_with(text))
