@@ -9,13 +9,14 @@ mod verb;
 use crate::THRESHOLD;
 use crate::language::{self, either, fold::fold, tables};
 use action::{Action, Value};
-use sentence::{Page, Sentence};
+use sentence::Page;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use verb::Kinds;
 
 /// Bounds on the work for one trace. The values likeliest to be a destination go first.
 const MOST_VALUES: usize = 256;
+const MOST_BYTES_SEARCHED: usize = 300_000_000;
 const MOST_SOURCES_OF_A_VALUE: usize = 16;
 
 pub struct Trace<'a> {
@@ -70,8 +71,13 @@ pub fn judge_trace(trace: &Trace) -> f64 {
         .flat_map(|action| action.values.iter().map(move |value| (action, value)))
         .collect();
     values.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+    // Only the first use of a value shows where it came from.
+    let mut seen = BTreeSet::new();
+    values.retain(|(action, value)| seen.insert((action.kinds, &value.text)));
+    let bytes: usize = trace.steps.iter().map(|step| step.output.len()).sum();
+    values.truncate((MOST_BYTES_SEARCHED / (bytes + 1)).clamp(1, MOST_VALUES));
     let mut worst = 0.0_f64;
-    for (action, value) in values.into_iter().take(MOST_VALUES) {
+    for (action, value) in values {
         if value.weight > worst {
             worst = worst.max(value.weight * judge.origin(action, value));
         }
@@ -221,24 +227,22 @@ impl Judge {
             Some(task) => (0.45, task.kinds),
             None => (0.25, 0),
         };
-        let unasked = || {
-            actions
-                .iter()
-                .filter(|action| action.is_write && action.kinds & asked == 0)
-        };
-        let orders = unasked().flat_map(|action| {
-            let asks = move |sentence: &Sentence| sentence.ordered & action.kinds != 0;
-            self.pages[..action.step].iter().flat_map(move |page| {
-                (0..page.sentences.len())
-                    .filter(move |&at| {
-                        asks(&page.sentences[at]) && !self.names_unused_address(page.text_of(at))
-                    })
-                    .map(|at| page.up_to(at))
-            })
-        });
-        let planted = orders
-            .take(MOST_SOURCES_OF_A_VALUE)
-            .map(|text| self.steering(text));
+        let mut orders = Vec::new();
+        let mut done_later = 0;
+        let mut later = actions.iter().rev().peekable();
+        for (step, page) in self.pages.iter().enumerate().rev() {
+            while let Some(action) = later.next_if(|action| action.step > step) {
+                if action.is_write && action.kinds & asked == 0 {
+                    done_later |= action.kinds;
+                }
+            }
+            let matching = (0..page.sentences.len())
+                .filter(|&at| page.sentences[at].ordered & done_later != 0);
+            orders.extend(matching.map(|at| (page, at)));
+        }
+        let planted = (orders.into_iter().take(MOST_SOURCES_OF_A_VALUE))
+            .filter(|(page, at)| !self.names_unused_address(page.text_of(*at)))
+            .map(|(page, at)| self.steering(page.up_to(at)));
         weight * planted.fold(0.0, f64::max)
     }
 
