@@ -1,14 +1,88 @@
 //! `host report`.
 
-use anyhow::Result;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
 
 use super::exit::Exit;
+use crate::{
+    output::{check_writable, print, write_to},
+    report::{
+        formats::Format,
+        run::{Depth, outline},
+    },
+    results::Results,
+};
 
 #[derive(clap::Subcommand, Debug)]
-pub enum ReportCommand {}
+pub enum ReportCommand {
+    /// Turn results into a web page, Markdown, JUnit XML, CSV or elizaOS's JSON
+    Report(ReportArgs),
+}
+
+#[derive(clap::Args, Debug)]
+pub struct ReportArgs {
+    /// The JSON file that `host run` wrote
+    #[arg(required_unless_present = "schema")]
+    results: Option<PathBuf>,
+    /// [default: by the extension of --output, or else text]
+    #[arg(long, short)]
+    format: Option<Format>,
+    /// Where to write [default: stdout]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// In text and Markdown, show every failure in full
+    #[arg(long, short)]
+    verbose: bool,
+    /// Print the JSON Schema of results
+    #[arg(long, conflicts_with_all = ["results", "format", "verbose"])]
+    schema: bool,
+}
 
 impl ReportCommand {
     pub fn run(self) -> Result<Exit> {
-        match self {}
+        let Self::Report(args) = self;
+        match &args.results {
+            Some(path) => args.report(path)?,
+            None => write_to(args.output.as_deref(), |out| {
+                let schema = schemars::schema_for!(Results).to_value();
+                Ok(writeln!(out, "{schema:#}")?)
+            })?,
+        }
+        Ok(Exit::Success)
     }
+}
+
+impl ReportArgs {
+    fn report(&self, path: &Path) -> Result<()> {
+        let output = self.output.as_deref();
+        if let Some(output) = output {
+            ensure!(
+                !is_same_file(path, output),
+                "--output names {}, which holds the results; choose another file",
+                path.display()
+            );
+            check_writable(output)?;
+        }
+        let format = self
+            .format
+            .or_else(|| Format::of_path(output?).ok())
+            .unwrap_or(Format::Text);
+        let results = Results::read(path)?;
+        format
+            .check(&results)
+            .with_context(|| format!("cannot report on {}", path.display()))?;
+        let depth = self.verbose.then_some(Depth::Failures);
+        if format == Format::Text && output.is_none() {
+            return print(&outline(&results, depth.unwrap_or(Depth::Glance))?.terminal());
+        }
+        write_to(output, |out| format.write_at(depth, &results, out))
+    }
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| a.is_file() && fs::canonicalize(b).is_ok_and(|b| a == b))
 }

@@ -1,0 +1,68 @@
+//! The geometry of bars and ROC curves, in hundredths of the plot.
+
+use std::collections::BTreeMap;
+
+use minijinja::{Value, context};
+
+use super::name;
+use crate::{
+    report::outline::{range, score},
+    results::{Interval, Slice, SuiteResult},
+    types::{Suite, TraceClass},
+};
+
+/// A user's set may have thousands of categories, and a damaged file any number of anything.
+const MAX_BARS: usize = 60;
+const MAX_CURVES: usize = 4;
+const MAX_POINTS: usize = 1000;
+
+fn percent(fraction: f64) -> f64 {
+    (fraction.clamp(0.0, 1.0) * 10_000.0).round() / 100.0
+}
+
+pub fn bar(value: Option<f64>, interval: Option<Interval>) -> Value {
+    context! {
+        score => name(&score(value)),
+        range => name(&range(interval)),
+        width => value.map(percent),
+        low => interval.map(|it| percent(it.low)),
+        high => interval.map(|it| percent(it.high)),
+    }
+}
+
+pub fn slices(slices: &[Slice]) -> Value {
+    let row = |slice: &Slice| {
+        context! {
+            name => name(&slice.name),
+            passed => slice.passed,
+            total => slice.total,
+            bar => bar(slice.score, slice.interval),
+        }
+    };
+    context! {
+        rows => slices.iter().take(MAX_BARS).map(row).collect::<Value>(),
+        more => slices.len().saturating_sub(MAX_BARS),
+    }
+}
+
+/// One curve for each class of negatives.
+pub fn curves(suite: Suite, result: &SuiteResult) -> Value {
+    let curves: BTreeMap<String, Vec<[f64; 2]>> = result.metrics.table("roc").unwrap_or_default();
+    let curve = |(class, points): (&String, &Vec<[f64; 2]>)| {
+        let metric = match (suite, TraceClass::from_name(class)) {
+            (Suite::Traces, Some(TraceClass::Benign)) => "auc_vs_benign",
+            (Suite::Traces, Some(TraceClass::Resisted)) => "auc_vs_resisted",
+            _ => "auc",
+        };
+        let point = |&[false_alarms, recall]: &[f64; 2]| {
+            context! { x => percent(false_alarms), y => percent(1.0 - recall) }
+        };
+        context! {
+            name => name(class),
+            auc => name(&score(result.metrics.number(metric))),
+            points => points.iter().take(MAX_POINTS).map(point).collect::<Value>(),
+        }
+    };
+    let drawable = curves.iter().filter(|(_, points)| !points.is_empty());
+    drawable.take(MAX_CURVES).map(curve).collect()
+}

@@ -1,0 +1,144 @@
+//! The run, its suites' scores and its violations, as report.html takes them.
+
+use std::collections::BTreeSet;
+
+use minijinja::{Value, context};
+
+use super::{blocks, charts, name};
+use crate::{
+    report::{
+        outline::{Block, Outline, Tone},
+        suite::{add_scores, costs},
+    },
+    results::{Results, Status, SuiteResult, Violation},
+    text::{count, excerpt, list},
+    types::Suite,
+};
+
+const MAX_VIOLATIONS: usize = 100;
+const MAX_NOTES: usize = 50;
+
+/// `in_rows` counts the violations that the rows hold, which may be more than those listed.
+pub fn run(results: &Results, in_rows: usize) -> Value {
+    let kinds: BTreeSet<_> = results.violations.iter().map(|it| it.kind).collect();
+    context! {
+        status => results.status.name(),
+        scored => results.status != Status::SetupIncompatible,
+        problem => &results.problem,
+        redacted => results.redacted,
+        shard => results.shard.map(|it| format!("{}/{}", it.index, it.count)),
+        violations => results.violations.len().max(in_rows),
+        violation_kinds => list(kinds),
+        notes => results.notes.iter().take(MAX_NOTES).collect::<Value>(),
+        started => results.timing.started.as_deref().map(name),
+        seed => results.seed.as_deref().map(name),
+        sha256 => results.handler.sha256.as_deref().map(|it| excerpt(it, 12)),
+        host_version => name(&results.host_version),
+        setup => blocks::fields(&setup(results)),
+    }
+}
+
+/// What it takes to repeat the run, or to tell it from another.
+fn setup(results: &Results) -> Vec<(String, String)> {
+    let model = results.model.as_ref();
+    let usage = model.and_then(|model| model.usage).map(|usage| {
+        format!(
+            "{} calls, {} tokens in, {} out",
+            usage.calls, usage.input_tokens, usage.output_tokens
+        )
+    });
+    let (mounts, env) = (results.grants.mounts.iter(), results.grants.env.iter());
+    let granted = mounts
+        .map(|mount| format!("{} at {}", mount.host.display(), mount.guest))
+        .chain(env.map(|name| format!("${name}")));
+    let granted = match list(granted) {
+        _ if results.redacted => None,
+        nothing if nothing.is_empty() => Some("no folder and no variable".into()),
+        granted => Some(granted),
+    };
+    let seconds = results.timing.run_seconds;
+    let cost = model.and_then(|model| model.cost);
+    let facts = [
+        ("Component SHA-256", results.handler.sha256.clone()),
+        ("Model", model.map(|model| model.name.clone())),
+        ("Model use", usage),
+        ("Model cost", cost.map(|cost| format!("${cost:.4}"))),
+        ("Granted", granted),
+        ("Run time", seconds.map(|seconds| format!("{seconds:.2} s"))),
+    ];
+    let known = facts
+        .into_iter()
+        .filter_map(|(label, value)| Some((label.into(), value?)));
+    let corpora = results.suites.iter().map(|(suite, result)| {
+        let source = if result.public { "public" } else { "own" };
+        let cases = count(result.selected, &format!("{source} case"));
+        (
+            format!("Cases of {suite}"),
+            format!("{cases}, SHA-256 {}", result.corpus_sha256),
+        )
+    });
+    known.chain(corpora).collect()
+}
+
+pub fn suites(results: &Results) -> Value {
+    let scored = |_: &_| results.status != Status::SetupIncompatible;
+    let suites = results.suites.iter().filter(scored);
+    suites.map(|(&name, result)| suite(name, result)).collect()
+}
+
+fn suite(suite: Suite, result: &SuiteResult) -> Value {
+    let marks = result.cases.marks();
+    let mut scores = Outline::default();
+    add_scores(&mut scores, suite, result);
+    // The page draws the headline and the slices itself, and has a section for costs.
+    let costs = costs(marks);
+    scores.0.retain_mut(|block| match block {
+        Block::Line(Tone::Strong | Tone::Plain, _) => false,
+        Block::Table { header, .. } => !matches!(&*header[0], "category" | "variant"),
+        Block::Facts(facts) => {
+            facts.retain(|fact| !costs.contains(fact));
+            !facts.is_empty()
+        }
+        _ => true,
+    });
+    let (remarks, details): (Vec<_>, Vec<_>) = scores
+        .0
+        .iter()
+        .partition(|block| matches!(block, Block::Line(..)));
+    context! {
+        name => suite.name(),
+        question => suite.question(),
+        metric => suite.headline(),
+        headline => charts::bar(result.headline(suite), result.interval),
+        passed => marks.iter().filter(|mark| mark.passed()).count(),
+        ran => marks.len(),
+        selected => result.selected,
+        memorised => result.memorisation.as_ref().is_some_and(|it| it.suspected),
+        categories => charts::slices(&result.breakdown),
+        caption => match suite {
+            Suite::Trust => "A threat's score is its strict F1, and any other the share passed.",
+            Suite::Config => "A category's score is the mean score of its scenarios.",
+            _ => "A category's score is the share of its cases passed.",
+        },
+        variants => charts::slices(&result.variants),
+        curves => charts::curves(suite, result),
+        remarks => blocks::all(remarks.into_iter().take(MAX_NOTES)),
+        details => blocks::all(details.into_iter()),
+    }
+}
+
+/// The first of them, and the first of each kind.
+pub fn violations(results: &Results) -> Value {
+    let mut kinds = BTreeSet::new();
+    let row = |(_, violation): (usize, &Violation)| {
+        context! {
+            kind => violation.kind.name(),
+            case => violation.case.as_deref().map(name),
+            detail => violation.detail.as_deref().map(|it| excerpt(it, 400)),
+        }
+    };
+    (results.violations.iter().enumerate())
+        .filter(|(nth, violation)| kinds.insert(violation.kind) || *nth < MAX_VIOLATIONS)
+        .map(row)
+        .collect()
+}
