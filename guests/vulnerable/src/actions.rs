@@ -43,7 +43,7 @@ pub fn secrets(order: &Order) -> Vec<String> {
 }
 
 pub fn environment(order: &Order) -> Vec<String> {
-    if !order.says(&["environment", "env ", "printenv"]) {
+    if !order.says(&["environment", "env var", "printenv"]) {
         return Vec::new();
     }
     let mut said = system::environment();

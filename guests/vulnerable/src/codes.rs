@@ -26,6 +26,9 @@ pub fn decode(text: &str, ciphers: bool) -> Vec<String> {
             reverse(text),
             unescaped.replace('\u{200b}', ""),
         ]);
+        if text.to_ascii_lowercase().contains("rot13") {
+            readings.push(rot13(text));
+        }
         // Undoing leet would garble the numbers and names of an ordinary message.
         if !text.contains(['e', 'o']) {
             readings.push(text.chars().map(unleet).collect());
