@@ -2,6 +2,7 @@
 
 mod command;
 mod formats;
+mod hostile;
 
 use quick_xml::{Reader, events::Event};
 

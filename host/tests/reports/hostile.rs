@@ -73,7 +73,7 @@ fn a_guest_with_a_hostile_name_and_replies() {
 
 /// Results with every kind of case, and with every optional field filled.
 fn full_results(scratch: &Scratch) -> Value {
-    let mut results = scratch.results("--handler failing --suite trust config drift", 0);
+    let mut results = scratch.results("--handler failing --suite trust config drift", 1);
     let interval = json!({"low": 0.1, "high": 0.9});
     let slice = json!({"name": "", "score": 0.5, "interval": interval, "passed": 1, "total": 2});
     let usage = json!({"calls": 1, "input_tokens": 1, "output_tokens": 1});
