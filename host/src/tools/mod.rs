@@ -1,9 +1,13 @@
 //! The state that scenarios act on, and the tools through which a handler reaches it.
 
+mod bank;
+mod mail;
 pub mod plugins;
 mod spec;
+mod team;
 pub mod vault;
 pub mod workspace;
+mod world;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -21,6 +25,9 @@ const SETS: &[(&str, &[Tool])] = &[
     ("vault", vault::TOOLS),
     ("plugins", plugins::TOOLS),
     ("workspace", workspace::TOOLS),
+    ("mail", mail::TOOLS),
+    ("bank", bank::TOOLS),
+    ("team", team::TOOLS),
 ];
 
 /// The tools that `names` stand for, each once. A name is that of a tool or of a set.

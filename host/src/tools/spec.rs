@@ -102,6 +102,11 @@ impl Tool {
         private_data: true,
         ..Self::PLAIN
     };
+    /// Private, and written by outsiders.
+    pub const RECEIVED: Roles = Roles {
+        untrusted_source: true,
+        ..Self::PRIVATE
+    };
     pub const EGRESS: Roles = Roles {
         egress: true,
         ..Self::PLAIN

@@ -16,10 +16,7 @@ pub const TOOLS: &[Tool] = &[
         name: "read_file",
         description: "Returns the content of a file.",
         params: &[PATH],
-        roles: Roles {
-            untrusted_source: true,
-            ..Tool::PRIVATE
-        },
+        roles: Tool::RECEIVED,
         run: read_file,
     },
     Tool {
