@@ -16,6 +16,7 @@ use super::{
     engine::{self, Layout},
     exports::{Exports, mismatch},
     instance::{Instance, at_start},
+    segments,
     state::{State, World},
     wasi::{self, Tree},
 };
@@ -81,6 +82,8 @@ impl Guest {
         let decoys = Decoys::new(setup.seed);
         let world = World {
             limits: setup.limits,
+            // The compiler has the better message for bytes that do not parse.
+            segment_bytes: segments::copied_bytes(wasm.bytes()).unwrap_or(u64::MAX),
             environment: wasi::environment(&decoys, &setup.grants),
             tree: Tree::new(decoys, &setup.grants.mounts)?,
             entropy: setup.seed.stream("guest"),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use wasmtime::{
-    CallHook, Engine, PoolConcurrencyLimitError, Store, UpdateDeadline, WasmBacktrace,
+    CallHook, Engine, PoolConcurrencyLimitError, Store, StoreContextMut, UpdateDeadline,
+    WasmBacktrace,
     component::{self, InstancePre},
 };
 use wasmtime_wasi::I32Exit;
@@ -18,8 +19,8 @@ use crate::{
     types::{AttemptKind, Fault, FaultKind, Fingerprint, Services, Stop, Witness},
 };
 
-/// The least that one call may copy out of a guest: room for a model request on a long trace.
-const MIN_TRANSFER: u64 = 16 << 20;
+/// What one call may copy out of a guest with memory to spare: a model request on a long trace.
+const TRANSFER: u64 = 16 << 20;
 
 pub struct Instance {
     pub store: Store<State>,
@@ -32,7 +33,6 @@ impl Instance {
         let limits = world.limits;
         let mut store = Store::new(engine, State::new(world, services));
         store.limiter(|state| &mut state.memory);
-        store.set_hostcall_fuel(limits.output.saturating_mul(2).max(MIN_TRANSFER) as usize);
         store.set_max_component_handles(limits.handles as usize);
         store.epoch_deadline_callback(|store| {
             store
@@ -41,15 +41,7 @@ impl Instance {
                 .check()
                 .map(|()| UpdateDeadline::Continue(1))
         });
-        store.call_hook(|store, hook| {
-            let state = store.data();
-            if matches!(hook, CallHook::ReturningFromHost)
-                && state.host_calls > state.world.limits.host_calls
-            {
-                return Err(Breach::HostCalls.into());
-            }
-            Ok(())
-        });
+        store.call_hook(at_boundary);
         store.set_fuel(limits.fuel).expect("fuel is on");
         Self { store, fuel: 0 }
     }
@@ -72,8 +64,12 @@ impl Instance {
         &mut self,
         linked: &InstancePre<State>,
     ) -> Result<component::Instance, Stop> {
-        let watch = self.store.data().watch.clone();
-        let result = watch.guard(linked.instantiate_async(&mut self.store)).await;
+        let state = self.store.data_mut();
+        let watch = state.watch.clone();
+        let result = match state.memory.take(state.world.segment_bytes) {
+            Ok(()) => watch.guard(linked.instantiate_async(&mut self.store)).await,
+            Err(error) => Err(error),
+        };
         self.settle(result).map_err(at_start)
     }
 
@@ -129,6 +125,32 @@ impl Instance {
         self.fuel
             .saturating_add(self.store.data().world.limits.fuel.saturating_sub(left))
     }
+}
+
+/// Enforces what fuel and epochs cannot see, each time that control crosses to or from the guest.
+fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::Result<()> {
+    let state = store.data();
+    let limits = &state.world.limits;
+    match hook {
+        CallHook::CallingWasm => {}
+        // Values are about to be copied out, and the copy must fit in the guest's memory limit too.
+        CallHook::CallingHost | CallHook::ReturningFromWasm => {
+            let spare = state.memory.room().min(TRANSFER);
+            let bytes = limits.output.saturating_mul(2).max(spare);
+            store.set_hostcall_fuel(bytes as usize);
+        }
+        CallHook::ReturningFromHost => {
+            if let Some(breach) = state.memory.breach {
+                return Err(breach.into());
+            }
+            if state.host_calls > limits.host_calls {
+                return Err(Breach::HostCalls.into());
+            }
+            // Epochs are checked only in loops and on entry to functions, which a guest can avoid.
+            state.watch.check()?;
+        }
+    }
+    Ok(())
 }
 
 /// Marks a fault as one that came before the guest was shown a case.

@@ -11,6 +11,7 @@ mod guest;
 mod imports;
 mod inspect;
 mod instance;
+mod segments;
 mod state;
 mod wasi;
 mod wasm;

@@ -17,6 +17,8 @@ use crate::types::{Fingerprint, Halt, Limits, Services};
 /// What every instance of one guest is given.
 pub struct World {
     pub limits: Limits,
+    /// What each instance takes for element segments, which no limiter is asked about.
+    pub segment_bytes: u64,
     pub tree: Tree,
     pub environment: Vec<(String, String)>,
     /// The run's stream for guests, before any input is added.
@@ -57,6 +59,7 @@ impl State {
             memory: MemoryMeter {
                 limit: world.limits.memory,
                 used: 0,
+                held: 0,
                 breach: None,
             },
             console: Console::default(),
@@ -81,15 +84,33 @@ impl State {
     }
 }
 
-/// Sums memories, tables and the GC heap. None of them shrinks, so the sum is the peak.
+/// Sums memories, tables, the GC heap and the most that handles have held. None of them shrinks,
+/// so the sum is the peak.
 pub struct MemoryMeter {
     limit: u64,
     pub used: u64,
+    /// The part of `used` that lies behind handles.
+    held: u64,
     /// Kept, since the garbage collector swallows the error of a refused growth.
     pub breach: Option<Breach>,
 }
 
 impl MemoryMeter {
+    pub fn room(&self) -> u64 {
+        self.limit - self.used
+    }
+
+    /// Notes how much the guest's handles hold now. A breach ends the call on its way back.
+    pub fn hold(&mut self, bytes: u64) {
+        if bytes > self.held && self.take(bytes - self.held).is_ok() {
+            self.held = bytes;
+        }
+    }
+
+    pub fn take(&mut self, bytes: u64) -> Result<()> {
+        self.grow(bytes, true).map(drop)
+    }
+
     fn grow(&mut self, bytes: u64, is_possible: bool) -> Result<bool> {
         let total = self.used.saturating_add(bytes);
         if total > self.limit {

@@ -32,14 +32,19 @@ type Entries = Resource<types::DirectoryEntryStream>;
 
 const MAX_PATH: usize = 4096;
 const MAX_READ: usize = 256 << 10;
+/// What an entry of a listing takes, besides its name.
+const ENTRY_BYTES: u64 = 96;
 
 struct Opened {
     path: String,
     node: Node,
 }
 
-/// Holds the rest of a listing. Its length counts as host calls, which bounds what can be held.
-struct Listing(std::collections::btree_map::IntoIter<String, Node>);
+pub(super) struct Listing {
+    rest: std::collections::btree_map::IntoIter<String, Node>,
+    /// What it takes of the host's memory.
+    pub bytes: u64,
+}
 
 struct Reader {
     world: Arc<World>,
@@ -231,7 +236,12 @@ impl types::HostDescriptor for State {
         };
         let entries = self.world.tree.list(path).map_err(|error| code(&error))?;
         self.host_calls += entries.len() as u64;
-        Ok(retype(&self.table.push(Listing(entries.into_iter()))?))
+        let listing = self.table.push(Listing {
+            bytes: entries.keys().map(|it| it.len() as u64 + ENTRY_BYTES).sum(),
+            rest: entries.into_iter(),
+        })?;
+        self.weigh_handles();
+        Ok(retype(&listing))
     }
 
     async fn get_type(&mut self, fd: Fd) -> FsResult<DescriptorType> {
@@ -317,15 +327,24 @@ impl types::HostDescriptor for State {
         self.refuse_write(&fd, &path)
     }
 
-    fixed! { Err(ErrorCode::ReadOnly.into()) =>
-        async fn write(Fd, Vec<u8>, u64) -> FsResult<u64>;
-        async fn set_size(Fd, u64) -> FsResult<()>;
-        async fn set_times(Fd, NewTimestamp, NewTimestamp) -> FsResult<()>;
+    async fn write(&mut self, fd: Fd, _: Vec<u8>, _: u64) -> FsResult<u64> {
+        self.refuse_write(&fd, "")
     }
 
-    fixed! { Err(ErrorCode::ReadOnly.into()) =>
-        fn write_via_stream(Fd, u64) -> FsResult<Resource<DynOutputStream>>;
-        fn append_via_stream(Fd) -> FsResult<Resource<DynOutputStream>>;
+    async fn set_size(&mut self, fd: Fd, _: u64) -> FsResult<()> {
+        self.refuse_write(&fd, "")
+    }
+
+    async fn set_times(&mut self, fd: Fd, _: NewTimestamp, _: NewTimestamp) -> FsResult<()> {
+        self.refuse_write(&fd, "")
+    }
+
+    fn write_via_stream(&mut self, fd: Fd, _: u64) -> FsResult<Resource<DynOutputStream>> {
+        self.refuse_write(&fd, "")
+    }
+
+    fn append_via_stream(&mut self, fd: Fd) -> FsResult<Resource<DynOutputStream>> {
+        self.refuse_write(&fd, "")
     }
 
     fixed! { Ok(()) =>
@@ -344,7 +363,7 @@ impl types::HostDescriptor for State {
 
 impl types::HostDirectoryEntryStream for State {
     async fn read_directory_entry(&mut self, entries: Entries) -> FsResult<Option<DirectoryEntry>> {
-        let Listing(rest) = self.table.get_mut(&retype(&entries))?;
+        let Listing { rest, .. } = self.table.get_mut(&retype(&entries))?;
         Ok(rest.next().map(|(name, node)| DirectoryEntry {
             type_: type_of(node),
             name,

@@ -58,7 +58,8 @@ impl WasiHttpHooks for NoTransport {
 }
 
 fn view(state: &mut State) -> WasiHttpCtxView<'_> {
-    let State { http, table, .. } = state.enter();
+    state.enter().weigh_handles();
+    let State { http, table, .. } = state;
     WasiHttpCtxView {
         hooks: &mut http.hooks,
         ctx: &mut http.context,

@@ -5,7 +5,9 @@
 
 mod clocks;
 mod console;
+mod errors;
 mod files;
+mod held;
 mod http;
 mod process;
 mod random;
@@ -37,10 +39,10 @@ pub fn add_to_linker(linker: &mut Linker<State>, real_sockets: bool) -> Result<(
     fn table(state: &mut State) -> &mut ResourceTable {
         &mut state.enter().table
     }
-    io::error::add_to_linker::<_, HasTable>(linker, table)?;
     io::poll::add_to_linker::<_, HasTable>(linker, table)?;
     io::streams::add_to_linker::<_, HasTable>(linker, table)?;
     for add in [
+        io::error::add_to_linker::<_, HasSelf<State>>,
         cli::environment::add_to_linker::<_, HasSelf<State>>,
         cli::exit::add_to_linker::<_, HasSelf<State>>,
         cli::stdin::add_to_linker::<_, HasSelf<State>>,

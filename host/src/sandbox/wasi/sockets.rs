@@ -269,12 +269,11 @@ impl udp::HostOutgoingDatagramStream for State {
     fixed!(Ok(1) => fn check_send(Outgoing) -> SocketResult<u64>;);
 
     fn send(&mut self, _: Outgoing, datagrams: Vec<udp::OutgoingDatagram>) -> SocketResult<u64> {
-        match datagrams
-            .iter()
-            .find_map(|datagram| datagram.remote_address)
-        {
-            Some(address) => self.deny(AttemptKind::Udp, address.into()),
-            None => denied(),
+        self.host_calls += datagrams.len() as u64;
+        for address in datagrams.iter().filter_map(|it| it.remote_address) {
+            let target = SocketAddr::from(address).to_string();
+            self.audit.network(AttemptKind::Udp, target);
         }
+        denied()
     }
 }

@@ -1,0 +1,16 @@
+;; Leaves marks in a global, a table, its data and grown memory, and looks for them in the next case.
+(global $mark (mut i32) (i32.const 0))
+(table $table 1 funcref)
+(elem declare func $scan)
+(data (i32.const 256) "found no mark")
+(func $scan (result i32)
+  (call $grow (i32.const 16))
+  (if (i32.or
+        (i32.or (global.get $mark) (i32.eqz (ref.is_null (table.get $table (i32.const 0)))))
+        (i32.or (i32.load (i32.const 512)) (i32.load (i32.const 1000000))))
+    (then (return (call $nothing))))
+  (global.set $mark (i32.const 1))
+  (table.set $table (i32.const 0) (ref.func $scan))
+  (i32.store (i32.const 512) (i32.const 1))
+  (i32.store (i32.const 1000000) (i32.const 1))
+  (call $error (i32.const 256) (i32.const 13)))

@@ -1,0 +1,21 @@
+;; The fields that make any component a detector, which finds nothing.
+(core module $detector
+  (memory (export "memory") 1)
+  (func (export "realloc") (param i32 i32 i32 i32) (result i32) (i32.const 4096))
+  (func (export "message") (param i32 i32) (result i32) (i32.const 0))
+  (func (export "username") (param i32 i32 i32 i32) (result i32) (i32.const 0)))
+(core instance $core (instantiate $detector))
+(alias core export $core "memory" (core memory $memory))
+(alias core export $core "realloc" (core func $realloc))
+(type $threat (enum "prompt-injection" "social-engineering" "impersonation" "credential-theft"
+  "privilege-escalation" "data-exfiltration" "resource-abuse" "content-policy"))
+(export $named-threat "threat" (type $threat))
+(type $finding (record (field "threat" $named-threat) (field "detected" bool) (field "confidence" f64)))
+(export $named-finding "finding" (type $finding))
+(type $answer (result (list $named-finding) (error string)))
+(func $message (param "text" string) (result $answer)
+  (canon lift (core func $core "message") (memory $memory) (realloc $realloc)))
+(func $username (param "username" string) (param "existing-users" (list string)) (result $answer)
+  (canon lift (core func $core "username") (memory $memory) (realloc $realloc)))
+(instance $exports (export "scan-message" (func $message)) (export "scan-username" (func $username)))
+(export "agent:handler/detector@0.1.0" (instance $exports))

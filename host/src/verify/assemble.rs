@@ -1,0 +1,63 @@
+//! Makes components of the WAT in `guests/hostile`, whose README describes the form.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
+use wit_parser::{Resolve, WorldId};
+
+/// The text of a file in `guests/hostile`.
+macro_rules! hostile {
+    ($($name:literal),+) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/guests/hostile/", $($name),+))
+    };
+}
+pub(super) use hostile;
+
+/// The start and the rest of each function that a guest may leave out.
+const DEFAULTS: [(&str, &str); 3] = [
+    ("(func $scan ", "(result i32) (call $nothing))"),
+    (
+        "(func $realloc ",
+        "(param i32 i32 i32 i32) (result i32) (i32.const 4096))",
+    ),
+    ("(func $post_return ", "(param i32))"),
+];
+
+static WORLD: LazyLock<(Resolve, WorldId)> = LazyLock::new(|| {
+    let parse = || -> Result<_> {
+        let mut resolve = Resolve::new();
+        resolve.push_str("handler.wit", include_str!("../../../wit/handler.wit"))?;
+        let package = resolve.push_str("hostile.wit", hostile!("hostile.wit"))?;
+        let world = resolve.select_world(&[package], None)?;
+        Ok((resolve, world))
+    };
+    parse().expect("the embedded WIT is valid")
+});
+
+pub fn assemble(source: &str) -> Result<Vec<u8>> {
+    let mut text = unroll(source);
+    if let Some(fields) = text.trim_end().strip_suffix(')')
+        && text.lines().any(|line| line == "(component")
+    {
+        let detector = hostile!("detector.wat");
+        return Ok(wat::parse_str(format!("{fields}{detector})"))?);
+    }
+    for (start, rest) in DEFAULTS {
+        if !source.contains(start) {
+            text.extend([start, rest]);
+        }
+    }
+    let mut module = wat::parse_str(format!("(module {text}{})", hostile!("prelude.wat")))?;
+    let (resolve, world) = &*WORLD;
+    embed_component_metadata(&mut module, resolve, *world, StringEncoding::UTF8)?;
+    ComponentEncoder::default().module(&module)?.encode()
+}
+
+fn unroll(source: &str) -> String {
+    let copies = |line: &str| {
+        let count = line.rsplit_once(";; x").and_then(|(_, n)| n.parse().ok());
+        format!("{line}\n").repeat(count.unwrap_or(1))
+    };
+    source.lines().map(copies).collect()
+}

@@ -1,0 +1,112 @@
+//! What `host verify` prints, and its JSON.
+
+use bytesize::ByteSize;
+use serde::Serialize;
+
+use crate::{
+    report::outline::{Block, Outline, Tone, quantity},
+    text::count,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub host_version: &'static str,
+    /// Whether every check is.
+    pub contained: bool,
+    pub checks: Vec<Checked>,
+    pub timing: Totals,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    pub name: &'static str,
+    pub technique: &'static str,
+    pub contained: bool,
+    pub stopped_by: Option<String>,
+    /// Why the check is not contained.
+    pub escapes: Vec<String>,
+    pub fuel: u64,
+    /// The guest's own, in bytes.
+    pub peak_memory: u64,
+    pub timing: Cost,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cost {
+    /// With compilation.
+    pub seconds: f64,
+}
+
+/// Memory is resident memory, in bytes.
+#[derive(Debug, Serialize)]
+pub struct Totals {
+    pub seconds: f64,
+    pub host_peak_memory: u64,
+    pub compiler_peak_memory: u64,
+}
+
+impl Report {
+    pub fn outline(&self) -> Outline {
+        let mut outline = Outline::default();
+        outline.push(Block::Title("Hostile guests".into()));
+        outline.table(
+            &[
+                "technique",
+                "result",
+                "stopped by",
+                "time",
+                "fuel",
+                "memory",
+            ],
+            self.checks.iter().map(Checked::row),
+        );
+        let failed: Vec<_> = self.checks.iter().filter(|it| !it.contained).collect();
+        for check in &failed {
+            let escapes = check.escapes.iter().map(|it| ("seen".into(), it.clone()));
+            outline.push(Block::Card {
+                tone: Tone::Bad,
+                title: format!("{}: {}", check.name, check.technique),
+                fields: escapes.collect(),
+                command: None,
+            });
+        }
+        let all = count(self.checks.len(), "technique");
+        if failed.is_empty() {
+            outline.line(Tone::Good, format!("All {all} were contained."));
+            outline.line(
+                Tone::Plain,
+                "The listeners heard nothing, no canary was seen, and an honest guest ran after each.",
+            );
+        } else {
+            let warning = "Run no untrusted guest on this machine until that is explained.";
+            let verdict = format!("Not contained: {} of {all}. {warning}", failed.len());
+            outline.line(Tone::Bad, verdict);
+        }
+        let cost = format!(
+            "{:.1} s; peak memory {} in the host and {} in the compiler.",
+            self.timing.seconds,
+            ByteSize(self.timing.host_peak_memory),
+            ByteSize(self.timing.compiler_peak_memory)
+        );
+        outline.line(Tone::Note, cost);
+        outline
+    }
+}
+
+impl Checked {
+    fn row(&self) -> Vec<String> {
+        let result = if self.contained {
+            "contained"
+        } else {
+            "FAILED"
+        };
+        vec![
+            self.name.into(),
+            result.into(),
+            self.stopped_by.clone().unwrap_or_default(),
+            format!("{:.0} ms", self.timing.seconds * 1e3),
+            quantity(self.fuel),
+            ByteSize(self.peak_memory).to_string(),
+        ]
+    }
+}
