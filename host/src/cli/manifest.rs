@@ -66,7 +66,7 @@ pub fn read(path: &Path, limits: Limits) -> Result<Vec<Subject>> {
     // Only the message: the full error quotes the line, which may hold a secret.
     let manifest: Manifest = toml::from_str(&text).map_err(|error| {
         anyhow!(
-            "{}: {}; see docs/comparing.md",
+            "{}: {}; see docs/running.md",
             place(error.span().map_or(0, |span| span.start)),
             error.message()
         )

@@ -6,7 +6,7 @@
 use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
-    io::{self, Read, Write},
+    io::{self, Read, Seek, Write},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::SystemTime,
@@ -22,6 +22,10 @@ use crate::cache_dir::{is_ours, private_folder};
 const MAX_BYTES: u64 = 2 << 30;
 const CHECKSUM_BYTES: u64 = 32;
 
+pub fn folder() -> Result<PathBuf> {
+    private_folder("compiled")
+}
+
 pub struct Entry {
     folder: PathBuf,
     key: String,
@@ -33,24 +37,37 @@ impl Entry {
         engine.precompile_compatibility_hash().hash(&mut settings);
         let key = format!("{}-{:016x}", wasm.sha256(), settings.finish());
         Ok(Self {
-            folder: private_folder("compiled")?,
+            folder: folder()?,
             key,
         })
     }
 
+    /// The entry of compiled functions that goes by `name`, in a folder that is known to be private.
+    pub fn of_functions(folder: PathBuf, name: &str) -> Self {
+        Self {
+            folder,
+            key: format!("functions-{name}"),
+        }
+    }
+
+    /// `None` when the entry is missing or corrupt.
+    pub fn read(&self) -> Option<Vec<u8>> {
+        let mut file = self.open()?;
+        let mut content = Vec::new();
+        file.rewind()
+            .and_then(|()| file.read_to_end(&mut content))
+            .ok()?;
+        content.truncate(content.len().checked_sub(CHECKSUM_BYTES as usize)?);
+        Some(content)
+    }
+
     /// `None` when the entry is missing or corrupt.
     pub fn load(&self, engine: &Engine) -> Option<Component> {
-        let path = self.folder.join(&self.key);
-        let mut file = File::open(&path).ok()?;
-        if !self.is_intact(&mut file).ok()? {
-            return None;
-        }
-        // The time orders eviction, and a read-only cache still serves.
-        let _ = file.set_modified(SystemTime::now());
+        self.open()?;
         // SAFETY: only this user can write the folder, and the checksum shows that the file is
         // what `store` wrote for this guest and engine: the output of our own compiler. Another
         // run may replace it, but only by rename and with the same content.
-        unsafe { Component::deserialize_file(engine, &path) }.ok()
+        unsafe { Component::deserialize_file(engine, self.folder.join(&self.key)) }.ok()
     }
 
     pub fn store(&self, code: &[u8]) -> Result<()> {
@@ -64,6 +81,15 @@ impl Entry {
         )?;
         file.persist(self.folder.join(&self.key))?;
         Ok(())
+    }
+
+    fn open(&self) -> Option<File> {
+        let mut file = File::open(self.folder.join(&self.key)).ok()?;
+        self.is_intact(&mut file).ok()?.then(|| {
+            // The time orders eviction, and a read-only cache still serves.
+            let _ = file.set_modified(SystemTime::now());
+            file
+        })
     }
 
     fn is_intact(&self, file: &mut File) -> io::Result<bool> {
@@ -84,7 +110,7 @@ impl Entry {
 }
 
 /// Removes the files used longest ago, until the rest fit in `room` bytes.
-pub fn evict(folder: &Path, room: u64) -> io::Result<()> {
+fn evict(folder: &Path, room: u64) -> io::Result<()> {
     let mut files: Vec<(SystemTime, u64, PathBuf)> = fs::read_dir(folder)?
         .filter_map(|entry| {
             let entry = entry.ok()?;

@@ -1,10 +1,13 @@
 //! Compiles untrusted bytes in a child process, which can be killed and cannot exhaust memory.
 
+mod functions;
+
 use std::{
     io::{self, Read, Write},
     os::unix::process::{CommandExt, ExitStatusExt},
     path::PathBuf,
     process::{Child, Command, ExitStatus, Stdio},
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
@@ -15,8 +18,9 @@ use clap::ValueEnum;
 use rustix::process::{Resource, Rlimit, getppid, getrlimit, setrlimit};
 use wasmtime::Engine;
 
+use self::functions::Functions;
 use super::{
-    LoadError, Wasm,
+    LoadError, Wasm, cache,
     engine::{self, Layout},
 };
 use crate::{text::excerpt, types::Halt};
@@ -60,6 +64,7 @@ impl Compiler {
                 layout.get_name(),
                 &self.memory.to_string(),
             ])
+            .args(self.cache.then(cache::folder).and_then(Result::ok))
             // It needs no secret of the user's, and Ctrl-C is for the parent to handle.
             .env_clear()
             .process_group(0)
@@ -164,6 +169,8 @@ fn read_all(mut stream: impl Read) -> io::Result<Vec<u8>> {
 pub struct CompileRequest {
     layout: Layout,
     memory: u64,
+    /// The private folder in which compiled functions are kept.
+    cache: Option<PathBuf>,
 }
 
 impl CompileRequest {
@@ -174,12 +181,24 @@ impl CompileRequest {
         lower(Resource::Data, self.memory)?;
         lower(Resource::Core, 0)?;
         die_with_parent();
-        let engine = Engine::new(&engine::config(self.layout))?;
-        match engine.precompile_component(&read_all(io::stdin())?) {
-            Ok(code) => io::stdout()
-                .write_all(&code)
-                .map(|()| 0)
-                .context("cannot hand over the compiled guest"),
+        let bytes = read_all(io::stdin())?;
+        let mut config = engine::config(self.layout);
+        let functions = self
+            .cache
+            .clone()
+            .and_then(|folder| Functions::open(folder, &bytes, self.layout))
+            .map(Arc::new);
+        if let Some(functions) = &functions {
+            config.enable_incremental_compilation(functions.clone())?;
+        }
+        match Engine::new(&config)?.precompile_component(&bytes) {
+            Ok(code) => {
+                io::stdout()
+                    .write_all(&code)
+                    .context("cannot hand over the compiled guest")?;
+                functions.inspect(|functions| functions.save());
+                Ok(0)
+            }
             Err(error) => {
                 writeln!(
                     io::stderr(),
