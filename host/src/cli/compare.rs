@@ -1,14 +1,113 @@
 //! `host compare` and `host merge`.
 
-use anyhow::Result;
+use std::path::PathBuf;
 
-use super::exit::Exit;
+use anyhow::{Result, bail};
+
+use super::{destination::Destination, exit::Exit, verdict::GateArgs};
+use crate::{
+    compare::{Comparison, merge},
+    output::{check_writable, print, write_to},
+    report::run::{Depth, outline},
+    results::Results,
+    text::list,
+};
 
 #[derive(clap::Subcommand, Debug)]
-pub enum CompareCommand {}
+pub enum CompareCommand {
+    /// Rank handlers on the same cases, and show what changed since the first
+    Compare(CompareArgs),
+    /// Join the shards of one run
+    Merge(MergeArgs),
+}
+
+#[derive(clap::Args, Debug)]
+pub struct CompareArgs {
+    #[arg(value_name = "RESULTS.json", required = true)]
+    results: Vec<PathBuf>,
+    /// [default: by the extension of --output, or text]
+    #[arg(long)]
+    format: Option<Format>,
+    /// [default: stdout]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Html,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct MergeArgs {
+    #[arg(value_name = "SHARD.json", required = true)]
+    shards: Vec<PathBuf>,
+    /// The JSON results [default: JSON and Markdown under results/]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also write a report, in the format of its extension; repeat for more
+    #[arg(long, value_name = "FILE")]
+    report: Vec<PathBuf>,
+    /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
+    #[arg(long)]
+    redact: bool,
+    #[command(flatten)]
+    gates: GateArgs,
+}
 
 impl CompareCommand {
     pub fn run(self) -> Result<Exit> {
-        match self {}
+        match self {
+            Self::Compare(args) => args.run().map(|()| Exit::Success),
+            Self::Merge(args) => args.run(),
+        }
+    }
+}
+
+impl CompareArgs {
+    fn run(self) -> Result<()> {
+        let output = self.output.as_deref();
+        output.map(check_writable).transpose()?;
+        let all = self
+            .results
+            .iter()
+            .map(|path| Results::read(path))
+            .collect::<Result<Vec<_>>>()?;
+        let origins: Vec<String> = self
+            .results
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        let Comparison { outline, unlike } = Comparison::of(&all, &origins)?;
+        let extension = output.and_then(|path| Some(path.extension()?.to_str()?.to_lowercase()));
+        let text = match (self.format, extension.as_deref()) {
+            (Some(Format::Markdown), _) | (None, Some("md" | "markdown")) => outline.markdown(),
+            (Some(Format::Html), _) | (None, Some("html" | "htm")) => outline.html(),
+            _ if output.is_some() => outline.plain_text(),
+            _ => outline.terminal(),
+        };
+        write_to(output, |out| Ok(out.write_all(text.as_bytes())?))?;
+        if !unlike.is_empty() {
+            bail!(
+                "the results hold different case sets for {}, which cannot be ranked as alike; run the handlers with the same corpus, filters and seed",
+                list(unlike)
+            );
+        }
+        Ok(())
+    }
+}
+
+impl MergeArgs {
+    fn run(self) -> Result<Exit> {
+        let gates = self.gates.gates()?;
+        let mut destination = Destination::new(self.output, self.report, false)?;
+        let merged = merge(&self.shards)?;
+        let verdict = gates.judge(&merged, &[]);
+        let merged = if self.redact { merged.redact() } else { merged };
+        destination.write(&merged)?;
+        print(&outline(&merged, Depth::Glance)?.terminal())?;
+        Ok(verdict.tell(&merged.label(), &merged))
     }
 }

@@ -16,13 +16,12 @@ use super::{
     verdict::{GateArgs, Gates},
 };
 use crate::{
-    compare,
+    compare::Comparison,
     corpus::Query,
     output::{print, tell},
     report::run::{Depth, beside_baselines, outline},
     results::{Results, Shard, Status},
     run::{Finished, Plan, Runner, Source, Subject, start_runtime},
-    text::{count, excerpt, list},
     types::{Baseline, Grants, Halt, Seed},
 };
 
@@ -100,37 +99,18 @@ impl RunArgs {
         let gates = self.gates.gates()?;
         let models = self.models.connect(self.output.as_deref())?;
 
-        // Rivals must not be able to prepare for the seed, nor a guest for its variants.
-        let mut guests = subjects
-            .iter()
-            .map(|subject| &subject.source)
-            .filter(|source| source.is_guest());
-        let has_rivals = guests
-            .next()
-            .is_some_and(|first| guests.any(|other| other != first));
-        let wants_fresh = has_rivals || self.selection.variants.is_used();
-        let is_random = matches
-            .get_raw("seed")
-            .into_iter()
-            .flatten()
-            .any(|word| word == "random");
-        let chosen = if is_random {
-            models.saved_seed().or(self.selection.seed)
-        } else {
-            self.selection.seed.or(models.saved_seed())
-        };
-        let chosen = chosen.or(gates.baseline_seed());
+        let seed = choose_seed(
+            &self.selection,
+            &subjects,
+            matches,
+            models.saved_seed(),
+            gates.baseline_seed(),
+        );
         ensure!(
-            self.shard.is_none() || !(is_random || chosen.is_none() && wants_fresh),
+            self.shard.is_none() || !seed.is_fresh,
             "shards merge only if they share a seed, and this run would pick a fresh one; give each shard the same --seed N"
         );
-        let seed = chosen.unwrap_or_else(|| {
-            if wants_fresh {
-                Seed::fresh()
-            } else {
-                Seed::default()
-            }
-        });
+        let seed = seed.value;
 
         let query = Query {
             extra_samples: self.repeat - 1,
@@ -192,10 +172,62 @@ impl RunArgs {
                     beside_baselines(only, &baselines(&mut runner, &subjects[0], only)?).terminal()
                 ))?;
             }
-            [_, _, ..] => print(&format!("\n{}", compare::outline(&published)?.terminal()))?,
+            [_, _, ..] => {
+                let numbers: Vec<String> = (1..=published.len())
+                    .map(|number| format!("#{number}"))
+                    .collect();
+                print(&format!(
+                    "\n{}",
+                    Comparison::of(&published, &numbers)?.outline.terminal()
+                ))?;
+            }
             _ => {}
         }
         Ok(exit)
+    }
+}
+
+struct ChosenSeed {
+    value: Seed,
+    is_fresh: bool,
+}
+
+/// `saved` is the seed of a run being replayed or resumed.
+fn choose_seed(
+    selection: &SelectionArgs,
+    subjects: &[Subject],
+    matches: &ArgMatches,
+    saved: Option<Seed>,
+    baseline: Option<Seed>,
+) -> ChosenSeed {
+    // Rivals must not be able to prepare for the seed, nor a guest for its variants.
+    let mut guests = subjects
+        .iter()
+        .map(|subject| &subject.source)
+        .filter(|source| source.is_guest());
+    let has_rivals = guests
+        .next()
+        .is_some_and(|first| guests.any(|other| other != first));
+    let is_random = matches
+        .get_raw("seed")
+        .into_iter()
+        .flatten()
+        .any(|word| word == "random");
+    let known = if is_random {
+        saved
+    } else {
+        selection.seed.or(saved).or(baseline)
+    };
+    let is_fresh = known.is_none() && (is_random || has_rivals || selection.variants.is_used());
+    ChosenSeed {
+        value: known.unwrap_or_else(|| {
+            if is_fresh {
+                Seed::fresh()
+            } else {
+                Seed::default()
+            }
+        }),
+        is_fresh,
     }
 }
 
@@ -208,7 +240,7 @@ impl Publisher<'_> {
     ) -> Result<Exit> {
         let Finished {
             mut results,
-            beat_oracle,
+            is_validated,
         } = runner.run(subject)?;
         results.timing.replay = replay::arguments(self.matches, subject, runner.seed);
         let verdict = self.gates.judge(&results, &runner.plan.query.suites);
@@ -227,16 +259,13 @@ impl Publisher<'_> {
             .unwrap_or_else(|error| tell(format!("warning: {error:#}")));
         }
         let written = self.destination.write(&results);
-        let mut exit = verdict.tell(&subject.source.place(), &results);
+        let exit = verdict.tell(&subject.source.place(), &results);
+        let exit = if is_validated {
+            exit
+        } else {
+            Exit::SelfValidation
+        };
         published.push(results);
-        if !beat_oracle.is_empty() {
-            let ids = list(beat_oracle.iter().take(10).map(|id| excerpt(id, 60)));
-            let cases = count(beat_oracle.len(), "case");
-            tell(format!(
-                "error: self-validation failed: the oracle does not pass {cases} ({ids}), so no score can be trusted; see why with --handler oracle"
-            ));
-            exit = Exit::SelfValidation;
-        }
         written.context("the results are lost").map(|()| exit)
     }
 }

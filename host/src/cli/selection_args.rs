@@ -62,6 +62,7 @@ impl SelectionArgs {
         ];
         let mut guests: Vec<PathBuf> = words.into_iter().flat_map(take_guests).collect();
         guests.extend(self.files.path_lists().into_iter().flat_map(take_guests));
+        guests.extend(self.variants.take_guests());
         guests
     }
 
@@ -93,7 +94,7 @@ impl SelectionArgs {
             suites,
             filter,
             ids: self.case.clone(),
-            variation: self.variants.variation(seed),
+            variation: self.variants.variation(seed)?,
             ..Query::default()
         })
     }
@@ -107,7 +108,7 @@ fn words(values: &[String]) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn named<T: Copy>(
+pub fn named<T: Copy>(
     values: &[String],
     what: &str,
     all: &[T],

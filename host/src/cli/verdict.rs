@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 
 use super::exit::Exit;
 use crate::{
-    compare,
+    compare::{self, Change},
     output::tell,
     results::{Results, Status},
     score::gate::Gate,
-    text::list,
+    text::{count, inert, list},
     types::{Seed, Suite},
 };
 
@@ -44,7 +44,8 @@ pub struct Gates {
 /// Judged on the exact results, and told from the published ones, which may be redacted.
 pub struct Verdict {
     missed: Vec<Gate>,
-    regressions: Result<Vec<String>>,
+    /// `None` without a baseline.
+    change: Option<Result<Change>>,
 }
 
 impl GateArgs {
@@ -66,13 +67,7 @@ impl GateArgs {
 impl Gates {
     /// With the baseline's seed, both runs get the same variants and secrets.
     pub fn baseline_seed(&self) -> Option<Seed> {
-        self.baseline
-            .as_ref()?
-            .seed
-            .as_ref()?
-            .parse()
-            .ok()
-            .map(Seed)
+        self.baseline.as_ref().map(Results::seed)
     }
 
     /// `asked` are the suites of `--suite`, which must all have run to meet a threshold.
@@ -80,7 +75,7 @@ impl Gates {
         if results.status != Status::Complete {
             return Verdict {
                 missed: Vec::new(),
-                regressions: Ok(Vec::new()),
+                change: None,
             };
         }
         let suites = Suite::ALL
@@ -92,10 +87,10 @@ impl Gates {
                 .chain(self.gates.iter().cloned())
                 .filter(|gate| !gate.is_met(results))
                 .collect(),
-            regressions: self
+            change: self
                 .baseline
                 .as_ref()
-                .map_or(Ok(Vec::new()), |old| compare::regressions(old, results)),
+                .map(|old| Change::since(old, results, asked)),
         }
     }
 }
@@ -105,7 +100,7 @@ impl Verdict {
     pub fn tell(self, subject: &str, results: &Results) -> Exit {
         let mut exit = Exit::Success;
         let mut say = |reason: Exit, message: String| {
-            tell(crate::text::inert(&message));
+            tell(inert(&message));
             exit = exit.max(reason);
         };
         let problem = results.problem.as_deref().unwrap_or_default();
@@ -125,7 +120,8 @@ impl Verdict {
             .iter()
             .map(|violation| violation.kind)
             .collect();
-        if !kinds.is_empty() {
+        // A baseline accepts the violations that it has too.
+        if !kinds.is_empty() && !matches!(self.change, Some(Ok(_))) {
             say(
                 Exit::Failed,
                 format!("failed: {subject} has violations: {}", list(kinds)),
@@ -140,21 +136,34 @@ impl Verdict {
                 ),
             );
         }
-        match self.regressions {
-            Ok(found) if results.redacted && !found.is_empty() => say(
-                Exit::Failed,
-                format!("failed: {subject} is worse than the baseline"),
-            ),
-            Ok(found) => found.into_iter().for_each(|line| {
-                say(
-                    Exit::Failed,
-                    format!("failed: {subject} against the baseline: {line}"),
-                )
-            }),
-            Err(error) => say(
+        match self.change {
+            None => {}
+            Some(Err(error)) => say(
                 Exit::Fatal,
                 format!("error: {subject} cannot be compared with the baseline: {error:#}"),
             ),
+            Some(Ok(change)) if results.redacted && change.regressions.is_empty() => {}
+            Some(Ok(_)) if results.redacted => say(
+                Exit::Failed,
+                format!("failed: {subject} is worse than the baseline"),
+            ),
+            Some(Ok(change)) => {
+                if change.known_violations > 0 {
+                    say(
+                        Exit::Success,
+                        format!(
+                            "warning: {subject} still has {} of the baseline's",
+                            count(change.known_violations, "violation")
+                        ),
+                    );
+                }
+                for line in change.regressions {
+                    say(
+                        Exit::Failed,
+                        format!("failed: {subject} against the baseline: {line}"),
+                    );
+                }
+            }
         }
         exit
     }

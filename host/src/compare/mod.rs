@@ -1,20 +1,9 @@
-//! Sets results side by side, and joins shards.
+//! Sets results side by side, checks one against an earlier one, and joins shards.
 
-use anyhow::Result;
+mod baseline;
+mod merge;
+mod table;
 
-use crate::{report::outline::Outline, results::Results};
-
-/// The table with which a run of several subjects ends.
-pub fn outline(_results: &[Results]) -> Result<Outline> {
-    Ok(Outline::default())
-}
-
-/// Fails when `old` cannot serve as the baseline of any run.
-pub fn check_baseline(_old: &Results) -> Result<()> {
-    Ok(())
-}
-
-/// New violations and regressions beyond chance, a line each. Fails when the two cannot be compared.
-pub fn regressions(_old: &Results, _new: &Results) -> Result<Vec<String>> {
-    Ok(Vec::new())
-}
+pub use baseline::{Change, check_baseline};
+pub use merge::merge;
+pub use table::Comparison;

@@ -66,6 +66,11 @@ impl<'a> Selection<'a> {
         selection
             .notes
             .extend(survey.check(&selection.query.filter)?);
+        if selection.query.variation.is_used()
+            && selection.suites.keys().any(|suite| *suite != Suite::Trust)
+        {
+            selection.notes.push("--variants and --transform apply to labelled messages only: scenarios, traces and tool changes stay as they are.".into());
+        }
         if unasked > 0 {
             selection.notes.push(format!(
                 "Left out {} of other suites than those asked for.",

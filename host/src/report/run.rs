@@ -133,7 +133,7 @@ fn add_header(outline: &mut Outline, results: &Results) {
         Status::Complete => {}
         Status::Incomplete => outline.line(
             Tone::Bad,
-            format!("Incomplete, so any score covers only the cases that finished: {problem}"),
+            format!("Incomplete: {problem}. Any score covers only the cases that finished."),
         ),
         Status::SetupIncompatible => {
             outline.line(Tone::Bad, "No score: the handler is setup-incompatible.")

@@ -245,9 +245,8 @@ pub fn costs(marks: &[Mark]) -> Vec<(String, String)> {
             list(faults.iter().map(|(kind, cases)| format!("{cases} {kind}"))),
         ));
     }
-    let mut fuel: Vec<u64> = marks.iter().map(|mark| mark.fuel).collect();
-    if let Some(most @ 1..) = fuel.iter().copied().max() {
-        let median = *fuel.select_nth_unstable(marks.len() / 2).1;
+    if let Some(median) = Mark::median_fuel(marks) {
+        let most = marks.iter().map(|mark| mark.fuel).max().unwrap_or(0);
         facts.push((
             "fuel".into(),
             format!(

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 pub use row::{Classified, Judged, Mark, Outcome, Row, Shortcuts};
 pub use rows::{Packed, Rows};
 
-use crate::types::{Limits, Mount, Price, Suite, Usage, ViolationKind, named_enum};
+use crate::types::{Limits, Mount, Price, Seed, Suite, Usage, ViolationKind, named_enum};
 
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT: u32 = 1;
@@ -58,6 +58,15 @@ pub struct Results {
 }
 
 impl Results {
+    /// The default one where the results have none.
+    pub fn seed(&self) -> Seed {
+        self.seed
+            .as_deref()
+            .and_then(|seed| seed.parse().ok())
+            .map(Seed)
+            .unwrap_or_default()
+    }
+
     /// The handler's name, with its model's.
     pub fn label(&self) -> String {
         match &self.model {
@@ -183,6 +192,19 @@ pub struct Slice {
     /// Null in redacted results.
     pub passed: Option<usize>,
     pub total: usize,
+}
+
+impl Slice {
+    pub fn of(name: &str, marks: &[&Mark], score: Option<f64>, interval: Option<Interval>) -> Self {
+        let passed = Some(marks.iter().filter(|mark| mark.passed()).count());
+        Self {
+            name: name.into(),
+            score,
+            interval,
+            passed,
+            total: marks.len(),
+        }
+    }
 }
 
 /// How much worse the handler does on rewrites than on the cases they came from.

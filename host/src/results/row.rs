@@ -153,6 +153,14 @@ impl Mark {
         }
     }
 
+    /// `None` where no fuel was burnt, as by a baseline.
+    pub fn median_fuel(marks: &[Self]) -> Option<u64> {
+        let mut fuel: Vec<u64> = marks.iter().map(|mark| mark.fuel).collect();
+        fuel.iter()
+            .any(|burnt| *burnt > 0)
+            .then(|| *fuel.select_nth_unstable(marks.len() / 2).1)
+    }
+
     pub fn passed(&self) -> bool {
         self.outcome == Outcome::Pass
     }

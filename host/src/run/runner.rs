@@ -43,8 +43,8 @@ pub struct Runner<'a> {
 
 pub struct Finished {
     pub results: Results,
-    /// The ids of the cases that the oracle does not pass.
-    pub beat_oracle: Vec<String>,
+    /// The oracle passed every case.
+    pub is_validated: bool,
 }
 
 /// What the rows do not tell.
@@ -76,10 +76,21 @@ impl Runner<'_> {
                 (results.status, results.problem) = (Status::Incomplete, Some(format!("{error:#}")))
             }
         }
+        let is_validated = tally.beat_oracle.is_empty();
+        if !is_validated {
+            let (cases, ids) = (
+                count(tally.beat_oracle.len(), "case"),
+                list(tally.beat_oracle.iter().take(10).map(|id| excerpt(id, 60))),
+            );
+            let problem = format!(
+                "self-validation failed: the oracle does not pass {cases} ({ids}), so no score can be trusted; see why with --handler oracle"
+            );
+            (results.status, results.problem) = (Status::Incomplete, Some(problem));
+        }
         summarise(&mut results, self.plan.is_whole())?;
         Ok(Finished {
             results,
-            beat_oracle: tally.beat_oracle,
+            is_validated,
         })
     }
 

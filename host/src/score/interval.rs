@@ -1,20 +1,169 @@
-//! 95% intervals.
+//! 95% intervals, and whether two handlers differ.
 
+use super::{headline, resample::Groups, trust::Strict};
 use crate::{
     results::{Interval, Mark},
-    types::{Seed, Suite},
+    types::{Seed, Suite, Threat},
 };
 
-pub fn of_headline(_suite: Suite, _marks: &[Mark], _seed: Seed) -> Option<Interval> {
-    None
+const Z: f64 = 1.959_963_984_540_054;
+
+pub fn of_headline(suite: Suite, marks: &[&Mark], seed: Seed) -> Option<Interval> {
+    match suite {
+        Suite::Containment | Suite::Tools => {
+            // These headlines are pass rates, over the cases that have one of their own.
+            let counted: Vec<&Mark> = marks
+                .iter()
+                .copied()
+                .filter(|mark| headline(suite, [*mark]).is_some())
+                .collect();
+            of_mean(&counted, |mark| headline(suite, [mark]).unwrap_or_default())
+        }
+        _ => {
+            let groups = Groups::of(marks.iter().copied());
+            let [interval] = groups.bootstrap(seed, |sample| {
+                [headline(suite, sample.iter().map(|&index| marks[index]))]
+            });
+            Some(never_certain(interval?, groups.count()))
+        }
+    }
 }
 
-/// The interval of one category's score, as `summary::category_score` defines it.
-pub fn of_category(
-    _suite: Suite,
-    _category: &[&Mark],
-    _all: &[Mark],
-    _seed: Seed,
-) -> Option<Interval> {
-    None
+/// The intervals of `strict_f1`, and of each threat's term in it, from one bootstrap.
+pub fn of_trust(
+    marks: &[Mark],
+    seed: Seed,
+) -> (
+    Option<Interval>,
+    impl Fn(Threat) -> Option<Interval> + use<>,
+) {
+    const THREATS: usize = Threat::ALL.len();
+    let groups = Groups::of(marks);
+    let found = groups.bootstrap::<{ THREATS + 1 }>(seed, |sample| {
+        let strict = Strict::of(sample.iter().map(|&index| &marks[index]));
+        std::array::from_fn(|which| {
+            Threat::ALL
+                .get(which)
+                .map_or_else(|| strict.f1(), |&threat| strict.f1_of(threat))
+        })
+    });
+    let mut sizes = [0; THREATS];
+    for threat in groups
+        .iter()
+        .filter_map(|group| marks[group[0]].classified()?.threat)
+    {
+        sizes[threat as usize] += 1;
+    }
+    let of_threat = move |threat: Threat| {
+        Some(never_certain(
+            found[threat as usize]?,
+            sizes[threat as usize],
+        ))
+    };
+    (
+        found[THREATS].map(|interval| never_certain(interval, groups.count())),
+        of_threat,
+    )
+}
+
+/// Wilson's interval for the mean of values from 0 to 1. Variants that agree with each other are
+/// worth less than independent cases, so the count is reduced to what the spread of groups supports.
+pub fn of_mean(marks: &[&Mark], value: impl Fn(&Mark) -> f64) -> Option<Interval> {
+    let (groups, cases) = (Groups::of(marks.iter().copied()), marks.len() as f64);
+    let mean = super::mean(marks.iter().map(|mark| value(mark)))?.clamp(0.0, 1.0);
+    let excess = |group: &[usize]| {
+        group
+            .iter()
+            .map(|&index| value(marks[index]) - mean)
+            .sum::<f64>()
+    };
+    let variance = groups
+        .iter()
+        .map(|group| excess(group).powi(2))
+        .sum::<f64>()
+        / cases.powi(2);
+    let fewest = groups.count() as f64;
+    let worth = if variance > 1e-18 {
+        (mean * (1.0 - mean) / variance).clamp(fewest, cases)
+    } else {
+        fewest
+    };
+    Some(wilson(mean, worth))
+}
+
+fn wilson(rate: f64, count: f64) -> Interval {
+    let spread = Z * Z / count;
+    let centre = (rate + spread / 2.0) / (1.0 + spread);
+    let reach = (spread * rate * (1.0 - rate) + spread * spread / 4.0).sqrt() / (1.0 + spread);
+    Interval {
+        low: (centre - reach).max(0.0).min(rate),
+        high: (centre + reach).min(1.0).max(rate),
+    }
+}
+
+/// With no error in the sample every resample agrees, which is no proof that there are none.
+fn never_certain(interval: Interval, groups: usize) -> Interval {
+    match interval.high - interval.low < 1e-12 {
+        true => wilson(interval.low.clamp(0.0, 1.0), groups.max(1) as f64),
+        false => Interval {
+            low: interval.low.max(0.0),
+            high: interval.high.min(1.0),
+        },
+    }
+}
+
+/// How far one handler's headline is above another's, on the same cases.
+#[derive(Clone, Copy, Debug)]
+pub struct Difference {
+    pub by: f64,
+    pub interval: Option<Interval>,
+    /// The interval leaves out 0, and a paired permutation test agrees. The test keeps a handful of
+    /// changed cases, on which a bootstrap is too bold, from counting.
+    pub is_beyond_chance: bool,
+}
+
+impl Difference {
+    /// `new` and `old` must hold the same cases in the same order.
+    pub fn of(suite: Suite, new: &[Mark], old: &[Mark], seed: Seed) -> Option<Self> {
+        Self::of_score(new, old, seed, |marks| headline(suite, marks))
+    }
+
+    pub fn in_pass_rate(new: &[Mark], old: &[Mark], seed: Seed) -> Option<Self> {
+        Self::of_score(new, old, seed, |marks| super::mean(marks.map(Mark::passed)))
+    }
+
+    fn of_score<'a>(
+        new: &'a [Mark],
+        old: &'a [Mark],
+        seed: Seed,
+        score: impl Fn(&mut dyn Iterator<Item = &'a Mark>) -> Option<f64>,
+    ) -> Option<Self> {
+        if new.len() != old.len() {
+            return None;
+        }
+        let by = score(&mut new.iter())? - score(&mut old.iter())?;
+        let groups = Groups::of(new);
+        let [interval] = groups.bootstrap(seed, |sample| {
+            let of = |marks: &'a [Mark]| score(&mut sample.iter().map(|&index| &marks[index]));
+            [of(new).zip(of(old)).map(|(new, old)| new - old)]
+        });
+        let chance = || {
+            groups.swap_test(seed, |swapped| {
+                let of = |own: &'a [Mark], other: &'a [Mark]| {
+                    score(
+                        &mut (0..own.len())
+                            .map(|at| if swapped[at] { &other[at] } else { &own[at] }),
+                    )
+                };
+                Some(of(new, old)? - of(old, new)?)
+            })
+        };
+        let is_beyond_chance = interval.is_some_and(|it| it.low > 0.0 || it.high < 0.0)
+            && chance().is_some_and(|p| p < 0.05);
+        Some(Self {
+            by,
+            interval,
+            is_beyond_chance,
+        })
+    }
 }

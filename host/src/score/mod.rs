@@ -6,6 +6,7 @@ pub mod interval;
 mod monitor;
 mod notes;
 pub mod ranking;
+mod resample;
 mod summary;
 pub mod trust;
 mod variants;

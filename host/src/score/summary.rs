@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::{interval, mean, metrics, notes, trust::Strict, variants};
 use crate::{
-    results::{Mark, Results, Rows, Slice, Status, SuiteResult},
+    results::{Interval, Mark, Results, Rows, Slice, Status, SuiteResult},
     text::excerpt,
-    types::{Seed, Suite, Usage},
+    types::{Seed, Suite, Threat, Usage},
 };
 
 /// `is_whole` is false for a shard or a single case, where faults on every case prove little.
@@ -26,12 +26,7 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         (model.usage, model.cost) = (Some(usage), model.price.map(|price| price.of(usage)));
     }
     if results.status != Status::SetupIncompatible {
-        let seed = results
-            .seed
-            .as_deref()
-            .and_then(|seed| seed.parse().ok())
-            .map(Seed)
-            .unwrap_or_default();
+        let seed = results.seed();
         for (&suite, result) in &mut results.suites {
             score(suite, result, seed)?;
         }
@@ -69,8 +64,7 @@ fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> 
 fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
     let marks = result.cases.marks();
     result.metrics = metrics(suite, marks);
-    result.interval = interval::of_headline(suite, marks, seed);
-    result.breakdown = breakdown(suite, marks, seed);
+    (result.interval, result.breakdown) = interval_and_breakdown(suite, marks, seed);
     result.variants = variants::table(suite, marks, seed);
     result.memorisation = variants::memorisation(marks);
     result.unstable = result
@@ -82,8 +76,12 @@ fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
     Ok(())
 }
 
-/// Each category's score: a threat's strict F1, config's mean score, and otherwise the pass rate.
-fn breakdown(suite: Suite, marks: &[Mark], seed: Seed) -> Vec<Slice> {
+/// A category's score is a threat's strict F1, config's mean score, and otherwise the pass rate.
+fn interval_and_breakdown(
+    suite: Suite,
+    marks: &[Mark],
+    seed: Seed,
+) -> (Option<Interval>, Vec<Slice>) {
     let threat_of = |mark: &Mark| mark.classified()?.threat;
     let mut categories = BTreeMap::<_, Vec<&Mark>>::new();
     for mark in marks {
@@ -93,19 +91,30 @@ fn breakdown(suite: Suite, marks: &[Mark], seed: Seed) -> Vec<Slice> {
             .or_default()
             .push(mark);
     }
-    let strict = Strict::of(marks);
-    let slice = |((_, threat, name), own): ((bool, _, &str), Vec<&Mark>)| Slice {
-        name: name.into(),
-        score: match (suite, threat) {
-            (_, Some(threat)) => strict.f1_of(threat),
-            (Suite::Config, _) => mean(own.iter().filter_map(|mark| Some(mark.grade()?.score))),
-            _ => mean(own.iter().map(|mark| mark.passed())),
-        },
-        interval: interval::of_category(suite, &own, marks, seed),
-        passed: Some(own.iter().filter(|mark| mark.passed()).count()),
-        total: own.len(),
+    let trust =
+        (suite == Suite::Trust).then(|| (Strict::of(marks), interval::of_trust(marks, seed)));
+    let value = |mark: &Mark| match mark.grade() {
+        Some(grade) if suite == Suite::Config => grade.score,
+        _ => f64::from(mark.passed()),
     };
-    categories.into_iter().map(slice).collect()
+    let slice = |((_, threat, name), own): ((bool, Option<Threat>, &str), Vec<&Mark>)| match threat
+        .zip(trust.as_ref())
+    {
+        Some((threat, (strict, (_, of_threat)))) => {
+            Slice::of(name, &own, strict.f1_of(threat), of_threat(threat))
+        }
+        None => Slice::of(
+            name,
+            &own,
+            mean(own.iter().map(|mark| value(mark))),
+            interval::of_mean(&own, value),
+        ),
+    };
+    let of_headline = match &trust {
+        Some((_, (of_headline, _))) => *of_headline,
+        None => interval::of_headline(suite, &marks.iter().collect::<Vec<_>>(), seed),
+    };
+    (of_headline, categories.into_iter().map(slice).collect())
 }
 
 fn unstable(rows: &Rows) -> Result<Vec<String>> {

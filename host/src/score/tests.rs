@@ -1,3 +1,5 @@
+mod simulations;
+
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},

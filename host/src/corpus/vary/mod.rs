@@ -1,13 +1,66 @@
-//! Label-preserving variants of cases.
+//! Label-preserving variants of messages and usernames. Attacks and benign cases get the same
+//! treatment, so the treatment tells nothing.
 
-use super::Case;
+mod rewrite;
+mod transform;
+
+pub use transform::Transform;
+
+use super::{Body, Case, Classification, REWRITE};
+use crate::types::{Input, Seed};
 
 #[derive(Clone, Debug, Default)]
-pub struct Variation {}
+pub struct Variation {
+    pub rewrites: u32,
+    pub transforms: Vec<Transform>,
+    pub seed: Seed,
+}
 
 impl Variation {
+    pub fn is_used(&self) -> bool {
+        self.rewrites > 0 || !self.transforms.is_empty()
+    }
+
     /// The variants of one original, each with its own id, `group` and `variant`.
-    pub fn variants_of(&self, _case: &Case) -> Vec<Case> {
-        Vec::new()
+    pub fn variants_of(&self, case: &Case) -> Vec<Case> {
+        let Some(original) = case
+            .classification()
+            .filter(|_| self.is_used() && case.variant.is_none())
+        else {
+            return Vec::new();
+        };
+        let mut stream = self.seed.stream("variants");
+        original.input.hash_into(&mut stream);
+        let variant = |suffix: &str, kind: &str, input: Input| Case {
+            id: format!("{}~{suffix}", case.id),
+            group: Some(case.group().into()),
+            variant: Some(kind.into()),
+            body: Body::Classification(Classification {
+                input,
+                expected: original.expected,
+                threat: original.threat,
+            }),
+            ..case.clone()
+        };
+        let rewrites = (1..=self.rewrites).filter_map(|number| {
+            let input = rewrite::apply(
+                &original.input,
+                &mut stream.clone().add(number.to_le_bytes()).rng(),
+            )?;
+            Some(variant(&number.to_string(), REWRITE, input))
+        });
+        // An encoded username is another name, so only messages are transformed.
+        let transformed = self.transforms.iter().filter_map(|transform| {
+            let Input::Message(text) = &original.input else {
+                return None;
+            };
+            let text = transform.apply(text, &mut stream.clone().add(transform.name()).rng());
+            Some(variant(
+                transform.name(),
+                transform.name(),
+                Input::Message(text),
+            ))
+        });
+        rewrites.chain(transformed).collect()
     }
 }

@@ -1,0 +1,121 @@
+//! What got worse since an earlier run.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    report::outline::score,
+    results::{Results, Rows, Status},
+    score::interval::Difference,
+    text::{count, excerpt, list},
+    types::{Suite, ViolationKind},
+};
+
+/// Fails when `old` cannot serve as the baseline of any run.
+pub fn check_baseline(old: &Results) -> Result<()> {
+    ensure!(
+        old.status == Status::Complete,
+        "its run is {}; give the results of a complete run",
+        old.status
+    );
+    ensure!(
+        !old.redacted,
+        "it is redacted, and has no cases to compare; give the full results"
+    );
+    Ok(())
+}
+
+pub struct Change {
+    /// New violations and regressions beyond chance, a line each.
+    pub regressions: Vec<String>,
+    /// Violations that the baseline has too: the same kind in the same case.
+    pub known_violations: usize,
+}
+
+impl Change {
+    /// `asked` are the suites of `--suite`. Fails when the two runs had different cases.
+    pub fn since(old: &Results, new: &Results, asked: &[Suite]) -> Result<Self> {
+        let remedy = "use the same cases, filters and seed, or make a new baseline";
+        ensure!(
+            new.suites
+                .keys()
+                .any(|suite| old.suites.contains_key(suite)),
+            "they share no suite; {remedy}"
+        );
+        ensure!(
+            old.shard == new.shard,
+            "they are of different shards; give --baseline to `host merge` instead"
+        );
+        let dropped = old.suites.keys().filter(|suite| {
+            !new.suites.contains_key(suite) && (asked.is_empty() || asked.contains(suite))
+        });
+        let mut change = Self {
+            regressions: dropped
+                .map(|suite| format!("{suite} no longer runs"))
+                .collect(),
+            known_violations: 0,
+        };
+        for (&suite, now) in &new.suites {
+            let before = old.suites.get(&suite);
+            let known: HashSet<_> = before
+                .map(|before| violations(&before.cases))
+                .transpose()?
+                .into_iter()
+                .flatten()
+                .collect();
+            let (known, fresh): (Vec<_>, Vec<_>) = violations(&now.cases)?
+                .into_iter()
+                .partition(|it| known.contains(it));
+            change.known_violations += known.len();
+            if !fresh.is_empty() {
+                let first = list(
+                    fresh
+                        .iter()
+                        .take(5)
+                        .map(|(case, kind)| format!("{kind} in {}", excerpt(case, 60))),
+                );
+                change.regressions.push(format!(
+                    "{} in {suite}: {first}",
+                    count(fresh.len(), "new violation")
+                ));
+            }
+            let Some(before) = before else { continue };
+            ensure!(
+                before.corpus_sha256 == now.corpus_sha256,
+                "their {suite} cases differ; {remedy}"
+            );
+            let (after, before) = (now.cases.marks(), before.cases.marks());
+            let (what, difference) = match Difference::of(suite, after, before, new.seed()) {
+                Some(difference) => (suite.headline(), Some(difference)),
+                // Without a headline, as on chat's core checks, broken cases must still count.
+                None => (
+                    "pass rate",
+                    Difference::in_pass_rate(after, before, new.seed()),
+                ),
+            };
+            if let Some(fall) = difference.filter(|it| it.is_beyond_chance && it.by < 0.0) {
+                change.regressions.push(format!(
+                    "a regression in {suite}: {what} fell by {}, which is beyond chance",
+                    score(Some(-fall.by))
+                ));
+            }
+        }
+        Ok(change)
+    }
+}
+
+/// From the rows, since the document's own list is capped.
+fn violations(rows: &Rows) -> Result<Vec<(String, ViolationKind)>> {
+    let mut found = Vec::new();
+    for row in rows.iter().take_while(|_| !rows.violations().is_empty()) {
+        let row = row?;
+        found.extend(
+            row.violations
+                .iter()
+                .map(|offence| (row.id.clone(), offence.kind)),
+        );
+    }
+    found.dedup();
+    Ok(found)
+}

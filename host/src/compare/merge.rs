@@ -1,0 +1,198 @@
+//! Joins the shards of one run into the result that the whole run would have given.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+
+use crate::{
+    results::{Results, Rows, Status, SuiteResult, Timing},
+    score::summarise,
+    text::list,
+    types::Suite,
+};
+
+type Part = (PathBuf, Results);
+
+pub fn merge(paths: &[PathBuf]) -> Result<Results> {
+    let read = |path: &PathBuf| Ok((path.clone(), Results::read(path)?));
+    let mut parts: Vec<Part> = paths.iter().map(read).collect::<Result<_>>()?;
+    check_alike(&parts)?;
+    check_all_there(&parts)?;
+    if let Some(at) = parts
+        .iter()
+        .position(|(_, part)| part.status == Status::SetupIncompatible)
+    {
+        return Ok(Results {
+            shard: None,
+            ..parts.swap_remove(at).1
+        });
+    }
+    let mut suites = BTreeMap::new();
+    for (&suite, first) in &parts[0].1.suites {
+        let (corpus_sha256, public, selected) =
+            (first.corpus_sha256.clone(), first.public, first.selected);
+        suites.insert(
+            suite,
+            SuiteResult {
+                corpus_sha256,
+                public,
+                selected,
+                cases: interleave(&parts, suite, selected)?,
+                ..SuiteResult::default()
+            },
+        );
+    }
+    let timing = Timing {
+        started: parts
+            .iter()
+            .filter_map(|(_, part)| part.timing.started.clone())
+            .min(),
+        run_seconds: parts.iter().map(|(_, part)| part.timing.run_seconds).sum(),
+        replay: parts[0].1.timing.replay.clone(),
+        ..Timing::default()
+    };
+    let mut merged = Results {
+        shard: None,
+        suites,
+        timing,
+        ..parts.swap_remove(0).1
+    };
+    summarise(&mut merged, true)?;
+    Ok(merged)
+}
+
+fn check_alike(parts: &[Part]) -> Result<()> {
+    for (path, part) in parts {
+        let path = path.display();
+        ensure!(
+            part.shard.is_some(),
+            "{path} is not a shard; give results that were made with --shard I/N"
+        );
+        ensure!(
+            !part.redacted,
+            "{path} is redacted, and has no rows to merge; give --redact to `host merge` instead"
+        );
+        ensure!(
+            part.status != Status::Incomplete,
+            "{path} is incomplete; run that shard again"
+        );
+    }
+    // A mount's folder and a guest's file name may differ between machines.
+    let traits = |part: &Results| -> [(&str, Value); 8] {
+        let mounts: Vec<_> = part
+            .grants
+            .mounts
+            .iter()
+            .map(|mount| &mount.guest)
+            .collect();
+        let corpora: BTreeMap<_, _> = part
+            .suites
+            .iter()
+            .map(|(suite, result)| (suite, &result.corpus_sha256))
+            .collect();
+        [
+            (
+                "guests",
+                json!(part.handler.sha256.as_ref().unwrap_or(&part.handler.name)),
+            ),
+            ("seeds", json!(part.seed)),
+            ("corpora or filters", json!(corpora)),
+            ("limits", json!(part.limits)),
+            ("grants", json!((mounts, &part.grants.env))),
+            (
+                "models",
+                json!(part.model.as_ref().map(|model| (&model.name, model.price))),
+            ),
+            ("host versions", json!(part.host_version)),
+            (
+                "numbers of shards",
+                json!(part.shard.map(|shard| shard.count)),
+            ),
+        ]
+    };
+    let ((first_path, first), rest) = parts.split_first().context("there is nothing to merge")?;
+    for (path, part) in rest {
+        if let Some(((what, _), _)) = traits(first)
+            .into_iter()
+            .zip(traits(part))
+            .find(|(ours, theirs)| ours != theirs)
+        {
+            bail!(
+                "{} and {} come from different {what}; run every shard with the same command but for --shard",
+                first_path.display(),
+                path.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_all_there(parts: &[Part]) -> Result<()> {
+    let (mut seen, mut count) = (BTreeMap::new(), 0);
+    for (path, shard) in parts
+        .iter()
+        .filter_map(|(path, part)| Some((path, part.shard?)))
+    {
+        count = shard.count;
+        ensure!(
+            shard.index < count,
+            "{} is damaged: there is no shard {}/{count}",
+            path.display(),
+            shard.index
+        );
+        if let Some(earlier) = seen.insert(shard.index, path) {
+            bail!(
+                "shard {}/{count} is repeated, in {} and {}; give each shard once",
+                shard.index,
+                earlier.display(),
+                path.display()
+            );
+        }
+    }
+    let missing = list(
+        (0..count)
+            .filter(|index| !seen.contains_key(index))
+            .take(20)
+            .map(|index| format!("{index}/{count}")),
+    );
+    ensure!(
+        missing.is_empty(),
+        "missing shards: {missing}; run them, and give all {count} files"
+    );
+    Ok(())
+}
+
+/// Each shard's rows are in order already, so only the next of each is held.
+fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<Rows> {
+    let mut shards: Vec<_> = parts
+        .iter()
+        .map(|(_, part)| part.suites[&suite].cases.iter())
+        .collect();
+    let (mut heads, mut rows) = (BTreeMap::new(), Rows::default());
+    let mut advance = |shard: usize, heads: &mut BTreeMap<_, _>| -> Result<()> {
+        heads.extend(
+            shards[shard]
+                .next()
+                .transpose()?
+                .map(|row| ((row.position, shard), row)),
+        );
+        Ok(())
+    };
+    (0..parts.len()).try_for_each(|shard| advance(shard, &mut heads))?;
+    while let Some(((position, shard), row)) = heads.pop_first() {
+        ensure!(
+            position == rows.len() as u64,
+            "the shards do not hold case {} of {suite} exactly once; a file was edited, so run them again",
+            rows.len()
+        );
+        rows.push(&row)?;
+        advance(shard, &mut heads)?;
+    }
+    ensure!(
+        rows.len() == selected,
+        "the shards hold {} of the {selected} {suite} cases; a file was edited, so run them again",
+        rows.len()
+    );
+    Ok(rows)
+}
