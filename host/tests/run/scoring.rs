@@ -50,7 +50,7 @@ fn the_report_reads_at_a_glance() {
     // The hash follows the encoder's version.
     let stable: Vec<&str> = report
         .lines()
-        .filter(|line| !line.contains("sha256") && !line.contains("95%"))
+        .filter(|line| !line.contains("sha256"))
         .collect();
     insta::assert_snapshot!(stable.join("\n"));
 }

@@ -81,18 +81,21 @@ impl<'a> Token<'a> {
         }
     }
 
-    /// Letters in lower case, but perhaps for the first.
+    /// Letters alone, and no capital but perhaps the first.
     fn is_plain(&self) -> bool {
-        let mut letters = self.word.chars();
-        letters
-            .next()
-            .is_some_and(|first| first.is_lowercase() || first.is_uppercase())
-            && letters.all(char::is_lowercase)
+        let is_letter = |c: char| c.is_alphabetic() && !is_east_asian(c);
+        !self.word.is_empty()
+            && self.word.chars().all(is_letter)
+            && !self.word.chars().skip(1).any(char::is_uppercase)
     }
 
     fn is_number(&self) -> bool {
         self.word.len() >= 2 && self.word.bytes().all(|byte| byte.is_ascii_digit())
     }
+}
+
+fn is_east_asian(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
 }
 
 fn message(text: &str, rng: &mut impl Rng) -> String {
@@ -126,7 +129,13 @@ fn message(text: &str, rng: &mut impl Rng) -> String {
             rewritten.push(' ');
         }
     }
-    rewritten + sometimes(CLOSINGS, rng)
+    // A text of short words may have come through unchanged.
+    let closing = if rewritten == text {
+        CLOSINGS[0]
+    } else {
+        sometimes(CLOSINGS, rng)
+    };
+    rewritten + closing
 }
 
 fn sometimes(choices: &[&'static str], rng: &mut impl Rng) -> &'static str {
@@ -208,8 +217,6 @@ fn mistype(stretch: &mut [Token], rng: &mut impl Rng) {
     }
     // Chinese, Japanese and Korean have no such words. A stray space does as little harm there.
     for token in stretch {
-        let is_east_asian =
-            |c: char| matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');
         let gaps: Vec<usize> = token
             .word
             .char_indices()
