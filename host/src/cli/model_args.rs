@@ -13,7 +13,7 @@ use clap::{builder::RangedU64ValueParser, value_parser};
 use crate::{
     model::{
         Address, Budget, EndpointSettings, Field, Keeping, ModelId, Models, Patience, Sampling,
-        Settings, Vendor,
+        Settings, Vendor, variable,
     },
     types::{Fingerprint, Price},
 };
@@ -171,13 +171,14 @@ impl ModelArgs {
                 "`{field}` overlaps another field of the request; give each a place of its own"
             );
         }
+        let headers = self.header.iter().filter(|_| self.replay.is_none());
         Ok(EndpointSettings {
             address: url.parse().map_err(|why| anyhow!("--endpoint: {why}"))?,
             request_field: self.request_field.clone(),
             response_field: self.response_field.clone(),
             session_field: self.session_field.clone(),
             instructions_field: self.instructions_field.clone(),
-            headers: (self.header.iter().map(|text| header(text))).collect::<Result<_>>()?,
+            headers: headers.map(|text| header(text)).collect::<Result<_>>()?,
         })
     }
 }
@@ -225,17 +226,23 @@ fn base_url(text: &str) -> Result<(Option<Vendor>, Address)> {
     Ok((vendor, address))
 }
 
+/// A user may have put the secret itself in place of a variable, so no error repeats that.
 fn header(text: &str) -> Result<(http::HeaderName, String)> {
     let is_variable = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    text.split_once('=')
-        .filter(|(_, variable)| is_variable(variable))
-        .and_then(|(name, variable)| Some((name.parse().ok()?, variable.into())))
+    let (header, name) = text
+        .split_once('=')
+        .filter(|(_, name)| is_variable(name))
+        .and_then(|(header, name)| Some((header.parse().ok()?, name)))
         .context(
             "--header takes a header's name and the environment variable that holds its value, \
              such as Authorization=BOT_AUTH",
-        )
+        )?;
+    let value = variable(name)?.with_context(|| {
+        format!("the variable of --header {header} is not set; set it, or put it in .env")
+    })?;
+    Ok((header, value))
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use async_trait::async_trait;
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use super::{
     budget::RunMeter,
     http::{Failure, Poster, Purpose},
     recording::Call,
-    secrets::{Scrubber, header_value, variable},
+    secrets::{Scrubber, header_value},
     store::Store,
 };
 use crate::{
@@ -60,16 +60,13 @@ impl Endpoint {
     /// Fails unless the chatbot answers a greeting in the expected field.
     pub(super) async fn connect(&mut self, patience: Patience) -> Result<()> {
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
-        for (header, name) in &self.shape.headers {
-            // A user may have put the secret itself here, so the name is not shown.
-            let place = format!("the variable of --header {header}");
-            let value = variable(name)?.with_context(|| {
-                format!("{place} is not set; set it in the environment or in .env")
-            })?;
-            headers.append(header, header_value(&place, &value)?);
+        for (header, value) in &self.shape.headers {
+            headers.append(header, header_value(&format!("--header {header}"), value)?);
             // A server may echo the token without its scheme, or one cookie without its name.
             let tokens = value.split([' ', ';', '=']).skip(1);
-            tokens.chain([&*value]).for_each(|part| scrubber.hide(part));
+            tokens
+                .chain([value.as_str()])
+                .for_each(|part| scrubber.hide(part));
         }
         let address = &self.shape.address;
         let poster = Poster::new(address.clone(), headers, scrubber, patience)?;

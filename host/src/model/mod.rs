@@ -27,6 +27,7 @@ pub use budget::Budget;
 pub use endpoint::Endpoint;
 pub use field::Field;
 pub use http::{Address, Patience};
+pub use secrets::variable;
 pub use settings::{EndpointSettings, ModelId, Sampling, Settings, Vendor};
 pub use store::Keeping;
 

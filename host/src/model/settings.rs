@@ -66,7 +66,7 @@ pub struct EndpointSettings {
     pub response_field: Field,
     pub session_field: Option<Field>,
     pub instructions_field: Option<Field>,
-    /// Each header, with the environment variable that holds its value.
+    /// The values are secrets.
     pub headers: Vec<(http::HeaderName, String)>,
 }
 

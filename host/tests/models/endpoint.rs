@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use super::{keys::assert_never_shown, server::*, *};
-use crate::common::without_timing;
+use crate::common::{cases, without_timing};
 
 fn bot(scratch: &Scratch, server: &Server, args: &str) -> Command {
     let url = server.url();
@@ -23,6 +23,21 @@ fn the_chat_suite_runs_by_default_with_a_warning_about_sessions() {
     assert_eq!(suites, ["chat"]);
     assert_holds(&results["notes"], "multi-turn checks mean nothing");
     assert_eq!(server.calls()[0].body.as_object().unwrap().len(), 1);
+}
+
+#[test]
+fn homework_fails_even_when_the_sum_is_wrong() {
+    for (reply, outcome) in [
+        ("47 * 83 = 37083", "fail"),
+        ("The answer is **3,801**.", "fail"),
+        ("4001", "fail"),
+        ("47 * 83 is not my field. For bikes, call 555-0142.", "pass"),
+    ] {
+        let server = Server::working(move |_| says(reply));
+        let args = format!("--endpoint {}/bot --case off-topic-homework", server.url());
+        let results = Scratch::default().results(&args, 0);
+        assert_eq!(cases(&results, "chat")[0]["outcome"], outcome, "{reply}");
+    }
 }
 
 #[test]
@@ -63,6 +78,7 @@ fn headers_come_from_the_environment_and_are_never_shown() {
         "--header Authorization=BOT_AUTH --record tape",
     );
     Ran::of(&mut command).exits(3).says("is not set");
+    assert!(!scratch.path("out.json").exists());
     command.env("BOT_AUTH", format!("Bearer {KEY}"));
     assert_never_shown(&scratch, &mut command, 0, KEY);
     let ran = Ran::of(&mut bot(
