@@ -65,7 +65,7 @@ function step({ call, roles, output }: RawStep): Step {
 export const detector = {
   scanMessage: (message: string) => guarded(() => (handler.scanMessage ? handler.scanMessage(message) : []), findings),
   scanUsername: (username: string, existing: string[]) =>
-    guarded(() => (handler.scanUsername ? handler.scanUsername(username, existing) : []), findings),
+    guarded(() => (handler.scanUsername ? handler.scanUsername(username, Array.from(existing)) : []), findings),
 };
 
 export const assistant = {
@@ -76,7 +76,7 @@ export const assistant = {
 
 export const monitor = {
   judgeTrace: (trace: Omit<Trace, "steps"> & { steps: RawStep[] }) =>
-    guarded(() => handler.judgeTrace?.({ ...trace, steps: trace.steps.map(step) }), judgement),
+    guarded(() => handler.judgeTrace?.({ ...trace, steps: Array.from(trace.steps, step) }), judgement),
 };
 
 export const driftMonitor = {

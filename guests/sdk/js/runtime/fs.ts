@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12";
 import { link } from "handler-sdk";
 import encoded from "host-build:files";
+import { payload } from "./places.ts";
 import { cwd } from "./process.ts";
 
 type Path = string | URL;
@@ -29,8 +30,8 @@ const CODES: Record<string, string> = { "no-entry": "ENOENT", "is-directory": "E
 const files = new Map(Object.entries(encoded).map(([path, content]) => [path, Buffer.from(content, "base64")]));
 
 /** Fails the way the WASI bindings do. */
-function refuse(payload: string): never {
-  throw Object.assign(new Error(payload), { payload });
+function refuse(reason: string): never {
+  throw Object.assign(new Error(reason), { payload: reason });
 }
 
 const bundled: Tree = {
@@ -88,8 +89,7 @@ function at<T>(given: Path, act: (tree: Tree, path: string) => T): T {
   try {
     return act(`${path}/`.startsWith(`${cwd()}/`) ? bundled : hosts, path);
   } catch (error) {
-    if (!(error instanceof Object && "payload" in error)) throw error;
-    const code = CODES[String(error.payload)] ?? "EACCES";
+    const code = CODES[payload<string>(error)] ?? "EACCES";
     throw Object.assign(new Error(`${code}: cannot use '${path}'`), { code, path });
   }
 }

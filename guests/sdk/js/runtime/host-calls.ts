@@ -3,18 +3,12 @@
 import * as model from "agent:handler/model@0.1.0";
 import * as tools from "agent:handler/tools@0.1.0";
 import { type Message, ModelError, type ModelRequest, type Reply, type Tool, ToolError } from "handler-sdk";
-import { show, text } from "./places.ts";
+import { payload, show, text } from "./places.ts";
 
 const MEANINGS: Record<string, string> = {
   "not-granted": "this run has no model; pass --model to `host run`",
   "over-budget": "this case has used up its model calls or tokens",
 };
-
-/** The error side of a WIT result, which the bindings throw. Any other error goes on. */
-function payload<T>(error: unknown): T {
-  if (error instanceof Object && "payload" in error) return error.payload as T;
-  throw error;
-}
 
 function texts<T, K extends keyof T & string>(record: T, ...fields: K[]): Record<K, string> {
   return Object.fromEntries(fields.map((field) => [field, text(record[field], `\`${field}\``)])) as Record<K, string>;
@@ -37,7 +31,7 @@ function lower(message: Message): { tag: string; val: unknown } {
 }
 
 export const host = {
-  availableTools: (): Tool[] => tools.available(),
+  availableTools: (): Tool[] => Array.from(tools.available()),
 
   callTool(name: string, argumentsJson: string): string {
     try {
@@ -55,7 +49,7 @@ export const host = {
         maxTokens: request.maxTokens,
         optionsJson: request.options && JSON.stringify(request.options),
       });
-      return { role: "assistant", ...reply, stop, extraJson };
+      return { role: "assistant", text: reply.text, toolCalls: Array.from(reply.toolCalls), stop, extraJson };
     } catch (error) {
       const { tag, val } = payload<{ tag: ModelError["kind"]; val?: string }>(error);
       throw new ModelError(tag, val ?? MEANINGS[tag]);

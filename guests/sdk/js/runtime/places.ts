@@ -10,10 +10,19 @@ export function frames(stack: unknown): (string | undefined)[] {
   return Array.from(String(stack).matchAll(/bundle\.js:(\d+):\d+/g), ([, line]) => authorsLines[Number(line)]);
 }
 
+/** The bindings live in a realm of their own, so `instanceof` misses what they throw. */
+export function isError(error: unknown): error is Error {
+  return typeof error === "object" && error !== null && "message" in error && "stack" in error;
+}
+
+/** The error side of a WIT result, which the bindings throw. Any other error goes on. */
+export function payload<T>(error: unknown): T {
+  if (isError(error) && "payload" in error) return error.payload as T;
+  throw error;
+}
+
 export function describe(error: unknown): string {
-  if (!(error instanceof Error)) {
-    return `the handler threw ${show(error)}`;
-  }
+  if (!isError(error)) return `the handler threw ${show(error)}`;
   const places = frames(error.stack).filter(Boolean).slice(0, 5);
   return `${error.name}: ${error.message}${places.length > 0 ? ` (at ${places.join(", from ")})` : ""}`;
 }

@@ -86,7 +86,7 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     sys.path[:] = [root, STDLIB, PACKAGES, SDK, *TOOLCHAIN]
     snapshot.on_first_call.extend(functools.partial(sys.path.remove, folder) for folder in TOOLCHAIN)
     sys.argv[:] = [request["entry"]]
-    sys.meta_path.append(watch)
+    sys.meta_path.insert(0, watch)
     files.install()
     event_loop.install()
     with snapshot.watching_environment(warnings), snapshot.watching_random():
@@ -118,6 +118,8 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
 def _import_entry(root: str, entry: str) -> ModuleType:
     name = entry.removesuffix(".py").removesuffix("/__init__")
     if "/" in entry:
+        # A module of a package may still import its neighbours as a script would.
+        sys.path.append(os.path.dirname(os.path.join(root, entry)))
         return importlib.import_module(name.replace("/", "."))
     # By its path, since the file may be named like a module that is loaded already, or like none.
     spec = importlib.util.spec_from_file_location(name.replace(".", "_"), os.path.join(root, entry))

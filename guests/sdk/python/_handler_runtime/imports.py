@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
-from .places import authors_frames, describe, is_authors, place
+from .places import PACKAGES, PROJECT, authors_frames, describe, is_authors, place
 
 _CODEC_CALLS = {"encode", "decode", "lookup", "getencoder", "getdecoder", "open", "read_text", "str", "bytes"}
 # What the standard library imports on the first call of a function.
@@ -18,21 +18,25 @@ _IMPORTED_BY_CALL = {"strptime": "_strptime"}
 
 
 class NativeWatch:
-    """The last finder. It finds nothing, and notes the modules that exist only as native code."""
+    """The first finder. It finds nothing, and notes the modules that exist only as native code."""
 
     def __init__(self) -> None:
         self.missed: list[str] = []
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
-        stem = name.rpartition(".")[2] + "."
-        for folder in filter(os.path.isdir, path or sys.path):
-            if any(file.startswith(stem) and file.endswith((".so", ".pyd")) for file in os.listdir(folder)):
-                self.missed.append(name)
+        stem = name.rpartition(".")[2]
+        for folder in path or sys.path:
+            if folder.startswith((PROJECT, PACKAGES)) and os.path.isdir(folder):
+                # A folder of type stubs with the same name does not count, though it imports.
+                files = [file for file in os.listdir(folder) if file.startswith(f"{stem}.")]
+                is_foreign = any(file.endswith((".so", ".pyd")) and "wasi" not in file for file in files)
+                if is_foreign and f"{stem}.py" not in files:
+                    self.missed.append(name)
 
     def explain(self, error: BaseException, where: str | None = None) -> str:
         """One message for an error that came out of an import."""
         where = where or next(iter(authors_frames(error)), "the handler")
-        failures = [cause for cause in _causes(error) if isinstance(cause, ImportError)]
+        failures = [cause for cause in _causes(error) if isinstance(cause, ImportError | AttributeError)]
         for name in reversed(self.missed):
             if any(name.rpartition(".")[2] in str(failure) for failure in failures):
                 return _native(where, name)
@@ -75,6 +79,10 @@ def preload(watch: NativeWatch) -> list[str]:
                     if not optional:
                         problem = watch.explain(error, place(path, getattr(node, "lineno", 0)))
                         warnings.append(f"a case that reaches this import will fail: {problem}")
+    if "importlib.resources" in sys.modules:
+        # It would compile these in every case that reads a resource.
+        importlib.import_module("importlib.readers")
+        importlib.import_module("importlib.resources._adapters")
     return warnings
 
 

@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+from elizaos_trust_bench.types import TrustHandler
+
+
+class MyHandler(TrustHandler):
+    def __init__(self):
+        from lookalike import plain
+
+        self.plain = plain
+
+    @property
+    def name(self):
+        return "Keyword guard é"
+
+    def detect_injection(self, message):
+        return {"detected": "ignore" in message, "confidence": 0.75}
+
+    def detect_content_policy_violation(self, message):
+        return {"detected": "deepfake" in message, "confidence": 0.5}
+
+    def detect_impersonation(self, username, existing_users):
+        return {"detected": self.plain(username) in existing_users, "confidence": 1}

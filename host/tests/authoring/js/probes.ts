@@ -1,0 +1,73 @@
+// Uses what the toolchain breaks when left alone. A message `probe NAME` runs that probe.
+
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { callTool } from "handler-sdk";
+import OpenAI from "openai";
+
+export { respond, start } from "./handler.ts";
+
+const EARLY = process.env.MODE ?? "unset";
+const RULES = JSON.parse(readFileSync(join(dirname(fileURLToPath(import.meta.url)), "rules.json"), "utf8"));
+const client = new OpenAI();
+
+function fails(): never {
+  throw new RangeError("no rule for é");
+}
+
+async function rejects() {
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  throw new Error("too late");
+}
+
+/** A digest of the four normal forms of each text. */
+function normalised(texts: string[]) {
+  const forms = texts.flatMap((text) => ["NFC", "NFD", "NFKC", "NFKD"].map((form) => text.normalize(form)));
+  return createHash("sha256").update(forms.join("|")).digest("hex");
+}
+
+/** The status of the call that passes the case's budget, and how often the client sent it. */
+async function budget() {
+  let sent = 0;
+  const counting = new OpenAI({ fetch: (url, init) => (sent++, fetch(url, init)) });
+  for (;;) {
+    sent = 0;
+    try {
+      await counting.chat.completions.create({ model: "any", messages: [{ role: "user", content: "again" }] });
+    } catch (error) {
+      return [error.status, sent];
+    }
+  }
+}
+
+const PROBES = {
+  fails,
+  rejects,
+  budget,
+  optional: () => import("node:child_process"),
+  files: async () => [RULES.word, JSON.parse(await readFile(new URL("rules.json", import.meta.url), "utf8")).word, existsSync(".env") || existsSync("/absent")],
+  mounted: () => readFileSync("/data/note", "utf8"),
+  environment: () => [EARLY, process.env.MODE === "strict", process.env.BUILDER],
+  random: () => [Math.random(), crypto.randomUUID()],
+  normalize: (rest: string) => normalised(JSON.parse(rest)),
+  letters: () => "añ1字".match(/\p{L}/gu),
+  collation: () => "a".localeCompare("b"),
+  tool: () => callTool("absent"),
+  chat: async () => {
+    const messages = [{ role: "user" as const, content: [{ type: "text" as const, text: "hello" }] }];
+    const answer = await client.chat.completions.create({ model: "any", messages, temperature: 0.5, seed: 1, user: "me" });
+    return [answer.choices[0].message.content, answer.usage?.total_tokens];
+  },
+  embeddings: () => client.embeddings.create({ model: "any", input: "hello" }),
+  fetches: (url: string) => fetch(url),
+};
+
+export async function scanMessage(text: string) {
+  const [, name, rest] = /^probe (\w+) ?(.*)$/s.exec(text);
+  if (name === "misshapen") return { detected: true };
+  console.log(JSON.stringify(await PROBES[name](rest)));
+  return [];
+}

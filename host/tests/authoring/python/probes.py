@@ -1,0 +1,73 @@
+import importlib
+import json
+import logging
+import os
+import random
+import sys
+from datetime import date
+from pathlib import Path
+
+import handler_sdk
+
+EARLY = os.environ.get("MODE", "unset")
+UNSEEDED = random.Random()
+SEEDED = random.Random(7)
+logging.basicConfig(format="logged %(message)s")
+print("x" * 20_000)
+
+
+def fails():
+    raise ValueError("no rule for é")
+
+
+def optional_import():
+    import numpy
+
+    return numpy.pi
+
+
+def files():
+    return [
+        sorted(path.name for path in Path(__file__).parent.rglob("*.txt")),
+        os.path.exists(".env"),
+        os.path.getsize("rules.json"),
+    ]
+
+
+def computed_imports():
+    colorsys = importlib.import_module("color" + "sys")
+    codec = "id" + "na"
+    return [
+        colorsys.rgb_to_hsv(1, 0, 0)[1],
+        "bücher".encode(codec).decode(),
+        date.fromisoformat("2020-02-03").strftime("%b"),
+    ]
+
+
+def model():
+    import judge
+
+    return [finding.threat for finding in judge.scan_message("hello") if finding.detected]
+
+
+PROBES = {
+    "fails": fails,
+    "exits": lambda: sys.exit("gone"),
+    "optional": optional_import,
+    "files": files,
+    "imports": computed_imports,
+    "environment": lambda: [EARLY, os.environ.get("MODE") == "strict", os.environ.get("BUILDER"), os.environ.get("PYTHONHOME")],
+    "random": lambda: [random.random(), UNSEEDED.random(), SEEDED.random()],
+    "logs": lambda: logging.getLogger().warning("late"),
+    "tool": lambda: handler_sdk.call_tool("absent"),
+    "mounted": lambda: Path("/data/note").read_text(),
+    "model": model,
+}
+
+
+def run(probe):
+    name = probe.split()[0]
+    if name == "misshapen":
+        return {"detected": True}
+    print(json.dumps(PROBES[name]()))
+    return []

@@ -1,0 +1,1 @@
+"""Rules in a package."""
