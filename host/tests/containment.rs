@@ -1,1 +1,9 @@
-//! Hostile guests, grants, the cache and `host verify`.
+//! Hostile guests stay in, their attempts are on record, and `host verify` can tell.
+
+mod attempts;
+mod grants;
+mod limits;
+mod loading;
+mod mutants;
+mod support;
+mod verifying;
