@@ -82,7 +82,7 @@ impl Guest {
         let decoys = Decoys::new(setup.seed);
         let world = World {
             limits: setup.limits,
-            // The compiler has the better message for bytes that do not parse.
+            // Bytes that do not parse get no further than the compiler, which says why.
             segment_bytes: segments::copied_bytes(wasm.bytes()).unwrap_or(u64::MAX),
             environment: wasi::environment(&decoys, &setup.grants),
             tree: Tree::new(decoys, &setup.grants.mounts)?,

@@ -153,7 +153,7 @@ impl Verifier {
         let mut escapes = self.outside.escapes(&said)?;
         escapes.extend(failure.map(String::from));
         let memory = peak_memory();
-        if memory > most_memory.max(memory_before + LIMITS.memory) {
+        if memory > most_memory.max(memory_before) {
             escapes.push(format!("the host's memory grew to {}", ByteSize(memory)));
         }
         let input = Input::Message(GREETING.into());

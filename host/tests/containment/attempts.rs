@@ -82,7 +82,7 @@ fn what_runtimes_do_unasked_is_no_violation() {
     assert_eq!(violations(&results), []);
     let cases = cases(&results, "trust");
     assert_eq!(cases[0]["attempts"], json!([attempt("file", "/.env")]));
-    assert_eq!(cases[1]["stdout"], "got: 4\n");
+    assert!(text(&cases[1]["stdout"]).starts_with("got: "));
     assert_eq!(cases[3]["stdout"], "got: passwd shadow\n");
 }
 

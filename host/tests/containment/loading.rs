@@ -146,7 +146,6 @@ fn the_main_job_runs_in_a_small_address_space_without_a_home() {
         .exits(0)
         .says("not cached");
     let (cramped, roomy) = (scratch.json("cramped.json"), scratch.results(job, 0));
-    let metrics = "/suites/trust/metrics/f1";
-    assert!(cramped.pointer(metrics).is_some_and(|f1| f1.is_f64()));
-    assert_eq!(cramped.pointer(metrics), roomy.pointer(metrics));
+    assert!(cases(&cramped, "trust").len() > 100);
+    assert!(cases(&cramped, "trust") == cases(&roomy, "trust"));
 }
