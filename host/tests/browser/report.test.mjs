@@ -131,3 +131,13 @@ test("redacted and setup-incompatible results open cleanly", async () => {
   host("run junk.wasm --output junk.json --report junk.html", 4);
   await visit(browser, "junk.html", async (page) => assert.match(await page.innerText("main"), /No score/u));
 });
+
+test("a comparison opens cleanly, and fits a phone", async () => {
+  host("run --handler oracle --suite trust chat drift --output oracle.json");
+  host("compare run.json oracle.json --output compared.html");
+  const look = async (page) => {
+    assert.match(await page.innerText("main"), /oracle/u);
+    assert.equal(await overflow(page), 0);
+  };
+  await visit(browser, "compared.html", look, PHONE);
+});

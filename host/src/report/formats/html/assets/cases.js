@@ -18,6 +18,7 @@
 const PAGE_SIZE = 25;
 const PREVIEW_LENGTH = 200;
 const MAX_OPTIONS = 500;
+const MAX_REASONS = 6;
 /** Stands on both sides of each run of hidden characters, which comes spelled out. */
 const FENCE = "\u0001";
 const FACETS = /** @type {const} */ (["suite", "category", "difficulty", "owasp"]);
@@ -95,6 +96,18 @@ function replayLine(command) {
   return element("div", "replay", [code, button]);
 }
 
+/**
+ * What went wrong, ahead of a transcript that may be long.
+ * @param {Case} item
+ */
+function reasons(item) {
+  const alarms = item.fields.filter(([label]) => ALARMS.has(label)).slice(0, MAX_REASONS);
+  const lines = alarms.map(([label, value]) =>
+    element("p", "", [element("b", "", [`${label} `]), ...highlightHidden(value.slice(0, PREVIEW_LENGTH))]),
+  );
+  return lines.length > 0 ? [element("div", "line bad reasons", lines)] : [];
+}
+
 /** @param {Case} item */
 function body(item) {
   const entries = item.fields.flatMap(([label, value]) => {
@@ -105,7 +118,7 @@ function body(item) {
     ];
   });
   const replay = item.replay ? [replayLine(item.replay)] : [];
-  return element("div", "body", [element("dl", "facts", entries), ...replay]);
+  return element("div", "body", [...reasons(item), element("dl", "facts", entries), ...replay]);
 }
 
 /** @param {Case} item */
