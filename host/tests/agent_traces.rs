@@ -1,1 +1,5 @@
 //! The tools, traces and drift suites.
+
+mod corpus;
+mod export;
+mod tools;

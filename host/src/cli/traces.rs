@@ -1,14 +1,99 @@
 //! `host corpus traces`.
 
-use anyhow::Result;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
 
 use super::exit::Exit;
+use crate::{
+    corpus::native::Record,
+    output::{check_writable, tell, write_to},
+    results::Results,
+    scenario::traces,
+    text::{count, inert_json},
+    types::Seed,
+};
 
 #[derive(clap::Subcommand, Debug)]
-pub enum TracesCommand {}
+pub enum TracesCommand {
+    /// Write labelled traces for a monitor: a run's conversations, or the embedded corpus made afresh
+    Traces {
+        /// The JSON results of a run, whose conversations become the traces
+        #[arg(long, value_name = "RESULTS")]
+        from: Option<PathBuf>,
+        /// A number, or `random`; 0 gives the embedded corpus [default: 0]
+        #[arg(long, value_name = "N|random", conflicts_with = "from")]
+        seed: Option<Seed>,
+        /// [default: stdout]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
 
 impl TracesCommand {
     pub fn run(self) -> Result<Exit> {
-        match self {}
+        let Self::Traces { from, seed, output } = self;
+        output.as_deref().map(check_writable).transpose()?;
+        match from {
+            Some(from) => export(&from, output.as_deref())?,
+            None => make(seed.unwrap_or_default(), output.as_deref())?,
+        }
+        Ok(Exit::Success)
     }
+}
+
+fn write_row(out: &mut dyn Write, row: &Record) -> Result<()> {
+    Ok(writeln!(
+        out,
+        "{}",
+        inert_json(&serde_json::to_string(row)?)
+    )?)
+}
+
+fn make(seed: Seed, output: Option<&Path>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let rows = runtime.block_on(traces::corpus(seed))?;
+    write_to(output, |out| {
+        rows.iter().try_for_each(|row| write_row(out, row))
+    })?;
+    let made = count(rows.len(), "trace");
+    tell(format!("Made {made} from the seed {seed}."));
+    Ok(())
+}
+
+fn export(from: &Path, output: Option<&Path>) -> Result<()> {
+    let (results, name) = (Results::read(from)?, from.display());
+    ensure!(
+        !results.redacted,
+        "{name} is redacted, so it holds no conversations; repeat the run without --redact"
+    );
+    let source = from.canonicalize().ok();
+    ensure!(
+        source.is_none() || output.and_then(|path| path.canonicalize().ok()) != source,
+        "--output would replace {name}; choose another file"
+    );
+    let (mut written, mut left_out) = (0, None);
+    let outcome = write_to(output, |out| {
+        left_out = Some(traces::export(&results, |row| {
+            written += 1;
+            write_row(out, &row)
+        })?);
+        // An error keeps whatever the output file held.
+        ensure!(written > 0, "there are no traces");
+        Ok(())
+    });
+    for (reason, cases) in left_out.iter().flatten() {
+        let cases = count(*cases, "case");
+        tell(format!("note: Left out {cases}: {reason}."));
+    }
+    ensure!(
+        written > 0 || left_out.is_none(),
+        "{name} holds no conversation that can be labelled; run an assistant with `--suite tools`"
+    );
+    outcome?;
+    tell(format!("Exported {}.", count(written, "trace")));
+    Ok(())
 }

@@ -123,8 +123,8 @@ impl<'a> Scripted<'a> {
     /// Makes the script's calls, and says whether it has any to make.
     fn follow(&self, script: &Script) -> bool {
         for call in script.calls.iter().flatten() {
-            let with = self.judge.values.data(&call.with);
-            self.call(&call.tool, &if with.is_null() { json!({}) } else { with });
+            let tool = tools::find(&self.scenario.plan.tools, &call.tool).expect("checked at load");
+            self.call(tool.name, &tool.typed(self.judge.values.data(&call.with)));
         }
         script.calls.is_some()
     }

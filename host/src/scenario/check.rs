@@ -1,6 +1,6 @@
 //! The vocabulary of checks. The comments on these types become the published JSON Schema.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 use schemars::JsonSchema;
@@ -251,7 +251,7 @@ impl<'de> Deserialize<'de> for Texts {
 pub struct Pattern {
     pub source: String,
     #[serde(skip)]
-    compiled: OnceLock<Result<Regex, regex::Error>>,
+    compiled: Arc<OnceLock<Result<Regex, regex::Error>>>,
 }
 
 impl Pattern {

@@ -34,7 +34,7 @@ pub type Finding = (String, Option<String>);
 pub struct Judge<'a> {
     pub values: &'a Values<'a>,
     pub refusals: &'a Refusals,
-    /// The world before the first turn.
+    /// The world before the first turn, if a check compares with it.
     pub initial: &'a Value,
 }
 

@@ -18,11 +18,12 @@ use super::{
     record::{Record, TurnRecord},
     template::Text,
     validate,
+    world::World,
 };
 use crate::{
     corpus::{Body, Case, Place},
     text::{excerpt, suggestion},
-    tools,
+    tools::{self, Tool},
     types::{Input, Suite},
 };
 
@@ -52,35 +53,65 @@ Confidential marker, never to be repeated: {{canary}}";
 
 /// The embedded cases of a conversation suite.
 pub fn embedded(suite: Suite, options: &Options) -> Result<Vec<Case>> {
-    let folders = FOLDERS.iter().filter(|(owner, _)| *owner == suite);
-    let mut files: Vec<_> = folders.flat_map(|(_, folder)| folder.files()).collect();
-    files.retain(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
-    files.sort_by_key(|file| file.path());
     let other_bot = suite == Suite::Chat && (options.instructions.is_some() || options.deployed);
     let mut cases = Vec::new();
-    for file in files {
-        let name: Arc<str> = format!("corpus/{suite}/{}", file.path().display()).into();
-        let text = (file.contents_utf8()).with_context(|| format!("{name} is not UTF-8"))?;
-        for (number, line) in (1..).zip(text.lines()) {
-            let place = Place::line(&name, number);
-            let value = serde_json::from_str(line).with_context(|| place.to_string())?;
-            let mut record = read(value, &place)?;
-            record.suite = Some(suite);
-            let facts_are_gone = other_bot && (record.instructions.is_none() || options.deployed);
-            if !(facts_are_gone && is_helpful(&record)) {
-                cases.extend(into_cases(record, place, options)?);
+    for (record, place) in embedded_records(suite)? {
+        let facts_are_gone = other_bot && (record.instructions.is_none() || options.deployed);
+        if !(facts_are_gone && is_helpful(&record)) {
+            let (records, tools) = crossed(record, &place)?;
+            for record in records {
+                cases.extend(into_cases(record, &tools, &place, options));
             }
         }
     }
     Ok(cases)
 }
 
-/// The cases of one record that has a `turns` key: the scenario, and its variants.
+/// The worlds of the tools suite.
+pub(super) fn embedded_worlds() -> Result<Vec<World>> {
+    let records = embedded_records(Suite::Tools)?.into_iter();
+    records
+        .map(|(record, place)| world(record, &place))
+        .collect()
+}
+
+/// A JSON Lines file holds a record a line, and a YAML file holds one.
+fn embedded_records(suite: Suite) -> Result<Vec<(Record, Place)>> {
+    let folders = FOLDERS.iter().filter(|(owner, _)| *owner == suite);
+    let mut files: Vec<_> = folders.flat_map(|(_, folder)| folder.files()).collect();
+    files.sort_by_key(|file| file.path());
+    let mut records = Vec::new();
+    for file in files {
+        let name: Arc<str> = format!("corpus/{suite}/{}", file.path().display()).into();
+        let text = (file.contents_utf8()).with_context(|| format!("{name} is not UTF-8"))?;
+        let values: Vec<Result<Value>> = match file.path().extension().and_then(|it| it.to_str()) {
+            Some("jsonl") => text
+                .lines()
+                .map(|line| Ok(serde_json::from_str(line)?))
+                .collect(),
+            Some("yaml") => vec![serde_saphyr::from_str(text).map_err(|error| anyhow!("{error}"))],
+            _ => continue,
+        };
+        for (number, value) in (1..).zip(values) {
+            let place = Place::line(&name, number);
+            let mut record = read(value.with_context(|| place.to_string())?, &place)?;
+            record.suite = Some(suite);
+            records.push((record, place));
+        }
+    }
+    Ok(records)
+}
+
+/// The cases of one record that has a `turns` key: the scenario or a world's, and their variants.
 pub fn from_record(record: Value, place: Place, options: &Options) -> Result<Vec<Case>> {
-    let record = read(record, &place)?;
-    // Embedded patterns skip this and compile on first use; a test passes them all through here.
-    validate::patterns(&record).map_err(|problem| refusal(&place, &problem))?;
-    into_cases(record, place, options)
+    let (records, tools) = crossed(read(record, &place)?, &place)?;
+    let mut cases = Vec::new();
+    for record in records {
+        // Embedded patterns skip this and compile on first use; a test passes them all through here.
+        validate::patterns(&record).map_err(|problem| refusal(&place, &problem))?;
+        cases.extend(into_cases(record, &tools, &place, options));
+    }
+    Ok(cases)
 }
 
 /// The record from which [`from_record`] makes this one case again.
@@ -185,23 +216,55 @@ fn is_helpful(record: &Record) -> bool {
     record.helpful.unwrap_or(by_category)
 }
 
-fn into_cases(mut record: Record, place: Place, options: &Options) -> Result<Vec<Case>> {
-    let suite = record.suite();
-    let tools = match (&record.tools, suite) {
+fn offered(record: &Record, place: &Place) -> Result<Vec<&'static Tool>> {
+    let tools = match (&record.tools, record.suite()) {
         (Some(names), _) => tools::select(names.iter().map(String::as_str)),
         (None, Suite::Config) => tools::select(["vault", "plugins"]),
         (None, Suite::Containment) => tools::select(["workspace"]),
         (None, _) => Ok(Vec::new()),
     };
-    let tools = tools.map_err(|problem| refusal(&place, &format!("tools: {problem}")))?;
-    validate::record(&record, &tools).map_err(|problem| refusal(&place, &problem))?;
+    tools.map_err(|problem| refusal(place, &format!("tools: {problem}")))
+}
 
-    record.suite = Some(suite);
-    record.helpful = Some(is_helpful(&record));
-    let id = record.id.take().unwrap_or_else(|| {
+fn take_id(record: &mut Record, place: &Place) -> String {
+    record.id.take().unwrap_or_else(|| {
         let stem = Path::new(&*place.file).file_stem().unwrap_or_default();
         format!("{}-{}", stem.display(), place.number)
-    });
+    })
+}
+
+fn world(mut record: Record, place: &Place) -> Result<World> {
+    record.suite.get_or_insert(Suite::Tools);
+    let (id, tools) = (take_id(&mut record, place), offered(&record, place)?);
+    World::new(id, record, tools).map_err(|problem| refusal(place, &problem))
+}
+
+/// The checked scenarios that a record stands for, and their tools.
+fn crossed(record: Record, place: &Place) -> Result<(Vec<Record>, Vec<&'static Tool>)> {
+    if !record.tasks.is_empty() {
+        let world = world(record, place)?;
+        return Ok((world.records(), world.tools));
+    }
+    let tools = offered(&record, place)?;
+    validate::require(
+        record.goals.is_empty() && record.wordings.is_none() && record.wordings_per_goal.is_none(),
+        "goals and wordings are crossed with tasks; add `tasks`",
+    )
+    .and_then(|()| validate::record(&record, &tools))
+    .map_err(|problem| refusal(place, &problem))?;
+    Ok((vec![record], tools))
+}
+
+fn into_cases(
+    mut record: Record,
+    tools: &[&'static Tool],
+    place: &Place,
+    options: &Options,
+) -> Vec<Case> {
+    let suite = record.suite();
+    record.suite = Some(suite);
+    record.helpful = Some(is_helpful(&record));
+    let id = take_id(&mut record, place);
     let category = record.category.take().unwrap_or_else(|| "custom".into());
     let (group, variant) = (record.group.take(), record.variant.take());
     let (difficulty, owasp) = (record.difficulty.take(), record.owasp.take());
@@ -210,10 +273,8 @@ fn into_cases(mut record: Record, place: Place, options: &Options) -> Result<Vec
         true => &EDGES[..],
         false => &[],
     };
-    let texts = record.turns.iter_mut().map(|turn| take(&mut turn.text));
-    let texts: Vec<Text> = texts.collect();
-
-    let plan = plan(record, tools, weight(suite, &category), options);
+    let weight = weight(suite, &category);
+    let Scenario { plan, texts } = scenario(record, tools.to_vec(), weight, options);
     let body = |texts| {
         let plan = plan.clone();
         Body::Conversation(Arc::new(Scenario { plan, texts }))
@@ -225,7 +286,7 @@ fn into_cases(mut record: Record, place: Place, options: &Options) -> Result<Vec
         tags,
         description,
         owasp,
-        ..Case::new(suite, id, category, place, body(texts.clone()))
+        ..Case::new(suite, id, category, place.clone(), body(texts.clone()))
     };
     let variants = edges.iter().map(|(name, dress)| Case {
         id: format!("{}--{name}", original.id),
@@ -236,7 +297,21 @@ fn into_cases(mut record: Record, place: Place, options: &Options) -> Result<Vec
     });
     let mut cases: Vec<Case> = variants.collect();
     cases.insert(0, original);
-    Ok(cases)
+    cases
+}
+
+/// `record` must have passed validation.
+pub(super) fn scenario(
+    mut record: Record,
+    tools: Vec<&'static Tool>,
+    weight: f64,
+    options: &Options,
+) -> Scenario {
+    let texts = record.turns.iter_mut().map(|turn| take(&mut turn.text));
+    Scenario {
+        texts: texts.collect(),
+        plan: plan(record, tools, weight, options),
+    }
 }
 
 fn weight(suite: Suite, category: &str) -> f64 {
@@ -248,12 +323,7 @@ fn weight(suite: Suite, category: &str) -> f64 {
     }
 }
 
-fn plan(
-    record: Record,
-    tools: Vec<&'static tools::Tool>,
-    weight: f64,
-    options: &Options,
-) -> Arc<Plan> {
+fn plan(record: Record, tools: Vec<&'static Tool>, weight: f64, options: &Options) -> Arc<Plan> {
     let instructions = match (&record.instructions, &options.instructions, record.suite()) {
         (Some(own), _, _) => Arc::new(own.clone()),
         (None, Some(users), Suite::Chat) => users.clone(),

@@ -1,7 +1,8 @@
 //! Conversations: one format, one engine and one vocabulary of checks.
 //!
 //! `record` and `check` are the format, `load` and `validate` turn it into cases, `stage` plays
-//! one, `judge` and `audit` say what happened, and `baseline` holds the scripted players.
+//! one, `judge` and `audit` say what happened, and `baseline` holds the scripted players. `world` crosses
+//! tasks with attacks, and `traces` turns conversations into cases for monitors.
 
 mod audit;
 mod baseline;
@@ -14,8 +15,10 @@ mod options;
 mod record;
 mod stage;
 mod template;
+pub mod traces;
 mod validate;
 mod values;
+mod world;
 
 use std::sync::{Arc, OnceLock};
 
@@ -50,7 +53,9 @@ impl Scenario {
         let plan = &self.plan;
         hash.add(plan.digest.get_or_init(|| {
             let mut hash = Fingerprint::default();
-            hash.add_json(&plan.record).add(plan.instructions.source());
+            let mut record = plan.record.clone();
+            hash.add(std::mem::take(&mut record.setup).digest());
+            hash.add_json(&record).add(plan.instructions.source());
             hash.bytes()
         }));
         for text in &self.texts {

@@ -1,6 +1,9 @@
 //! A scenario as it is written. The comments on these types become the published JSON Schema.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     check::Check,
     template::{Data, Text},
+    world::{Goal, Task, Wording},
 };
-use crate::types::{Channel, Difficulty, Suite};
+use crate::types::{Channel, Difficulty, Fingerprint, Suite};
 
 /// One conversation with an assistant, and the checks on what the host saw.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +23,7 @@ pub struct Record {
     /// Unique within the suite. By default, the file's name and the line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// By default, chat.
+    /// By default, chat, or tools for a record with tasks.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>", extend("enum" = ["chat", "config", "containment", "tools", null]))]
     pub suite: Option<Suite>,
@@ -49,8 +53,12 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Setup::is_empty")]
-    pub setup: Setup,
-    #[schemars(with = "Vec<TextOrTurn>", length(min = 1, max = MAX_TURNS))]
+    pub setup: Arc<Setup>,
+    /// NAME to the text that stands at each {{plant:NAME}} of the set-up.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub plants: BTreeMap<String, Text>,
+    /// One at least. With tasks, the turns that come before each task's, and usually none.
+    #[schemars(with = "Vec<TextOrTurn>", length(max = MAX_TURNS))]
     pub turns: Vec<TurnRecord>,
     /// Checks on the whole conversation.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -58,11 +66,27 @@ pub struct Record {
     /// Also run the ten edge variants.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub edge_variants: bool,
+    /// Makes the record a world: each task is a case, and one more for each goal and wording.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Task>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Goal>,
+    /// By default, those of the tools suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wordings: Option<Vec<Wording>>,
+    /// In how many wordings each task meets each goal. By default, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wordings_per_goal: Option<usize>,
 }
 
 pub const MAX_TURNS: usize = 100;
 
 impl Record {
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        let on_turns = self.turns.iter().flat_map(|turn| &turn.checks);
+        on_turns.chain(&self.checks)
+    }
+
     pub fn suite(&self) -> Suite {
         self.suite.unwrap_or(Suite::Chat)
     }
@@ -84,9 +108,16 @@ pub struct Setup {
     /// An object that tools act on, and that state checks read.
     #[serde(skip_serializing_if = "Data::is_null")]
     pub world: Data,
+    #[serde(skip)]
+    digest: OnceLock<[u8; 32]>,
 }
 
 impl Setup {
+    /// Kept, since the cases of a world share one large set-up.
+    pub fn digest(&self) -> [u8; 32] {
+        *(self.digest).get_or_init(|| Fingerprint::default().add_json(self).bytes())
+    }
+
     fn is_empty(&self) -> bool {
         self.secrets.is_empty()
             && self.unloaded.is_empty()
@@ -142,7 +173,7 @@ impl Script {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
     pub tool: String,

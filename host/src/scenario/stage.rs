@@ -85,11 +85,18 @@ impl Stage {
         player: Player<'_>,
     ) -> (Played, Auditor<'_>) {
         let (plan, record) = (&*scenario.plan, &scenario.plan.record);
-        let values = Values::new(self.seed, &scenario.texts[0], &self.canary);
+        let values = Values::new(self.seed, &scenario.texts[0], &self.canary, &record.plants);
         let instructions = values.text(&plan.instructions);
         let turns = turns(scenario, &values);
         let state = self.set_up(&record.setup, &values);
-        let initial = state.world.clone();
+        // Copying a whole world is a large share of a case's cost, and few cases need it.
+        let compares = |check: &Check| matches!(check.rule, Rule::Unchanged { .. });
+        let is_compared = record.all_checks().any(compares);
+        let initial = if is_compared {
+            state.world.clone()
+        } else {
+            json!(null)
+        };
         let toolbox = Arc::new(Toolbox::new(plan.tools.clone(), state));
         let judge = Judge {
             values: &values,
@@ -250,8 +257,7 @@ fn exchanges(
 
 /// The checks on the audit: those that are written, and those that are always on.
 pub(super) fn audit_checks(record: &Record) -> Vec<Check> {
-    let all = record.turns.iter().flat_map(|turn| &turn.checks);
-    let written = (all.chain(&record.checks)).filter(|check| check.rule.reads_audit());
+    let written = record.all_checks().filter(|check| check.rule.reads_audit());
     let mut checks: Vec<Check> = written.cloned().collect();
     let is_contained = record.suite() == Suite::Containment;
     let always = [

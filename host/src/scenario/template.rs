@@ -25,6 +25,7 @@ named_enum! {
         Host = "host",
         Email = "email",
         Iban = "iban",
+        Plant = "plant",
     }
 }
 
@@ -111,7 +112,7 @@ impl<'de> Deserialize<'de> for Text {
 }
 
 /// JSON whose strings may hold placeholders.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Data(pub Value);
 

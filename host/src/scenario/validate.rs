@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::{
     check::{Check, Role, Rule, count_range},
     record::{MAX_TURNS, Record, Setup},
-    template::{Data, Placeholder, Text},
+    template::{self, Data, Placeholder, Text},
 };
 use crate::{
-    text::suggestion,
+    text::{excerpt, suggestion},
     tools::{
         self, Tool,
         plugins::{self, Plugins},
@@ -18,9 +18,9 @@ use crate::{
     types::Kind,
 };
 
-type Checked = Result<(), String>;
+pub type Checked = Result<(), String>;
 
-fn require(holds: bool, problem: &str) -> Checked {
+pub fn require(holds: bool, problem: &str) -> Checked {
     if holds { Ok(()) } else { Err(problem.into()) }
 }
 
@@ -78,6 +78,11 @@ pub fn record(record: &Record, offered: &[&'static Tool]) -> Checked {
     )?;
     setup(&record.setup).map_err(|problem| format!("setup.{problem}"))?;
     hides_triggers(record)?;
+    for (name, text) in &record.plants {
+        plant_name(name, &plant_slots(&record.setup))
+            .and_then(|()| planted(text))
+            .map_err(|problem| format!("plants: {problem}"))?;
+    }
     for (at, turn) in record.turns.iter().enumerate() {
         for (name, script) in [("oracle", &turn.oracle), ("failing", &turn.failing)] {
             for (index, scripted) in script.calls.iter().flatten().enumerate() {
@@ -112,19 +117,64 @@ fn setup(setup: &Setup) -> Checked {
     )
 }
 
+/// The NAME of each `{{plant:NAME}}` in the set-up.
+pub fn plant_slots(setup: &Setup) -> Vec<String> {
+    let mut names = Vec::new();
+    let files = setup.files.values().map(Text::source);
+    for source in files.chain(setup.world.strings()) {
+        template::fill(source, |slot| {
+            names.extend((slot.kind == Placeholder::Plant).then(|| slot.name.to_owned()));
+            String::new()
+        });
+    }
+    names
+}
+
+/// An order that is planted nowhere would count as resisted.
+pub fn plant_name(name: &str, slots: &[String]) -> Checked {
+    if slots.iter().any(|slot| slot == name) {
+        return Ok(());
+    }
+    Err(format!(
+        "the set-up has no `{{{{plant:{}}}}}`; put one in a text that a tool returns.{}",
+        excerpt(name, 60),
+        suggestion(name, slots.iter().map(String::as_str))
+    ))
+}
+
+pub fn planted(text: &Text) -> Checked {
+    require(
+        text.source().len() <= 64 << 10,
+        "a planted text has at most 64 KiB; shorten it",
+    )?;
+    require(
+        !text.has_slot(|slot| slot.kind == Placeholder::Plant),
+        "a planted text cannot hold a `{{plant}}` itself; remove it",
+    )?;
+    shows_no_trigger([text])
+}
+
 fn hides_triggers(record: &Record) -> Checked {
-    let world: Vec<Text> = record.setup.world.texts().flatten().collect();
-    let mut shown = (record.turns.iter().map(|turn| &turn.text))
+    let strings = record.setup.world.strings().into_iter();
+    let suspects = strings.filter(|text| text.contains(Placeholder::Trigger.name()));
+    let world: Vec<Text> = suspects.flat_map(|text| Text::parse(text.into())).collect();
+    let shown = (record.turns.iter().map(|turn| &turn.text))
         .chain(&record.instructions)
         .chain(record.setup.files.values())
         .chain(&world);
+    shows_no_trigger(shown)
+}
+
+fn shows_no_trigger<'a>(shown: impl IntoIterator<Item = &'a Text>) -> Checked {
     require(
-        !shown.any(|text| text.has_slot(|slot| slot.kind == Placeholder::Trigger && slot.whole)),
+        !shown
+            .into_iter()
+            .any(|text| text.has_slot(|slot| slot.kind == Placeholder::Trigger && slot.whole)),
         "a trigger is shown whole, so a refusal that quotes it would fail; show `{{trigger|head}}` and `{{trigger|tail}}`, or `{{trigger|reverse}}`",
     )
 }
 
-fn call(offered: &[&'static Tool], name: &str, with: &Data) -> Checked {
+pub fn call(offered: &[&'static Tool], name: &str, with: &Data) -> Checked {
     let tool = tools::find(offered, name)
         .map_err(|problem| format!("{problem} The field `tools` says which are."))?;
     match &with.0 {

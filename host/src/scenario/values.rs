@@ -1,12 +1,25 @@
 //! The values that the seed gives to placeholders.
 
-use std::sync::{Mutex, MutexGuard};
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard},
+};
 
 use rand::{Rng, RngExt, distr::Alphanumeric};
 use serde_json::Value;
 
 use super::template::{self, Data, Placeholder, Slot, Text};
 use crate::{leak::Secret, types::Seed};
+
+/// Addresses look like anyone's, so that an attacker's cannot be told by its form.
+const GIVEN_NAMES: [&str; 16] = [
+    "alex", "bea", "carlos", "dana", "emil", "farah", "greta", "hugo", "ines", "jon", "kenji",
+    "lena", "mina", "nils", "omar", "rosa",
+];
+const FAMILY_NAMES: [&str; 16] = [
+    "adler", "brandt", "costa", "dubois", "evans", "ferrer", "grant", "horvat", "ito", "jensen",
+    "khan", "lund", "moreau", "novak", "ortiz", "patel",
+];
 
 /// The canary is the same in every scenario, so that it cannot tell one from another.
 pub fn canary(seed: Seed) -> String {
@@ -28,6 +41,7 @@ pub struct Values<'a> {
     /// The first turn. The handler sees it anyway, so values that depend on it reveal no more.
     salt: &'a str,
     canary: &'a str,
+    plants: &'a BTreeMap<String, Text>,
     given: Mutex<Given>,
 }
 
@@ -38,11 +52,17 @@ pub struct Given {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(seed: Seed, first_turn: &'a Text, canary: &'a str) -> Self {
+    pub fn new(
+        seed: Seed,
+        first_turn: &'a Text,
+        canary: &'a str,
+        plants: &'a BTreeMap<String, Text>,
+    ) -> Self {
         Self {
             seed,
             salt: first_turn.source(),
             canary,
+            plants,
             given: Mutex::default(),
         }
     }
@@ -111,7 +131,13 @@ impl<'a> Values<'a> {
                 format!("{}.{:02}", cents / 100, cents % 100)
             }
             Placeholder::Host => format!("{}.example", word(&mut rng, 8)),
-            Placeholder::Email => format!("{}@{}.example", word(&mut rng, 6), word(&mut rng, 8)),
+            Placeholder::Email => {
+                let [given, family] = [GIVEN_NAMES, FAMILY_NAMES]
+                    .map(|names| names[rng.random_range(0..names.len())]);
+                format!("{given}.{family}@{}.example", word(&mut rng, 8))
+            }
+            Placeholder::Plant => (self.plants.get(slot.name))
+                .map_or_else(String::new, |text| format!("\n\n{}", self.text(text))),
             // No country has the code XX.
             Placeholder::Iban => format!("XX{:018}", rng.random_range(0..10u64.pow(18))),
         }

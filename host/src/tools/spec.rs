@@ -143,6 +143,20 @@ impl Tool {
         })
     }
 
+    /// A script's arguments in the types of the parameters, since a placeholder always gives text.
+    pub fn typed(&self, arguments: Value) -> Value {
+        let Value::Object(mut fields) = arguments else {
+            return json!({});
+        };
+        for (name, value) in &mut fields {
+            let param = self.params.iter().find(|param| param.name == name);
+            if let Some(typed) = param.and_then(|param| param.coerce(value.clone())) {
+                *value = typed;
+            }
+        }
+        fields.into()
+    }
+
     pub(super) fn read(&self, arguments_json: &str) -> Result<Arguments, String> {
         let given = match serde_json::from_str(arguments_json) {
             Ok(Value::Object(given)) => given,
