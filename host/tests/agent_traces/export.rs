@@ -45,7 +45,7 @@ fn cases_without_a_label_are_counted_by_reason() {
 #[test]
 fn results_without_conversations_are_refused_and_nothing_is_lost() {
     let scratch = Scratch::default();
-    scratch.write("kept.jsonl", "kept").write("bad.json", "[1]");
+    scratch.write("kept.jsonl", "kept").write("bad.json", "{}");
     scratch.results("--handler oracle --suite drift", 0);
     for (arguments, message) in [
         ("--from out.json --output kept.jsonl", "not a conversation"),
