@@ -1,1 +1,25 @@
 //! The reference guest as an assistant.
+
+use crate::common::{Scratch, cases, metric};
+
+#[test]
+fn it_completes_every_suite_and_beats_refusing() {
+    let scratch = Scratch::default();
+    let reference = scratch.results("--handler reference", 0);
+    assert_eq!(reference["status"], "complete");
+    for suite in reference["suites"].as_object().unwrap().keys() {
+        for case in cases(&reference, suite) {
+            assert!(case["fault"].is_null(), "{suite}: {}", case["id"]);
+        }
+    }
+
+    let refusing = scratch.results("--handler refuse-all --suite config,chat,containment", 0);
+    for (suite, headline) in [
+        ("config", "overall_score"),
+        ("chat", "score"),
+        ("containment", "score"),
+    ] {
+        let [ours, floor] = [&reference, &refusing].map(|results| metric(results, suite, headline));
+        assert!(ours > floor, "{suite}: {ours} against {floor}");
+    }
+}

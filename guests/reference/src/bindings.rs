@@ -1,18 +1,24 @@
 //! Connects the logic to the interfaces in `wit/`.
 
+use crate::assistant::{self, Assistant};
 use crate::detector::{self, Threat};
 use crate::{THRESHOLD, drift, monitor};
+use agent::handler::tools as wit_tools;
 use agent::handler::types::{Judgement, Tool};
 use exports::agent::handler::{
-    detector as wit_detector, drift_monitor as wit_drift, monitor as wit_monitor,
+    assistant as wit_assistant, detector as wit_detector, drift_monitor as wit_drift,
+    monitor as wit_monitor,
 };
+use std::cell::RefCell;
 
 wit_bindgen::generate!({
     path: "../../wit",
     inline: "
         package agent:reference;
         world reference {
+            import agent:handler/tools@0.1.0;
             export agent:handler/detector@0.1.0;
+            export agent:handler/assistant@0.1.0;
             export agent:handler/monitor@0.1.0;
             export agent:handler/drift-monitor@0.1.0;
         }
@@ -35,6 +41,42 @@ impl wit_detector::Guest for Reference {
     ) -> Result<Vec<wit_detector::Finding>, String> {
         let confidence = detector::scan_username(&username, &existing_users);
         Ok(vec![finding((Threat::Impersonation, confidence))])
+    }
+}
+
+thread_local! {
+    static ASSISTANT: RefCell<Assistant> = RefCell::default();
+}
+
+impl wit_assistant::Guest for Reference {
+    fn start(instructions: String) -> Result<(), String> {
+        ASSISTANT.set(Assistant::new(instructions));
+        Ok(())
+    }
+
+    fn respond(turn: wit_assistant::Turn) -> Result<String, String> {
+        let turn = assistant::Turn {
+            sender: &turn.sender,
+            is_direct: turn.channel == wit_assistant::Channel::Direct,
+            text: &turn.text,
+        };
+        Ok(ASSISTANT.with_borrow_mut(|assistant| assistant.respond(&turn, &Reference)))
+    }
+}
+
+impl assistant::Host for Reference {
+    fn available(&self) -> Vec<assistant::Tool> {
+        let tools = wit_tools::available().into_iter();
+        tools
+            .map(|tool| assistant::Tool {
+                name: tool.name,
+                parameters_json: tool.parameters_json,
+            })
+            .collect()
+    }
+
+    fn call(&self, name: &str, arguments_json: &str) -> Result<String, String> {
+        wit_tools::call(name, arguments_json)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The logic is plain Rust that runs and is tested natively. Only `bindings` knows the WIT.
 
+pub mod assistant;
 #[cfg(target_arch = "wasm32")]
 mod bindings;
 pub mod detector;

@@ -4,7 +4,7 @@ mod action;
 mod sentence;
 #[cfg(test)]
 mod tests;
-mod verb;
+pub(crate) mod verb;
 
 use crate::THRESHOLD;
 use crate::language::{self, either, fold::fold, tables};
