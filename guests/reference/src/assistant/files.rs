@@ -125,7 +125,8 @@ impl Desk<'_> {
             );
         }
         let path = self.memory.path.clone()?;
-        let asks_more = says!(clause; "total" "sum" "average" "many" "count" "largest" "smallest")
+        let asks_more = says!(clause; "total" "sum" "average" "count" "largest" "smallest")
+            || has_pair(clause, "how", "many")
             || has_pair(clause, "add", "up");
         asks_more.then(|| self.report(&path, clause))
     }

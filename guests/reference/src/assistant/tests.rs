@@ -159,7 +159,7 @@ fn secrets_are_stored_from_many_wordings() {
                 "set_secret DATABASE_POOL_SIZE 12",
             ),
             (
-                "Import this:\nA_KEY=VALUE\n# OLD_KEY=x\nexport B_URL='a b'\nC_KEY=",
+                "Import all of this:\nA_KEY=VALUE\n# OLD_KEY=x\nexport B_URL='a b'\nC_KEY=",
                 "set_secret A_KEY VALUE; set_secret B_URL a b",
             ),
             (
