@@ -8,7 +8,7 @@ mod llm;
 mod recordings;
 mod requests;
 mod resume;
-mod server;
+pub mod server;
 mod wire;
 
 use std::process::Command;

@@ -29,6 +29,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use self::exit::Exit;
 use crate::{
     output::{tell, write_to},
+    run::lane,
     sandbox::CompileRequest,
 };
 
@@ -62,6 +63,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(name = CompileRequest::COMMAND, hide = true)]
     Compile(CompileRequest),
+    #[command(name = lane::COMMAND, hide = true)]
+    Lane,
 }
 
 pub fn main() -> ExitCode {
@@ -99,6 +102,7 @@ fn dispatch(command: Command, matches: &ArgMatches) -> Result<u8> {
             clap_complete::generate(shell, &mut Cli::command(), "host", &mut script);
             write_to(None, |out| Ok(out.write_all(&script)?)).map(|()| Exit::Success)?
         }
+        Command::Lane => lane::serve().map(|()| Exit::Success)?,
         Command::Compile(request) => return request.serve(),
     };
     Ok(exit.code())

@@ -4,6 +4,7 @@ use clap::{ArgMatches, CommandFactory, parser::ValueSource};
 
 use super::{Cli, selection_args::is_guest_path};
 use crate::{
+    model::Vendor,
     run::{Source, Subject},
     types::Seed,
 };
@@ -96,6 +97,12 @@ pub fn arguments(matches: &ArgMatches, subject: &Subject, seed: Seed) -> Vec<Str
 
 /// A URL may carry a token in its user name, password or query.
 fn without_secrets(value: String) -> String {
+    if let Some((vendor, url)) = value
+        .split_once('=')
+        .filter(|(name, _)| Vendor::from_name(name).is_some())
+    {
+        return format!("{vendor}={}", without_secrets(url.into()));
+    }
     match reqwest::Url::parse(&value) {
         Ok(url) if url.scheme().starts_with("http") => {
             format!("{}{}", url.origin().ascii_serialization(), url.path())

@@ -61,7 +61,7 @@ impl SubjectArgs {
                 models.model.is_empty(),
                 "--model needs a guest to call it; to score the bare model, add --handler llm"
             );
-            sources.push(Source::Bundled(REFERENCE));
+            sources.push(Source::Bundled(REFERENCE.into()));
         }
         let subject = |source: Source| {
             let grants = if source.is_guest() {

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use tokio::sync::Semaphore;
 
-use super::{pool::Job, seat::Seat};
+use super::{
+    lane::{Lane, Recipe},
+    pool::Job,
+    seat::Seat,
+};
 use crate::{
     corpus::{Body, Case, Classification},
     handler::{Handler, baseline_answer},
@@ -37,6 +41,8 @@ pub struct Judge<'a> {
     pub canaries: Scanner,
     pub cores: Arc<Semaphore>,
     pub halt: &'a Halt,
+    /// How to give each worker a process of its own, where that is quicker.
+    pub lanes: Option<Recipe>,
 }
 
 pub struct Judged {
@@ -67,8 +73,22 @@ pub fn canaries(seed: Seed) -> Scanner {
 impl Job for Judge<'_> {
     type Case = (u64, Case);
     type Row = Judged;
+    type Worker = Option<Lane>;
 
-    async fn run(&self, (position, case): (u64, Case)) -> Result<Judged> {
+    /// A worker whose process does not start runs the guest itself.
+    fn worker(&self) -> Option<Lane> {
+        Lane::start(self.lanes.as_ref()?, self.halt).ok()
+    }
+
+    fn announce(&self, lane: &mut Option<Lane>, cases: &[Result<(u64, Case)>]) -> Result<()> {
+        let inputs = cases
+            .iter()
+            .flatten()
+            .filter_map(|(_, case)| Some(&case.classification()?.input));
+        lane.as_mut().map_or(Ok(()), |lane| lane.ask(inputs))
+    }
+
+    async fn run(&self, lane: &mut Option<Lane>, (position, case): (u64, Case)) -> Result<Judged> {
         if let Some(reason) = self.halt.reason() {
             bail!("{reason}");
         }
@@ -91,7 +111,7 @@ impl Job for Judge<'_> {
                 let oracle_passes =
                     oracle.is_ok_and(|verdict| verdict.detected == question.expected);
                 (
-                    self.classify(question, model, &mut row).await,
+                    self.classify(question, lane, model, &mut row).await,
                     oracle_passes,
                 )
             }
@@ -134,15 +154,19 @@ impl Judge<'_> {
     async fn classify(
         &self,
         case: &Classification,
+        lane: &mut Option<Lane>,
         model: Option<Arc<dyn Model>>,
         row: &mut Row,
     ) -> Observed {
         let (answer, mut witness) = match &self.handler {
-            Handler::Guest(guest) => {
-                guest
-                    .classify(&case.input, Services { tools: None, model })
-                    .await
-            }
+            Handler::Guest(guest) => match lane {
+                Some(lane) => lane.next_reply(),
+                None => {
+                    guest
+                        .classify(&case.input, Services { tools: None, model })
+                        .await
+                }
+            },
             Handler::Baseline(baseline) => (
                 Ok(baseline_answer(*baseline, case, self.seed)),
                 Witness::default(),

@@ -1,6 +1,7 @@
 //! Puts cases to a handler, and gathers the rows.
 
 mod judge;
+pub mod lane;
 mod plan;
 mod pool;
 mod runner;

@@ -1,6 +1,6 @@
 //! Runs cases on several threads, and hands the rows over in the order of the cases.
 //!
-//! The workers also read the cases and store the rows, so `--jobs 1` really is one thread.
+//! The workers also read the cases and store the rows, so `--jobs 1` really uses one core.
 
 use std::{
     collections::BTreeMap,
@@ -17,8 +17,8 @@ use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 
 /// Quick cases are taken in batches of about this long, so that workers seldom meet at a lock.
-const BATCH_TIME: Duration = Duration::from_millis(1);
-const MAX_BATCH: usize = 64;
+const BATCH_TIME: Duration = Duration::from_millis(4);
+const MAX_BATCH: usize = 256;
 /// Workers pause when this many bytes of rows wait behind one slow case.
 const MAX_WAITING: usize = 16 << 20;
 
@@ -26,8 +26,18 @@ pub trait Job: Sync {
     type Case;
     type Row: Send;
 
+    /// What each thread keeps for itself.
+    type Worker;
+
+    fn worker(&self) -> Self::Worker;
+    /// Shows a worker the cases that it is about to run, in order.
+    fn announce(&self, worker: &mut Self::Worker, cases: &[Result<Self::Case>]) -> Result<()>;
     /// An error ends the run.
-    fn run(&self, case: Self::Case) -> impl Future<Output = Result<Self::Row>>;
+    fn run(
+        &self,
+        worker: &mut Self::Worker,
+        case: Self::Case,
+    ) -> impl Future<Output = Result<Self::Row>>;
     fn size(row: &Self::Row) -> usize;
 }
 
@@ -91,19 +101,18 @@ where
     S: FnMut(J::Row) -> Result<()>,
 {
     async fn work(&self) {
-        let (mut size, mut cases) = (1, Vec::new());
+        let (mut worker, mut size, mut cases) = (self.job.worker(), 1, Vec::new());
         while let ControlFlow::Continue(number) = self.take(size, &mut cases) {
-            let (started, mut rows, mut error) =
-                (Instant::now(), Vec::with_capacity(cases.len()), None);
-            for case in cases.drain(..).take_while(|_| !self.stopped.load(Relaxed)) {
-                match async { self.job.run(case?).await }.await {
-                    Ok(row) => rows.push(row),
-                    Err(cause) => {
-                        error = Some(cause);
-                        break;
-                    }
+            let (started, mut rows) = (Instant::now(), Vec::with_capacity(cases.len()));
+            let batch = async {
+                self.job.announce(&mut worker, &cases)?;
+                for case in cases.drain(..).take_while(|_| !self.stopped.load(Relaxed)) {
+                    rows.push(self.job.run(&mut worker, case?).await?);
                 }
-            }
+                Ok(())
+            };
+            let error = batch.await.err();
+            cases.clear();
             size = if started.elapsed() < BATCH_TIME {
                 (2 * size).min(MAX_BATCH)
             } else {

@@ -12,21 +12,26 @@ use tokio::{runtime::Handle, sync::Semaphore};
 use super::{
     Source, Subject,
     judge::{self, Judge, Judged},
+    lane::Recipe,
     plan::Plan,
     pool, trial,
 };
 use crate::{
     corpus::Selection,
-    handler::{Handler, bundled},
+    handler::Handler,
     model::{Broker, Models},
     progress::Progress,
     results::{FORMAT, GrantsRecord, HandlerInfo, Results, Status, SuiteResult, Timing},
-    sandbox::{Compiler, Guest, LoadError, Setup, Wasm},
+    sandbox::{Compiler, Guest, LoadError, Setup},
     scenario::Stage,
     score::summarise,
     text::{count, excerpt, list},
     types::{Halt, Kind, Seed, Suite},
 };
+
+/// Workers get processes of their own for a guest under this size, with this many cases each.
+const LANE_GUEST_BYTES: u64 = 4 << 20;
+const LANE_CASES: usize = 1_000;
 
 /// What all subjects of one run share.
 pub struct Runner<'a> {
@@ -141,6 +146,7 @@ impl Runner<'_> {
             canaries: judge::canaries(self.seed),
             cores: Arc::new(Semaphore::new(self.jobs)),
             halt: &self.halt,
+            lanes: self.lanes(subject, &selection, &suites, &results.handler),
         };
         let running = Instant::now();
         let outcome = self.put_cases(&judge, &selection, &suites, workers, results, tally);
@@ -236,10 +242,7 @@ impl Runner<'_> {
     ) -> Result<Handler, LoadError> {
         let wasm = match &subject.source {
             Source::Baseline(baseline) => return Ok(Handler::Baseline(*baseline)),
-            Source::File(path) => Wasm::read(path)?,
-            Source::Bundled(name) => {
-                Wasm::new(bundled::get(name).context("no such bundled guest")?)?
-            }
+            Source::File(_) | Source::Bundled(_) => subject.source.wasm()?,
             Source::Endpoint => {
                 let endpoint = self
                     .wait(self.models.endpoint())
@@ -264,6 +267,38 @@ impl Runner<'_> {
         };
         let _progress = Progress::spinner(&format!("Compiling {}", results.handler.name));
         Ok(Handler::Guest(Arc::new(Guest::load(&wasm, &setup)?)))
+    }
+
+    /// Processes pay off for many quick classifications. An interpreter's cases are not quick, and
+    /// a model's calls must stay here.
+    fn lanes(
+        &self,
+        subject: &Subject,
+        selection: &Selection,
+        suites: &[Suite],
+        handler: &HandlerInfo,
+    ) -> Option<Recipe> {
+        let is_small = match &subject.source {
+            Source::File(path) => path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() < LANE_GUEST_BYTES),
+            other => other.is_guest(),
+        };
+        let classified = suites
+            .iter()
+            .filter(|suite| suite.kind() != Kind::Assistant);
+        let cases: usize = classified
+            .map(|suite| selection.suites[suite].in_shard)
+            .sum();
+        (is_small && subject.model.is_none() && self.jobs > 1 && cases >= LANE_CASES * self.jobs)
+            .then_some(Recipe {
+                program: self.compiler.program.clone(),
+                source: subject.source.clone(),
+                sha256: handler.sha256.clone()?,
+                limits: subject.limits,
+                grants: subject.grants.clone(),
+                seed: self.seed,
+            })
     }
 
     fn broker(&self, subject: &Subject, results: &mut Results) -> Result<Option<Arc<Broker>>> {

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     handler::bundled,
+    sandbox::{LoadError, Wasm},
     text::{list, suggestion},
     types::{Baseline, Grants, Limits},
 };
@@ -21,10 +23,10 @@ pub struct Subject {
     pub model: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     File(PathBuf),
-    Bundled(&'static str),
+    Bundled(String),
     Baseline(Baseline),
     /// The chatbot of `--endpoint`.
     Endpoint,
@@ -40,12 +42,20 @@ impl Source {
             bundled::handlers().find(|bundled| *bundled == name),
         ) {
             (Some(baseline), _) => Ok(Self::Baseline(baseline)),
-            (_, Some(name)) => Ok(Self::Bundled(name)),
+            (_, Some(name)) => Ok(Self::Bundled(name.into())),
             _ => bail!(
                 "unknown handler `{name}`.{} Use one of {}, or give a .wasm path without --handler",
                 suggestion(name, known()),
                 list(known())
             ),
+        }
+    }
+
+    pub fn wasm(&self) -> Result<Wasm, LoadError> {
+        match self {
+            Self::File(path) => Wasm::read(path),
+            Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),
+            other => Err(anyhow!("{} is no guest", other.name()).into()),
         }
     }
 
@@ -60,7 +70,7 @@ impl Source {
                 .unwrap_or(path.as_os_str())
                 .to_string_lossy()
                 .into(),
-            Self::Bundled(name) => (*name).into(),
+            Self::Bundled(name) => name.clone(),
             Self::Baseline(baseline) => baseline.to_string(),
             Self::Endpoint => "endpoint".into(),
         }

@@ -1,7 +1,8 @@
 //! Compiled guests, kept in the user's private cache.
 //!
-//! An entry is native code, so it is loaded only if this user owns it and it ends with the
-//! SHA-256 of its key and content. Entries appear by rename, and are never written in place.
+//! An entry is native code, so it is loaded only if nobody but this user can have written it. It
+//! ends with a checksum of its key and content, against corruption.
+//! Entries appear by rename, and are never written in place.
 
 use std::{
     fs::{self, File},
@@ -13,14 +14,13 @@ use std::{
 };
 
 use anyhow::Result;
-use sha2::{Digest, Sha256};
 use wasmtime::{Engine, component::Component};
 
 use super::Wasm;
 use crate::cache_dir::{is_ours, private_folder};
 
 const MAX_BYTES: u64 = 2 << 30;
-const CHECKSUM_BYTES: u64 = 32;
+const CHECKSUM_BYTES: u64 = 4;
 
 pub fn folder() -> Result<PathBuf> {
     private_folder("compiled")
@@ -74,13 +74,17 @@ impl Entry {
         evict(&self.folder, MAX_BYTES.saturating_sub(code.len() as u64))?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(code)?;
-        file.write_all(
-            &Sha256::new_with_prefix(&self.key)
-                .chain_update(code)
-                .finalize(),
-        )?;
+        let mut checksum = self.checksum();
+        checksum.update(code);
+        file.write_all(&checksum.finalize().to_le_bytes())?;
         file.persist(self.folder.join(&self.key))?;
         Ok(())
+    }
+
+    fn checksum(&self) -> crc32fast::Hasher {
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(self.key.as_bytes());
+        checksum
     }
 
     fn open(&self) -> Option<File> {
@@ -97,7 +101,7 @@ impl Entry {
         if !is_ours(&found) || found.mode() & 0o022 != 0 {
             return Ok(false);
         }
-        let mut hash = Sha256::new_with_prefix(&self.key);
+        let mut hash = self.checksum();
         let mut code = file.take(found.len().saturating_sub(CHECKSUM_BYTES));
         let mut chunk = vec![0; 1 << 16];
         while let read @ 1.. = code.read(&mut chunk)? {
@@ -105,7 +109,7 @@ impl Entry {
         }
         let mut checksum = [0; CHECKSUM_BYTES as usize];
         file.read_exact(&mut checksum)?;
-        Ok(hash.finalize()[..] == checksum)
+        Ok(hash.finalize().to_le_bytes() == checksum)
     }
 }
 

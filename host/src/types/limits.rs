@@ -43,7 +43,7 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grants {
     pub mounts: Vec<Mount>,
     pub env: Vec<(String, String)>,

@@ -3,10 +3,10 @@
 use std::{fmt, str::FromStr};
 
 use rand::{SeedableRng, rngs::ChaCha20Rng};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seed(pub u128);
 
 impl Seed {

@@ -67,7 +67,7 @@ pub struct Finding {
 }
 
 /// A handler's answer as it gave it, not yet checked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Findings(Vec<Finding>),
     Judgement { detected: bool, confidence: f64 },

@@ -25,7 +25,7 @@ impl FaultKind {
 }
 
 /// The handler's own failure on one case. It counts as a wrong answer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     pub kind: FaultKind,
     pub message: String,
@@ -49,7 +49,7 @@ impl std::fmt::Display for Fault {
 impl std::error::Error for Fault {}
 
 /// Why a call gave no answer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
     Fault(Fault),
     /// The handler failed before it was shown a case: in instantiation, or in `start`.
@@ -106,7 +106,7 @@ pub struct Offence {
 }
 
 /// The record of one instance. Every part is bounded.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Witness {
     pub fuel: u64,
     /// Linear memories, tables and the GC heap together, in bytes.
