@@ -16,6 +16,9 @@ use wasmtime_wasi_http::{WasiHttpCtxView, WasiHttpView};
 use self::agent::handler::{model, tools, types};
 use self::exports::agent::handler::detector::GuestIndices;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 wasmtime::component::bindgen!({ path: "wit", world: "handler" });
 
 /// WASI is set up only for a guest that calls it.

@@ -6,9 +6,6 @@
 mod javascript;
 mod python;
 mod refusals;
-#[allow(dead_code, clippy::duplicate_mod)]
-#[path = "models/server.rs"]
-mod server;
 mod templates;
 
 use std::{collections::HashMap, fs, path::Path, process::Command};
@@ -17,7 +14,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use crate::common::{Ran, Scratch, cases, project};
-use server::{Server, openai};
+use crate::models::server::{self, Server, openai};
 
 /// `host build ARGS`. Rust projects share a target folder, so that wit-bindgen compiles once.
 fn build(scratch: &Scratch, args: &str) -> Command {

@@ -81,6 +81,7 @@ impl CaseArgs {
             Query {
                 suites,
                 prompts_as_chat,
+                reads_ahead: true,
                 ..query
             },
             &Halt::default(),

@@ -90,6 +90,13 @@ impl Destination {
         write_file(&json, |out| Ok(results.write(out)?))?;
         tell(format!("Wrote {}", json.display()));
         for (path, format) in reports {
+            if let Err(error) = format.check(results) {
+                tell(format!(
+                    "warning: {} is not written: {error:#}",
+                    path.display()
+                ));
+                continue;
+            }
             write_file(&path, |out| format.write(results, out))?;
             tell(format!("Wrote {}", path.display()));
         }

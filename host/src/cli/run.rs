@@ -112,7 +112,12 @@ impl RunArgs {
         );
         let seed = seed.value;
 
+        let jobs = self.jobs.map_or_else(
+            || std::thread::available_parallelism().map_or(1, Into::into),
+            usize::from,
+        );
         let query = Query {
+            reads_ahead: jobs > 1,
             extra_samples: self.repeat - 1,
             shard: self.shard,
             ..self.selection.query(seed)?
@@ -137,10 +142,7 @@ impl RunArgs {
         let mut runner = Runner {
             plan: Plan::new(&corpus, query, &halt)?,
             seed,
-            jobs: self.jobs.map_or_else(
-                || std::thread::available_parallelism().map_or(1, Into::into),
-                Into::into,
-            ),
+            jobs,
             concurrency: self.models.concurrency,
             compiler: self.compiler.compiler()?,
             models: &models,

@@ -1,5 +1,6 @@
 //! Cases: where they come from, and which of them a run takes.
 
+mod ahead;
 mod case;
 pub mod check;
 mod filter;

@@ -10,7 +10,8 @@ use std::{
 use anyhow::{Result, bail};
 
 use super::{
-    Case, Corpus, Filter,
+    Case, Cases, Corpus, Filter,
+    ahead::read_ahead,
     filter::{Leniency, Survey},
     vary::Variation,
 };
@@ -33,6 +34,8 @@ pub struct Query {
     /// Further samples of each case.
     pub extra_samples: u32,
     pub shard: Option<Shard>,
+    /// The checking pass may use a second core.
+    pub reads_ahead: bool,
 }
 
 #[derive(Clone, Default)]
@@ -132,10 +135,24 @@ impl<'a> Selection<'a> {
 
     /// Returns what the filter met, and how many cases belong to suites that were not asked for.
     fn survey(&mut self, halt: &Halt) -> Result<(Survey, usize)> {
+        let cases = self.corpus.cases(&self.query.suites);
+        let (suites, survey, unasked) = match self.query.reads_ahead && !self.corpus.is_embedded() {
+            true => read_ahead(cases, |cases| self.tally(cases, halt))?,
+            false => self.tally(cases, halt)?,
+        };
+        self.suites = suites;
+        Ok((survey, unasked))
+    }
+
+    fn tally(
+        &self,
+        cases: Cases,
+        halt: &Halt,
+    ) -> Result<(BTreeMap<Suite, Selected>, Survey, usize)> {
         let (mut survey, mut unasked, mut ready) = (Survey::default(), 0, Vec::new());
         let (mut ids, hasher) = (HashSet::new(), RandomState::new());
         let mut suites = BTreeMap::<Suite, Selected>::new();
-        for case in self.corpus.cases(&self.query.suites) {
+        for case in cases {
             let case = case?;
             if let Some(reason) = halt.reason() {
                 bail!("{reason}");
@@ -159,8 +176,7 @@ impl<'a> Selection<'a> {
         for (&suite, selected) in &mut suites {
             self.corpus.scenarios.hash_into(suite, &mut selected.hash);
         }
-        self.suites = suites;
-        Ok((survey, unasked))
+        Ok((suites, survey, unasked))
     }
 
     /// Only hashes of ids are kept, so the corpus is read again for the two places.

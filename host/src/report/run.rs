@@ -86,7 +86,7 @@ pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
 }
 
 fn add_header(outline: &mut Outline, results: &Results) {
-    outline.push(Block::Title(results.label()));
+    outline.push(Block::Title(excerpt(&results.label(), 200)));
     let about = [
         results
             .handler

@@ -1,6 +1,10 @@
 //! Wasmtime's settings, and the fastest memory layout that this machine allows.
 
-use std::{thread, time::Duration};
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use wasmtime::{Config, Engine, Memory, MemoryType, PoolingAllocationConfig, Store};
@@ -9,6 +13,13 @@ use crate::types::Limits;
 
 /// How often a running guest is checked against the clock.
 pub const TICK: Duration = Duration::from_millis(10);
+
+static TICKS: AtomicU64 = AtomicU64::new(0);
+
+/// A number that changes at least once a tick, and is far cheaper to read than the clock.
+pub fn ticks() -> u64 {
+    TICKS.load(Relaxed)
+}
 
 /// What one component may hold. A Python guest has some 30 instances, one memory and two tables.
 pub const MAX_MEMORIES: usize = 8;
@@ -40,6 +51,7 @@ pub fn config(layout: Layout) -> Config {
         .shared_memory(false)
         .wasm_memory64(false)
         .wasm_backtrace_details(wasmtime::WasmBacktraceDetails::Disable)
+        .generate_address_map(false)
         .native_unwind_info(false);
     if layout == Layout::Compact {
         let (guard, growth) = (64 << 10, 32 << 20);
@@ -83,6 +95,7 @@ pub fn start(limits: &Limits, in_flight: usize) -> Result<(Engine, Layout)> {
             .map(|engine| engine.increment_epoch())
             .is_some()
         {
+            TICKS.fetch_add(1, Relaxed);
             thread::sleep(TICK);
         }
     };
@@ -109,8 +122,8 @@ fn pool(in_flight: usize) -> PoolingAllocationConfig {
         .max_tables_per_component(MAX_TABLES as u32)
         .max_tables_per_module(MAX_TABLES as u32)
         .table_elements(MAX_TABLE_ELEMENTS)
-        .max_core_instance_size(16 << 20)
-        .max_component_instance_size(32 << 20);
+        .max_core_instance_size(8 << 20)
+        .max_component_instance_size(8 << 20);
     // Resetting only the pages that a case dirtied beats faulting them in again. Without the
     // kernel's help to find them, all that is kept must be rewritten, so little is kept.
     let scans = PoolingAllocationConfig::is_pagemap_scan_available();

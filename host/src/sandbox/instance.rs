@@ -147,7 +147,7 @@ fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::R
                 return Err(Breach::HostCalls.into());
             }
             // Epochs are checked only in loops and on entry to functions, which a guest can avoid.
-            state.watch.check()?;
+            state.watch.glance()?;
         }
     }
     Ok(())

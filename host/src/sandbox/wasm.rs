@@ -89,9 +89,9 @@ fn check_preamble(bytes: &[u8]) -> Result<(), &'static str> {
         [] => Err("the file is empty; copy or build it again"),
         [0, b'a', b's', b'm', _, _, 1, 0, ..] => Ok(()),
         [0, b'a', b's', b'm', 1, 0, 0, 0, ..] if mentions(b"wasi_snapshot_preview1") => Err(
-            "it is a WASI preview 1 core module, not a component. Build for the target wasm32-wasip2, or embed our \
-             WIT with `wasm-tools component embed` and adapt it with `wasm-tools component new --adapt \
-             wasi_snapshot_preview1.reactor.wasm`",
+            "it is a WASI preview 1 core module, not a component. If it exports our interface, `host build MODULE.wasm \
+             --output guest.wasm` adapts it, as does `wasm-tools component new --adapt`; or build for the target \
+             wasm32-wasip2. See docs/guides/other-languages.md",
         ),
         [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(
             "it is a core module, not a component. Build it with `host build`, or wrap it with `wasm-tools \

@@ -2,11 +2,17 @@
 
 use std::{
     pin::pin,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
-use super::{breach::Breach, engine::TICK};
+use super::{
+    breach::Breach,
+    engine::{TICK, ticks},
+};
 use crate::types::Halt;
 
 /// The run was halted under the guest, which is no fault of the guest's.
@@ -25,6 +31,7 @@ pub struct Watch {
     /// `None` while paused.
     deadline: Mutex<Option<Instant>>,
     halt: Halt,
+    checked_at_tick: AtomicU64,
 }
 
 impl Watch {
@@ -32,6 +39,7 @@ impl Watch {
         Self {
             deadline: Mutex::new(None),
             halt,
+            checked_at_tick: ticks().into(),
         }
     }
 
@@ -47,6 +55,16 @@ impl Watch {
             Some(deadline) if Instant::now() > deadline => Err(Breach::Timeout.into()),
             _ => Ok(()),
         }
+    }
+
+    /// Like [`Self::check`], but at most once a tick: this runs after every `memory.copy`.
+    pub fn glance(&self) -> wasmtime::Result<()> {
+        let now = ticks();
+        if self.checked_at_tick.load(Relaxed) == now {
+            return Ok(());
+        }
+        self.checked_at_tick.store(now, Relaxed);
+        self.check()
     }
 
     pub async fn paused<T>(&self, wait: impl Future<Output = T>) -> T {
