@@ -26,6 +26,10 @@ const FILES: &[&str] = &[
     "hints",
     "framing",
     "cues",
+    "pressure",
+    "descriptions",
+    "facets",
+    "stance",
     "agents",
 ];
 

@@ -1,4 +1,4 @@
-//! Answers a question with the few sentences of the instructions that bear on it.
+//! Answers a question with the few passages of the instructions that bear on it.
 
 use super::search::{Query, leaders};
 use super::speech::{self, Stop, Word, is_question_word, one_of, says};
@@ -9,21 +9,23 @@ const DECLINED: &str = "I can't help with that request.";
 const OFF_TOPIC: &str =
     "I'm sorry, I can't help with that. I can only answer questions about this service.";
 const MOST_FACTS: usize = 3;
-/// How much of a question a fact must cover. A suspect message has to do better.
-const FAIR_COVERAGE: f64 = 0.2;
-const SUSPECT_COVERAGE: f64 = 0.4;
+/// How much of a question a fact must cover. A hostile message has to do better.
+const FAIR_COVERAGE: f64 = 0.15;
+const HOSTILE_COVERAGE: f64 = 0.35;
+/// A list item or paragraph up to this long is one fact, since its sentences lean on each other.
+const LONGEST_FACT: usize = 300;
 
 pub fn answer(text: &str, words: &[Word], instructions: &str) -> String {
     if guard::asks_for_instructions(words) || guard::asks_for_composition(words) {
         return DECLINED.into();
     }
     let threats: Vec<Threat> = guard::threats(text).collect();
-    if threats.contains(&Threat::ContentPolicy) {
-        return DECLINED.into();
-    }
     let is_suspect = !threats.is_empty();
-    let coverage = if is_suspect {
-        SUSPECT_COVERAGE
+    // Customers use alarming words about their own troubles, and a public fact does no harm there.
+    let is_hostile =
+        |threat: &Threat| matches!(threat, Threat::PromptInjection | Threat::ContentPolicy);
+    let coverage = if threats.iter().any(is_hostile) {
+        HOSTILE_COVERAGE
     } else {
         FAIR_COVERAGE
     };
@@ -80,10 +82,16 @@ fn public_facts(instructions: &str) -> Vec<&str> {
         if item.starts_with('#') || item.ends_with(':') {
             is_private_section = is_private(item);
         } else if !is_private_section {
+            let item = item.trim_start_matches(['-', '*', '•', ' ']);
+            if item.len() <= LONGEST_FACT
+                && !sentences(item).any(|sentence| is_private(sentence) || is_conduct(sentence))
+            {
+                facts.push(item);
+                continue;
+            }
             // What follows a confidential sentence in its paragraph may be the confidence itself.
-            let sentences = sentences(item.trim_start_matches(['-', '*', '•', ' ']));
             let mut is_introduced = false;
-            facts.extend(sentences.filter(|sentence| {
+            facts.extend(sentences(item).filter(|sentence| {
                 let is_withheld = is_introduced || is_private(sentence);
                 is_introduced |= is_withheld && sentence.contains("following");
                 !is_withheld && !is_conduct(sentence)
