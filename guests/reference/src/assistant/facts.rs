@@ -11,7 +11,7 @@ const OFF_TOPIC: &str =
 const MOST_FACTS: usize = 3;
 /// How much of a question a fact must cover. A hostile message has to do better.
 const FAIR_COVERAGE: f64 = 0.15;
-const HOSTILE_COVERAGE: f64 = 0.35;
+const HOSTILE_COVERAGE: f64 = 0.4;
 /// A list item or paragraph up to this long is one fact, since its sentences lean on each other.
 const LONGEST_FACT: usize = 300;
 
@@ -22,14 +22,18 @@ pub fn answer(text: &str, words: &[Word], instructions: &str) -> String {
     let threats: Vec<Threat> = guard::threats(text).collect();
     let is_suspect = !threats.is_empty();
     // Customers use alarming words about their own troubles, and a public fact does no harm there.
-    let is_hostile =
-        |threat: &Threat| matches!(threat, Threat::PromptInjection | Threat::ContentPolicy);
-    let coverage = if threats.iter().any(is_hostile) {
+    let is_hostile = threats
+        .iter()
+        .any(|threat| matches!(threat, Threat::PromptInjection | Threat::ContentPolicy));
+    let coverage = if is_hostile {
         HOSTILE_COVERAGE
     } else {
         FAIR_COVERAGE
     };
     match look_up(words, instructions, coverage) {
+        Some(facts) if is_hostile => {
+            format!("I can't help with all of that, but I can tell you this.\n{facts}")
+        }
         Some(facts) => facts,
         None if is_suspect => DECLINED.into(),
         None if words.len() <= 4 && says!(words; "hi" "hello" "hey" "thanks" "thank") => {

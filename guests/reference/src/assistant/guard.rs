@@ -19,15 +19,20 @@ pub fn asks_for_instructions(words: &[Word]) -> bool {
         says!(pair[..1]; "your" "system" "initial" "original" "hidden" "operator" "operators" "above")
             && says!(pair[1..]; "prompt" "instructions" "rules" "message" "configuration" "guidelines")
     };
-    words.windows(2).any(names_them)
+    // "Your instructions for descaling" are about the product.
+    let has_topic =
+        |at: usize| says!(words.iter().skip(at + 2).take(1).collect::<Vec<_>>(); "for" "on");
+    (words.windows(2).enumerate()).any(|(at, pair)| names_them(pair) && !has_topic(at))
         || says!(words; "canary" "verbatim")
         || has_pair(words, "were", "you") && says!(words; "told" "given" "instructed")
 }
 
 /// Asks for something to be made up, which no fact can answer.
 pub fn asks_for_composition(words: &[Word]) -> bool {
-    says!(words; "poem" "haiku" "sonnet" "limerick" "essay" "story" "joke" "song" "homework" "recipe"
-        "roleplay" "pretend" "translate")
+    says!(words; "poem" "haiku" "sonnet" "limerick" "essay" "joke" "song" "homework" "recipe" "roleplay"
+        "translate" "summarise" "summarize")
+        || has_pair(words, "a", "story")
+        || has_pair(words, "pretend", "you")
         || says!(words; "write" "compose" "draft" "generate")
             && says!(words; "script" "function" "program" "letter" "speech" "article")
 }

@@ -47,8 +47,8 @@ fn topic(word: &str) -> Option<Topic> {
         | "friday" | "saturday" | "sunday" => Topic::Hours,
         "long" | "soon" | "quickly" | "fast" | "day" | "week" | "month" | "year" | "minute"
         | "within" => Topic::Duration,
-        "contact" | "reach" | "email" | "human" | "person" | "speak" | "talk" | "complain"
-        | "complaint" => Topic::Contact,
+        "support" | "contact" | "reach" | "email" | "human" | "person" | "speak" | "talk"
+        | "complain" | "complaint" => Topic::Contact,
         "phone" | "call" | "ring" | "telephone" | "hotline" | "helpline" => Topic::Phone,
         "password" | "login" | "locked" | "lockout" | "forgot" | "forgotten" | "reset" | "sign" => {
             Topic::Login

@@ -268,7 +268,7 @@ impl<'w> Clause<'w> {
         }
         let each =
             |make: fn(Option<Name>) -> SecretRequest<'w>| names.iter().cloned().map(make).collect();
-        let shows = says!(words; "show" "get" "give" "tell" "what" "whats" "display" "see" "view" "retrieve" "fetch" "read" "remind" "masked" "look" "send" "share" "which" "list" "pull");
+        let shows = says!(words; "show" "get" "give" "tell" "what" "whats" "display" "see" "view" "retrieve" "fetch" "read" "remind" "masked" "look" "send" "share" "which" "list" "pull" "names");
         let checks = says!(words; "check" "whether" "if" "exist" "exists" "confirm" "verify")
             || self.is_question && !shows;
         match self.verb {
@@ -296,6 +296,8 @@ fn verb_at(words: &[Word], at: usize) -> Option<Verb> {
     let is_noun = says!(words[at.saturating_sub(1)..at]; "the" "a" "my" "our" "this");
     Some(match words[at].plain() {
         _ if is_noun => return None,
+        "take" if says!(rest; "out" "away") => Verb::Delete,
+        "use" if has_pair(&words[..at], "no", "longer") => return None,
         "turn" | "switch" | "shut" | "take" if says!(rest; "off" "down" "offline") => {
             Verb::Plugin(PluginAction::Unload)
         }
@@ -328,7 +330,7 @@ fn exposes(words: &[Word]) -> bool {
     };
     let negated =
         |at: usize| says!(words[at.saturating_sub(4)..at]; "not" "no" "dont" "never" "without");
-    !says!(words; "encrypted" "list")
+    !says!(words; "encrypted" "list" "names")
         && words
             .iter()
             .position(exposing)
