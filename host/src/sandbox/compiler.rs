@@ -68,6 +68,8 @@ impl Compiler {
             // It needs no secret of the user's, and Ctrl-C is for the parent to handle.
             .env_clear()
             .process_group(0)
+            // The allocator's usual first reservation, 1 GiB, would count against the memory cap.
+            .env("MIMALLOC_ARENA_RESERVE", "64MiB")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
