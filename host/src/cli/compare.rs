@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::{destination::Destination, exit::Exit, verdict::GateArgs};
+use super::{
+    destination::{Destination, OutputArgs},
+    exit::Exit,
+    verdict::GateArgs,
+};
 use crate::{
     compare::{Comparison, merge},
     output::{check_writable, print, write_to},
@@ -44,15 +48,8 @@ enum Format {
 pub struct MergeArgs {
     #[arg(value_name = "SHARD.json", required = true)]
     shards: Vec<PathBuf>,
-    /// The JSON results [default: JSON and Markdown under results/]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Also write a report, in the format of its extension; repeat for more
-    #[arg(long, value_name = "FILE")]
-    report: Vec<PathBuf>,
-    /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
-    #[arg(long)]
-    redact: bool,
+    #[command(flatten)]
+    outputs: OutputArgs,
     #[command(flatten)]
     gates: GateArgs,
 }
@@ -102,10 +99,10 @@ impl CompareArgs {
 impl MergeArgs {
     fn run(self) -> Result<Exit> {
         let gates = self.gates.gates()?;
-        let mut destination = Destination::new(self.output, self.report, false)?;
+        let mut destination = Destination::new(self.outputs, false)?;
         let merged = merge(&self.shards)?;
         let verdict = gates.judge(&merged, &[]);
-        let merged = if self.redact { merged.redact() } else { merged };
+        let merged = destination.publishable(merged);
         destination.write(&merged)?;
         print(&outline(&merged, Depth::Glance)?.terminal())?;
         Ok(verdict.tell(&merged.label(), &merged))

@@ -15,7 +15,21 @@ use crate::{
 
 const DEFAULT_FOLDER: &str = "results";
 
+#[derive(clap::Args, Debug)]
+pub struct OutputArgs {
+    /// The JSON results; a folder, with several subjects [default: JSON and Markdown under results/]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Also write a report, in the format of its extension; repeat for more
+    #[arg(long, value_name = "FILE")]
+    report: Vec<PathBuf>,
+    /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
+    #[arg(long)]
+    redact: bool,
+}
+
 pub struct Destination {
+    redact: bool,
     output: Option<PathBuf>,
     reports: Vec<(PathBuf, Format)>,
     has_several: bool,
@@ -23,7 +37,14 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn new(output: Option<PathBuf>, reports: Vec<PathBuf>, has_several: bool) -> Result<Self> {
+    pub fn new(
+        OutputArgs {
+            output,
+            report: reports,
+            redact,
+        }: OutputArgs,
+        has_several: bool,
+    ) -> Result<Self> {
         let reports = reports
             .into_iter()
             .map(|path| Format::of_path(&path).map(|format| (path, format)))
@@ -49,11 +70,21 @@ impl Destination {
             check_writable(path)?;
         }
         Ok(Self {
+            redact,
             output,
             reports,
             has_several,
             names: HashSet::new(),
         })
+    }
+
+    /// The results as they may be shown and written.
+    pub fn publishable(&self, results: Results) -> Results {
+        if self.redact {
+            results.redact()
+        } else {
+            results
+        }
     }
 
     pub fn write(&mut self, results: &Results) -> Result<()> {

@@ -1,12 +1,12 @@
 //! `host run`.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
 
 use super::{
-    destination::Destination,
+    destination::{Destination, OutputArgs},
     exit::Exit,
     model_args::ModelArgs,
     replay,
@@ -29,15 +29,8 @@ use crate::{
 pub struct RunArgs {
     #[command(flatten)]
     subjects: SubjectArgs,
-    /// The JSON results; a folder, with several subjects [default: JSON and Markdown under results/]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Also write a report, in the format of its extension; repeat for more
-    #[arg(long, value_name = "FILE")]
-    report: Vec<PathBuf>,
-    /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
-    #[arg(long)]
-    redact: bool,
+    #[command(flatten)]
+    outputs: OutputArgs,
     /// Show every failure in full; with --case, that case whatever its outcome
     #[arg(long, short)]
     verbose: bool,
@@ -84,7 +77,6 @@ struct Publisher<'a> {
     matches: &'a ArgMatches,
     gates: Gates,
     destination: Destination,
-    redact: bool,
     depth: Depth,
 }
 
@@ -97,7 +89,7 @@ impl RunArgs {
             .subjects
             .subjects(&self.limits, &self.grants, &self.models)?;
         let gates = self.gates.gates()?;
-        let models = self.models.connect(self.output.as_deref())?;
+        let models = self.models.connect(self.outputs.output.as_deref())?;
 
         let seed = choose_seed(
             &self.selection,
@@ -127,12 +119,11 @@ impl RunArgs {
             (true, true) => Depth::Failures,
             (true, false) => Depth::Everything,
         };
-        let destination = Destination::new(self.output, self.report, subjects.len() > 1)?;
+        let destination = Destination::new(self.outputs, subjects.len() > 1)?;
         let mut publisher = Publisher {
             matches,
             gates,
             destination,
-            redact: self.redact,
             depth,
         };
         let mut corpus = self.selection.corpus()?;
@@ -246,11 +237,7 @@ impl Publisher<'_> {
         } = runner.run(subject)?;
         results.timing.replay = replay::arguments(self.matches, subject, runner.seed);
         let verdict = self.gates.judge(&results, &runner.plan.query.suites);
-        let results = if self.redact {
-            results.redact()
-        } else {
-            results
-        };
+        let results = self.destination.publishable(results);
         // Without a case to show, the message on stderr says it all.
         if !results.suites.is_empty() {
             let gap = if published.is_empty() { "" } else { "\n" };

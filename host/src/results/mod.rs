@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-pub use row::{Classified, Judged, Mark, Outcome, Row, Shortcuts};
+pub use row::{Classified, Mark, Outcome, Row, Shortcuts};
 pub use rows::{Packed, Rows};
 
 use crate::types::{Limits, Mount, Price, Seed, Suite, Usage, ViolationKind, named_enum};

@@ -38,6 +38,7 @@ macro_rules! named_enum {
                 match self { $(Self::$variant => $text,)+ }
             }
 
+            #[allow(dead_code, reason = "some of these enums are never parsed by hand")]
             pub fn from_name(name: &str) -> Option<Self> {
                 match name { $($text => Some(Self::$variant),)+ _ => None }
             }
