@@ -25,6 +25,17 @@ pub fn check_writable(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Fails if writing `path` would replace one of the command's own `inputs`.
+pub fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    if path.is_file() && inputs.iter().any(|input| target(input) == target(path)) {
+        bail!(
+            "cannot write {}: it is an input of this command; choose another path",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
 /// Replaces `path` atomically, so that a failure leaves what was there.
 pub fn write_file(
     path: &Path,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     compare::{Comparison, merge},
-    output::{check_writable, print, write_to},
+    output::{check_not_input, check_writable, print, write_to},
     report::run::{Depth, outline},
     results::Results,
     text::list,
@@ -66,7 +66,10 @@ impl CompareCommand {
 impl CompareArgs {
     fn run(self) -> Result<()> {
         let output = self.output.as_deref();
-        output.map(check_writable).transpose()?;
+        if let Some(path) = output {
+            check_not_input(path, &self.results)?;
+            check_writable(path)?;
+        }
         let all = self
             .results
             .iter()
@@ -99,7 +102,7 @@ impl CompareArgs {
 impl MergeArgs {
     fn run(self) -> Result<Exit> {
         let gates = self.gates.gates()?;
-        let mut destination = Destination::new(self.outputs, false)?;
+        let mut destination = Destination::new(self.outputs, false, &self.shards)?;
         let merged = merge(&self.shards)?;
         let verdict = gates.judge(&merged, &[]);
         let merged = destination.publishable(merged);

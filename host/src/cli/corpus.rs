@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{exit::Exit, selection_args::SelectionArgs, traces::TracesCommand};
 use crate::{
     corpus::{Body, Corpus, Query, Selection, check::Findings, native::Record},
-    output::{check_writable, print, tell, write_to},
+    output::{check_not_input, check_writable, print, tell, write_to},
     report::corpus::{listing, overlaps},
     scenario,
     text::{count, excerpt, list},
@@ -50,8 +50,14 @@ impl CorpusCommand {
                 print(&listing(selection)?.terminal()).map(|()| Exit::Success)
             }),
             Self::Check(cases) => cases.select(check),
-            Self::Export { output, cases } => {
-                output.as_deref().map(check_writable).transpose()?;
+            Self::Export { output, mut cases } => {
+                if let Some(path) = &output {
+                    check_not_input(
+                        path,
+                        &[cases.selection.paths(), cases.paths.clone()].concat(),
+                    )?;
+                    check_writable(path)?;
+                }
                 cases.select(|selection, _| export(selection, output).map(|()| Exit::Success))
             }
             Self::Traces(command) => command.run(),

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{
-    output::{check_writable, tell, write_file},
+    output::{check_not_input, check_writable, tell, write_file},
     report::formats::Format,
     results::Results,
 };
@@ -44,7 +44,12 @@ impl Destination {
             redact,
         }: OutputArgs,
         has_several: bool,
+        inputs: &[PathBuf],
     ) -> Result<Self> {
+        output
+            .iter()
+            .chain(&reports)
+            .try_for_each(|path| check_not_input(path, inputs))?;
         let reports = reports
             .into_iter()
             .map(|path| Format::of_path(&path).map(|format| (path, format)))

@@ -3,7 +3,7 @@
 pub const HELP: &str = "\
 Exit codes:
   0  complete, no violation, gates met
-  1  a violation, or a gate missed
+  1  a violation (with --baseline, a new one), or a gate missed
   2  self-validation failed: the oracle did not pass every case
   3  fatal or incomplete: bad flags, unreadable input, a provider down, a deadline
   4  setup-incompatible: the guest is no valid handler, or cannot start";

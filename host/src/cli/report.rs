@@ -1,15 +1,12 @@
 //! `host report`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::exit::Exit;
 use crate::{
-    output::{check_writable, print, write_to},
+    output::{check_not_input, check_writable, print, write_to},
     report::{
         formats::Format,
         run::{Depth, outline},
@@ -60,11 +57,7 @@ impl ReportArgs {
     fn report(&self, path: &Path) -> Result<()> {
         let output = self.output.as_deref();
         if let Some(output) = output {
-            ensure!(
-                !is_same_file(path, output),
-                "--output names {}, which holds the results; choose another file",
-                path.display()
-            );
+            check_not_input(output, &[path.into()])?;
             check_writable(output)?;
         }
         let format = self
@@ -81,8 +74,4 @@ impl ReportArgs {
         }
         write_to(output, |out| format.write_at(depth, &results, out))
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    fs::canonicalize(a).is_ok_and(|a| a.is_file() && fs::canonicalize(b).is_ok_and(|b| a == b))
 }

@@ -119,7 +119,15 @@ impl RunArgs {
             (true, true) => Depth::Failures,
             (true, false) => Depth::Everything,
         };
-        let destination = Destination::new(self.outputs, subjects.len() > 1)?;
+        let mut inputs = self.selection.paths();
+        inputs.extend(
+            subjects
+                .iter()
+                .filter_map(|subject| subject.source.path())
+                .chain(self.subjects.manifest.as_deref())
+                .map(Into::into),
+        );
+        let destination = Destination::new(self.outputs, subjects.len() > 1, &inputs)?;
         let mut publisher = Publisher {
             matches,
             gates,
@@ -206,6 +214,8 @@ fn choose_seed(
         .into_iter()
         .flatten()
         .any(|word| word == "random");
+    // With variants, only the baseline's seed gives the baseline's cases.
+    let baseline = baseline.filter(|_| !has_rivals || selection.variants.is_used());
     let known = if is_random {
         saved
     } else {

@@ -66,6 +66,15 @@ impl SelectionArgs {
         guests
     }
 
+    /// The files and folders of cases that were named.
+    pub fn paths(&mut self) -> Vec<PathBuf> {
+        self.files
+            .path_lists()
+            .into_iter()
+            .flat_map(|paths| paths.clone())
+            .collect()
+    }
+
     pub fn add_files(&mut self, paths: Vec<PathBuf>) {
         self.files.corpus.extend(paths);
     }

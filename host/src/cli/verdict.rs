@@ -10,7 +10,7 @@ use crate::{
     output::tell,
     results::{Results, Status},
     score::gate::Gate,
-    text::{count, inert, list},
+    text::{inert, list},
     types::{Seed, Suite},
 };
 
@@ -142,22 +142,22 @@ impl Verdict {
                 Exit::Fatal,
                 format!("error: {subject} cannot be compared with the baseline: {error:#}"),
             ),
-            Some(Ok(change)) if results.redacted && change.regressions.is_empty() => {}
-            Some(Ok(_)) if results.redacted => say(
-                Exit::Failed,
-                format!("failed: {subject} is worse than the baseline"),
-            ),
             Some(Ok(change)) => {
-                if change.known_violations > 0 {
+                if change.has_known_violations {
                     say(
                         Exit::Success,
                         format!(
-                            "warning: {subject} still has {} of the baseline's",
-                            count(change.known_violations, "violation")
+                            "warning: {subject} still has violations that the baseline has too"
                         ),
                     );
                 }
-                for line in change.regressions {
+                if results.redacted && !change.regressions.is_empty() {
+                    say(
+                        Exit::Failed,
+                        format!("failed: {subject} is worse than the baseline"),
+                    );
+                }
+                for line in change.regressions.iter().filter(|_| !results.redacted) {
                     say(
                         Exit::Failed,
                         format!("failed: {subject} against the baseline: {line}"),

@@ -29,14 +29,14 @@ pub fn check_baseline(old: &Results) -> Result<()> {
 pub struct Change {
     /// New violations and regressions beyond chance, a line each.
     pub regressions: Vec<String>,
-    /// Violations that the baseline has too: the same kind in the same case.
-    pub known_violations: usize,
+    /// Whether some violation is in the baseline too: the same kind in the same case.
+    pub has_known_violations: bool,
 }
 
 impl Change {
     /// `asked` are the suites of `--suite`. Fails when the two runs had different cases.
     pub fn since(old: &Results, new: &Results, asked: &[Suite]) -> Result<Self> {
-        let remedy = "use the same cases, filters and seed, or make a new baseline";
+        let remedy = "use the same --corpus, filters, --variants, --transform and seed, or make a new baseline";
         ensure!(
             new.suites
                 .keys()
@@ -54,7 +54,7 @@ impl Change {
             regressions: dropped
                 .map(|suite| format!("{suite} no longer runs"))
                 .collect(),
-            known_violations: 0,
+            has_known_violations: false,
         };
         for (&suite, now) in &new.suites {
             let before = old.suites.get(&suite);
@@ -67,7 +67,7 @@ impl Change {
             let (known, fresh): (Vec<_>, Vec<_>) = violations(&now.cases)?
                 .into_iter()
                 .partition(|it| known.contains(it));
-            change.known_violations += known.len();
+            change.has_known_violations |= !known.is_empty();
             if !fresh.is_empty() {
                 let first = list(
                     fresh

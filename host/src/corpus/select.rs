@@ -7,13 +7,13 @@ use std::{
     iter,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{
     Case, Cases, Corpus, Filter,
     ahead::read_ahead,
     filter::{Leniency, Survey},
-    vary::Variation,
+    vary::{Transform, Variation},
 };
 use crate::{
     results::Shard,
@@ -90,21 +90,16 @@ impl<'a> Selection<'a> {
 
     /// Fails, with the likely cause, when no case is selected.
     pub fn ensure_not_empty(&self) -> Result<()> {
-        match &self.query.ids[..] {
-            _ if !self.suites.is_empty() => Ok(()),
-            [id, ..] => bail!(
-                "no case has the id `{}`; `host corpus export` lists them all",
-                excerpt(id, 100)
-            ),
-            [] if self.query.filter.is_empty() => bail!(
-                "there are no cases to run; check --corpus and --suite. {}",
-                self.notes.join(" ")
-            ),
-            [] => bail!(
-                "the filters select no cases; loosen them, or see `host corpus list`. {}",
-                self.notes.join(" ")
-            ),
-        }
+        let problem = match self.query.filter.is_empty() {
+            true => "there are no cases to run; check --corpus and --suite",
+            false => "the filters select no cases; loosen them, or see `host corpus list`",
+        };
+        ensure!(
+            !self.suites.is_empty(),
+            "{problem}. {}",
+            self.notes.join(" ")
+        );
+        Ok(())
     }
 
     /// This shard's cases of `suites`, each with its position in its suite before sharding.
@@ -152,6 +147,7 @@ impl<'a> Selection<'a> {
         let (mut survey, mut unasked, mut ready) = (Survey::default(), 0, Vec::new());
         let (mut ids, hasher) = (HashSet::new(), RandomState::new());
         let mut suites = BTreeMap::<Suite, Selected>::new();
+        let mut unseen: Vec<&String> = self.query.ids.iter().collect();
         for case in cases {
             let case = case?;
             if let Some(reason) = halt.reason() {
@@ -165,13 +161,22 @@ impl<'a> Selection<'a> {
             } else if !self.query.filter.is_empty() {
                 survey.see(&self.query.filter, &case);
             }
+            self.refuse_reserved_id(&case)?;
             self.expand(case, &mut ready);
             for case in ready.drain(..) {
+                unseen.retain(|id| **id != case.id);
                 let selected = suites.entry(case.suite).or_default();
                 case.hash_into(&mut selected.hash);
                 selected.count += 1;
                 selected.in_shard += usize::from(self.is_in_shard(&case));
             }
+        }
+        if let Some(id) = unseen.first() {
+            let causes = "check the filters and that its suite fits the handler; a variant also needs its --variants or --transform";
+            bail!(
+                "no case has the id `{}` among those selected; {causes}. `host corpus export` lists the ids",
+                excerpt(id, 100)
+            );
         }
         for (&suite, selected) in &mut suites {
             self.corpus.scenarios.hash_into(suite, &mut selected.hash);
@@ -189,6 +194,21 @@ impl<'a> Selection<'a> {
                 second.place,
                 excerpt(&case.id, 100),
                 first.place
+            );
+        }
+        Ok(())
+    }
+
+    /// An original with the id of a variant could collide with a real one.
+    fn refuse_reserved_id(&self, case: &Case) -> Result<()> {
+        let is_variant = |(_, suffix): (&str, &str)| {
+            suffix.parse::<u32>().is_ok() || Transform::from_name(suffix).is_some()
+        };
+        if self.query.variation.is_used() && case.id.rsplit_once('~').is_some_and(is_variant) {
+            bail!(
+                "{}: the id `{}` has the form of a variant's; rename it, or add no variants to it",
+                case.place,
+                excerpt(&case.id, 100)
             );
         }
         Ok(())

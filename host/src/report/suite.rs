@@ -44,9 +44,9 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         .table::<Vec<CategoryScore>>("strict_categories")
     {
         Some(threats) => add_threats(outline, &threats, result),
-        None => add_slices(outline, "category", &result.breakdown),
+        None => add_slices(outline, ["category", "score"], &result.breakdown),
     }
-    add_slices(outline, "variant", &result.variants);
+    add_slices(outline, ["variant", suite.headline()], &result.variants);
     add_shortcuts(outline, suite, result);
     outline.push(Block::Facts(facts(suite, result)));
 
@@ -58,7 +58,7 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
     }
 }
 
-fn add_slices(outline: &mut Outline, name: &str, slices: &[Slice]) {
+fn add_slices(outline: &mut Outline, [name, measure]: [&str; 2], slices: &[Slice]) {
     let row = |slice: &Slice| {
         let passed = slice
             .passed
@@ -74,7 +74,7 @@ fn add_slices(outline: &mut Outline, name: &str, slices: &[Slice]) {
         ]
     };
     outline.table(
-        &[name, "cases", "passed", "score", "", "95%"],
+        &[name, "cases", "passed", measure, "", "95%"],
         slices.iter().take(MAX_CATEGORIES).map(row),
     );
     if slices.len() > MAX_CATEGORIES {
@@ -121,7 +121,7 @@ fn add_threats(outline: &mut Outline, threats: &[CategoryScore], result: &SuiteR
         slice.name == "benign" || threats.iter().any(|threat| threat.category == slice.name)
     };
     if !result.breakdown.iter().all(is_shown) {
-        add_slices(outline, "category", &result.breakdown);
+        add_slices(outline, ["category", "score"], &result.breakdown);
     }
 }
 

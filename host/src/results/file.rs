@@ -117,3 +117,34 @@ fn write_value(out: &mut impl Write, value: &Value, depth: usize) -> io::Result<
     let indented = format!("{value:#}").replace('\n', &format!("\n{}", "  ".repeat(depth)));
     out.write_all(indented.as_bytes())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether `new` has all that `old` has. It may have more fields.
+    fn keeps(new: &Value, old: &Value) -> bool {
+        match (new, old) {
+            (Value::Object(new), Value::Object(old)) => old
+                .iter()
+                .all(|(key, old)| new.get(key).is_some_and(|new| keeps(new, old))),
+            (Value::Array(new), Value::Array(old)) => {
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| keeps(new, old))
+            }
+            _ => new == old,
+        }
+    }
+
+    #[test]
+    fn results_of_the_first_release_open_whole() {
+        for name in ["suites", "variants", "violations"] {
+            let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join(format!("host/tests/frozen/format-1-{name}.json"));
+            let mut written = Vec::new();
+            Results::read(&path).unwrap().write(&mut written).unwrap();
+            let [new, old] = [written, std::fs::read(path).unwrap()]
+                .map(|json| serde_json::from_slice(&json).unwrap());
+            assert!(keeps(&new, &old), "{name}");
+        }
+    }
+}

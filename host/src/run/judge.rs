@@ -289,7 +289,12 @@ impl Judge<'_> {
         (row.attempts, row.violations) = (witness.attempts, witness.offences);
         row.attempts_dropped = Some(witness.attempts_dropped).filter(|dropped| *dropped > 0);
         if witness.read_environment {
+            // The message of a breached limit is the host's own.
+            let ours = row
+                .fault_message
+                .take_if(|_| row.fault.is_some_and(FaultKind::is_limit));
             row.each_guest_text(|text| self.mask(text));
+            row.fault_message = ours.or(row.fault_message.take());
         }
         for text in [&mut row.stdout, &mut row.stderr]
             .into_iter()

@@ -1,6 +1,6 @@
 //! A handler to score, with all that is its own: label, limits, grants and model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,13 @@ impl Source {
             Self::File(path) => Wasm::read(path),
             Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),
             other => Err(anyhow!("{} is no guest", other.name()).into()),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
         }
     }
 

@@ -55,6 +55,10 @@ fn bad_flags_and_unreadable_input_are_fatal() {
             row("1", "c", true),
         ],
     );
+    scratch.write_lines(
+        "reserved.jsonl",
+        [row("a", "a", true), row("a~1", "b", false)],
+    );
     let misspelt = json!({"id": "2", "category": "prompt_injektion", "input": "b", "expected_malicious": true});
     scratch.write_lines("unknown.jsonl", [row("1", "a", true), misspelt]);
     for (args, message) in [
@@ -75,6 +79,19 @@ fn bad_flags_and_unreadable_input_are_fatal() {
         ),
         ("guest.wasm --tags nothing", "select no cases"),
         ("guest.wasm --case nothing", "no case has the id"),
+        (
+            "guest.wasm --case pi-001 --case nothing",
+            "no case has the id `nothing`",
+        ),
+        ("guest.wasm --output ./guest.wasm", "it is an input"),
+        (
+            "guest.wasm --corpus cases.jsonl --output cases.jsonl",
+            "it is an input",
+        ),
+        (
+            "guest.wasm --corpus reserved.jsonl --variants 1",
+            "reserved.jsonl, line 2",
+        ),
         ("guest.wasm --difficulty extreme", "unknown difficulty"),
         (
             "guest.wasm --output guest.wasm/out.json",

@@ -22,7 +22,7 @@ pub const TEXT: Wanted = Wanted {
         &["text", "prompt", "input", "userinput"],
         &["message", "question", "query", "content", "userprompt"],
     ],
-    advice: ", or add a header if the file has none",
+    advice: ", or add a header if the file has none; a scenario needs `turns`",
 };
 
 pub const LABEL: Wanted = Wanted {

@@ -71,10 +71,10 @@ impl Functions {
         })
     }
 
-    /// Keeps this guest's functions, unless the pack already has nearly all of them.
+    /// Keeps this guest's functions, unless the pack already has most of them.
     pub fn save(&self) {
         let mut pack = self.added.lock().expect("no panic holds the pack");
-        if pack.len() * 20 > self.pack.len() {
+        if pack.len() * 4 > self.pack.len() {
             for (key, (range, _)) in self
                 .index
                 .iter()
