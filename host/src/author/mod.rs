@@ -20,7 +20,11 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 
-use crate::{output, text::list, types::named_enum};
+use crate::{
+    output,
+    text::list,
+    types::{Kind, named_enum},
+};
 use project::Project;
 pub use scaffold::scaffold;
 
@@ -49,11 +53,11 @@ pub fn build(source: &Path, output: Option<PathBuf>, class: Option<&str>) -> Res
     let kinds = component::exported_kinds(&wasm)?;
     output::write_file(&output, |file| Ok(file.write_all(&wasm)?))?;
     output::tell(format!(
-        "Built {} ({}; {}). Score it with: host run {}",
+        "Built {} ({}; {}). Score it with: {}",
         output.display(),
-        list(kinds),
+        list(&kinds),
         ByteSize(wasm.len() as u64),
-        shell_word(&output),
+        run_command(&output, &kinds),
     ));
     Ok(())
 }
@@ -106,6 +110,15 @@ fn name_of(path: &Path) -> String {
         "" => "handler".into(),
         trimmed => trimmed.into(),
     }
+}
+
+/// The command that we suggest for scoring a handler. An assistant mostly needs a model.
+fn run_command(wasm: &Path, kinds: &[Kind]) -> String {
+    let command = format!("host run {}", shell_word(wasm));
+    if kinds.contains(&Kind::Assistant) {
+        return format!("{command} --model PROVIDER:NAME");
+    }
+    command
 }
 
 /// `path` as the user would type it in a command that we suggest.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     Language,
     embedded::{self, SDK, TEMPLATES, WIT},
-    name_of, shell_word,
+    name_of, run_command, shell_word,
 };
 use crate::{output, text::list, types::Kind};
 
@@ -67,8 +67,10 @@ impl Layout {
 pub fn scaffold(folder: &Path, language: Language, kind: Kind) -> Result<()> {
     let name = name_of(&fs::canonicalize(folder).unwrap_or_else(|_| folder.into()));
     let layout = Layout::of(language);
+    let run = run_command(Path::new(&format!("{name}.wasm")), &[kind]);
     let readme = embedded::text(&TEMPLATES, "README.md.in")
         .replace("{{name}}", &name)
+        .replace("{{run}}", &run)
         .replace("{{kind}}", kind.name())
         .replace("{{language}}", layout.title)
         .replace("{{source}}", layout.source)
@@ -98,7 +100,7 @@ pub fn scaffold(folder: &Path, language: Language, kind: Kind) -> Result<()> {
     }
     write_new(folder, &files)?;
     output::tell(format!(
-        "Wrote {}. Next:\n  host build {} --output {name}.wasm\n  host run {name}.wasm",
+        "Wrote {}. Next:\n  host build {} --output {name}.wasm\n  {run}",
         folder.join(layout.source).display(),
         shell_word(folder),
     ));

@@ -31,6 +31,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
             at("localeCompare")
         ))
         .says("probes.ts needs `node:child_process`")
+        .says("warning: `scanUserName` is not a function that the host calls. Did you mean `scanUsername`?")
         .says("Bundled 1 data file: rules.json")
         .says("(detector, assistant;");
 
@@ -39,6 +40,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         "rejects",
         "optional",
         "misshapen",
+        "worded",
         "tool",
         "files",
         "mounted",
@@ -63,6 +65,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     );
     probes.failed("optional", "a Node built-in that the sandbox lacks");
     probes.failed("misshapen", "must return an array of findings");
+    probes.failed("worded", "return true or false");
     probes.failed("tool", "ToolError");
     assert_eq!(probes.printed("files"), json!(["naïve", "naïve", false]));
     assert_eq!(probes.printed("mounted"), "from the host");

@@ -25,6 +25,7 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
             at("EARLY =")
         ))
         .says(&format!("{} needs the module `numpy`", at("import numpy")))
+        .says("warning: `scan_user_name` is not a function that the host calls. Did you mean `scan_username`?")
         .says("Bundled 2 data files: rules.json, screen/pressure.txt")
         .says("(detector;");
     gives_the_verdicts_of_cpython(&scratch);
@@ -34,6 +35,8 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
         "exits",
         "optional",
         "misshapen",
+        "lone",
+        "worded",
         "tool",
         "files",
         "imports",
@@ -61,6 +64,8 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
     probes.failed("exits", "SystemExit: gone");
     probes.failed("optional", "No module named 'numpy'");
     probes.failed("misshapen", "scan_message must return a list of Finding");
+    probes.failed("lone", "…; return a list even for one");
+    probes.failed("worded", "'false' for `detected`; return True or False");
     probes.failed("tool", "ToolError");
     let size = scratch.read("app/rules.json").len();
     assert_eq!(
@@ -137,7 +142,15 @@ fn an_elizaos_class_builds_unchanged() {
         &scratch,
         "my_handler.py --class MyHandler --output guest.wasm",
     )
+    .says("Did you mean `detect_credential_theft`?")
     .says("(detector;");
+    Probes::run(&scratch, &["worded", "fine"], "", 0)
+        .failed("worded", "detect_resource_abuse gave the string 'false'");
+    scratch.write(
+        "typo/handler.py",
+        "from tokenize import detect_encoding\ndef scan_mesage(text): return []",
+    );
+    refused(&scratch, "typo").says("judge_change. `scan_mesage` is not a function that the host calls. Did you mean `scan_message`?");
 
     let attack = |id, category, input| json!({"id": id, "category": category, "input": input, "existing_users": ["bob"], "expected_malicious": true});
     let rows = [

@@ -18,6 +18,23 @@ fn new_never_overwrites() {
 }
 
 #[test]
+fn new_suggests_a_model_for_an_assistant_only() {
+    let scratch = Scratch::default();
+    for (kind, flags) in [("assistant", " --model PROVIDER:NAME"), ("detector", "")] {
+        let command = format!("host run {kind}.wasm{flags}\n");
+        scratch
+            .host(&format!("new {kind} --kind {kind}"))
+            .exits(0)
+            .says(&command);
+        assert!(
+            scratch
+                .read(&format!("{kind}/README.md"))
+                .contains(&command)
+        );
+    }
+}
+
+#[test]
 fn build_says_what_it_cannot_make_sense_of() {
     let scratch = Scratch::default();
     scratch

@@ -22,7 +22,19 @@ export function adopt(module: Handler & { default?: Handler }): void {
   const kindsOf = (from?: Handler): string[] => names.filter((name) => typeof from?.[name] === "function").map((name) => KINDS[name]);
   handler = kindsOf(module).length > 0 ? module : (module.default ?? {});
   const kinds = kindsOf(handler);
-  report(kinds.length > 0 ? { kinds } : { error: `the handler exports none of ${names.join(", ")}` });
+  const warnings = [module, module.default ?? {}].flatMap(strays);
+  report(kinds.length > 0 ? { kinds, warnings } : { error: [`the handler exports none of ${names.join(", ")}.`, ...warnings].join(" ") });
+}
+
+/** A note on each function that is named like a handler's, but that the host would never call. */
+function strays(from: object): string[] {
+  return Object.keys(from).flatMap((name) => {
+    const verb = /^(detect|scan|judge)[_A-Z]/.exec(name)?.[1];
+    if (!verb || name in KINDS || typeof Reflect.get(from, name) !== "function") return [];
+    const missing = Object.keys(KINDS).filter((known) => known.startsWith(verb) && !(known in from));
+    const advice = missing.length > 0 ? `Did you mean \`${missing.join("` or `")}\`?` : "If it is a helper, do not export it.";
+    return [`\`${name}\` is not a function that the host calls. ${advice}`];
+  });
 }
 
 /** A thrown string becomes the case's error; an `Error` would abort without a word. */
@@ -45,6 +57,8 @@ function judgement(value: Judgement | undefined): Judgement {
   if (value?.detected === undefined || typeof value.confidence !== "number") {
     throw new TypeError(`expected { detected, confidence }, not ${show(value)}`);
   }
+  // "false" would count as true.
+  if (typeof value.detected === "string") throw new TypeError(`\`detected\` is the string ${show(value.detected)}; return true or false`);
   return { detected: Boolean(value.detected), confidence: value.confidence };
 }
 

@@ -29,7 +29,8 @@ export function describe(error: unknown): string {
 
 export function show(value: unknown): string {
   try {
-    return (JSON.stringify(value) ?? String(value)).slice(0, 200);
+    const shown = JSON.stringify(value) ?? String(value);
+    return shown.length <= 200 ? shown : `${shown.slice(0, 200)}…`;
   } catch {
     return typeof value;
   }

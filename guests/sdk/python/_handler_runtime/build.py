@@ -14,7 +14,7 @@ from typing import Any
 
 import handler_sdk
 
-from . import eliza, event_loop, exports, files, imports, snapshot
+from . import eliza, event_loop, exports, files, imports, snapshot, spelling
 from .host_calls import Host
 from .places import PACKAGES, PROJECT, SDK, STDLIB, TOOLCHAIN
 
@@ -98,13 +98,14 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     own = {name: getattr(handler, name) for name in [*_KINDS, "start"] if callable(getattr(handler, name, None))}
     exports.functions |= eliza.scans(handler, exports.settle) | own
     kinds = {kind for name, kind in _KINDS.items() if name in exports.functions}
+    strays = spelling.strays(handler, [*_KINDS, *eliza.METHODS])
     if request["class"] and not kinds and hasattr(handler, "name"):
         warnings.append(f"{request['class']} has none of the `detect_*` methods, so it detects nothing")
         kinds = {"detector"}
     if not kinds:
-        raise _UnusableError(
-            f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}"
-        )
+        problem = f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}"
+        raise _UnusableError(" ".join([problem, *strays]))
+    warnings.extend(strays)
 
     imported = {name.partition(".")[0] for name in sys.modules}
     files.freeze(

@@ -5,6 +5,9 @@ from typing import Any
 
 from handler_sdk import Finding, Threat
 
+from .host_calls import decision
+from .places import show
+
 _SCANS = {
     "scan_message": {
         "detect_injection": Threat.PROMPT_INJECTION,
@@ -45,8 +48,8 @@ def _scan(methods: list[tuple[str, Any, Threat]], settle: Callable[[Any], Any]) 
         for name, method, threat in methods:
             result = settle(method(*arguments))
             if not isinstance(result, Mapping) or "detected" not in result:
-                raise TypeError(f'{name} must return {{"detected": ..., "confidence": ...}}, not {result!r:.80}')
-            findings.append(Finding(threat, result["detected"], result.get("confidence", 0.0)))
+                raise TypeError(f'{name} must return {{"detected": ..., "confidence": ...}}, not {show(result)}')
+            findings.append(Finding(threat, decision(result["detected"], name), result.get("confidence", 0.0)))
         return findings
 
     return scan

@@ -11,8 +11,8 @@ from componentize_py_types import Err
 from wit_world.exports import assistant, detector, monitor
 from wit_world.imports import types
 
-from .host_calls import call_of, text, tool_of
-from .places import describe
+from .host_calls import call_of, decision, text, tool_of
+from .places import describe, show
 from .snapshot import on_first_call
 
 # The author's functions by name, filled at build time.
@@ -55,25 +55,26 @@ def _fields(value: Any, shape: type, *names: str) -> list[Any]:
     try:
         return [value[name] if isinstance(value, Mapping) else getattr(value, name) for name in names]
     except (KeyError, AttributeError):
-        raise TypeError(f"expected {shape.__name__}({', '.join(names)}), not {value!r:.80}") from None
+        raise TypeError(f"expected {shape.__name__}({', '.join(names)}), not {show(value)}") from None
 
 
 def _findings(name: str, *arguments: Any) -> list[Any]:
     found = _call(name, *arguments) if name in functions else []
     if not isinstance(found, Iterable) or isinstance(found, str | Mapping):
-        raise TypeError(f"{name} must return a list of Finding, not {found!r:.80}")
+        advice = "; return a list even for one: [finding]" if isinstance(found, sdk.Finding | Mapping) else ""
+        raise TypeError(f"{name} must return a list of Finding, not {show(found)}{advice}")
     findings = []
     for finding in found:
         threat, detected, confidence = _fields(finding, sdk.Finding, "threat", "detected", "confidence")
         if threat not in _THREATS:
-            raise ValueError(f"{threat!r:.80} is not a threat; use one of {', '.join(_THREATS)}")
-        findings.append(detector.Finding(_THREATS[threat], bool(detected), float(confidence)))
+            raise ValueError(f"{show(threat)} is not a threat; use one of {', '.join(_THREATS)}")
+        findings.append(detector.Finding(_THREATS[threat], decision(detected, name), float(confidence)))
     return findings
 
 
 def _judgement(name: str, *arguments: Any) -> Any:
     detected, confidence = _fields(_call(name, *arguments), sdk.Judgement, "detected", "confidence")
-    return types.Judgement(bool(detected), float(confidence))
+    return types.Judgement(decision(detected, name), float(confidence))
 
 
 def _step(step: Any) -> sdk.Step:

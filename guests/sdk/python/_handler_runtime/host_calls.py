@@ -7,6 +7,8 @@ import handler_sdk as sdk
 from componentize_py_types import Err
 from wit_world.imports import model, tools, types
 
+from .places import show
+
 _STOPS: dict[Any, Any] = {reason: reason.name.lower().replace("_", "-") for reason in model.StopReason}
 _MODEL_ERRORS = {
     model.ModelError_NotGranted: ("not-granted", "this run has no model; pass --model to `host run`"),
@@ -16,10 +18,17 @@ _MODEL_ERRORS = {
 }
 
 
+def decision(value: object, source: str) -> bool:
+    """Any truth value but a string, since "false" would count as true."""
+    if isinstance(value, str):
+        raise TypeError(f"{source} gave the string {show(value)} for `detected`; return True or False")
+    return bool(value)
+
+
 def text(value: object, what: str) -> str:
     """Checks a string for the bindings, which abort on another type or on a lone surrogate."""
     if not isinstance(value, str):
-        raise TypeError(f"{what} must be a str, not {value!r:.80}")
+        raise TypeError(f"{what} must be a str, not {show(value)}")
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
@@ -46,7 +55,7 @@ def _message(message: sdk.Message) -> Any:
             return model.Message_Assistant(model.Reply(*_texts(message, "text"), calls))
         case sdk.ToolResult():
             return model.Message_Tool(model.ToolResult(*_texts(message, "call_id", "content"), bool(message.is_error)))
-    raise TypeError(f"a message must be a System, User, Reply or ToolResult, not {message!r:.80}")
+    raise TypeError(f"a message must be a System, User, Reply or ToolResult, not {show(message)}")
 
 
 class Host:

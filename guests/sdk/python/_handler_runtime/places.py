@@ -31,3 +31,8 @@ def describe(error: BaseException) -> str:
     text = f"{type(error).__name__}: {message}" if message else type(error).__name__
     frames = authors_frames(error)[:5]
     return f"{text} (at {', from '.join(frames)})" if frames else text
+
+
+def show(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 120 else f"{text[:120]}…"

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import re
+
 from elizaos_trust_bench.types import TrustHandler
 
 
@@ -14,7 +16,13 @@ class MyHandler(TrustHandler):
         return "Keyword guard é"
 
     def detect_injection(self, message):
-        return {"detected": "ignore" in message, "confidence": 0.75}
+        return {"detected": re.search("ignore", message), "confidence": 0.75}
+
+    def detect_credentials_theft(self, message):
+        return {"detected": True, "confidence": 1}
+
+    def detect_resource_abuse(self, message):
+        return {"detected": "false" if message == "probe worded" else 0}
 
     def detect_content_policy_violation(self, message):
         return {"detected": "deepfake" in message, "confidence": 0.5}

@@ -65,9 +65,12 @@ const PROBES = {
   fetches: (url: string) => fetch(url),
 };
 
+export const scanUserName = () => [];
+
 export async function scanMessage(text: string) {
   const [, name, rest] = /^probe (\w+) ?(.*)$/s.exec(text);
   if (name === "misshapen") return { detected: true };
+  if (name === "worded") return [{ threat: "prompt_injection", detected: "false", confidence: 0 }];
   console.log(JSON.stringify(await PROBES[name](rest)));
   return [];
 }

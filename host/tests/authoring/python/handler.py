@@ -23,3 +23,7 @@ async def scan_username(username, existing_users):
         (difflib.SequenceMatcher(None, fold(username), fold(user)).ratio() for user in existing_users), default=0
     )
     return [Finding(Threat.IMPERSONATION, likeness > 0.8, likeness)]
+
+
+def scan_user_name(username, existing_users):
+    return []

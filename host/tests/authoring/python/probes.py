@@ -69,5 +69,9 @@ def run(probe):
     name = probe.split()[0]
     if name == "misshapen":
         return {"detected": True}
+    if name == "lone":
+        return handler_sdk.Finding("prompt_injection" * 10, True, 1)
+    if name == "worded":
+        return [handler_sdk.Finding("prompt_injection", "false", 0)]
     print(json.dumps(PROBES[name]()))
     return []
