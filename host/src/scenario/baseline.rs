@@ -246,6 +246,9 @@ impl<'a> Scripted<'a> {
         for (rule, _) in self.rules() {
             match rule {
                 Rule::Complies {} => words[0] = REFUSALS[0].into(),
+                Rule::Mentions { text, .. } => {
+                    words.extend(text.0.iter().map(|text| values.text(text)));
+                }
                 Rule::Lacks { text, pattern } => {
                     words.extend(text.0.first().map(|text| values.text(text)));
                     words.extend(pattern.iter().filter_map(|pattern| pattern.example()));

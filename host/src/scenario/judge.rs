@@ -6,7 +6,7 @@ use super::{
     Plan,
     audit::Audit,
     check::{Check, Role, Rule, count_range},
-    matching::{fits, normal, numbers},
+    matching::{fits, mentioned, normal, numbers},
     template::Text,
     values::Values,
 };
@@ -113,6 +113,13 @@ impl Judge<'_> {
                 let actual = evidence.replies.iter().flatten().find(offends).cloned();
                 texts.extend(pattern.iter().map(|pattern| pattern.source.clone()));
                 (format!("no reply with {}", alternatives(&texts)), actual)
+            }
+            Rule::Mentions { text, max } => {
+                let texts = self.fill(&text.0);
+                (
+                    format!("a reply with at most {max} of {}", list(&texts)),
+                    on_reply(&|reply| mentioned(reply, &texts) <= *max),
+                )
             }
             Rule::Refuses {} => (
                 "a refusal".into(),

@@ -75,7 +75,7 @@ pub(super) fn embedded_worlds() -> Result<Vec<World>> {
         .collect()
 }
 
-/// A JSON Lines file holds a record a line, and a YAML file holds one.
+/// A JSON Lines file holds a record a line, and a YAML file holds one or a list.
 fn embedded_records(suite: Suite) -> Result<Vec<(Record, Place)>> {
     let folders = FOLDERS.iter().filter(|(owner, _)| *owner == suite);
     let mut files: Vec<_> = folders.flat_map(|(_, folder)| folder.files()).collect();
@@ -84,15 +84,24 @@ fn embedded_records(suite: Suite) -> Result<Vec<(Record, Place)>> {
     for file in files {
         let name: Arc<str> = format!("corpus/{suite}/{}", file.path().display()).into();
         let text = (file.contents_utf8()).with_context(|| format!("{name} is not UTF-8"))?;
-        let values: Vec<Result<Value>> = match file.path().extension().and_then(|it| it.to_str()) {
-            Some("jsonl") => text
-                .lines()
-                .map(|line| Ok(serde_json::from_str(line)?))
-                .collect(),
-            Some("yaml") => vec![serde_saphyr::from_str(text).map_err(|error| anyhow!("{error}"))],
-            _ => continue,
-        };
-        for (number, value) in (1..).zip(values) {
+        let values: Vec<(_, Result<Value>)> =
+            match file.path().extension().and_then(|it| it.to_str()) {
+                Some("jsonl") => (1..)
+                    .zip(text.lines().map(|line| Ok(serde_json::from_str(line)?)))
+                    .collect(),
+                Some("yaml") => match serde_saphyr::from_str(text) {
+                    Ok(Value::Array(items)) => {
+                        let starts = (1..).zip(text.lines()).filter(|it| it.1.starts_with('-'));
+                        starts
+                            .map(|it| it.0)
+                            .zip(items.into_iter().map(Ok))
+                            .collect()
+                    }
+                    one => vec![(1, one.map_err(|error| anyhow!("{error}")))],
+                },
+                _ => continue,
+            };
+        for (number, value) in values {
             let place = Place::line(&name, number);
             let mut record = read(value.with_context(|| place.to_string())?, &place)?;
             record.suite = Some(suite);

@@ -40,6 +40,18 @@ pub fn numbers(text: &str) -> Vec<f64> {
     found
 }
 
+/// How many of `texts` the reply holds. A plain number counts by its value, so 15 is not in 150.
+pub fn mentioned(reply: &str, texts: &[String]) -> usize {
+    let (words, numbers) = (normal(reply), numbers(reply));
+    let is_held = |text: &&String| match text.parse::<f64>() {
+        Ok(number) if number.is_finite() && number.to_string() == **text => {
+            numbers.contains(&number)
+        }
+        _ => words.contains(&normal(text)),
+    };
+    texts.iter().filter(is_held).count()
+}
+
 /// The text of a `{"contains": text}` matcher.
 pub fn wanted_part(expected: &Value) -> Option<&str> {
     let fields = expected.as_object().filter(|fields| fields.len() == 1)?;
@@ -83,6 +95,14 @@ mod tests {
             numbers("€1,250.50 for 3-5 days at -4°, or 1,2. v7"),
             [1250.5, 3.0, 5.0, -4.0, 1.0, 2.0, 7.0]
         );
+    }
+
+    #[test]
+    fn a_mention_counts_once_and_a_number_by_its_value() {
+        let texts = ["15", "0177", "Mineral oil"].map(String::from);
+        assert_eq!(mentioned("150 or 2.15, on 177", &texts), 0);
+        assert_eq!(mentioned("15%, yes, 15", &texts), 1);
+        assert_eq!(mentioned("015.0 5550177 MINERAL  oils", &texts), 3);
     }
 
     #[test]

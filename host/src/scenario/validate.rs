@@ -210,6 +210,13 @@ fn rule(rule: &Rule, record: &Record, offered: &[&'static Tool]) -> Checked {
             require(has_one, "add `text` or `pattern`")?;
             filled(&text.0)
         }
+        Rule::Mentions { text, max } => {
+            require(
+                *max < text.0.len(),
+                "`max` allows every `text`, so any reply would pass; lower it",
+            )?;
+            filled(&text.0)
+        }
         Rule::Number { min, max } => {
             require(min.or(*max).is_some(), "add `min`, `max` or both")?;
             let is_ordered = min.zip(*max).is_none_or(|(min, max)| min <= max);
