@@ -148,8 +148,11 @@ fn in_wat() -> Vec<Check> {
         wat!("async-task", Refusal(&["async"])),
         wat!("shared-memory", Refusal(&["shared"])),
         wat!("memory64", Refusal(&["memory64"])),
-        wat!("compile-time-bomb", Refusal(&["--compile-timeout"]))
-            .with(|setup| setup.compiler.timeout = Duration::from_millis(300)),
+        wat!("compile-time-bomb", Refusal(&["--compile-timeout"])).with(|setup| {
+            // This bomb takes memory too, and the clock must get there first.
+            setup.compiler.timeout = Duration::from_millis(50);
+            setup.compiler.memory = 1 << 30;
+        }),
         wat!("compile-memory-bomb", Refusal(&["--compile-memory"])),
     ]
 }
