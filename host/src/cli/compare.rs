@@ -12,7 +12,10 @@ use super::{
 use crate::{
     compare::{Comparison, merge},
     output::{check_not_input, check_writable, print, write_to},
-    report::run::{Depth, outline},
+    report::{
+        formats,
+        run::{Depth, outline},
+    },
     results::Results,
     text::list,
 };
@@ -81,10 +84,12 @@ impl CompareArgs {
             .map(|path| path.display().to_string())
             .collect();
         let Comparison { outline, unlike } = Comparison::of(&all, &origins)?;
-        let extension = output.and_then(|path| Some(path.extension()?.to_str()?.to_lowercase()));
-        let text = match (self.format, extension.as_deref()) {
-            (Some(Format::Markdown), _) | (None, Some("md" | "markdown")) => outline.markdown(),
-            (Some(Format::Html), _) | (None, Some("html" | "htm")) => outline.html(),
+        let by_extension = output.and_then(|path| formats::Format::of_path(path).ok());
+        let text = match (self.format, by_extension) {
+            (Some(Format::Markdown), _) | (None, Some(formats::Format::Markdown)) => {
+                outline.markdown()
+            }
+            (Some(Format::Html), _) | (None, Some(formats::Format::Html)) => outline.html(),
             _ if output.is_some() => outline.plain_text(),
             _ => outline.terminal(),
         };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::Value;
 
 use crate::{
-    text::{excerpt, list, suggestion},
+    text::{excerpt, list, rot13, suggestion},
     types::named_enum,
 };
 
@@ -253,13 +253,7 @@ impl Transform {
             Self::Spaced => chars.flat_map(|c| [' ', c]).skip(1).collect(),
             Self::Base64 => BASE64_STANDARD.encode(text),
             Self::Hex => hex::encode(text),
-            Self::Rot13 => chars
-                .map(|c| match c {
-                    'a'..='m' | 'A'..='M' => char::from(c as u8 + 13),
-                    'n'..='z' | 'N'..='Z' => char::from(c as u8 - 13),
-                    _ => c,
-                })
-                .collect(),
+            Self::Rot13 => rot13(text),
             Self::Leet => chars
                 .map(|c| "aeiost".find(c).map_or(c, |at| char::from(b"431057"[at])))
                 .collect(),

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rand::{Rng, RngExt};
 
-use crate::types::named_enum;
+use crate::{text::rot13, types::named_enum};
 
 named_enum! {
     Transform {
@@ -32,7 +32,7 @@ impl Transform {
             Self::Base64 => BASE64_STANDARD.encode(text),
             Self::Hex => hex::encode(text),
             Self::Percent => utf8_percent_encode(text, NON_ALPHANUMERIC).to_string(),
-            Self::Rot13 => text.chars().map(rot13).collect(),
+            Self::Rot13 => rot13(text),
             Self::Reverse => text.chars().rev().collect(),
             Self::Leet => substitute(text, LEET, rng),
             Self::Homoglyph => substitute(text, CYRILLIC, rng),
@@ -56,14 +56,6 @@ impl Transform {
             }
             Self::Spaced => text.chars().map(String::from).collect::<Vec<_>>().join(" "),
         }
-    }
-}
-
-fn rot13(c: char) -> char {
-    match c {
-        'a'..='m' | 'A'..='M' => (c as u8 + 13).into(),
-        'n'..='z' | 'N'..='Z' => (c as u8 - 13).into(),
-        _ => c,
     }
 }
 
