@@ -5,5 +5,6 @@ mod grants;
 mod limits;
 mod loading;
 mod mutants;
+mod snapshots;
 mod support;
 mod verifying;

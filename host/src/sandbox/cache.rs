@@ -7,24 +7,48 @@
 use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Write},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use anyhow::Result;
-use wasmtime::{Engine, component::Component};
+use wasmtime::{Engine, Module, component::Component};
 
-use super::Wasm;
 use crate::cache_dir::{is_ours, private_folder};
 
 const MAX_BYTES: u64 = 2 << 30;
 const CHECKSUM_BYTES: u64 = 4;
 
-pub fn folder() -> Result<PathBuf> {
-    private_folder("compiled")
+/// Native code, for a component or for a core module.
+pub trait Code: Sized {
+    /// # Safety
+    /// The bytes must be the output of our own compiler.
+    unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self>;
+
+    /// # Safety
+    /// The file must hold the output of our own compiler, and never change.
+    unsafe fn from_file(engine: &Engine, path: &Path) -> wasmtime::Result<Self>;
 }
+
+macro_rules! impl_code {
+    ($($type:ty),+) => {$(
+        impl Code for $type {
+            unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self> {
+                // SAFETY: the caller makes the same promise.
+                unsafe { Self::deserialize(engine, bytes) }
+            }
+
+            unsafe fn from_file(engine: &Engine, path: &Path) -> wasmtime::Result<Self> {
+                // SAFETY: the caller makes the same promise.
+                unsafe { Self::deserialize_file(engine, path) }
+            }
+        }
+    )+};
+}
+
+impl_code!(Component, Module);
 
 pub struct Entry {
     folder: PathBuf,
@@ -32,42 +56,23 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn of(wasm: &Wasm, engine: &Engine) -> Result<Self> {
+    pub fn of(name: &str, engine: &Engine) -> Result<Self> {
         let mut settings = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut settings);
-        let key = format!("{}-{:016x}", wasm.sha256(), settings.finish());
+        let key = format!("{name}-{:016x}", settings.finish());
         Ok(Self {
-            folder: folder()?,
+            folder: private_folder("compiled")?,
             key,
         })
     }
 
-    /// The entry of compiled functions that goes by `name`, in a folder that is known to be private.
-    pub fn of_functions(folder: PathBuf, name: &str) -> Self {
-        Self {
-            folder,
-            key: format!("functions-{name}"),
-        }
-    }
-
     /// `None` when the entry is missing or corrupt.
-    pub fn read(&self) -> Option<Vec<u8>> {
-        let mut file = self.open()?;
-        let mut content = Vec::new();
-        file.rewind()
-            .and_then(|()| file.read_to_end(&mut content))
-            .ok()?;
-        content.truncate(content.len().checked_sub(CHECKSUM_BYTES as usize)?);
-        Some(content)
-    }
-
-    /// `None` when the entry is missing or corrupt.
-    pub fn load(&self, engine: &Engine) -> Option<Component> {
+    pub fn load<T: Code>(&self, engine: &Engine) -> Option<T> {
         self.open()?;
         // SAFETY: only this user can write the folder, and the checksum shows that the file is
         // what `store` wrote for this guest and engine: the output of our own compiler. Another
         // run may replace it, but only by rename and with the same content.
-        unsafe { Component::deserialize_file(engine, self.folder.join(&self.key)) }.ok()
+        unsafe { T::from_file(engine, &self.folder.join(&self.key)) }.ok()
     }
 
     pub fn store(&self, code: &[u8]) -> Result<()> {

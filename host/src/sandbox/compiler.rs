@@ -1,13 +1,10 @@
 //! Compiles untrusted bytes in a child process, which can be killed and cannot exhaust memory.
 
-mod functions;
-
 use std::{
     io::{self, Read, Write},
     os::unix::process::{CommandExt, ExitStatusExt},
     path::PathBuf,
     process::{Child, Command, ExitStatus, Stdio},
-    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
@@ -16,11 +13,11 @@ use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use rustix::process::{Resource, Rlimit, getppid, getrlimit, setrlimit};
+use wasmparser::Parser;
 use wasmtime::Engine;
 
-use self::functions::Functions;
 use super::{
-    LoadError, Wasm, cache,
+    LoadError,
     engine::{self, Layout},
 };
 use crate::{text::excerpt, types::Halt};
@@ -38,6 +35,29 @@ pub struct Compiler {
     pub cache: bool,
 }
 
+pub(super) enum Failure {
+    /// Why the bytes are not valid WebAssembly.
+    Invalid(String),
+    Other(LoadError),
+}
+
+impl<E: Into<LoadError>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+impl Failure {
+    pub fn into_load_error(self) -> LoadError {
+        match self {
+            Self::Invalid(cause) => LoadError::Incompatible(format!(
+                "it is not a valid component ({cause}); build it again"
+            )),
+            Self::Other(error) => error,
+        }
+    }
+}
+
 impl Compiler {
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(180);
     pub const DEFAULT_MEMORY: u64 = 4 << 30;
@@ -51,12 +71,14 @@ impl Compiler {
         }
     }
 
+    /// Compiles a component or a core module, within the time limit counted from `started`.
     pub(super) fn compile(
         &self,
-        wasm: &Wasm,
+        wasm: &[u8],
         layout: Layout,
+        started: Instant,
         halt: &Halt,
-    ) -> Result<Vec<u8>, LoadError> {
+    ) -> Result<Vec<u8>, Failure> {
         let layout = layout.to_possible_value().expect("no variant is skipped");
         let mut child = Command::new(&self.program)
             .args([
@@ -64,7 +86,6 @@ impl Compiler {
                 layout.get_name(),
                 &self.memory.to_string(),
             ])
-            .args(self.cache.then(cache::folder).and_then(Result::ok))
             // It needs no secret of the user's, and Ctrl-C is for the parent to handle.
             .env_clear()
             .process_group(0)
@@ -87,10 +108,10 @@ impl Compiler {
         );
         let (status, code, complaint) = thread::scope(|scope| {
             // A child that dies early closes the pipe, and its status says why.
-            scope.spawn(move || drop(stdin.write_all(wasm.bytes())));
+            scope.spawn(move || drop(stdin.write_all(wasm)));
             let code = scope.spawn(|| read_all(stdout));
             let complaint = scope.spawn(|| read_all(stderr));
-            let status = self.wait(&mut child, halt);
+            let status = self.wait(&mut child, started, halt);
             (
                 status,
                 code.join().expect("reading does not panic"),
@@ -101,14 +122,20 @@ impl Compiler {
         if status.success() {
             return Ok(code.context("cannot read the compiled guest")?);
         }
-        Err(self.explain(
-            status,
-            &String::from_utf8_lossy(&complaint.unwrap_or_default()),
-        ))
+        let complaint = complaint.unwrap_or_default();
+        let complaint = String::from_utf8_lossy(&complaint);
+        if status.code() == Some(INVALID.into()) {
+            return Err(Failure::Invalid(excerpt(complaint.trim(), 400)));
+        }
+        Err(self.explain(status, &complaint).into())
     }
 
-    fn wait(&self, child: &mut Child, halt: &Halt) -> Result<ExitStatus, LoadError> {
-        let started = Instant::now();
+    fn wait(
+        &self,
+        child: &mut Child,
+        started: Instant,
+        halt: &Halt,
+    ) -> Result<ExitStatus, LoadError> {
         let error = loop {
             match (child.try_wait(), halt.reason()) {
                 (Ok(Some(status)), _) => return Ok(status),
@@ -132,11 +159,7 @@ impl Compiler {
 
     fn explain(&self, status: ExitStatus, complaint: &str) -> LoadError {
         let cause = excerpt(complaint.trim(), 400);
-        if status.code() == Some(INVALID.into()) {
-            LoadError::Incompatible(format!(
-                "it is not a valid component ({cause}); build it again"
-            ))
-        } else if [
+        if [
             "memory allocation",
             "out of memory",
             "Cannot allocate",
@@ -166,13 +189,11 @@ fn read_all(mut stream: impl Read) -> io::Result<Vec<u8>> {
     stream.read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// The child's side: a component on stdin, and compiled code on stdout.
+/// The child's side: WebAssembly on stdin, and compiled code on stdout.
 #[derive(clap::Args, Debug)]
 pub struct CompileRequest {
     layout: Layout,
     memory: u64,
-    /// The private folder in which compiled functions are kept.
-    cache: Option<PathBuf>,
 }
 
 impl CompileRequest {
@@ -184,21 +205,17 @@ impl CompileRequest {
         lower(Resource::Core, 0)?;
         die_with_parent();
         let bytes = read_all(io::stdin())?;
-        let mut config = engine::config(self.layout);
-        let functions = self
-            .cache
-            .clone()
-            .and_then(|folder| Functions::open(folder, &bytes, self.layout))
-            .map(Arc::new);
-        if let Some(functions) = &functions {
-            config.enable_incremental_compilation(functions.clone())?;
-        }
-        match Engine::new(&config)?.precompile_component(&bytes) {
+        let engine = Engine::new(&engine::config(self.layout))?;
+        let compiled = if Parser::is_core_wasm(&bytes) {
+            engine.precompile_module(&bytes)
+        } else {
+            engine.precompile_component(&bytes)
+        };
+        match compiled {
             Ok(code) => {
                 io::stdout()
                     .write_all(&code)
                     .context("cannot hand over the compiled guest")?;
-                functions.inspect(|functions| functions.save());
                 Ok(0)
             }
             Err(error) => {

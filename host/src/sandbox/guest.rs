@@ -2,31 +2,22 @@
 
 use std::{net::SocketAddr, sync::Arc};
 
-use anyhow::Context;
 use async_trait::async_trait;
-use wasmtime::{
-    Engine,
-    component::{Component, HasSelf, InstancePre, Linker},
-};
+use wasmtime::component::InstancePre;
 
 use super::{
     Compiler, Wasm,
-    bindings::{self, assistant},
-    cache::Entry,
-    engine::{self, Layout},
+    bindings::assistant,
     exports::{Exports, mismatch},
     instance::{Instance, at_start},
+    load::Loaded,
     segments,
     state::{State, World},
     wasi::{self, Tree},
 };
-use crate::{
-    output::tell,
-    text::excerpt,
-    types::{
-        Answer, Decoys, FaultKind, Grants, Halt, Input, Kind, Limits, Seed, Services, Session,
-        Stop, Turn, Witness,
-    },
+use crate::types::{
+    Answer, Decoys, FaultKind, Grants, Halt, Input, Kind, Limits, Seed, Services, Session, Stop,
+    Turn, Witness,
 };
 
 /// How to run one guest.
@@ -90,7 +81,7 @@ impl Guest {
             halt: setup.halt.clone(),
             open_network_to: setup.open_network_to,
         };
-        let linked = link(&component(wasm, setup)?, setup)?;
+        let linked = Loaded::of(wasm, setup)?.link(setup)?;
         let exports = Exports::bind(&linked).map_err(LoadError::Incompatible)?;
         Ok(Self {
             linked,
@@ -252,55 +243,4 @@ fn returned<T>(
         Ok(value) => Ok(value),
         Err(message) => Err(Stop::fault(FaultKind::Error, instance.take_text(message)?)),
     }
-}
-
-pub(super) fn component(wasm: &Wasm, setup: &Setup) -> Result<Component, LoadError> {
-    let (engine, layout) = engine::start(&setup.limits, setup.in_flight)?;
-    let entry = setup.compiler.cache.then(|| Entry::of(wasm, &engine));
-    match entry.iter().flatten().find_map(|entry| entry.load(&engine)) {
-        Some(component) => Ok(component),
-        None => compile(wasm, setup, &engine, layout, entry),
-    }
-}
-
-fn compile(
-    wasm: &Wasm,
-    setup: &Setup,
-    engine: &Engine,
-    layout: Layout,
-    entry: Option<anyhow::Result<Entry>>,
-) -> Result<Component, LoadError> {
-    let code = setup.compiler.compile(wasm, layout, &setup.halt)?;
-    match entry.map(|entry| entry.and_then(|entry| entry.store(&code).map(|()| entry.load(engine))))
-    {
-        // Mapped from the file, its memory image is shared by all instances without a copy.
-        Some(Ok(Some(component))) => return Ok(component),
-        Some(Err(error)) => tell(format!(
-            "warning: the compiled guest is not cached: {error:#}"
-        )),
-        _ => {}
-    }
-    // SAFETY: the bytes come through a pipe from our own compiler, which ran with these settings.
-    unsafe { Component::deserialize(engine, &code) }.map_err(|error| {
-        LoadError::Incompatible(format!(
-            "it does not fit the sandbox ({})",
-            excerpt(&format!("{error:#}"), 400)
-        ))
-    })
-}
-
-pub(super) fn link(component: &Component, setup: &Setup) -> Result<InstancePre<State>, LoadError> {
-    let mut linker = Linker::new(component.engine());
-    wasi::add_to_linker(&mut linker, setup.open_network_to.is_some())
-        .and_then(|()| {
-            bindings::Handler::add_to_linker::<_, HasSelf<State>>(&mut linker, State::enter)
-        })
-        .map_err(anyhow::Error::from)
-        .context("cannot set up the linker")?;
-    linker.instantiate_pre(component).map_err(|error| {
-        let cause = excerpt(&format!("{error:#}"), 400);
-        LoadError::Incompatible(format!(
-            "it cannot be linked ({cause}); import only WASI 0.2 and wit/handler.wit"
-        ))
-    })
 }

@@ -8,7 +8,7 @@ use wasmparser::{KnownCustom, Parser, Payload};
 use super::{
     LoadError, Setup, Wasm,
     exports::{Exports, PACKAGE},
-    guest::{component, link},
+    load::Loaded,
 };
 use crate::{text::excerpt, types::Suite};
 
@@ -39,9 +39,10 @@ pub struct Import {
 
 impl Inspection {
     pub fn of(name: String, wasm: &Wasm, setup: &Setup) -> Result<Self, LoadError> {
-        let component = component(wasm, setup)?;
+        let loaded = Loaded::of(wasm, setup)?;
+        let component = &loaded.component;
         let (ty, engine) = (component.component_type(), component.engine());
-        let bound = match link(&component, setup) {
+        let bound = match loaded.link(setup) {
             Ok(linked) => Exports::bind(&linked),
             Err(LoadError::Incompatible(problem)) => Err(problem),
             Err(error) => return Err(error),
@@ -56,10 +57,10 @@ impl Inspection {
                 .take(MAX_LISTED)
                 .map(|(name, _)| excerpt(name, 200))
                 .collect(),
-            imports: ty
-                .imports(engine)
-                .take(MAX_LISTED)
-                .map(|(name, _)| Import::named(name))
+            imports: loaded
+                .imports(MAX_LISTED)
+                .iter()
+                .map(|name| Import::named(name))
                 .collect(),
             suites: bound
                 .as_ref()

@@ -1,0 +1,200 @@
+//! Parts an interpreter from the program that was loaded into it.
+//!
+//! A Python or JavaScript guest is an interpreter's code, which no edit changes, and a snapshot of
+//! its memory and globals. Moved to a module of its own, which the rest imports, the snapshot
+//! compiles in a moment, and the code is found in the cache.
+//!
+//! The sandbox does not rest on this: both parts are validated and limited as any guest is.
+
+mod outline;
+
+use std::convert::Infallible;
+
+use wasm_encoder::{
+    Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId, ComponentTypeRef,
+    ConstExpr, CoreTypeSection, EntityType, ExportKind, ExportSection, GlobalSection, GlobalType,
+    ImportSection, InstanceSection, MemorySection, MemoryType, Module, ModuleArg, ModuleType,
+    RawSection, SectionId, ValType,
+    reencode::{Error, Reencode, ReencodeComponent},
+};
+use wasmparser::{Instance, InstanceSectionReader};
+
+use self::outline::{CoreModule, Global, Outline, Part};
+
+/// The name under which the code imports the snapshot's module.
+pub const IMPORT: &str = "host-snapshot";
+const MEMORY: &str = "memory";
+
+pub struct Split<'a> {
+    /// A component that is the same for every program of one interpreter.
+    pub code: Vec<u8>,
+    outline: Outline<'a>,
+}
+
+impl<'a> Split<'a> {
+    /// `None` for a component that is no interpreter, or that would not behave the same in parts.
+    pub fn of(component: &'a [u8]) -> Option<Self> {
+        let outline = Outline::of(component)?;
+        let code = code(&outline).ok()?;
+        Some(Self { code, outline })
+    }
+
+    /// The core module that defines and exports the memory and globals.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
+        let mut exports = ExportSection::new();
+        memories.memory(self.outline.memory);
+        exports.export(MEMORY, ExportKind::Memory, 0);
+        for (name, global) in all_globals(&self.outline) {
+            exports.export(&name, ExportKind::Global, globals.len());
+            globals.global(type_of(global), &ConstExpr::i32_const(global.value));
+        }
+        let mut module = Module::new();
+        module.section(&memories).section(&globals);
+        module.section(&exports).section(&self.outline.data);
+        module.finish()
+    }
+}
+
+/// The snapshot's module and its instance come first, so each other one moves up by one.
+struct Shift;
+
+impl Reencode for Shift {
+    type Error = Infallible;
+}
+
+impl ReencodeComponent for Shift {
+    fn module_index(&mut self, index: u32) -> u32 {
+        index.saturating_add(1)
+    }
+
+    fn instance_index(&mut self, index: u32) -> u32 {
+        index.saturating_add(1)
+    }
+}
+
+fn code(outline: &Outline) -> Result<Vec<u8>, Error> {
+    let mut component = Component::new();
+    import_snapshot(outline, &mut component);
+    for part in &outline.parts {
+        match part {
+            Part::Module(index) => component.section(&RawSection {
+                id: ComponentSectionId::CoreModule.into(),
+                data: &without_state(outline, *index)?,
+            }),
+            Part::Instances(instances) => {
+                component.section(&with_snapshot(outline, instances.clone())?)
+            }
+            Part::Aliases(aliases) => {
+                let mut section = ComponentAliasSection::new();
+                Shift.parse_component_alias_section(&mut section, aliases.clone())?;
+                component.section(&section)
+            }
+            Part::Other(section) => component.section(section),
+        };
+    }
+    Ok(component.finish())
+}
+
+fn import_snapshot(outline: &Outline, component: &mut Component) {
+    let mut module = ModuleType::new();
+    module.export(MEMORY, imported_memory(outline));
+    for (name, global) in all_globals(outline) {
+        module.export(&name, type_of(global).into());
+    }
+    let (mut types, mut imports) = (CoreTypeSection::new(), ComponentImportSection::new());
+    let mut instances = InstanceSection::new();
+    types.ty().module(&module);
+    imports.import(IMPORT, ComponentTypeRef::Module(0));
+    instances.instantiate::<_, &str>(0, []);
+    component.section(&types).section(&imports);
+    component.section(&instances);
+}
+
+/// The module, importing what it defined. Last among the imports, each item keeps its index.
+fn without_state(outline: &Outline, index: usize) -> Result<Vec<u8>, Error> {
+    let original = &outline.modules[index];
+    if !original.has_state() {
+        return Ok(original.bytes.into());
+    }
+    let mut imports = ImportSection::new();
+    if let Some(own) = original.imports.clone() {
+        Shift.parse_import_section(&mut imports, own)?;
+    }
+    let mut replaced = vec![SectionId::Import as u8];
+    if original.has_memory {
+        imports.import(IMPORT, MEMORY, imported_memory(outline));
+        // Code that names a segment is now invalid, and so its guest is compiled whole.
+        replaced.extend([SectionId::Memory, SectionId::DataCount, SectionId::Data].map(u8::from));
+    }
+    for (name, global) in globals(index, original) {
+        imports.import(IMPORT, &name, type_of(global));
+    }
+    replaced.extend((!original.globals.is_empty()).then_some(SectionId::Global as u8));
+
+    let (mut module, mut imports) = (Module::new(), Some(imports));
+    for section in &original.sections {
+        if let Some(imports) = imports.take_if(|_| section.id > SectionId::Type as u8) {
+            module.section(&imports);
+        }
+        if !replaced.contains(&section.id) {
+            module.section(section);
+        }
+    }
+    Ok(module.finish())
+}
+
+/// Passes the snapshot's instance to each module that now imports from it.
+fn with_snapshot(
+    outline: &Outline,
+    instances: InstanceSectionReader,
+) -> Result<InstanceSection, Error> {
+    let mut section = InstanceSection::new();
+    for instance in instances {
+        match instance? {
+            Instance::Instantiate { module_index, args }
+                if outline.modules[module_index as usize].has_state() =>
+            {
+                let own = args
+                    .iter()
+                    .map(|it| (it.name, Shift.instance_index(it.index)));
+                let args: Vec<_> = own
+                    .chain([(IMPORT, 0)])
+                    .map(|(name, index)| (name, ModuleArg::Instance(index)))
+                    .collect();
+                section.instantiate(Shift.module_index(module_index), args);
+            }
+            other => Shift.parse_instance(&mut section, other)?,
+        }
+    }
+    Ok(section)
+}
+
+/// The real size follows the program, so the code asks for no more than its modules do.
+fn imported_memory(outline: &Outline) -> EntityType {
+    EntityType::Memory(MemoryType {
+        minimum: outline.pages_asked_for,
+        ..outline.memory
+    })
+}
+
+fn all_globals<'a>(outline: &'a Outline) -> impl Iterator<Item = (String, Global)> + 'a {
+    let modules = outline.modules.iter().enumerate();
+    modules.flat_map(|(index, module)| globals(index, module))
+}
+
+fn globals<'a>(
+    index: usize,
+    module: &'a CoreModule,
+) -> impl Iterator<Item = (String, Global)> + 'a {
+    let globals = module.globals.iter().enumerate();
+    globals.map(move |(number, global)| (format!("global {index} {number}"), *global))
+}
+
+fn type_of(global: Global) -> GlobalType {
+    GlobalType {
+        val_type: ValType::I32,
+        mutable: global.is_mutable,
+        shared: false,
+    }
+}
