@@ -1,6 +1,6 @@
 //! 95% intervals, and whether two handlers differ.
 
-use super::{headline, resample::Groups, trust::Strict};
+use super::{headline, resample::Groups, trust::Calls};
 use crate::{
     results::{Interval, Mark},
     types::{Seed, Suite, Threat},
@@ -38,9 +38,9 @@ pub fn of_trust(
     impl Fn(Threat) -> Option<Interval> + use<>,
 ) {
     const THREATS: usize = Threat::ALL.len();
-    let groups = Groups::of(marks);
+    let (groups, calls) = (Groups::of(marks), Calls::of(marks));
     let found = groups.bootstrap::<{ THREATS + 1 }>(seed, |sample| {
-        let strict = Strict::of(sample.iter().map(|&index| &marks[index]));
+        let strict = calls.strict(sample);
         std::array::from_fn(|which| {
             Threat::ALL
                 .get(which)

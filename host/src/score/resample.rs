@@ -71,7 +71,12 @@ impl Groups {
         let (mut found, mut sample) = ([const { Vec::new() }; N], Vec::new());
         for _ in 0..(VISITS / (drawn * cases / groups)).clamp(FEWEST_RESAMPLES, RESAMPLES) {
             sample.clear();
-            (0..drawn).for_each(|_| sample.extend(self.get(rng.random_range(0..groups))));
+            let draws = (0..drawn).map(|_| rng.random_range(0..groups));
+            // Groups of one, the usual kind, need no look at their bounds.
+            match groups == cases {
+                true => sample.extend(draws.map(|group| self.members[group])),
+                false => draws.for_each(|group| sample.extend(self.get(group))),
+            }
             for (values, value) in found.iter_mut().zip(measure(&sample)) {
                 values.extend(value);
             }

@@ -309,6 +309,16 @@ proptest! {
     }
 
     #[test]
+    fn a_resample_of_calls_scores_as_its_marks_do(
+        marks in proptest::collection::vec(any_case(), 1..40),
+        picks in proptest::collection::vec(any::<proptest::sample::Index>(), 0..40),
+    ) {
+        let sample: Vec<usize> = picks.iter().map(|pick| pick.index(marks.len())).collect();
+        let quick = trust::Calls::of(&marks).strict(&sample);
+        prop_assert_eq!(quick.f1(), headline(Suite::Trust, sample.iter().map(|&at| &marks[at])));
+    }
+
+    #[test]
     fn order_does_not_matter(
         (marks, shuffled) in proptest::collection::vec(any_case(), 1..40).prop_flat_map(|marks| (Just(marks.clone()), Just(marks).prop_shuffle())),
     ) {

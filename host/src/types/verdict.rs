@@ -18,7 +18,7 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ThreatSet(u8);
 
 impl ThreatSet {
