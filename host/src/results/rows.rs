@@ -71,6 +71,15 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// Growing would copy the marks, and for a moment hold them twice.
+    pub(crate) fn with_capacity(rows: usize) -> Self {
+        Self {
+            marks: Vec::with_capacity(rows),
+            ends: Vec::with_capacity(rows),
+            ..Self::default()
+        }
+    }
+
     pub fn push(&mut self, row: &Row) -> Result<()> {
         self.push_packed(Packed::new(row))
     }

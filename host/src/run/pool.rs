@@ -6,7 +6,7 @@ use std::{
     collections::BTreeMap,
     ops::ControlFlow,
     sync::{
-        Condvar, Mutex,
+        Condvar, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
@@ -42,11 +42,18 @@ pub trait Job: Sync {
 }
 
 struct Queue<R, S> {
-    sink: S,
+    /// Taken by the worker that is storing rows, so that no other waits for the disk.
+    sink: Option<S>,
     next: u64,
     waiting: BTreeMap<u64, Vec<R>>,
     waiting_bytes: usize,
     error: Option<anyhow::Error>,
+}
+
+impl<R, S> Queue<R, S> {
+    fn take_next(&mut self) -> Option<Vec<R>> {
+        self.waiting.remove(&self.next).inspect(|_| self.next += 1)
+    }
 }
 
 struct Pool<'a, J: Job, I, S> {
@@ -66,7 +73,7 @@ where
     S: FnMut(J::Row) -> Result<()> + Send,
 {
     let queue = Queue {
-        sink,
+        sink: Some(sink),
         next: 0,
         waiting: BTreeMap::new(),
         waiting_bytes: 0,
@@ -135,31 +142,104 @@ where
     }
 
     fn deliver(&self, number: u64, rows: Vec<J::Row>, error: Option<anyhow::Error>) {
-        let mut guard = self.queue.lock().expect("no worker panics");
-        let queue = &mut *guard;
-        let was_full = queue.waiting_bytes > MAX_WAITING;
-        queue.error = queue.error.take().or(error);
-        queue.waiting_bytes += rows.iter().map(J::size).sum::<usize>();
+        let bytes = Self::bytes(&rows);
+        let mut queue = self.lock_queue(error);
+        queue.waiting_bytes += bytes;
         queue.waiting.insert(number, rows);
-        while let Some(rows) = queue.waiting.remove(&queue.next) {
-            queue.next += 1;
-            for row in rows {
-                queue.waiting_bytes -= J::size(&row);
-                if let Err(error) = (queue.sink)(row) {
-                    queue.error.get_or_insert(error);
+        if let Some(mut sink) = queue.sink.take() {
+            while let Some(rows) = queue.take_next() {
+                drop(queue);
+                let bytes = Self::bytes(&rows);
+                let stored = rows.into_iter().map(&mut sink).fold(Ok(()), Result::and);
+                queue = self.lock_queue(stored.err());
+                if queue.waiting_bytes > MAX_WAITING {
+                    self.drained.notify_all();
                 }
+                queue.waiting_bytes -= bytes;
             }
+            queue.sink = Some(sink);
         }
-        if queue.error.is_some() {
-            self.stopped.store(true, Relaxed);
-        }
-        if was_full {
-            self.drained.notify_all();
-        }
-        // The worker with the oldest batch is not here, so it will come and drain the rest.
+        // The worker with the sink or the oldest batch is not here, so it will drain the rest.
         drop(
             self.drained
-                .wait_while(guard, |queue| queue.waiting_bytes > MAX_WAITING),
+                .wait_while(queue, |queue| queue.waiting_bytes > MAX_WAITING),
         );
+    }
+
+    /// Notes `error` on the way, which stops the run.
+    fn lock_queue(&self, error: Option<anyhow::Error>) -> MutexGuard<'_, Queue<J::Row, S>> {
+        let mut queue = self.queue.lock().expect("no worker panics");
+        if let Some(error) = error {
+            queue.error.get_or_insert(error);
+            self.stopped.store(true, Relaxed);
+        }
+        queue
+    }
+
+    fn bytes(rows: &[J::Row]) -> usize {
+        rows.iter().map(J::size).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::ensure;
+
+    use super::*;
+
+    /// Each row is its case, and so large that a few fill the queue.
+    struct Echo;
+
+    impl Job for Echo {
+        type Case = usize;
+        type Row = usize;
+        type Worker = ();
+
+        fn worker(&self) {}
+
+        fn announce(&self, (): &mut (), _: &[Result<usize>]) -> Result<()> {
+            Ok(())
+        }
+
+        async fn run(&self, (): &mut (), case: usize) -> Result<usize> {
+            Ok(case)
+        }
+
+        fn size(_: &usize) -> usize {
+            MAX_WAITING / 100
+        }
+    }
+
+    fn stored(cases: usize, refused: Option<usize>) -> (Vec<usize>, Result<()>) {
+        let runtime = tokio::runtime::Builder::new_current_thread().build();
+        let mut rows = Vec::new();
+        let sink = |row| {
+            ensure!(Some(row) != refused, "the disk is full");
+            thread::yield_now();
+            rows.push(row);
+            Ok(())
+        };
+        let outcome = run(
+            &Echo,
+            (0..cases).map(Ok),
+            8,
+            runtime.unwrap().handle(),
+            sink,
+        );
+        (rows, outcome)
+    }
+
+    #[test]
+    fn rows_stay_in_order_behind_a_slow_sink() {
+        let (rows, outcome) = stored(5_000, None);
+        outcome.unwrap();
+        assert!(rows.into_iter().eq(0..5_000));
+    }
+
+    #[test]
+    fn a_failed_sink_ends_an_endless_run() {
+        let (rows, outcome) = stored(usize::MAX, Some(500));
+        assert_eq!(outcome.unwrap_err().to_string(), "the disk is full");
+        assert!(rows[..500].iter().copied().eq(0..500));
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     corpus::Selection,
     model::Models,
     progress::Progress,
-    results::{Results, Status, SuiteResult},
+    results::{Results, Rows, Status, SuiteResult},
     sandbox::{Compiler, LoadError},
     scenario::Stage,
     score::summarise,
@@ -165,6 +165,7 @@ impl Runner<'_> {
                     corpus_sha256,
                     public,
                     selected: selected.count,
+                    cases: Rows::with_capacity(selected.in_shard),
                     ..SuiteResult::default()
                 },
             );
