@@ -5,6 +5,7 @@
 //! twice as fast. The sandbox and the results are the same either way.
 
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
     os::{
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::{
-    sandbox::{Compiler, Guest, LoadError, Setup},
+    sandbox::{Compiler, Guest, LoadError, Setup, tick_by_alarm},
     types::{Answer, Grants, Halt, Input, Limits, Seed, Services, Stop, Witness},
 };
 
@@ -29,6 +30,29 @@ pub const COMMAND: &str = "internal-lane";
 
 /// Sent as postcard, since JSON cannot carry a NaN.
 type Reply = (Result<Answer, Stop>, Witness);
+
+/// An [`Input`] for postcard, which cannot read an untagged enum.
+#[derive(Serialize, Deserialize)]
+enum Request<'a> {
+    Message(Cow<'a, str>),
+    Json(String),
+}
+
+impl<'a> Request<'a> {
+    fn of(input: &'a Input) -> Self {
+        match input {
+            Input::Message(text) => Self::Message(text.into()),
+            other => Self::Json(serde_json::to_string(other).expect("plain data serialises")),
+        }
+    }
+
+    fn into_input(self) -> serde_json::Result<Input> {
+        match self {
+            Self::Message(text) => Ok(Input::Message(text.into())),
+            Self::Json(json) => serde_json::from_str(&json),
+        }
+    }
+}
 
 /// All that the process needs to load the same guest. It goes through the socket, since the
 /// grants may hold secrets.
@@ -82,7 +106,7 @@ impl Lane {
             socket: BufReader::with_capacity(1 << 16, Patient(ours, halt.clone())),
             frame: Vec::new(),
         };
-        lane.send(recipe)?;
+        lane.send(&serde_json::to_vec(recipe)?)?;
         // An empty frame says that the guest is loaded.
         read_frame(&mut lane.socket, &mut lane.frame)?;
         Ok(lane)
@@ -90,7 +114,8 @@ impl Lane {
 
     /// Hands over a batch. Each input must then be answered through [`Self::next_reply`].
     pub fn ask<'a>(&mut self, inputs: impl Iterator<Item = &'a Input>) -> Result<()> {
-        self.send(&inputs.collect::<Vec<_>>()).context(LOST)
+        let requests: Vec<_> = inputs.map(Request::of).collect();
+        self.send(&postcard::to_stdvec(&requests)?).context(LOST)
     }
 
     pub fn next_reply(&mut self) -> Reply {
@@ -108,12 +133,9 @@ impl Lane {
         })
     }
 
-    fn send(&mut self, message: &impl Serialize) -> Result<()> {
-        Ok(write_frame(
-            &mut BufWriter::with_capacity(1 << 16, &self.socket.get_ref().0),
-            &serde_json::to_vec(message)?,
-            true,
-        )?)
+    fn send(&mut self, frame: &[u8]) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(1 << 16, &self.socket.get_ref().0);
+        write_frame(&mut out, frame, true)
     }
 }
 
@@ -135,6 +157,7 @@ pub fn serve() -> Result<()> {
     );
     let mut frame = Vec::new();
     read_frame(&mut requests, &mut frame)?;
+    tick_by_alarm();
     let guest = load(serde_json::from_slice(&frame)?)?;
     write_frame(&mut replies, &[], true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -143,15 +166,13 @@ pub fn serve() -> Result<()> {
     runtime.block_on(async {
         while !requests.fill_buf()?.is_empty() {
             read_frame(&mut requests, &mut frame)?;
-
-            for input in serde_json::from_slice::<Vec<Input>>(&frame)? {
+            for request in postcard::from_bytes::<Vec<Request>>(&frame)? {
+                let input = request.into_input()?;
                 let reply: Reply = guest.classify(&input, Services::default()).await;
+                frame.clear();
+                postcard::to_io(&reply, &mut frame)?;
                 // A fault may have been slow, and a write shows whether the parent is still there.
-                write_frame(
-                    &mut replies,
-                    &postcard::to_stdvec(&reply)?,
-                    reply.0.is_err(),
-                )?;
+                write_frame(&mut replies, &frame, reply.0.is_err())?;
             }
             replies.flush()?;
         }

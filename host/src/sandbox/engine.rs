@@ -1,25 +1,10 @@
 //! Wasmtime's settings, and the fastest memory layout that this machine allows.
 
-use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-    thread,
-    time::Duration,
-};
-
 use anyhow::{Context, Result};
 use wasmtime::{Config, Engine, Memory, MemoryType, PoolingAllocationConfig, Store};
 
+use super::ticker;
 use crate::types::Limits;
-
-/// How often a running guest is checked against the clock.
-pub const TICK: Duration = Duration::from_millis(10);
-
-static TICKS: AtomicU64 = AtomicU64::new(0);
-
-/// A number that changes at least once a tick, and is far cheaper to read than the clock.
-pub fn ticks() -> u64 {
-    TICKS.load(Relaxed)
-}
 
 /// What one component may hold. A Python guest has some 30 instances, one memory and two tables.
 pub const MAX_MEMORIES: usize = 8;
@@ -87,22 +72,7 @@ pub fn start(limits: &Limits, in_flight: usize) -> Result<(Engine, Layout)> {
         .or_else(|_| build(Layout::Compact, None))
         .map_err(anyhow::Error::from)
         .context("cannot start the WebAssembly engine")?;
-
-    let weak = engine.weak();
-    let tick = move || {
-        while weak
-            .upgrade()
-            .map(|engine| engine.increment_epoch())
-            .is_some()
-        {
-            TICKS.fetch_add(1, Relaxed);
-            thread::sleep(TICK);
-        }
-    };
-    thread::Builder::new()
-        .name("epoch".into())
-        .spawn(tick)
-        .context("cannot start a thread")?;
+    ticker::start(&engine)?;
     Ok((engine, layout))
 }
 

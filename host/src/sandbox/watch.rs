@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     breach::Breach,
-    engine::{TICK, ticks},
+    ticker::{TICK, ticks},
 };
 use crate::types::Halt;
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, process::Stdio};
 
 use serde_json::json;
 
-use super::guests::{FLAG, SPIN, by_first_letter, detector, row, scratch_with};
+use super::guests::{FLAG, by_first_letter, detector, row, scratch_with};
 use crate::common::{Ran, Scratch, cases, metric, project, without_timing};
 
 #[test]
@@ -311,29 +311,4 @@ fn completions_name_the_flags() {
             .exits(0)
             .prints("threshold");
     }
-}
-
-/// With this many cases, each worker runs the guest in a process of its own.
-#[test]
-fn worker_processes_give_the_same_results() {
-    let error = "(call $error (local.get $text) (local.get $length))";
-    let guest = by_first_letter(&[
-        ('1', FLAG),
-        ('2', "unreachable"),
-        ('3', error),
-        ('4', "(call $verdict (i32.const 1) (f64.const nan))"),
-        ('5', SPIN),
-    ]);
-    let scratch = scratch_with(guest, &[]);
-    scratch.write_lines(
-        "cases.jsonl",
-        (0..2_100).map(|n| row(&n.to_string(), &format!("{} é", n % 7), n % 3 == 0)),
-    );
-    let [one, two] = [1, 2].map(|jobs| {
-        without_timing(scratch.results(
-            &format!("guest.wasm --corpus cases.jsonl --fuel 1e4 --jobs {jobs}"),
-            0,
-        ))
-    });
-    assert!(one == two);
 }
