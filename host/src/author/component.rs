@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use wasi_preview1_component_adapter_provider::{
     WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_REACTOR_ADAPTER,
 };
+use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{BinaryReader, ComponentExportSectionReader, ExportSectionReader, Parser};
 use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 use wit_parser::Resolve;
@@ -112,22 +113,11 @@ pub fn keep_exports(wasm: &[u8], kinds: &[Kind]) -> Result<Vec<u8>> {
 
 /// Records the name that results give the handler.
 pub fn set_name(wasm: &mut Vec<u8>, name: &str) {
-    let mut content = Vec::new();
-    push_sized(&mut content, b"handler-name");
-    content.extend(name.as_bytes());
-    wasm.push(CUSTOM_SECTION);
-    push_sized(wasm, &content);
-}
-
-/// Appends `bytes` after their length in LEB128.
-fn push_sized(out: &mut Vec<u8>, bytes: &[u8]) {
-    let mut length = bytes.len();
-    while length >= 0x80 {
-        out.push(length as u8 | 0x80);
-        length >>= 7;
-    }
-    out.push(length as u8);
-    out.extend(bytes);
+    let section = CustomSection {
+        name: "handler-name".into(),
+        data: name.as_bytes().into(),
+    };
+    section.append_to_component(wasm);
 }
 
 fn interface(kind: Kind) -> String {
