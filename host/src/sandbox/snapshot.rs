@@ -198,3 +198,40 @@ fn type_of(global: Global) -> GlobalType {
         shared: false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+    use super::*;
+
+    /// The split runs in the host's own process, on bytes that nothing has validated yet.
+    #[test]
+    fn damage_never_panics_and_a_valid_guest_has_a_valid_snapshot() {
+        let (code, data) = ("nop ".repeat(1 << 20), "x".repeat(1 << 20));
+        let intact = wat::parse_str(format!(
+            r#"(component
+              (core module (memory (export "m") 20) (func {code}) (data (i32.const 8) "{data}"))
+              (core module (import "a" "m" (memory 1)) (global (mut i32) (i32.const 3)))
+              (core instance (instantiate 0))
+              (alias core export 0 "m" (core memory))
+              (core instance (export "m" (memory 0)))
+              (core instance (instantiate 1 (with "a" (instance 1)))))"#
+        ))
+        .unwrap();
+        assert!(wasmparser::validate(&Split::of(&intact).unwrap().code).is_ok());
+        let is_padding = |at: usize| intact[at - 4..at] == [intact[at]; 4];
+        let places: Vec<usize> = (8..intact.len()).filter(|&at| !is_padding(at)).collect();
+        let (mut rng, mut compared) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
+        for _ in 0..1_000 {
+            let mut damaged = intact.clone();
+            damaged[places[rng.random_range(0..places.len())]] ^= 1 << rng.random_range(0..8);
+            let snapshot = Split::of(&damaged).map(|split| split.snapshot());
+            if let Some(snapshot) = snapshot.filter(|_| wasmparser::validate(&damaged).is_ok()) {
+                assert!(wasmparser::validate(&snapshot).is_ok());
+                compared += 1;
+            }
+        }
+        assert!(compared > 10, "{compared}");
+    }
+}
