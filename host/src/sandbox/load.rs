@@ -35,12 +35,8 @@ impl Loaded {
             started: Instant::now(),
             caches: setup.compiler.cache,
         };
-        // A guest whose parts were invalid must not wait for that verdict in every run.
-        if let Some(component) = loader.cached(wasm.sha256()) {
-            return Ok(Self {
-                component,
-                snapshot: None,
-            });
+        if let Some(loaded) = loader.known(wasm) {
+            return Ok(loaded);
         }
         match Split::of(wasm.bytes()).map(|split| loader.parts(wasm, &split)) {
             // The guest is blamed only for its own bytes.
@@ -78,6 +74,10 @@ impl Loaded {
     }
 }
 
+fn snapshot_name(wasm: &Wasm) -> String {
+    format!("snapshot-{}", wasm.sha256())
+}
+
 struct Loader<'a> {
     engine: Engine,
     layout: Layout,
@@ -88,6 +88,16 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    /// A guest that has been compiled before, which need not be split again.
+    fn known(&self, wasm: &Wasm) -> Option<Loaded> {
+        let snapshot: Option<Module> = self.cached(&snapshot_name(wasm));
+        let code = snapshot.as_ref().map_or(Some(wasm.sha256()), Module::name);
+        Some(Loaded {
+            component: self.cached(code?)?,
+            snapshot,
+        })
+    }
+
     fn whole(&mut self, wasm: &Wasm) -> Result<Loaded, Failure> {
         Ok(Loaded {
             component: self.compile(wasm.sha256(), wasm.bytes())?,
@@ -97,24 +107,16 @@ impl Loader<'_> {
 
     fn parts(&mut self, wasm: &Wasm, split: &Split) -> Result<Loaded, Failure> {
         let code = format!("code-{}", Fingerprint::default().add(&split.code).hex());
-        // The code's hash covers which globals the snapshot must export.
-        let snapshot = Fingerprint::default().add(wasm.sha256()).add(&code).hex();
+        let component = match self.cached(&code) {
+            Some(component) => component,
+            None => self.compile(&code, &split.code)?,
+        };
+        // Under the name of its code, the snapshot leads `known` to it.
+        let snapshot = self.compile(&snapshot_name(wasm), &split.snapshot(&code))?;
         Ok(Loaded {
-            component: self.load(&code, || &split.code)?,
-            snapshot: Some(self.load(&format!("snapshot-{snapshot}"), || split.snapshot())?),
+            component,
+            snapshot: Some(snapshot),
         })
-    }
-
-    /// `name` must stand for what `wasm` returns, and for nothing else.
-    fn load<T: Code, B: AsRef<[u8]>>(
-        &mut self,
-        name: &str,
-        wasm: impl FnOnce() -> B,
-    ) -> Result<T, Failure> {
-        match self.cached(name) {
-            Some(code) => Ok(code),
-            None => self.compile(name, wasm().as_ref()),
-        }
     }
 
     fn cached<T: Code>(&self, name: &str) -> Option<T> {

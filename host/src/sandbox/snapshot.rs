@@ -14,7 +14,7 @@ use wasm_encoder::{
     Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId, ComponentTypeRef,
     ConstExpr, CoreTypeSection, EntityType, ExportKind, ExportSection, GlobalSection, GlobalType,
     ImportSection, InstanceSection, MemorySection, MemoryType, Module, ModuleArg, ModuleType,
-    RawSection, SectionId, ValType,
+    NameSection, RawSection, SectionId, ValType,
     reencode::{Error, Reencode, ReencodeComponent},
 };
 use wasmparser::{Instance, InstanceSectionReader};
@@ -40,7 +40,7 @@ impl<'a> Split<'a> {
     }
 
     /// The core module that defines and exports the memory and globals.
-    pub fn snapshot(&self) -> Vec<u8> {
+    pub fn snapshot(&self, name: &str) -> Vec<u8> {
         let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
         let mut exports = ExportSection::new();
         memories.memory(self.outline.memory);
@@ -49,9 +49,11 @@ impl<'a> Split<'a> {
             exports.export(&name, ExportKind::Global, globals.len());
             globals.global(type_of(global), &ConstExpr::i32_const(global.value));
         }
-        let mut module = Module::new();
+        let (mut module, mut names) = (Module::new(), NameSection::new());
+        names.module(name);
         module.section(&memories).section(&globals);
         module.section(&exports).section(&self.outline.data);
+        module.section(&names);
         module.finish()
     }
 }
@@ -226,7 +228,7 @@ mod tests {
         for _ in 0..1_000 {
             let mut damaged = intact.clone();
             damaged[places[rng.random_range(0..places.len())]] ^= 1 << rng.random_range(0..8);
-            let snapshot = Split::of(&damaged).map(|split| split.snapshot());
+            let snapshot = Split::of(&damaged).map(|split| split.snapshot("any"));
             if let Some(snapshot) = snapshot.filter(|_| wasmparser::validate(&damaged).is_ok()) {
                 assert!(wasmparser::validate(&snapshot).is_ok());
                 compared += 1;

@@ -127,6 +127,20 @@ fn an_edit_compiles_only_the_snapshot_and_every_case_starts_from_it() {
 }
 
 #[test]
+fn a_part_that_has_left_the_cache_is_compiled_again() {
+    let scratch = PLAIN.scratch();
+    rows(&scratch);
+    for part in ["code-", "snapshot-"] {
+        let entries = fs::read_dir(scratch.path("cache/compiled")).unwrap();
+        let mut entries = entries.map(Result::unwrap);
+        let entry = entries.find(|it| it.file_name().to_str().unwrap().starts_with(part));
+        fs::remove_file(entry.unwrap().path()).unwrap();
+        assert_eq!(confidences(&scratch), [0.11; 3]);
+        assert_eq!(cached(&scratch), [1, 1, 0]);
+    }
+}
+
+#[test]
 fn other_code_is_not_taken_for_the_cached_interpreter() {
     let scratch = PLAIN.scratch();
     rows(&scratch);
