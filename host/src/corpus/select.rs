@@ -162,13 +162,14 @@ impl<'a> Selection<'a> {
                 survey.see(&self.query.filter, &case);
             }
             self.refuse_reserved_id(&case)?;
+            ready.clear();
             self.expand(case, &mut ready);
-            for case in ready.drain(..) {
+            for case in &ready {
                 unseen.retain(|id| **id != case.id);
                 let selected = suites.entry(case.suite).or_default();
                 case.hash_into(&mut selected.hash);
                 selected.count += 1;
-                selected.in_shard += usize::from(self.is_in_shard(&case));
+                selected.in_shard += usize::from(self.is_in_shard(case));
             }
         }
         if let Some(id) = unseen.first() {
@@ -226,34 +227,39 @@ impl<'a> Selection<'a> {
             return;
         }
         let variants = query.variation.variants_of(&case);
-        for case in iter::once(case).chain(variants) {
-            let as_chat = query
-                .prompts_as_chat
-                .then(|| scenario::from_prompt(&case, &self.corpus.scenarios))
-                .flatten();
-            for case in query
-                .suites
-                .contains(&case.suite)
-                .then_some(case)
-                .into_iter()
-                .chain(as_chat)
-            {
-                let first = ready.len();
-                ready.push(case);
-                for sample in (2..).take(query.extra_samples as usize) {
-                    let case = &ready[first];
-                    let (id, group) = (format!("{}#{sample}", case.id), Some(case.group().into()));
-                    ready.push(Case {
-                        id,
-                        group,
-                        sample: Some(sample),
-                        ..case.clone()
-                    });
-                }
-            }
+        self.add_forms(case, ready);
+        for variant in variants {
+            self.add_forms(variant, ready);
         }
         if !query.ids.is_empty() {
             ready.retain(|case| query.ids.contains(&case.id));
+        }
+    }
+
+    fn add_forms(&self, case: Case, ready: &mut Vec<Case>) {
+        let as_chat = match self.query.prompts_as_chat {
+            true => scenario::from_prompt(&case, &self.corpus.scenarios),
+            false => None,
+        };
+        if self.query.suites.contains(&case.suite) {
+            self.add_samples(case, ready);
+        }
+        if let Some(case) = as_chat {
+            self.add_samples(case, ready);
+        }
+    }
+
+    fn add_samples(&self, case: Case, ready: &mut Vec<Case>) {
+        let first = ready.len();
+        ready.push(case);
+        for sample in (2..).take(self.query.extra_samples as usize) {
+            let case = &ready[first];
+            ready.push(Case {
+                id: format!("{}#{sample}", case.id),
+                group: Some(case.group().into()),
+                sample: Some(sample),
+                ..case.clone()
+            });
         }
     }
 
