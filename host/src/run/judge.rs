@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use tokio::sync::Semaphore;
 
 use super::{
+    affinity::Pinned,
     lane::{Lane, Recipe},
     pool::Job,
     seat::Seat,
@@ -76,8 +77,9 @@ impl Job for Judge<'_> {
     type Worker = Option<Lane>;
 
     /// A worker whose process does not start runs the guest itself.
-    fn worker(&self) -> Option<Lane> {
-        Lane::start(self.lanes.as_ref()?, self.halt).ok()
+    fn worker(&self, number: usize, workers: usize) -> Option<Lane> {
+        let recipe = self.lanes.as_ref()?;
+        Lane::start(recipe, Pinned::worker(number, workers), self.halt).ok()
     }
 
     fn announce(&self, lane: &mut Option<Lane>, cases: &[Result<(u64, Case)>]) -> Result<()> {

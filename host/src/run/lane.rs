@@ -20,7 +20,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Source;
+use super::{Source, affinity::Pinned};
 use crate::{
     sandbox::{Compiler, Guest, LoadError, Setup, tick_by_alarm},
     types::{Answer, Grants, Halt, Input, Limits, Seed, Services, Stop, Witness},
@@ -70,6 +70,7 @@ pub struct Lane {
     process: Child,
     socket: BufReader<Patient>,
     frame: Vec<u8>,
+    _core: Option<Pinned>,
 }
 
 /// Waits for the process, unless the run is halted.
@@ -88,7 +89,8 @@ impl Read for Patient {
 }
 
 impl Lane {
-    pub fn start(recipe: &Recipe, halt: &Halt) -> Result<Self> {
+    /// The process inherits the `core` of this thread.
+    pub(super) fn start(recipe: &Recipe, core: Option<Pinned>, halt: &Halt) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(Duration::from_millis(50)))?;
         let mut command = Command::new(&recipe.program);
@@ -105,6 +107,7 @@ impl Lane {
             process,
             socket: BufReader::with_capacity(1 << 16, Patient(ours, halt.clone())),
             frame: Vec::new(),
+            _core: core,
         };
         lane.send(&serde_json::to_vec(recipe)?)?;
         // An empty frame says that the guest is loaded.

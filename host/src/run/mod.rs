@@ -1,5 +1,6 @@
 //! Puts cases to a handler, and gathers the rows.
 
+mod affinity;
 mod judge;
 pub mod lane;
 mod plan;

@@ -29,7 +29,8 @@ pub trait Job: Sync {
     /// What each thread keeps for itself.
     type Worker;
 
-    fn worker(&self) -> Self::Worker;
+    /// Called on the thread of worker `number`, from 0.
+    fn worker(&self, number: usize, workers: usize) -> Self::Worker;
     /// Shows a worker the cases that it is about to run, in order.
     fn announce(&self, worker: &mut Self::Worker, cases: &[Result<Self::Case>]) -> Result<()>;
     /// An error ends the run.
@@ -86,12 +87,14 @@ where
         drained: Condvar::new(),
         stopped: false.into(),
     };
-    let work = || runtime.block_on(pool.work());
+    let work = &|number| runtime.block_on(pool.work(job.worker(number, workers)));
     thread::scope(|scope| {
-        let started = (1..workers)
-            .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, work).map(drop));
+        let started = (1..workers).try_for_each(|number| {
+            let thread = thread::Builder::new();
+            thread.spawn_scoped(scope, move || work(number)).map(drop)
+        });
         pool.stopped.fetch_or(started.is_err(), Relaxed);
-        work();
+        work(0);
         started.context("cannot start a thread; try fewer --jobs or less --concurrency")
     })?;
     pool.queue
@@ -107,8 +110,8 @@ where
     I: Iterator<Item = Result<J::Case>>,
     S: FnMut(J::Row) -> Result<()>,
 {
-    async fn work(&self) {
-        let (mut worker, mut size, mut cases) = (self.job.worker(), 1, Vec::new());
+    async fn work(&self, mut worker: J::Worker) {
+        let (mut size, mut cases) = (1, Vec::new());
         while let ControlFlow::Continue(number) = self.take(size, &mut cases) {
             let (started, mut rows) = (Instant::now(), Vec::with_capacity(cases.len()));
             let batch = async {
@@ -195,7 +198,7 @@ mod tests {
         type Row = usize;
         type Worker = ();
 
-        fn worker(&self) {}
+        fn worker(&self, _: usize, _: usize) {}
 
         fn announce(&self, (): &mut (), _: &[Result<usize>]) -> Result<()> {
             Ok(())
