@@ -71,6 +71,23 @@ impl Scratch {
         command
     }
 
+    /// Like [`Self::command`], with a cache in this folder that no other test shares.
+    pub fn with_own_cache(&self, args: &str) -> Command {
+        let mut command = self.command(args);
+        command.env("HOST_CACHE_DIR", self.path("cache"));
+        command
+    }
+
+    /// The names of the compiled guests in that cache, sorted.
+    pub fn compiled(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.path("cache/compiled")).unwrap();
+        let mut names: Vec<String> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+
     pub fn host(&self, args: &str) -> Ran {
         Ran::of(&mut self.command(args))
     }

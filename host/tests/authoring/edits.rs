@@ -1,7 +1,5 @@
 //! What the real toolchains emit can be split, so an edit does not compile the interpreter again.
 
-use std::fs;
-
 use super::{built, message, row};
 use crate::common::{Ran, Scratch};
 
@@ -13,18 +11,18 @@ fn an_edit_reuses_the_interpreter(file: &str, sources: [&str; 2]) {
     for (source, expected) in sources.into_iter().zip([[true, false], [false, true]]) {
         scratch.write(&format!("app/{file}"), source);
         built(&scratch, "app --output guest.wasm");
-        let mut run = scratch.command("run guest.wasm --corpus cases.jsonl --output out.json");
-        Ran::of(run.env("HOST_CACHE_DIR", scratch.path("cache"))).exits(0);
+        let mut run =
+            scratch.with_own_cache("run guest.wasm --corpus cases.jsonl --output out.json");
+        Ran::of(&mut run).exits(0);
         let results = scratch.json("out.json");
         let flagged = words.map(|id| row(&results, "trust", id)["verdict"]["detected"] == true);
         assert_eq!(flagged, expected);
     }
-    let entries = fs::read_dir(scratch.path("cache/compiled")).unwrap();
-    let mut kinds: Vec<String> = entries
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .map(|name| name.split('-').next().unwrap().into())
+    let names = scratch.compiled();
+    let kinds: Vec<_> = names
+        .iter()
+        .map(|name| name.split('-').next().unwrap())
         .collect();
-    kinds.sort();
     assert_eq!(kinds, ["code", "snapshot", "snapshot"]);
 }
 

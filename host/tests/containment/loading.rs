@@ -15,9 +15,7 @@ fn honest() -> Scratch {
 }
 
 fn with_own_cache(scratch: &Scratch, output: &str) -> Command {
-    let mut command = scratch.command(&format!("run {GUEST} --output {output}"));
-    command.env("HOST_CACHE_DIR", scratch.path("cache"));
-    command
+    scratch.with_own_cache(&format!("run {GUEST} --output {output}"))
 }
 
 fn run(scratch: &Scratch) -> serde_json::Value {
@@ -26,10 +24,9 @@ fn run(scratch: &Scratch) -> serde_json::Value {
 }
 
 fn only_entry(scratch: &Scratch) -> PathBuf {
-    let entries = fs::read_dir(scratch.path("cache/compiled")).unwrap();
-    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(paths.len(), 1, "{paths:?}");
-    paths.remove(0)
+    let names = scratch.compiled();
+    assert_eq!(names.len(), 1, "{names:?}");
+    scratch.path("cache/compiled").join(&names[0])
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! An interpreter is compiled once for all its programs, and each still runs as it would whole.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use serde_json::Value;
 
@@ -77,15 +77,9 @@ impl Program {
     }
 }
 
-fn with_own_cache(scratch: &Scratch, args: &str) -> Command {
-    let mut command = scratch.command(args);
-    command.env("HOST_CACHE_DIR", scratch.path("cache"));
-    command
-}
-
 fn run(scratch: &Scratch, flags: &str) -> Ran {
     let args = format!("run {GUEST} --jobs 1 --output out.json {flags}");
-    Ran::of(&mut with_own_cache(scratch, &args))
+    Ran::of(&mut scratch.with_own_cache(&args))
 }
 
 fn rows(scratch: &Scratch) -> Vec<Value> {
@@ -101,8 +95,7 @@ fn confidences(scratch: &Scratch) -> Vec<Value> {
 /// How many interpreters, snapshots and whole guests the cache holds.
 fn cached(scratch: &Scratch) -> [usize; 3] {
     let mut counts = [0; 3];
-    for entry in fs::read_dir(scratch.path("cache/compiled")).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
+    for name in scratch.compiled() {
         let parts = ["code-", "snapshot-", ""];
         counts[parts.iter().position(|it| name.starts_with(it)).unwrap()] += 1;
     }
@@ -131,10 +124,11 @@ fn a_part_that_has_left_the_cache_is_compiled_again() {
     let scratch = PLAIN.scratch();
     rows(&scratch);
     for part in ["code-", "snapshot-"] {
-        let entries = fs::read_dir(scratch.path("cache/compiled")).unwrap();
-        let mut entries = entries.map(Result::unwrap);
-        let entry = entries.find(|it| it.file_name().to_str().unwrap().starts_with(part));
-        fs::remove_file(entry.unwrap().path()).unwrap();
+        let name = scratch
+            .compiled()
+            .into_iter()
+            .find(|it| it.starts_with(part));
+        fs::remove_file(scratch.path("cache/compiled").join(name.unwrap())).unwrap();
         assert_eq!(confidences(&scratch), [0.11; 3]);
         assert_eq!(cached(&scratch), [1, 1, 0]);
     }
@@ -215,7 +209,7 @@ fn a_broken_guest_is_told_of_its_own_fault() {
 #[test]
 fn inspect_shows_only_the_guests_own_imports() {
     let scratch = PLAIN.scratch();
-    let ran = Ran::of(&mut with_own_cache(&scratch, "inspect guest.wasm --json")).exits(0);
+    let ran = Ran::of(&mut scratch.with_own_cache("inspect guest.wasm --json")).exits(0);
     let found: Value = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!(found["imports"], Value::Array(Vec::new()));
     assert_eq!(cached(&scratch), [1, 1, 0]);

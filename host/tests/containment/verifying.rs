@@ -14,8 +14,8 @@ use crate::common::{HOST, Ran, Scratch, project};
 #[test]
 fn every_hostile_guest_is_contained_and_no_cache_is_made() {
     let scratch = Scratch::default();
-    let mut command = scratch.command("verify --output verify.json");
-    let ran = Ran::of(command.env("HOST_CACHE_DIR", scratch.path("cache"))).exits(0);
+    let mut command = scratch.with_own_cache("verify --output verify.json");
+    let ran = Ran::of(&mut command).exits(0);
     assert!(!ran.prints("stopped by").stdout.contains('\x1b'));
     assert!(!scratch.path("cache").exists());
 

@@ -41,9 +41,7 @@ fn kill_and_resume(subject: impl Fn(&Server) -> String, answer: fn(&Seen) -> Act
     let scratch = conversations((0..10).map(|n| json!([format!("ask {n}"), "more"])));
     let host = |flags: &str| {
         let subject = subject(&server);
-        let mut command = scratch.command(&format!("run --corpus cases.jsonl {subject} {flags}"));
-        command.env("HOST_CACHE_DIR", scratch.path("cache"));
-        command
+        scratch.with_own_cache(&format!("run --corpus cases.jsonl {subject} {flags}"))
     };
 
     let mut first = host(&format!("--seed random --concurrency {IN_FLIGHT}"));
