@@ -70,8 +70,8 @@ impl Entry {
     pub fn load<T: Code>(&self, engine: &Engine) -> Option<T> {
         self.open()?;
         // SAFETY: only this user can write the folder, and the checksum shows that the file is
-        // what `store` wrote for this guest and engine: the output of our own compiler. Another
-        // run may replace it, but only by rename and with the same content.
+        // what `store` wrote for this name and engine: the output of our own compiler. Another
+        // run may replace it, but only by rename and with such output.
         unsafe { T::from_file(engine, &self.folder.join(&self.key)) }.ok()
     }
 

@@ -122,12 +122,10 @@ impl Compiler {
         if status.success() {
             return Ok(code.context("cannot read the compiled guest")?);
         }
-        let complaint = complaint.unwrap_or_default();
-        let complaint = String::from_utf8_lossy(&complaint);
-        if status.code() == Some(INVALID.into()) {
-            return Err(Failure::Invalid(excerpt(complaint.trim(), 400)));
-        }
-        Err(self.explain(status, &complaint).into())
+        Err(self.explain(
+            status,
+            &String::from_utf8_lossy(&complaint.unwrap_or_default()),
+        ))
     }
 
     fn wait(
@@ -157,9 +155,11 @@ impl Compiler {
         Err(error)
     }
 
-    fn explain(&self, status: ExitStatus, complaint: &str) -> LoadError {
+    fn explain(&self, status: ExitStatus, complaint: &str) -> Failure {
         let cause = excerpt(complaint.trim(), 400);
-        if [
+        if status.code() == Some(INVALID.into()) {
+            Failure::Invalid(cause)
+        } else if [
             "memory allocation",
             "out of memory",
             "Cannot allocate",
@@ -172,10 +172,11 @@ impl Compiler {
                 "compiling it needs over {}; raise --compile-memory",
                 ByteSize(self.memory)
             ))
+            .into()
         } else if status.signal() == Some(libc::SIGKILL) || status.code() == Some(3) {
             anyhow!("the compiler's process failed ({status}) {cause}").into()
         } else {
-            LoadError::Incompatible(format!("the compiler crashed on it ({status}) {cause}"))
+            LoadError::Incompatible(format!("the compiler crashed on it ({status}) {cause}")).into()
         }
     }
 }

@@ -57,10 +57,11 @@ impl Inspection {
                 .take(MAX_LISTED)
                 .map(|(name, _)| excerpt(name, 200))
                 .collect(),
-            imports: loaded
-                .imports(MAX_LISTED)
-                .iter()
-                .map(|name| Import::named(name))
+            imports: ty
+                .imports(engine)
+                .filter(|(name, _)| loaded.is_own_import(name))
+                .take(MAX_LISTED)
+                .map(|(name, _)| Import::named(name))
                 .collect(),
             suites: bound
                 .as_ref()

@@ -46,12 +46,9 @@ impl Loaded {
         .map_err(Failure::into_load_error)
     }
 
-    /// The names that the guest itself imports.
-    pub fn imports(&self, most: usize) -> Vec<String> {
-        let ty = self.component.component_type();
-        let names = ty.imports(self.component.engine()).map(|(name, _)| name);
-        let own = names.filter(|name| self.snapshot.is_none() || *name != snapshot::IMPORT);
-        own.take(most).map(String::from).collect()
+    /// False for the import that the split added.
+    pub fn is_own_import(&self, name: &str) -> bool {
+        self.snapshot.is_none() || name != snapshot::IMPORT
     }
 
     pub fn link(&self, setup: &Setup) -> Result<InstancePre<State>, LoadError> {
