@@ -9,6 +9,7 @@ mod containment;
 mod conversation_suites;
 mod files;
 mod models;
+mod pinned;
 mod reference_assistant;
 mod reports;
 mod run;
