@@ -1,9 +1,14 @@
 //! The engine's floor: a bare Wasmtime loop that makes an instance and calls it once for each case,
 //! with fuel and epochs on and the fastest settings, and none of the host's own work.
 //!
-//! `scripts/bench` runs it as `floor GUEST.wasm CASES.jsonl`. It prints the seconds of the loop alone.
+//! `scripts/bench` runs it as `floor GUEST.wasm CASES.jsonl`. It prints the seconds of the loop alone:
+//! on the wall clock, and then of CPU time (user and system).
 
-use std::{fs, path::Path, time::Instant};
+use std::{
+    fs, io,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use wasmtime::{
@@ -90,7 +95,7 @@ fn main() -> Result<()> {
     let linked = linker.instantiate_pre(&component)?;
     let detector = GuestIndices::new(&linked)?;
 
-    let started = Instant::now();
+    let (started, cpu_before) = (Instant::now(), cpu_time()?);
     for text in &texts {
         let mut store = Store::new(&engine, State::default());
         store.set_fuel(10_000_000_000)?;
@@ -100,8 +105,25 @@ fn main() -> Result<()> {
         let findings = guest.call_scan_message(&mut store, text)?;
         std::hint::black_box(findings.map_err(anyhow::Error::msg)?);
     }
-    println!("{}", started.elapsed().as_secs_f64());
+    let (wall, cpu) = (started.elapsed(), cpu_time()? - cpu_before);
+    println!("{} {}", wall.as_secs_f64(), cpu.as_secs_f64());
     Ok(())
+}
+
+/// Of every thread of this process so far.
+fn cpu_time() -> Result<Duration> {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: the call only writes to `time`, which outlives it.
+    if unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) } != 0 {
+        return Err(io::Error::last_os_error().into());
+    }
+    Ok(Duration::new(
+        time.tv_sec.try_into()?,
+        time.tv_nsec.try_into()?,
+    ))
 }
 
 fn engine() -> Result<Engine> {
