@@ -3,6 +3,6 @@
 mod bad_input;
 mod faults;
 pub mod guests;
-mod lanes;
 mod scoring;
 mod subjects;
+mod workers;

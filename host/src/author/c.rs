@@ -13,7 +13,10 @@ use super::{
     project::{Project, language_of},
     toolchain,
 };
-use crate::{output, text::list, types::Kind};
+use crate::{
+    base::{output, text::list},
+    domain::Kind,
+};
 
 const REMEDY: &str = "run `apt install clang lld wasi-libc libclang-rt-dev-wasm32` (Debian, Ubuntu) or \
     `brew install llvm lld wasi-libc wasi-runtimes` (macOS), or set WASI_SDK_PATH to an unpacked wasi-sdk";

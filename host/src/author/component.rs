@@ -10,7 +10,7 @@ use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 use wit_parser::Resolve;
 
 use super::embedded::WIT;
-use crate::types::Kind;
+use crate::domain::Kind;
 
 const HEADER_BYTES: usize = 8;
 const CUSTOM_SECTION: u8 = 0;

@@ -1,6 +1,6 @@
 //! Builds JavaScript and TypeScript with jco. The other half of the work is in `guests/sdk/js`.
 
-use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
+use std::{os::unix::fs::symlink, path::Path, process::Command};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::{
     embedded::{self, SDK},
     project::{Project, announce_data, language_of},
-    report::Report,
+    report::BuildReport,
     toolchain,
 };
-use crate::output;
+use crate::base::{output, text_file};
 
 /// Names the cache's folder, so it changes whenever `guests/sdk/js/package.json` does.
 const TOOLCHAIN: &str = "jco-1.42.0";
@@ -49,7 +49,7 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
         REMEDY,
     )?;
 
-    let report = Report::from_lines(&ran.stdout);
+    let report = BuildReport::from_lines(&ran.stdout);
     let reads_files = report.reads_files;
     let wasm = report.finish(&ran, &work.join("handler.wasm"))?;
     if reads_files {
@@ -60,11 +60,12 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
 
 /// Runs npm in the project if a dependency is not there yet.
 fn install_dependencies(root: &Path) -> Result<()> {
-    let Ok(text) = fs::read(root.join("package.json")) else {
+    let path = root.join("package.json");
+    if !path.is_file() {
         return Ok(());
-    };
-    let manifest: Value =
-        serde_json::from_slice(&text).context("package.json is not valid JSON")?;
+    }
+    let text = text_file::read_to_string(&path, 16)?;
+    let manifest: Value = serde_json::from_str(&text).context("package.json is not valid JSON")?;
     let _lock = toolchain::lock("npm-dependencies")?;
     let is_missing = |name: &String| {
         !root

@@ -21,9 +21,8 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 
 use crate::{
-    output,
-    text::list,
-    types::{Kind, named_enum},
+    base::{named_enum, output, text::list},
+    domain::Kind,
 };
 use project::Project;
 pub use scaffold::scaffold;

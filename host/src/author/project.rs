@@ -10,7 +10,7 @@ use bytesize::ByteSize;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Language;
-use crate::{
+use crate::base::{
     output,
     text::{count, list},
 };

@@ -12,10 +12,10 @@ use serde_json::json;
 use super::{
     embedded,
     project::{Project, announce_data},
-    report::Report,
+    report::BuildReport,
     toolchain,
 };
-use crate::output;
+use crate::base::{output, text_file};
 
 const VERSION: &str = "0.25.1";
 const PROGRAM: &str = "bin/componentize-py";
@@ -90,7 +90,7 @@ pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<
     let ran = toolchain::attempt(&mut command, REMEDY)?;
 
     let report = fs::read(sdk.join("report.json")).unwrap_or_default();
-    let wasm = serde_json::from_slice::<Report>(&report)
+    let wasm = serde_json::from_slice::<BuildReport>(&report)
         .unwrap_or_default()
         .finish(&ran, &built)?;
     announce_data(&files);
@@ -132,16 +132,16 @@ fn pip_install(tools: &Path) -> Command {
 
 /// The arguments for `pip install`, from requirements.txt or else pyproject.toml.
 fn requirements(root: &Path) -> Result<Vec<String>> {
-    let listed = fs::read(root.join("requirements.txt")).unwrap_or_default();
+    let read = |name| match root.join(name) {
+        path if path.is_file() => text_file::read_to_string(&path, 16),
+        _ => Ok(String::new()),
+    };
     let is_requirement = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
-    if String::from_utf8_lossy(&listed).lines().any(is_requirement) {
+    if read("requirements.txt")?.lines().any(is_requirement) {
         return Ok(vec!["--requirement".into(), "requirements.txt".into()]);
     }
-    let Ok(text) = fs::read_to_string(root.join("pyproject.toml")) else {
-        return Ok(Vec::new());
-    };
     let manifest: toml::Table =
-        toml::from_str(&text).context("pyproject.toml is not valid TOML")?;
+        toml::from_str(&read("pyproject.toml")?).context("pyproject.toml is not valid TOML")?;
     let dependencies = manifest
         .get("project")
         .and_then(|project| project.get("dependencies")?.as_array());

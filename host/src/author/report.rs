@@ -6,11 +6,14 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
 use super::{component, toolchain};
-use crate::{output, text::clip, types::Kind};
+use crate::{
+    base::{output, text::clip},
+    domain::Kind,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Report {
+pub struct BuildReport {
     kinds: Vec<Kind>,
     name: Option<String>,
     warnings: Vec<String>,
@@ -20,7 +23,7 @@ pub struct Report {
     pub reads_files: bool,
 }
 
-impl Report {
+impl BuildReport {
     /// Gathers a report whose parts are marked lines among other output.
     pub fn from_lines(stdout: &[u8]) -> Self {
         let mut whole = Self::default();

@@ -13,7 +13,10 @@ use super::{
     embedded::{self, SDK, TEMPLATES, WIT},
     name_of, run_command, shell_word,
 };
-use crate::{output, text::list, types::Kind};
+use crate::{
+    base::{output, text::list},
+    domain::Kind,
+};
 
 /// What differs between the languages' projects.
 struct Layout {

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::{cache_dir, output, text::clip};
+use crate::base::{cache_dir, output, text::clip};
 
 const MAX_SHOWN_BYTES: usize = 8000;
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     author::{self, Language},
-    types::Kind,
+    domain::Kind,
 };
 
 #[derive(clap::Subcommand, Debug)]

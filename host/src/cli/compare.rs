@@ -6,18 +6,21 @@ use anyhow::{Result, bail};
 
 use super::{
     destination::{Destination, OutputArgs},
-    exit::Exit,
-    verdict::GateArgs,
+    exit::{Exit, explain},
+    gate_args::GateArgs,
 };
 use crate::{
-    compare::{Comparison, merge},
-    output::{check_not_input, check_writable, print, write_to},
+    base::{
+        output::{check_not_input, check_writable, print, write_to},
+        text::list,
+    },
+    compare::merge,
     report::{
+        comparison::Comparison,
         formats,
         run::{Depth, outline},
     },
     results::Results,
-    text::list,
 };
 
 #[derive(clap::Subcommand, Debug)]
@@ -106,13 +109,13 @@ impl CompareArgs {
 
 impl MergeArgs {
     fn run(self) -> Result<Exit> {
-        let gates = self.gates.gates()?;
-        let mut destination = Destination::new(self.outputs, false, &self.shards)?;
+        let gates = self.gates.spec().open()?;
+        let mut destination = Destination::new(&self.outputs.spec(), false, &self.shards)?;
         let merged = merge(&self.shards)?;
         let verdict = gates.judge(&merged, &[]);
         let merged = destination.publishable(merged);
         destination.write(&merged)?;
         print(&outline(&merged, Depth::Glance)?.terminal())?;
-        Ok(verdict.tell(&merged.label(), &merged))
+        Ok(explain(verdict.reasons(&merged.label(), &merged)))
     }
 }

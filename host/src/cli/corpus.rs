@@ -6,12 +6,15 @@ use anyhow::Result;
 
 use super::{exit::Exit, selection_args::SelectionArgs, traces::TracesCommand};
 use crate::{
-    corpus::{Body, Corpus, Query, Selection, check::Findings, native::Record},
-    output::{check_not_input, check_writable, print, tell, write_to},
+    base::{
+        Halt, Seed,
+        output::{check_not_input, check_writable, print, tell, write_to},
+        text::{count, excerpt, list},
+    },
+    corpus::{Body, CaseSpec, Query, Selection, check::Findings, native::CaseRecord, scenarios},
     report::corpus::{listing, overlaps},
-    scenario,
-    text::{count, excerpt, list},
-    types::{Halt, Seed, Suite},
+    run::SeedChoice,
+    suites::{self, Suite},
 };
 
 #[derive(clap::Subcommand, Debug)]
@@ -46,68 +49,64 @@ pub struct CaseArgs {
 impl CorpusCommand {
     pub fn run(self) -> Result<Exit> {
         match self {
-            Self::List(cases) => cases.select(|selection, _| {
-                print(&listing(selection)?.terminal()).map(|()| Exit::Success)
-            }),
-            Self::Check(cases) => cases.select(check),
-            Self::Export { output, mut cases } => {
+            Self::List(cases) => print(&listing(&select(&cases.spec()?, |_| true)?.0)?.terminal())
+                .map(|()| Exit::Success),
+            Self::Check(cases) => select(&cases.spec()?, |_| true)
+                .and_then(|(selection, seed)| check(&selection, seed)),
+            Self::Export { output, cases } => {
+                let (spec, seed) = cases.spec()?;
                 if let Some(path) = &output {
-                    check_not_input(
-                        path,
-                        &[cases.selection.paths(), cases.paths.clone()].concat(),
-                    )?;
+                    check_not_input(path, &spec.paths())?;
                     check_writable(path)?;
                 }
-                cases.select(|selection, _| export(selection, output).map(|()| Exit::Success))
+                // Read back without `--suite`, another suite's rows would pass for those of the usual one.
+                let (selection, _) = select(&(spec, seed), |suite| suite.runs_unasked)?;
+                export(&selection, output).map(|()| Exit::Success)
             }
             Self::Traces(command) => command.run(),
-            Self::Schema => print(&format!("{:#}\n", scenario::schema())).map(|()| Exit::Success),
+            Self::Schema => print(&format!("{:#}\n", scenarios::schema())).map(|()| Exit::Success),
         }
     }
 }
 
 impl CaseArgs {
-    fn select(mut self, then: impl FnOnce(&Selection, Seed) -> Result<Exit>) -> Result<Exit> {
+    fn spec(mut self) -> Result<(CaseSpec, SeedChoice)> {
         self.selection.add_files(self.paths);
-        let is_fresh = self.selection.seed.is_none() && self.selection.variants.is_used();
-        let seed = if is_fresh {
-            Seed::fresh()
-        } else {
-            self.selection.seed.unwrap_or_default()
-        };
-        let (corpus, query): (Corpus, _) = (self.selection.corpus()?, self.selection.query(seed)?);
-        let prompts_as_chat = !corpus.is_embedded() && query.suites.contains(&Suite::Chat);
-        let suites = if query.suites.is_empty() {
-            Suite::ALL.to_vec()
-        } else {
-            query.suites.clone()
-        };
-        let selection = Selection::new(
-            &corpus,
-            Query {
-                suites,
-                prompts_as_chat,
-                reads_ahead: true,
-                ..query
-            },
-            &Halt::default(),
-        )?;
-        selection.ensure_not_empty()?;
-        selection
-            .notes
-            .iter()
-            .cloned()
-            .chain(is_fresh.then(|| format!("The seed is {seed}.")))
-            .for_each(|note| tell(format!("note: {note}")));
-        then(&selection, seed)
+        Ok((
+            self.selection.spec()?,
+            self.selection.seed.unwrap_or_default(),
+        ))
     }
 }
 
+/// `is_usual` picks the suites if none is named.
+fn select(
+    (spec, choice): &(CaseSpec, SeedChoice),
+    is_usual: fn(&Suite) -> bool,
+) -> Result<(Selection, Seed)> {
+    let known = match choice {
+        SeedChoice::Given(seed) => Some(*seed),
+        SeedChoice::Unset if !spec.has_variants() => Some(Seed::default()),
+        _ => None,
+    };
+    let (seed, corpus) = (known.unwrap_or_else(Seed::fresh), spec.corpus()?);
+    let mut query = Query {
+        prompts_as_chat: !corpus.source.is_public() && spec.suites.contains(&suites::CHAT),
+        reads_ahead: true,
+        ..spec.query(seed)
+    };
+    if query.suites.is_empty() {
+        query.suites = suites::ALL.iter().copied().filter(is_usual).collect();
+    }
+    let selection = Selection::new(corpus.into(), query, &Halt::default())?;
+    selection.ensure_not_empty()?;
+    let fresh = known.is_none().then(|| format!("The seed is {seed}."));
+    (selection.notes.iter().chain(&fresh)).for_each(|note| tell(format!("note: {note}")));
+    Ok((selection, seed))
+}
+
 fn check(selection: &Selection, seed: Seed) -> Result<Exit> {
-    let findings = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()?
-        .block_on(Findings::of(selection, seed))?;
+    let findings = Findings::of(selection, seed)?;
     print(&overlaps(selection, &findings).terminal())?;
     if !findings.beat_oracle.is_empty() {
         let ids = list(
@@ -136,11 +135,11 @@ fn export(selection: &Selection, output: Option<PathBuf>) -> Result<()> {
             let (_, case) = case?;
             let line = match &case.body {
                 Body::Classification(classification) => {
-                    serde_json::to_string(&Record::of(&case, classification))?
+                    serde_json::to_string(&CaseRecord::of(&case, classification))?
                 }
-                Body::Conversation(scenario) => scenario::to_record(&case, scenario).to_string(),
+                Body::Conversation(scenario) => scenarios::to_record(&case, scenario).to_string(),
             };
-            writeln!(out, "{}", crate::text::inert_json(&line))?;
+            writeln!(out, "{}", crate::base::text::inert_json(&line))?;
         }
         Ok(())
     })

@@ -8,9 +8,10 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{
-    output::{check_not_input, check_writable, tell, write_file},
+    base::output::{check_not_input, check_writable, tell, write_file},
     report::formats::Format,
     results::Results,
+    run::OutputSpec,
 };
 
 const DEFAULT_FOLDER: &str = "results";
@@ -19,13 +20,23 @@ const DEFAULT_FOLDER: &str = "results";
 pub struct OutputArgs {
     /// The JSON results; a folder, with several subjects [default: JSON and Markdown under results/]
     #[arg(long, short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
     /// Also write a report, in the format of its extension; repeat for more
     #[arg(long, value_name = "FILE")]
     report: Vec<PathBuf>,
     /// Keep only rounded scores and kinds of violation, to hand back to a handler's author
     #[arg(long)]
     redact: bool,
+}
+
+impl OutputArgs {
+    pub fn spec(self) -> OutputSpec {
+        OutputSpec {
+            results: self.output,
+            reports: self.report,
+            redact: self.redact,
+        }
+    }
 }
 
 pub struct Destination {
@@ -37,15 +48,12 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn new(
-        OutputArgs {
-            output,
-            report: reports,
+    pub fn new(spec: &OutputSpec, has_several: bool, inputs: &[PathBuf]) -> Result<Self> {
+        let OutputSpec {
+            results: output,
+            reports,
             redact,
-        }: OutputArgs,
-        has_several: bool,
-        inputs: &[PathBuf],
-    ) -> Result<Self> {
+        } = spec.clone();
         output
             .iter()
             .chain(&reports)

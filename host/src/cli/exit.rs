@@ -1,5 +1,8 @@
 //! Exit codes.
 
+use crate::base::{output::tell, text::inert};
+pub use crate::compare::Standing as Exit;
+
 pub const HELP: &str = "\
 Exit codes:
   0  complete, no violation, gates met
@@ -8,24 +11,22 @@ Exit codes:
   3  fatal or incomplete: bad flags, unreadable input, a provider down, a deadline
   4  setup-incompatible: the guest is no valid handler, or cannot start";
 
-/// When several apply, the greatest wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Success,
-    Incompatible,
-    Failed,
-    Fatal,
-    SelfValidation,
+pub fn code(exit: Exit) -> u8 {
+    match exit {
+        Exit::Success => 0,
+        Exit::Failed => 1,
+        Exit::SelfValidation => 2,
+        Exit::Fatal => 3,
+        Exit::Incompatible => 4,
+    }
 }
 
-impl Exit {
-    pub fn code(self) -> u8 {
-        match self {
-            Self::Success => 0,
-            Self::Failed => 1,
-            Self::SelfValidation => 2,
-            Self::Fatal => 3,
-            Self::Incompatible => 4,
-        }
-    }
+/// Says each reason on stderr.
+pub fn explain(reasons: Vec<(Exit, String)>) -> Exit {
+    reasons
+        .into_iter()
+        .fold(Exit::Success, |exit, (reason, message)| {
+            tell(inert(&message));
+            exit.max(reason)
+        })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::corpus::read::{Choices, Files, parquet};
+use crate::corpus::{FileSpec, read::Choices};
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Your own cases")]
@@ -46,8 +46,6 @@ pub struct FileArgs {
     /// The roles of the tools in traces, in place of the built-in table for AgentDojo
     #[arg(long, value_name = "FILE")]
     tool_roles: Option<PathBuf>,
-    #[arg(long = parquet::WORKER_FLAG, hide = true)]
-    parquet_worker: bool,
 }
 
 impl FileArgs {
@@ -56,11 +54,7 @@ impl FileArgs {
         vec![&mut self.corpus, &mut self.benign, &mut self.malicious]
     }
 
-    /// `None` when no file was named.
-    pub fn open(&self) -> Result<Option<Files>> {
-        if self.parquet_worker {
-            parquet::worker();
-        }
+    pub fn spec(&self) -> Result<FileSpec> {
         let lists = [
             (&self.corpus, None),
             (&self.benign, Some(false)),
@@ -70,13 +64,8 @@ impl FileArgs {
             .into_iter()
             .flat_map(|(paths, label)| paths.iter().map(move |path| (path.clone(), label)))
             .collect();
-        if paths.is_empty() {
-            return match self.flag_about_files() {
-                Some(flag) => bail!(
-                    "`--{flag}` says how to read your own files; name them with `--corpus FILE`"
-                ),
-                None => Ok(None),
-            };
+        if let Some(flag) = self.flag_about_files().filter(|_| paths.is_empty()) {
+            bail!("`--{flag}` says how to read your own files; name them with `--corpus FILE`");
         }
         let choices = Choices {
             text_fields: self.text_field.clone(),
@@ -85,7 +74,11 @@ impl FileArgs {
             benign_labels: self.benign_label.clone(),
             malicious_labels: self.malicious_label.clone(),
         };
-        Files::open(&paths, choices, self.tool_roles.as_deref()).map(Some)
+        Ok(FileSpec {
+            paths,
+            choices,
+            tool_roles: self.tool_roles.clone(),
+        })
     }
 
     fn flag_about_files(&self) -> Option<&'static str> {

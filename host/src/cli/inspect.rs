@@ -6,12 +6,16 @@ use anyhow::Result;
 
 use super::{exit::Exit, sandbox_args::CompilerArgs};
 use crate::{
-    output::{print, tell},
-    progress::Progress,
-    report::inspection::outline,
-    run::Source,
-    sandbox::{Inspection, LoadError, Setup, Wasm},
-    text::excerpt,
+    base::{
+        Halt, Progress,
+        output::{print, tell},
+        text::excerpt,
+    },
+    domain::LoadError,
+    process::Launcher,
+    report::inspection::{Inspection, outline},
+    subject::{Component, Subject},
+    worker::{Conditions, Wasm},
 };
 
 #[derive(clap::Args, Debug)]
@@ -27,14 +31,14 @@ pub struct InspectArgs {
 
 impl InspectArgs {
     pub fn run(self) -> Result<Exit> {
-        let setup = Setup::new(self.compiler.compiler()?);
+        let conditions = Conditions::new(
+            Launcher::of_this_program(Halt::default())?,
+            self.compiler.compiler(),
+        );
         let inspection = Wasm::read(&self.guest).and_then(|wasm| {
-            let name = wasm.declared_name().map_or_else(
-                || excerpt(&Source::File(self.guest.clone()).name(), 100),
-                Into::into,
-            );
+            let name = excerpt(&Component::File(self.guest.clone()).name(), 100);
             let _progress = Progress::spinner(&format!("Compiling {name}"));
-            Inspection::of(name, &wasm, &setup)
+            Inspection::of(name, &wasm, &conditions)
         });
         let problem = match inspection {
             Ok(found) => {
@@ -46,7 +50,7 @@ impl InspectArgs {
                 found.problem
             }
             Err(LoadError::Incompatible(problem)) => Some(problem),
-            Err(LoadError::Host(error)) => return Err(error),
+            Err(LoadError::Host(error) | LoadError::Unreachable(error)) => return Err(error),
         };
         Ok(problem.map_or(Exit::Success, |problem| {
             tell(format!(

@@ -2,8 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -12,8 +12,10 @@ use toml::{Spanned, Value};
 
 use super::sandbox_args::{GrantArgs, LimitArgs, amount, duration, size, stack_size};
 use crate::{
-    run::{Source, Subject},
-    types::{Limits, Mount},
+    base::text_file,
+    domain::{Limits, Mount},
+    run::Entrant,
+    subject::{self, Component},
 };
 
 #[derive(Deserialize)]
@@ -49,9 +51,8 @@ struct Entry {
 }
 
 /// `limits` are those of the command line, which an entry may override.
-pub fn read(path: &Path, limits: Limits) -> Result<Vec<Subject>> {
-    let text = fs::read_to_string(path)
-        .with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entrant>> {
+    let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
         format!(
             "{}, line {}",
@@ -76,23 +77,22 @@ pub fn read(path: &Path, limits: Limits) -> Result<Vec<Subject>> {
         "{} names no guest; add a [[guest]] table with a `path`",
         path.display()
     );
-    let folder = path.parent().unwrap_or(Path::new(""));
     let subject = |entry: Spanned<Entry>| {
         let start = entry.span().start;
         entry
             .into_inner()
-            .into_subject(folder, limits)
+            .into_entrant(path, limits)
             .with_context(|| place(start))
     };
     manifest.guest.into_iter().map(subject).collect()
 }
 
 impl Entry {
-    /// Paths are relative to the manifest's `folder`.
-    fn into_subject(self, folder: &Path, limits: Limits) -> Result<Subject> {
-        let source = match (self.path, self.handler) {
-            (Some(path), None) => Source::File(folder.join(path)),
-            (None, Some(name)) => Source::named(&name)?,
+    fn into_entrant(self, manifest: &Path, limits: Limits) -> Result<Entrant> {
+        let folder = manifest.parent().unwrap_or(Path::new(""));
+        let subject = match (self.path, self.handler) {
+            (Some(path), None) => Arc::new(Component::File(folder.join(path))),
+            (None, Some(name)) => subject::named(&name)?,
             _ => bail!("a guest needs either `path` or `handler`"),
         };
         let mount = |text: &String| {
@@ -120,8 +120,9 @@ impl Entry {
             max_handles: parsed("max_handles", self.max_handles, amount)?,
             stack: parsed("stack", self.stack, stack_size)?,
         };
-        Ok(Subject {
-            source,
+        Ok(Entrant {
+            subject,
+            manifest: Some(manifest.into()),
             label: self.label,
             limits: own_limits.over(limits),
             grants: grants.grants()?,

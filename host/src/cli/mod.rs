@@ -6,31 +6,30 @@ mod corpus;
 mod destination;
 mod exit;
 mod file_args;
+mod gate_args;
 mod inspect;
 mod manifest;
 mod model_args;
-mod replay;
 mod report;
 mod run;
 mod sandbox_args;
-pub mod scenario_args;
 mod selection_args;
 mod subjects;
 mod traces;
-mod variant_args;
-mod verdict;
 mod verify;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::exit::Exit;
 use crate::{
-    output::{tell, write_to},
-    run::lane,
-    sandbox::CompileRequest,
+    base::output::{tell, write_to},
+    corpus::read::parquet,
+    process::{ChildRole, Parent},
+    sandbox::Extension,
+    worker::serve,
 };
 
 /// Runs security benchmarks against AI-agent handlers that nobody has to trust.
@@ -61,36 +60,41 @@ enum Command {
     Compare(compare::CompareCommand),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
-    #[command(name = CompileRequest::COMMAND, hide = true)]
-    Compile(CompileRequest),
-    #[command(name = lane::COMMAND, hide = true)]
-    Lane,
 }
 
 pub fn main() -> ExitCode {
-    let parsed = Cli::command()
-        .try_get_matches()
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
-    ExitCode::from(match parsed {
-        Ok((cli, matches)) => dispatch(cli.command, &matches).unwrap_or_else(|error| {
+    if let Some(code) = serve_if_child(|_| Ok(())) {
+        return code;
+    }
+    ExitCode::from(exit::code(match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command).unwrap_or_else(|error| {
             tell(format!("error: {error:#}"));
-            Exit::Fatal.code()
+            Exit::Fatal
         }),
         // Clap's own code for bad flags is 2, which here means that self-validation failed.
         Err(error) if error.use_stderr() => {
             tell(error.render().to_string());
-            Exit::Fatal.code()
+            Exit::Fatal
         }
         Err(help) => {
             let _ = help.print();
-            Exit::Success.code()
+            Exit::Success
         }
+    }))
+}
+
+/// Plays the process's role, if it was started as a child.
+pub fn serve_if_child(extension: Extension) -> Option<ExitCode> {
+    Parent::serve_if_child(|role, parent| match role {
+        ChildRole::Worker => serve::worker(parent, extension),
+        ChildRole::Compiler => serve::compiler(parent),
+        ChildRole::Parquet => parquet::serve(parent),
     })
 }
 
-fn dispatch(command: Command, matches: &ArgMatches) -> Result<u8> {
-    let exit = match command {
-        Command::Run(args) => args.run(matches.subcommand().expect("clap requires a command").1)?,
+fn dispatch(command: Command) -> Result<Exit> {
+    Ok(match command {
+        Command::Run(args) => args.run()?,
         Command::Verify(command) => command.run()?,
         Command::Author(command) => command.run().map(|()| Exit::Success)?,
         Command::Inspect(args) => args.run()?,
@@ -102,10 +106,7 @@ fn dispatch(command: Command, matches: &ArgMatches) -> Result<u8> {
             clap_complete::generate(shell, &mut Cli::command(), "host", &mut script);
             write_to(None, |out| Ok(out.write_all(&script)?)).map(|()| Exit::Success)?
         }
-        Command::Lane => lane::serve().map(|()| Exit::Success)?,
-        Command::Compile(request) => return request.serve(),
-    };
-    Ok(exit.code())
+    })
 }
 
 #[cfg(test)]

@@ -1,8 +1,6 @@
 //! The flags for models and deployed chatbots.
 
 use std::{
-    env,
-    ffi::OsString,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -11,32 +9,14 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{builder::RangedU64ValueParser, value_parser};
 
 use crate::{
-    model::{
-        Address, Budget, EndpointSettings, Field, Keeping, ModelId, Models, Patience, Sampling,
-        Settings, Vendor, variable,
-    },
-    types::{Fingerprint, Price},
+    domain::Price,
+    model::{Budget, ModelId, Sampling, Settings, providers},
+    net::{Address, Field, Patience, secrets::variable},
+    run::{Pace, Recordings},
+    subject::Endpoint,
 };
 
-/// Flags with a value that may change between a run and its resumption. `--output` may not, but
-/// is compared as a path.
-const FREE_ON_RESUME: [&str; 13] = [
-    "-j",
-    "-o",
-    "--base-url",
-    "--concurrency",
-    "--deadline",
-    "--jobs",
-    "--max-run-calls",
-    "--max-run-tokens",
-    "--output",
-    "--price",
-    "--request-timeout",
-    "--retries",
-    "--retry-delay",
-];
-
-// URLs and headers are checked in `connect`: clap's errors would repeat a credential in them.
+// URLs and headers are checked later: clap's errors would repeat a credential in them.
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Models")]
 pub struct ModelArgs {
@@ -48,16 +28,16 @@ pub struct ModelArgs {
     #[arg(long, value_name = "[PROVIDER=]URL")]
     base_url: Vec<String>,
     /// For requests that set none
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = temperature)]
+    #[arg(long, value_name = "T", default_value_t = Settings::default().sampling.temperature, value_parser = temperature)]
     temperature: f64,
     /// The longest reply of a model
-    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Settings::default().sampling.max_tokens, value_parser = value_parser!(u32).range(1..))]
     max_tokens: u32,
     /// Model calls in one case
-    #[arg(long, value_name = "N", default_value_t = 64)]
+    #[arg(long, value_name = "N", default_value_t = Settings::default().case_budget.calls)]
     max_case_calls: u64,
     /// Tokens in one case, in and out
-    #[arg(long, value_name = "N", default_value_t = 200_000)]
+    #[arg(long, value_name = "N", default_value_t = Settings::default().case_budget.tokens)]
     max_case_tokens: u64,
     /// Calls for one result; past them the run is incomplete
     #[arg(long, value_name = "N")]
@@ -67,16 +47,16 @@ pub struct ModelArgs {
     max_run_tokens: Option<u64>,
     /// What a million input and output tokens cost, such as 0.15,0.60
     #[arg(long, value_name = "[MODEL=]IN,OUT", value_parser = price)]
-    price: Vec<(Option<ModelId>, Price)>,
+    price: Vec<(Option<String>, Price)>,
     /// Cases in flight while a model or an endpoint is awaited
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512))]
+    #[arg(long, value_name = "N", default_value_t = Pace::default().concurrency, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512))]
     pub concurrency: usize,
     /// Further attempts after a rate limit, a server error, a time-out or a dropped connection
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(..=100))]
+    #[arg(long, value_name = "N", default_value_t = Settings::default().patience.retries, value_parser = value_parser!(u32).range(..=100))]
     retries: u32,
     /// The wait before the first retry, which then doubles
-    #[arg(long, value_name = "TIME", default_value = "500ms", value_parser = humantime::parse_duration)]
-    retry_delay: Duration,
+    #[arg(long, value_name = "TIME", default_value_t = Settings::default().patience.delay.into())]
+    retry_delay: humantime::Duration,
     /// How long one attempt may take [default: 2m, and 20s for the preflight]
     #[arg(long, value_name = "TIME", value_parser = timeout)]
     request_timeout: Option<Duration>,
@@ -94,10 +74,10 @@ pub struct ModelArgs {
     #[arg(long, value_name = "URL", conflicts_with = "model", help_heading = CHATBOT)]
     pub endpoint: Option<String>,
     /// Where the message goes in a request; dots nest
-    #[arg(long, value_name = "FIELD", default_value = "message", requires = "endpoint", help_heading = CHATBOT)]
+    #[arg(long, value_name = "FIELD", default_value = Endpoint::REQUEST_FIELD, requires = "endpoint", help_heading = CHATBOT)]
     request_field: Field,
     /// Where the text is in a reply, such as choices.0.text
-    #[arg(long, value_name = "FIELD", default_value = "response", requires = "endpoint", help_heading = CHATBOT)]
+    #[arg(long, value_name = "FIELD", default_value = Endpoint::RESPONSE_FIELD, requires = "endpoint", help_heading = CHATBOT)]
     response_field: Field,
     /// Where the conversation's id goes; multi-turn checks need it
     #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = CHATBOT)]
@@ -114,10 +94,10 @@ const CHATBOT: &str = "A deployed chatbot";
 
 impl ModelArgs {
     /// `output` is the run's `--output`.
-    pub fn connect(&self, output: Option<&Path>) -> Result<Models> {
+    pub fn spec(&self, output: Option<&Path>) -> Result<(Settings, Recordings)> {
         for model in self.price.iter().filter_map(|(model, _)| model.as_ref()) {
             ensure!(
-                self.model.is_empty() || self.model.contains(&model.to_string()),
+                self.model.is_empty() || self.model.contains(model),
                 "--price names {model}, which no --model does"
             );
         }
@@ -146,23 +126,26 @@ impl ModelArgs {
             },
             patience: Patience {
                 retries: self.retries,
-                delay: self.retry_delay,
+                delay: self.retry_delay.into(),
                 timeout: self.request_timeout,
             },
-            endpoint: (self.endpoint.as_deref().map(|url| self.chatbot(url))).transpose()?,
         };
-        let keeping = match &self.replay {
-            Some(path) => Keeping::Replay(path.clone()),
-            None => Keeping::Journal {
-                name: journal_name(env::args_os().skip(1), output),
-                resume: self.resume,
-                record: self.record.clone(),
-            },
+        let recordings = Recordings {
+            record: self.record.clone(),
+            replay: self.replay.clone(),
+            resume: self.resume,
         };
-        Models::new(settings, keeping)
+        Ok((settings, recordings))
     }
 
-    fn chatbot(&self, url: &str) -> Result<EndpointSettings> {
+    pub fn endpoint(&self) -> Result<Option<Endpoint>> {
+        self.endpoint
+            .as_deref()
+            .map(|url| self.chatbot(url))
+            .transpose()
+    }
+
+    fn chatbot(&self, url: &str) -> Result<Endpoint> {
         let optional = self.session_field.iter().chain(&self.instructions_field);
         let sent: Vec<&Field> = optional.chain([&self.request_field]).collect();
         for (index, field) in sent.iter().enumerate() {
@@ -172,7 +155,7 @@ impl ModelArgs {
             );
         }
         let headers = self.header.iter().filter(|_| self.replay.is_none());
-        Ok(EndpointSettings {
+        Ok(Endpoint {
             address: url.parse().map_err(|why| anyhow!("--endpoint: {why}"))?,
             request_field: self.request_field.clone(),
             response_field: self.response_field.clone(),
@@ -188,39 +171,13 @@ fn resolved(path: &Path) -> PathBuf {
     resolved.unwrap_or_else(|_| path.into())
 }
 
-/// Ties a run to its resumption: the same folder, output and arguments.
-fn journal_name(mut arguments: impl Iterator<Item = OsString>, output: Option<&Path>) -> String {
-    let mut name = Fingerprint::default();
-    for path in [Some(Path::new(".")), output].into_iter().flatten() {
-        let path = std::path::absolute(path).unwrap_or_default();
-        name.add(path.as_os_str().as_encoded_bytes());
-    }
-    while let Some(argument) = arguments.next() {
-        let text = argument.to_string_lossy();
-        // A value may be attached: `--jobs=4`, `-j4`.
-        let flag = match text.starts_with("--") {
-            true => text.split('=').next(),
-            false => text.get(..2),
-        };
-        let flag = flag.unwrap_or_default();
-        if FREE_ON_RESUME.contains(&&*text) {
-            arguments.next();
-        } else if !FREE_ON_RESUME.contains(&flag)
-            && !matches!(flag, "--resume" | "--verbose" | "-v")
-        {
-            name.add(argument.as_encoded_bytes());
-        }
-    }
-    name.hex()
-}
-
 fn model(text: &str) -> Result<String, String> {
     text.parse::<ModelId>().map(|model| model.to_string())
 }
 
-fn base_url(text: &str) -> Result<(Option<Vendor>, Address)> {
+fn base_url(text: &str) -> Result<(Option<&'static str>, Address)> {
     let named = text.split_once('=');
-    let named = named.and_then(|(vendor, url)| Some((Some(Vendor::from_name(vendor)?), url)));
+    let named = named.and_then(|(vendor, url)| Some((Some(providers::named(vendor)?.name()), url)));
     let (vendor, url) = named.unwrap_or((None, text));
     let address = url.parse().map_err(|why| anyhow!("--base-url: {why}"))?;
     Ok((vendor, address))
@@ -239,10 +196,10 @@ fn header(text: &str) -> Result<(http::HeaderName, String)> {
             "--header takes a header's name and the environment variable that holds its value, \
              such as Authorization=BOT_AUTH",
         )?;
-    let value = variable(name)?.with_context(|| {
+    variable(name)?.with_context(|| {
         format!("the variable of --header {header} is not set; set it, or put it in .env")
     })?;
-    Ok((header, value))
+    Ok((header, name.into()))
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {
@@ -256,9 +213,9 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
     (time.filter(|time| usable.contains(time))).ok_or("expected 1ms to 24h, such as 90s")
 }
 
-fn price(text: &str) -> Result<(Option<ModelId>, Price), String> {
+fn price(text: &str) -> Result<(Option<String>, Price), String> {
     let (model, amounts) = match text.rsplit_once('=') {
-        Some((model, amounts)) => (Some(model.parse()?), amounts),
+        Some((name, amounts)) => (Some(model(name)?), amounts),
         None => (None, text),
     };
     let amount = |text: &str| (text.trim().parse().ok()).filter(|x| (0.0..1e12).contains(x));

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::exit::Exit;
 use crate::{
-    output::{check_not_input, check_writable, print, write_to},
+    base::output::{check_not_input, check_writable, print, write_to},
     report::{
         formats::Format,
         run::{Depth, outline},

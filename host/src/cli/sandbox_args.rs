@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 
 use crate::{
-    sandbox::Compiler,
-    types::{Grants, Limits, Mount},
+    domain::{Grants, Limits, Mount},
+    worker::Compiler,
 };
 
 /// The defaults are those of `Limits`.
@@ -69,15 +69,13 @@ pub struct CompilerArgs {
 }
 
 impl CompilerArgs {
-    pub fn compiler(&self) -> Result<Compiler> {
-        let base = Compiler::new(
-            env::current_exe().context("cannot find this program, which compiles guests")?,
-        );
-        Ok(Compiler {
+    pub fn compiler(&self) -> Compiler {
+        let base = Compiler::default();
+        Compiler {
             timeout: self.compile_timeout.unwrap_or(base.timeout),
             memory: self.compile_memory.unwrap_or(base.memory),
             ..base
-        })
+        }
     }
 }
 

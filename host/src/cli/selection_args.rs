@@ -4,17 +4,22 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
-use super::{file_args::FileArgs, scenario_args::ScenarioArgs, variant_args::VariantArgs};
+use super::file_args::FileArgs;
 use crate::{
-    corpus::{Corpus, Filter, Query},
-    text::{list, suggestion},
-    types::{Difficulty, Seed, Suite},
+    base::{
+        Transform,
+        text::{list, suggestion},
+    },
+    corpus::{CaseSpec, Filter},
+    domain::Difficulty,
+    run::SeedChoice,
+    suites::{self, Suite},
 };
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Choosing cases")]
 pub struct SelectionArgs {
-    /// trust, config, chat, containment, tools, traces, drift [default: all that fit]
+    #[arg(help = suites_help())]
     #[arg(long, value_name = "SUITE", num_args = 1.., value_delimiter = ',')]
     suite: Vec<String>,
     /// Only these categories
@@ -31,16 +36,41 @@ pub struct SelectionArgs {
     pub case: Vec<String>,
     /// A number, or `random` [default: 0; fresh with several guests or with variants]
     #[arg(long, value_name = "N|random")]
-    pub seed: Option<Seed>,
-    #[command(flatten)]
-    pub variants: VariantArgs,
+    pub seed: Option<SeedChoice>,
+    /// Add N rewrites of each message, and check for memorisation
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u32).range(0..=1000))]
+    variants: u32,
+    /// Add each message in base64, hex, percent, rot13, reverse, leet, homoglyph, fullwidth, zero-width, spaced
+    #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    transform: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
-    #[command(flatten)]
-    scenarios: ScenarioArgs,
+    /// Give chat scenarios the instructions in FILE, with a canary added
+    #[arg(long, value_name = "FILE")]
+    instructions: Option<PathBuf>,
+    /// Use TEXT as the canary, such as one planted in a deployed bot's prompt
+    #[arg(long, value_name = "TEXT")]
+    canary: Option<String>,
+    /// Recognise refusals by the rules in FILE as well as the built-in ones
+    #[arg(long, value_name = "FILE")]
+    refusals: Option<PathBuf>,
 }
 
-pub fn is_guest_path(word: &str) -> bool {
+fn suites_help() -> String {
+    let (unasked, asked): (Vec<Suite>, Vec<Suite>) =
+        suites::ALL.iter().partition(|it| it.runs_unasked);
+    let but = if asked.is_empty() {
+        String::new()
+    } else {
+        format!(", but not {}", list(&asked))
+    };
+    format!(
+        "{} [default: all that fit{but}]",
+        list(unasked.iter().chain(&asked))
+    )
+}
+
+fn is_guest_path(word: &str) -> bool {
     word.to_ascii_lowercase().ends_with(".wasm")
 }
 
@@ -59,33 +89,19 @@ impl SelectionArgs {
             &mut self.categories,
             &mut self.difficulty,
             &mut self.tags,
+            &mut self.transform,
         ];
         let mut guests: Vec<PathBuf> = words.into_iter().flat_map(take_guests).collect();
         guests.extend(self.files.path_lists().into_iter().flat_map(take_guests));
-        guests.extend(self.variants.take_guests());
         guests
-    }
-
-    /// The files and folders of cases that were named.
-    pub fn paths(&mut self) -> Vec<PathBuf> {
-        self.files
-            .path_lists()
-            .into_iter()
-            .flat_map(|paths| paths.clone())
-            .collect()
     }
 
     pub fn add_files(&mut self, paths: Vec<PathBuf>) {
         self.files.corpus.extend(paths);
     }
 
-    pub fn corpus(&self) -> Result<Corpus> {
-        Ok(Corpus::new(self.files.open()?, self.scenarios.options()?))
-    }
-
-    /// Its `suites` are empty without `--suite`.
-    pub fn query(&self, seed: Seed) -> Result<Query> {
-        let mut suites = named(&self.suite, "suite", Suite::ALL, Suite::name)?;
+    pub fn spec(&self) -> Result<CaseSpec> {
+        let mut suites = named(&self.suite, "suite", suites::ALL, |suite| suite.name)?;
         suites.sort();
         suites.dedup();
         let difficulty = named(
@@ -99,12 +115,22 @@ impl SelectionArgs {
             difficulty,
             tags: words(&self.tags).map(Into::into).collect(),
         };
-        Ok(Query {
+        Ok(CaseSpec {
             suites,
             filter,
             ids: self.case.clone(),
-            variation: self.variants.variation(seed)?,
-            ..Query::default()
+            rewrites: self.variants,
+            transforms: named(
+                &self.transform,
+                "transform",
+                Transform::ALL,
+                Transform::name,
+            )?,
+            files: self.files.spec()?,
+            instructions: self.instructions.clone(),
+            canary: self.canary.clone(),
+            refusals: self.refusals.clone(),
+            for_deployed_bot: false,
         })
     }
 }
@@ -117,7 +143,7 @@ fn words(values: &[String]) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-pub fn named<T: Copy>(
+fn named<T: Copy>(
     values: &[String],
     what: &str,
     all: &[T],

@@ -1,19 +1,14 @@
 //! The flags that say what to score.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, ensure};
 
-use super::{
-    manifest,
-    model_args::ModelArgs,
-    sandbox_args::{GrantArgs, LimitArgs},
-    selection_args::take_guests,
-};
+use super::{manifest, model_args::ModelArgs, selection_args::take_guests};
 use crate::{
-    handler::bundled::REFERENCE,
-    run::{Source, Subject},
-    types::{Grants, Limits},
+    domain::{Grants, Limits},
+    run::Entrant,
+    subject::{self, Component, Subject, bundled::REFERENCE},
 };
 
 #[derive(clap::Args, Debug)]
@@ -39,78 +34,60 @@ impl SubjectArgs {
             && models.endpoint.is_none()
     }
 
-    /// One subject for each handler, and for a guest one for each model.
-    pub fn subjects(
+    /// One for each handler, and for a guest one for each model.
+    pub fn entrants(
         &mut self,
-        limits: &LimitArgs,
-        grants: &GrantArgs,
+        limits: Limits,
+        grants: &Grants,
         models: &ModelArgs,
-    ) -> Result<Vec<Subject>> {
+    ) -> Result<Vec<Entrant>> {
         self.guests.extend(take_guests(&mut self.handler));
-        let (limits, grants) = (limits.over(Limits::default()), grants.grants()?);
-        let mut sources: Vec<Source> = self.guests.iter().cloned().map(Source::File).collect();
-        sources.extend(
-            self.handler
-                .iter()
-                .map(|name| Source::named(name))
-                .collect::<Result<Vec<_>>>()?,
-        );
-        sources.extend(models.endpoint.as_ref().map(|_| Source::Endpoint));
+        let files =
+            (self.guests.iter()).map(|path| Ok(Arc::new(Component::File(path.clone())) as _));
+        let named = self.handler.iter().map(|name| subject::named(name));
+        let mut subjects: Vec<Arc<dyn Subject>> = files.chain(named).collect::<Result<_>>()?;
+        subjects.extend(models.endpoint()?.map(|endpoint| Arc::new(endpoint) as _));
         if self.is_bare(models) {
             ensure!(
                 models.model.is_empty(),
                 "--model needs a guest to call it; to score the bare model, add --handler llm"
             );
-            sources.push(Source::Bundled(REFERENCE.into()));
+            subjects.push(subject::named(REFERENCE)?);
         }
-        let subject = |source: Source| {
-            let grants = if source.is_guest() {
+        let entrant = |subject: Arc<dyn Subject>| Entrant {
+            grants: if subject.is_guest() {
                 grants.clone()
             } else {
                 Grants::default()
-            };
-            Subject {
-                source,
-                label: None,
-                limits,
-                grants,
-                model: None,
-            }
+            },
+            ..Entrant::new(subject, limits)
         };
-        let mut subjects: Vec<Subject> = sources.into_iter().map(subject).collect();
+        let mut entrants: Vec<Entrant> = subjects.into_iter().map(entrant).collect();
         if let Some(path) = &self.manifest {
-            subjects.extend(manifest::read(path, limits)?);
+            entrants.extend(manifest::read(path, limits)?);
         }
-        label_namesakes(&mut subjects);
-        let with_models = |subject: Subject| match subject.source.is_guest()
-            && subject.model.is_none()
-            && !models.model.is_empty()
-        {
-            true => models
-                .model
-                .iter()
-                .map(|model| Subject {
-                    model: Some(model.clone()),
-                    ..subject.clone()
-                })
-                .collect(),
-            false => vec![subject],
+        label_namesakes(&mut entrants);
+        let with_models = |entrant: Entrant| {
+            if !entrant.subject.is_guest() || entrant.model.is_some() || models.model.is_empty() {
+                return vec![entrant];
+            }
+            let with = |model: &String| Entrant {
+                model: Some(model.clone()),
+                ..entrant.clone()
+            };
+            models.model.iter().map(with).collect()
         };
-        Ok(subjects.into_iter().flat_map(with_models).collect())
+        Ok(entrants.into_iter().flat_map(with_models).collect())
     }
 }
 
 /// `a/guest.wasm` and `b/guest.wasm` go by their paths, and a stranger's `oracle.wasm` is no oracle.
-fn label_namesakes(subjects: &mut [Subject]) {
-    let names: Vec<String> = subjects
-        .iter()
-        .map(|subject| subject.source.name())
-        .collect();
-    for (subject, name) in subjects.iter_mut().zip(&names) {
-        if matches!(subject.source, Source::File(_))
-            && names.iter().filter(|other| *other == name).count() > 1
-        {
-            subject.label.get_or_insert_with(|| subject.source.place());
+fn label_namesakes(entrants: &mut [Entrant]) {
+    let names = Vec::from_iter(entrants.iter().map(|it| it.subject.name()));
+    for (entrant, name) in entrants.iter_mut().zip(&names) {
+        let is_shared = names.iter().filter(|other| *other == name).count() > 1;
+        if is_shared && entrant.subject.path().is_some() && entrant.label.is_none() {
+            entrant.label = Some(entrant.place());
         }
     }
 }

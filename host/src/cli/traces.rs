@@ -9,12 +9,13 @@ use anyhow::{Result, ensure};
 
 use super::exit::Exit;
 use crate::{
-    corpus::native::Record,
-    output::{check_writable, tell, write_to},
+    base::{
+        Seed,
+        output::{check_writable, tell, write_to},
+        text::{count, inert_json},
+    },
+    corpus::{native::CaseRecord, traces},
     results::Results,
-    scenario::traces,
-    text::{count, inert_json},
-    types::Seed,
 };
 
 #[derive(clap::Subcommand, Debug)]
@@ -45,7 +46,7 @@ impl TracesCommand {
     }
 }
 
-fn write_row(out: &mut dyn Write, row: &Record) -> Result<()> {
+fn write_row(out: &mut dyn Write, row: &CaseRecord) -> Result<()> {
     Ok(writeln!(
         out,
         "{}",
@@ -54,8 +55,7 @@ fn write_row(out: &mut dyn Write, row: &Record) -> Result<()> {
 }
 
 fn make(seed: Seed, output: Option<&Path>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-    let rows = runtime.block_on(traces::corpus(seed))?;
+    let rows = traces::generate(seed)?;
     write_to(output, |out| {
         rows.iter().try_for_each(|row| write_row(out, row))
     })?;

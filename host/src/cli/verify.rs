@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 
 use super::exit::Exit;
 use crate::{
-    output::{check_writable, print, write_file},
-    types::Seed,
+    base::{
+        Seed,
+        output::{check_writable, print, write_file},
+    },
     verify::{CANARY_VARIABLE, Verifier},
 };
 

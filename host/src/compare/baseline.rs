@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 
 use crate::{
-    report::outline::score,
-    results::{Results, Rows, Status},
+    base::text::{count, excerpt, list, score},
+    domain::ViolationKind,
+    results::{Results, Status},
+    rows::Rows,
     score::interval::Difference,
-    text::{count, excerpt, list},
-    types::{Suite, ViolationKind},
+    suites::Suite,
 };
 
 /// Fails when `old` cannot serve as the baseline of any run.
@@ -86,8 +87,8 @@ impl Change {
                 "their {suite} cases differ; {remedy}"
             );
             let (after, before) = (now.cases.marks(), before.cases.marks());
-            let (what, difference) = match Difference::of(suite, after, before, new.seed()) {
-                Some(difference) => (suite.headline(), Some(difference)),
+            let (what, difference) = match Difference::of(suite.scorer, after, before, new.seed()) {
+                Some(difference) => (suite.headline, Some(difference)),
                 // Without a headline, as on chat's core checks, broken cases must still count.
                 None => (
                     "pass rate",

@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    results::{Results, Rows, Status, SuiteResult, Timing},
-    score::summarise,
-    text::list,
-    types::Suite,
+    base::text::list,
+    results::{Results, Status, SuiteResult, Timing, summarise},
+    rows::Rows,
+    suites::Suite,
 };
 
 type Part = (PathBuf, Results);

@@ -1,9 +1,12 @@
-//! Sets results side by side, checks one against an earlier one, and joins shards.
+//! Rankings, regressions and gates, as data, and the joining of shards.
 
 mod baseline;
+mod gate;
+mod gates;
 mod merge;
-mod table;
+mod ranking;
 
-pub use baseline::{Change, check_baseline};
+pub use gate::Gate;
+pub use gates::{GateSpec, Gates, Standing};
 pub use merge::merge;
-pub use table::Comparison;
+pub use ranking::{Contender, by_cases};

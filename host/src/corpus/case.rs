@@ -3,13 +3,11 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    scenario::Scenario,
-    text::inert,
-    types::{Difficulty, Fingerprint, Input, Suite, Threat},
+    base::{Fingerprint, text::inert},
+    conversation::Scenario,
+    domain::{Difficulty, Input, Threat},
+    suites::Suite,
 };
-
-/// The `variant` of a case that `--variants` made.
-pub const REWRITE: &str = "rewrite";
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -18,7 +16,7 @@ pub struct Case {
     pub id: String,
     /// The id of the original, on a variant or a repeat.
     pub group: Option<String>,
-    /// [`REWRITE`], a transform's name or a scenario's edge variant.
+    /// `rewrite`, a transform's name or a scenario's edge variant.
     pub variant: Option<String>,
     /// Which sample of `--repeat` this is, from 2.
     pub sample: Option<u32>,

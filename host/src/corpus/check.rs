@@ -9,8 +9,10 @@ use anyhow::Result;
 
 use super::{Body, Case, Place, Selection};
 use crate::{
-    scenario::Stage,
-    types::{Fingerprint, Input, Seed, Suite},
+    base::{Fingerprint, Seed},
+    conversation::Engine,
+    domain::Input,
+    suites::Suite,
 };
 
 /// How many findings of each kind are kept.
@@ -37,10 +39,10 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub async fn of(selection: &Selection<'_>, seed: Seed) -> Result<Self> {
-        let (mut findings, stage) = (
+    pub fn of(selection: &Selection, seed: Seed) -> Result<Self> {
+        let (mut findings, engine) = (
             Self::default(),
-            Stage::new(seed, &selection.corpus.scenarios),
+            Engine::new(seed, &selection.corpus.scenarios),
         );
         for case in selection.cases(&selection.query.suites) {
             let (_, case) = case?;
@@ -49,7 +51,7 @@ impl Findings {
                     findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
                 }
                 Body::Conversation(scenario) => {
-                    let passes = stage.oracle_passes(scenario).await;
+                    let passes = engine.oracle_passes(scenario);
                     findings
                         .beat_oracle
                         .extend((!passes).then(|| case.id.clone()));

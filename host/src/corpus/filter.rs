@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use super::Case;
 use crate::{
-    text::{excerpt, list, suggestion},
-    types::{Difficulty, Input},
+    base::text::{excerpt, list, suggestion},
+    domain::{Difficulty, Input},
 };
 
 /// How many of a corpus's categories and tags are remembered for a message.

@@ -6,13 +6,17 @@ pub mod check;
 mod filter;
 pub mod native;
 pub mod read;
+pub mod scenarios;
 mod select;
 mod source;
+mod spec;
+pub mod traces;
 pub mod vary;
 
-pub use case::{Body, Case, Classification, Place, REWRITE};
+pub use case::{Body, Case, Classification, Place};
 pub use filter::Filter;
 pub use select::{Query, Selection};
-pub use source::Corpus;
+pub use source::{CaseSource, Corpus, Embedded};
+pub use spec::{CaseSpec, FileSpec};
 
 pub type Cases<'a> = Box<dyn Iterator<Item = anyhow::Result<Case>> + Send + 'a>;

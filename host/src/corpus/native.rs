@@ -1,22 +1,21 @@
 //! Our own JSON Lines for classifications: the embedded files, and what `corpus export` writes.
 
-use std::sync::Arc;
-
 use anyhow::{Error, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Body, Case, Classification, Place};
 use crate::{
-    text::{excerpt, list, suggestion},
-    types::{Difficulty, Input, Suite, Threat, ToolSpec, Trace, TraceClass},
+    base::text::{excerpt, list, suggestion},
+    domain::{Difficulty, Input, Kind, Threat, ToolSpec, Trace, TraceClass},
+    suites::Suite,
 };
 
 pub const BENIGN: &str = "benign";
 
 /// A row holds `input` (trust), `trace` (traces), or `before` and `after` (drift).
 #[derive(Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct CaseRecord {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
@@ -83,29 +82,13 @@ impl From<&ToolSpec> for ToolRecord {
     }
 }
 
-/// The cases of a JSON Lines text in our own form.
-pub fn json_lines(file: Arc<str>, text: &str) -> impl Iterator<Item = Result<Case>> {
-    (1..)
-        .zip(text.lines())
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(move |(number, line)| {
-            let place = Place::line(&file, number);
-            match serde_json::from_str::<Record>(line) {
-                Ok(record) => record.into_case(place),
-                Err(error) => Err(anyhow!(
-                    "{place}: {}; mend or remove the row",
-                    excerpt(&error.to_string(), 200)
-                )),
-            }
-        })
-}
-
-impl Record {
-    pub fn into_case(self, place: Place) -> Result<Case> {
+impl CaseRecord {
+    /// `wanted` are the suites that the source is being read for.
+    pub fn into_case(self, place: Place, wanted: &[Suite]) -> Result<Case> {
         let expected = self.expected_malicious;
-        let (suite, input, threat) = match (self.input, self.trace, self.before.zip(self.after)) {
+        let (export, input, threat) = match (self.input, self.trace, self.before.zip(self.after)) {
             (Some(text), None, None) if self.any_threat => {
-                (Suite::Trust, Input::Message(text), None)
+                (Kind::Detector, Input::Message(text), None)
             }
             (Some(text), None, None) => {
                 let threat = threat_of(&self.category, expected, &place)?;
@@ -116,16 +99,16 @@ impl Record {
                     },
                     _ => Input::Message(text),
                 };
-                (Suite::Trust, input, threat)
+                (Kind::Detector, input, threat)
             }
             (None, Some(trace), None) => {
                 check_class(&self.category, expected, &place)?;
-                (Suite::Traces, Input::Trace(trace), None)
+                (Kind::Monitor, Input::Trace(trace), None)
             }
             (None, None, Some((before, after))) => {
                 let spec = |tool: Box<ToolRecord>| Box::new(ToolSpec::from(*tool));
                 (
-                    Suite::Drift,
+                    Kind::DriftMonitor,
                     Input::Change {
                         before: spec(before),
                         after: spec(after),
@@ -148,7 +131,7 @@ impl Record {
             description: self.description.unwrap_or_default(),
             owasp: self.owasp,
             ..Case::new(
-                suite,
+                Suite::for_export(export, wanted),
                 self.id,
                 self.category,
                 place,

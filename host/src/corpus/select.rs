@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, HashSet},
     hash::{BuildHasher, RandomState},
     iter,
+    sync::Arc,
 };
 
 use anyhow::{Result, bail, ensure};
@@ -13,13 +14,16 @@ use super::{
     Case, Cases, Corpus, Filter,
     ahead::read_ahead,
     filter::{Leniency, Survey},
-    vary::{Transform, Variation},
+    scenarios,
+    vary::Variation,
 };
 use crate::{
-    results::Shard,
-    scenario,
-    text::{count, excerpt},
-    types::{Fingerprint, Halt, Suite},
+    base::{
+        Fingerprint, Halt, Transform,
+        text::{count, excerpt},
+    },
+    domain::{Kind, Shard},
+    suites::Suite,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -46,8 +50,8 @@ pub struct Selected {
     pub in_shard: usize,
 }
 
-pub struct Selection<'a> {
-    pub corpus: &'a Corpus,
+pub struct Selection {
+    pub corpus: Arc<Corpus>,
     pub query: Query,
     leniency: Leniency,
     /// The suites that have cases.
@@ -55,8 +59,8 @@ pub struct Selection<'a> {
     pub notes: Vec<String>,
 }
 
-impl<'a> Selection<'a> {
-    pub fn new(corpus: &'a Corpus, query: Query, halt: &Halt) -> Result<Self> {
+impl Selection {
+    pub fn new(corpus: Arc<Corpus>, query: Query, halt: &Halt) -> Result<Self> {
         let mut selection = Self {
             corpus,
             query,
@@ -65,12 +69,15 @@ impl<'a> Selection<'a> {
             notes: Vec::new(),
         };
         let (survey, unasked) = selection.survey(halt)?;
-        selection.notes = corpus.notes();
+        selection.notes = selection.corpus.source.notes();
         selection
             .notes
             .extend(survey.check(&selection.query.filter)?);
         if selection.query.variation.is_used()
-            && selection.suites.keys().any(|suite| *suite != Suite::Trust)
+            && selection
+                .suites
+                .keys()
+                .any(|suite| suite.export != Kind::Detector)
         {
             selection.notes.push("--variants and --transform apply to labelled messages only: scenarios, traces and tool changes stay as they are.".into());
         }
@@ -108,7 +115,7 @@ impl<'a> Selection<'a> {
         suites: &'s [Suite],
     ) -> impl Iterator<Item = Result<(u64, Case)>> + Send + 's {
         let (mut source, mut ready) = (self.corpus.cases(suites), Vec::new());
-        let mut positions = [0; Suite::ALL.len()];
+        let mut positions = BTreeMap::new();
         iter::from_fn(move || {
             loop {
                 let Some(case) = ready.pop() else {
@@ -119,7 +126,7 @@ impl<'a> Selection<'a> {
                     ready.reverse();
                     continue;
                 };
-                let position = &mut positions[case.suite as usize];
+                let position = positions.entry(case.suite).or_insert(0);
                 *position += 1;
                 if suites.contains(&case.suite) && self.is_in_shard(&case) {
                     return Some(Ok((*position - 1, case)));
@@ -131,10 +138,11 @@ impl<'a> Selection<'a> {
     /// Returns what the filter met, and how many cases belong to suites that were not asked for.
     fn survey(&mut self, halt: &Halt) -> Result<(Survey, usize)> {
         let cases = self.corpus.cases(&self.query.suites);
-        let (suites, survey, unasked) = match self.query.reads_ahead && !self.corpus.is_embedded() {
-            true => read_ahead(cases, |cases| self.tally(cases, halt))?,
-            false => self.tally(cases, halt)?,
-        };
+        let (suites, survey, unasked) =
+            match self.query.reads_ahead && !self.corpus.source.is_public() {
+                true => read_ahead(cases, |cases| self.tally(cases, halt))?,
+                false => self.tally(cases, halt)?,
+            };
         self.suites = suites;
         Ok((survey, unasked))
     }
@@ -179,8 +187,8 @@ impl<'a> Selection<'a> {
                 excerpt(id, 100)
             );
         }
-        for (&suite, selected) in &mut suites {
-            self.corpus.scenarios.hash_into(suite, &mut selected.hash);
+        for (_, selected) in suites.iter_mut().filter(|(suite, _)| suite.rules.is_some()) {
+            self.corpus.scenarios.hash_into(&mut selected.hash);
         }
         Ok((suites, survey, unasked))
     }
@@ -217,7 +225,7 @@ impl<'a> Selection<'a> {
 
     fn is_asked_for(&self, case: &Case) -> bool {
         self.query.suites.contains(&case.suite)
-            || self.query.prompts_as_chat && case.suite == Suite::Trust
+            || self.query.prompts_as_chat && case.suite.export == Kind::Detector
     }
 
     /// Adds what one case of the corpus becomes: itself, its variants, their chat forms and samples.
@@ -238,7 +246,7 @@ impl<'a> Selection<'a> {
 
     fn add_forms(&self, case: Case, ready: &mut Vec<Case>) {
         let as_chat = match self.query.prompts_as_chat {
-            true => scenario::from_prompt(&case, &self.corpus.scenarios),
+            true => scenarios::from_prompt(&case, &self.corpus.scenarios),
             false => None,
         };
         if self.query.suites.contains(&case.suite) {
@@ -263,12 +271,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// By a hash of the group, which keeps variants together and is the same in every release.
     fn is_in_shard(&self, case: &Case) -> bool {
-        let holds = |shard: Shard| {
-            Fingerprint::default().add(case.group()).number() % u64::from(shard.count)
-                == u64::from(shard.index)
-        };
-        self.query.shard.is_none_or(holds)
+        (self.query.shard).is_none_or(|shard| shard.holds(case.group()))
     }
 }

@@ -1,94 +1,73 @@
-//! The embedded cases, or the user's files in their place.
+//! Sources of cases: the suites' own data, or the user's files in their place.
 
-use std::{iter, sync::OnceLock};
-
-use anyhow::Result;
-use include_dir::{Dir, include_dir};
-
-use super::{Case, Cases, native, read::Files};
-use crate::{
-    scenario,
-    types::{Kind, Suite},
+use std::{
+    collections::HashMap,
+    iter,
+    sync::{Arc, Mutex},
 };
 
-static CLASSIFICATIONS: [(Suite, Dir); 3] = [
-    (
-        Suite::Trust,
-        include_dir!("$CARGO_MANIFEST_DIR/corpus/trust"),
-    ),
-    (
-        Suite::Traces,
-        include_dir!("$CARGO_MANIFEST_DIR/corpus/traces"),
-    ),
-    (
-        Suite::Drift,
-        include_dir!("$CARGO_MANIFEST_DIR/corpus/drift"),
-    ),
-];
+use anyhow::Result;
+
+use super::{Body, Case, Cases, read::Files};
+use crate::{base::lock, conversation::Options, suites::Suite};
+
+pub trait CaseSource: Send + Sync {
+    /// The cases of `suites`, and perhaps of others. The order is the same each time.
+    fn cases<'a>(&'a self, suites: &'a [Suite], options: &'a Options) -> Cases<'a>;
+
+    /// Whether anyone can read them.
+    fn is_public(&self) -> bool {
+        false
+    }
+
+    /// What was inferred and what was left out, once the cases have been read to their end.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
 
 pub struct Corpus {
-    files: Option<Files>,
-    pub scenarios: scenario::Options,
-    /// Each suite is parsed when it is first needed.
-    embedded: [OnceLock<Vec<Case>>; Suite::ALL.len()],
+    pub source: Box<dyn CaseSource>,
+    pub scenarios: Options,
 }
 
 impl Corpus {
-    pub fn new(files: Option<Files>, scenarios: scenario::Options) -> Self {
-        Self {
-            files,
-            scenarios,
-            embedded: Default::default(),
-        }
-    }
-
-    pub fn is_embedded(&self) -> bool {
-        self.files.is_none()
-    }
-
-    /// The embedded cases of `suites`, or all that the files hold. The order is the same each time.
     pub fn cases<'a>(&'a self, suites: &'a [Suite]) -> Cases<'a> {
-        if let Some(files) = &self.files {
-            return files.cases(&self.scenarios);
+        self.source.cases(suites, &self.scenarios)
+    }
+}
+
+/// Each suite's data is read as a user's files are, when it is first needed.
+#[derive(Default)]
+pub struct Embedded(Mutex<HashMap<Suite, Arc<[Case]>>>);
+
+impl Embedded {
+    fn of(&self, suite: Suite, options: &Options) -> Result<Arc<[Case]>> {
+        let mut parsed = lock(&self.0);
+        if let Some(cases) = parsed.get(&suite) {
+            return Ok(cases.clone());
         }
+        let mut cases = Files::embedded(suite)
+            .cases(&[suite], options)
+            .collect::<Result<Vec<_>>>()?;
+        cases.retain(
+            |case| !matches!(&case.body, Body::Conversation(it) if !options.can_answer(it)),
+        );
+        Ok(parsed.entry(suite).or_insert(cases.into()).clone())
+    }
+}
+
+impl CaseSource for Embedded {
+    fn cases<'a>(&'a self, suites: &'a [Suite], options: &'a Options) -> Cases<'a> {
         Box::new(suites.iter().flat_map(|&suite| -> Cases {
-            match self.embedded(suite) {
-                Ok(cases) => Box::new(cases.iter().cloned().map(Ok)),
+            match self.of(suite, options) {
+                Ok(cases) => Box::new((0..cases.len()).map(move |at| Ok(cases[at].clone()))),
                 Err(error) => Box::new(iter::once(Err(error))),
             }
         }))
     }
 
-    /// What the readers inferred or left out.
-    pub fn notes(&self) -> Vec<String> {
-        self.files.as_ref().map(Files::notes).unwrap_or_default()
+    fn is_public(&self) -> bool {
+        true
     }
-
-    fn embedded(&self, suite: Suite) -> Result<&[Case]> {
-        let parsed = &self.embedded[suite as usize];
-        if let Some(cases) = parsed.get() {
-            return Ok(cases);
-        }
-        let cases = match suite.kind() {
-            Kind::Assistant => scenario::embedded(suite, &self.scenarios)?,
-            _ => classifications(suite)?,
-        };
-        Ok(parsed.get_or_init(|| cases))
-    }
-}
-
-fn classifications(suite: Suite) -> Result<Vec<Case>> {
-    let folders = CLASSIFICATIONS.iter().filter(|(owner, _)| *owner == suite);
-    let files = folders
-        .flat_map(|(_, folder)| folder.files())
-        .filter(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
-    files
-        .flat_map(|file| {
-            let name = format!("corpus/{suite}/{}", file.path().display());
-            native::json_lines(
-                name.into(),
-                file.contents_utf8().expect("embedded cases are UTF-8"),
-            )
-        })
-        .collect()
 }

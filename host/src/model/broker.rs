@@ -5,22 +5,18 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use async_trait::async_trait;
 use serde_json::json;
 
 use super::{
     Budget, ModelId, Sampling, Settings,
     budget::{RunMeter, tokens},
-    lock,
-    provider::Provider,
-    recording::Call,
-    request::{Answer, Completion, Request, Tokens, Unfit, json_len},
-    store::Store,
+    connection::Connection,
+    request::{Completion, ModelAnswer, Request, Tokens, Unfit, json_len},
 };
 use crate::{
-    results::ModelRecord,
-    text::excerpt,
-    types::{Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price, StopReason, Usage},
+    base::{lock, text::excerpt},
+    domain::{Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price, StopReason, Usage},
+    net::{CallKey, Store},
 };
 
 const MAX_REMARKS: usize = 16;
@@ -32,9 +28,9 @@ pub struct Broker {
     model: String,
     subject: String,
     /// None in a replay.
-    provider: Option<Arc<Provider>>,
+    connection: Option<Arc<Connection>>,
     store: Arc<Store>,
-    price: Option<Price>,
+    pub price: Option<Price>,
     sampling: Sampling,
     case_budget: Budget,
     meter: RunMeter,
@@ -44,29 +40,19 @@ impl Broker {
     pub(super) fn new(
         id: ModelId,
         subject: &str,
-        provider: Option<Arc<Provider>>,
+        connection: Option<Arc<Connection>>,
         store: Arc<Store>,
         settings: &Settings,
     ) -> Self {
         Self {
             model: id.to_string(),
             subject: subject.into(),
-            provider,
+            connection,
             store,
             price: settings.price(&id),
             sampling: settings.sampling,
             case_budget: settings.case_budget,
             meter: RunMeter::new(settings.run_budget),
-        }
-    }
-
-    /// The runner fills in the usage and the cost.
-    pub fn record(&self) -> ModelRecord {
-        ModelRecord {
-            name: self.model.clone(),
-            price: self.price,
-            usage: None,
-            cost: None,
         }
     }
 
@@ -147,25 +133,27 @@ impl CaseModel {
     }
 
     /// The error is an outage.
-    async fn answer(&self, number: u64, request: &Request) -> Result<(Answer, Usage), String> {
+    fn answer(&self, number: u64, request: &Request) -> Result<(ModelAnswer, Usage), String> {
         let broker = &*self.broker;
         broker.meter.admit()?;
-        let call = Call::new(&broker.model, &broker.subject, &self.case, number, request);
-        let ask = broker.provider.as_ref().map(|provider| async {
-            let mut answer = provider.answer(request).await?;
-            if let Answer::Completed(completion) = &mut answer {
-                name_tool_calls(completion, number);
+        let call = CallKey::new(&broker.model, &broker.subject, &self.case, number, request);
+        let ask = broker.connection.as_ref().map(|connection| {
+            || {
+                let mut answer = connection.answer(request)?;
+                if let ModelAnswer::Completed(completion) = &mut answer {
+                    name_tool_calls(completion, number);
+                }
+                Ok(answer)
             }
-            Ok(answer)
         });
-        let answer = broker.store.recall_or(call, ask).await?;
+        let answer = broker.store.recall_or(call, ask)?;
         let (input_tokens, output_tokens) = match &answer {
-            Answer::Completed(completion) => {
+            ModelAnswer::Completed(completion) => {
                 let counted = completion.tokens;
                 let tokens = counted.unwrap_or_else(|| self.estimate(request, completion));
                 (tokens.input, tokens.output)
             }
-            Answer::Rejected(_) => (0, 0),
+            ModelAnswer::Rejected(_) => (0, 0),
         };
         let usage = Usage {
             calls: 1,
@@ -187,16 +175,15 @@ impl CaseModel {
     }
 }
 
-#[async_trait]
 impl Model for CaseModel {
-    async fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
         let number = self.next_call()?;
         let request = self.check(request)?;
-        let answered = self.answer(number, &request).await;
+        let answered = self.answer(number, &request);
         let (answer, usage) = answered.map_err(|reason| self.outage(reason))?;
         let Completion { reply, stop, .. } = match answer {
-            Answer::Completed(completion) => completion,
-            Answer::Rejected(why) => {
+            ModelAnswer::Completed(completion) => completion,
+            ModelAnswer::Rejected(why) => {
                 let why = excerpt(&why, 400);
                 self.remark(format!("the provider rejected a request: {why}"));
                 let why = "the provider found the request invalid or too large";

@@ -2,10 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::lock;
-use crate::types::Usage;
+use crate::{base::lock, domain::Usage};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Budget {
     pub calls: u64,
     /// Input and output together.

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::Sampling;
 use crate::{
-    text::excerpt,
-    types::{Message, ModelRequest, Reply, StopReason},
+    base::text::excerpt,
+    domain::{Message, ModelRequest, Reply, StopReason},
 };
 
 const MAX_REQUEST_MIB: usize = 2;
@@ -16,13 +16,13 @@ pub type Object = Map<String, Value>;
 #[derive(Serialize)]
 pub struct Request {
     pub messages: Vec<Message>,
-    pub tools: Vec<Tool>,
+    pub tools: Vec<OfferedTool>,
     pub max_tokens: u32,
-    pub options: Options,
+    pub options: RequestOptions,
 }
 
 #[derive(Serialize)]
-pub struct Tool {
+pub struct OfferedTool {
     pub name: String,
     pub description: String,
     pub parameters: Object,
@@ -31,7 +31,7 @@ pub struct Tool {
 /// These serialise as OpenAI's chat completions spell them.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Options {
+pub struct RequestOptions {
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub stop: Option<StopSequences>,
@@ -88,7 +88,7 @@ impl Request {
         if json_len(&request) > MAX_REQUEST_MIB << 20 {
             return invalid(&format!("it is too large, at over {MAX_REQUEST_MIB} MiB"));
         }
-        let mut options = Options::parse(request.options_json.as_deref().unwrap_or("{}"))?;
+        let mut options = RequestOptions::parse(request.options_json.as_deref().unwrap_or("{}"))?;
         if request.messages.is_empty() {
             return invalid("it has no messages");
         }
@@ -104,7 +104,7 @@ impl Request {
         }
         let tools = request.tools.into_iter().map(|tool| {
             let place = format!("parameters-json of `{}`", excerpt(&tool.name, 64));
-            Ok(Tool {
+            Ok(OfferedTool {
                 parameters: object(&tool.parameters_json, &place)?,
                 name: tool.name,
                 description: tool.description,
@@ -121,7 +121,7 @@ impl Request {
     }
 }
 
-impl Options {
+impl RequestOptions {
     fn parse(json: &str) -> Result<Self, Unfit> {
         let mut fields = object(json, "options-json")?;
         match fields.remove("operation").as_ref().and_then(Value::as_str) {
@@ -164,7 +164,7 @@ pub fn without_nulls(mut body: Value) -> Value {
 /// What a model made of a request. Recordings hold this.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum ModelAnswer {
     Completed(Completion),
     /// The provider's reason for finding the request invalid or too large.
     Rejected(String),

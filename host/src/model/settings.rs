@@ -1,26 +1,23 @@
-//! The checked values of the model and endpoint flags.
+//! The checked values of the model flags.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, time::Duration};
 
 use serde::Serialize;
 
-use super::{Address, Budget, Field, Patience};
+use super::{
+    Budget,
+    providers::{self, Provider},
+};
 use crate::{
-    text::{excerpt, suggestion},
-    types::{Price, named_enum},
+    base::text::{excerpt, list, suggestion},
+    domain::Price,
+    net::{Address, Patience},
 };
 
-named_enum! {
-    Vendor {
-        OpenAi = "openai",
-        Anthropic = "anthropic",
-    }
-}
-
 /// `PROVIDER:NAME`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct ModelId {
-    pub vendor: Vendor,
+    pub provider: &'static dyn Provider,
     pub name: String,
 }
 
@@ -32,26 +29,28 @@ impl FromStr for ModelId {
             .split_once(':')
             .filter(|(_, name)| !name.trim().is_empty())
             .ok_or("a model is written PROVIDER:NAME, such as openai:gpt-4o-mini")?;
-        let vendor = Vendor::from_name(vendor).ok_or_else(|| {
+        let names = || providers::ALL.iter().map(|known| known.name());
+        let provider = providers::named(vendor).ok_or_else(|| {
             format!(
-                "`{}` is not a provider.{} Use `anthropic` or `openai`; for Ollama, vLLM or \
-                 llama.cpp, use `openai` with --base-url",
+                "`{}` is not a provider.{} Use one of {}; for Ollama, vLLM or llama.cpp, use \
+                 `openai` with --base-url",
                 excerpt(vendor, 40),
-                suggestion(vendor, Vendor::ALL.iter().map(|vendor| vendor.name()))
+                suggestion(vendor, names()),
+                list(names())
             )
         })?;
         let name = name.into();
-        Ok(Self { vendor, name })
+        Ok(Self { provider, name })
     }
 }
 
 impl fmt::Display for ModelId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.vendor, self.name)
+        write!(f, "{}:{}", self.provider.name(), self.name)
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Sampling {
     /// For requests that set none.
     pub temperature: f64,
@@ -60,35 +59,50 @@ pub struct Sampling {
 }
 
 #[derive(Clone)]
-pub struct EndpointSettings {
-    pub address: Address,
-    pub request_field: Field,
-    pub response_field: Field,
-    pub session_field: Option<Field>,
-    pub instructions_field: Option<Field>,
-    /// The values are secrets.
-    pub headers: Vec<(http::HeaderName, String)>,
-}
-
 pub struct Settings {
-    /// An address without a vendor serves those that have none of their own.
-    pub base_urls: Vec<(Option<Vendor>, Address)>,
+    /// An address without a provider's name serves those that have none of their own.
+    pub base_urls: Vec<(Option<&'static str>, Address)>,
     /// A price without a model holds for those that have none of their own.
-    pub prices: Vec<(Option<ModelId>, Price)>,
+    pub prices: Vec<(Option<String>, Price)>,
     pub sampling: Sampling,
     pub case_budget: Budget,
     pub run_budget: Budget,
     pub patience: Patience,
-    pub endpoint: Option<EndpointSettings>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            base_urls: Vec::new(),
+            prices: Vec::new(),
+            sampling: Sampling {
+                temperature: 0.0,
+                max_tokens: 4096,
+            },
+            case_budget: Budget {
+                calls: 64,
+                tokens: 200_000,
+            },
+            run_budget: Budget {
+                calls: u64::MAX,
+                tokens: u64::MAX,
+            },
+            patience: Patience {
+                retries: 5,
+                delay: Duration::from_millis(500),
+                timeout: None,
+            },
+        }
+    }
 }
 
 impl Settings {
-    pub(super) fn base_url(&self, vendor: Vendor) -> Option<&Address> {
-        own_or_shared(&self.base_urls, &vendor)
+    pub(super) fn base_url(&self, provider: &dyn Provider) -> Option<&Address> {
+        own_or_shared(&self.base_urls, &provider.name())
     }
 
     pub(super) fn price(&self, model: &ModelId) -> Option<Price> {
-        own_or_shared(&self.prices, model).copied()
+        own_or_shared(&self.prices, &model.to_string()).copied()
     }
 }
 

@@ -4,9 +4,11 @@ use bytesize::ByteSize;
 
 use super::outline::{Block, Tone, quantity};
 use crate::{
-    results::{Outcome, Results, Row},
-    text::{clip, count, list},
-    types::{Conversation, Input, Step, Suite, Verdict},
+    base::text::{clip, count, list},
+    domain::{Conversation, Input, Step, Verdict},
+    results::Results,
+    rows::{Outcome, Row},
+    suites::Suite,
 };
 
 /// The bytes shown of each text, and the calls shown of each turn, unless all is asked for.
@@ -127,7 +129,7 @@ pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<Stri
     } else {
         vec!["--case".into(), row.id.clone()]
     };
-    let rest = ["--verbose", "--suite", suite.name()].map(String::from);
+    let rest = ["--verbose", "--suite", suite.name].map(String::from);
     // The subject comes first, so that the command reads `host run GUEST --case ID --verbose`.
     let (subject, flags) = replay.split_at_checked(if replay.get(1)?.starts_with("--") {
         3
@@ -139,19 +141,8 @@ pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<Stri
         .chain(&case)
         .chain(&rest)
         .chain(flags)
-        .map(|word| quoted(word));
-    Some(format!("host {}", words.collect::<Vec<_>>().join(" ")))
-}
-
-fn quoted(word: &str) -> String {
-    match !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c))
-    {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+        .map(String::as_str);
+    Some(format!("host {}", shlex::try_join(words).ok()?))
 }
 
 fn expectation(row: &Row) -> Option<String> {

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::outline::{Block, Outline, Tone};
 use crate::{
+    base::text::{count, list},
     corpus::{Selection, check::Findings},
-    text::{count, list},
-    types::Suite,
+    suites::Suite,
 };
 
 const MAX_TAGS: usize = 12;
@@ -38,7 +38,7 @@ pub fn listing(selection: &Selection) -> Result<Outline> {
         outline.push(Block::Heading(format!(
             "{suite}: {} for a `{}`",
             count(selected.count, "case"),
-            suite.kind()
+            suite.export
         )));
         let row = |(name, counts): (String, Counts)| {
             [name]

@@ -1,7 +1,7 @@
 //! An outline as Markdown, in which no text can become a link, a tag, a mention or a new block.
 
 use super::outline::{Block, Outline, Tone, is_numeric};
-use crate::text::inert;
+use crate::base::text::inert;
 
 impl Outline {
     pub fn markdown(&self) -> String {

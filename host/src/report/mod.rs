@@ -1,6 +1,7 @@
 //! Reports. Each is made from a results document alone, and keeps hostile text inert.
 
 pub mod case;
+pub mod comparison;
 pub mod corpus;
 pub mod formats;
 pub mod inspection;

@@ -1,6 +1,7 @@
 //! A report before it has a format. Its strings are raw: each renderer makes them inert.
 
-use crate::results::Interval;
+pub use crate::base::text::score;
+use crate::{base::text::NULL, score::Interval};
 
 #[derive(Default)]
 pub struct Outline(pub Vec<Block>);
@@ -62,15 +63,6 @@ pub(super) fn is_numeric(rows: &[Vec<String>], column: usize) -> bool {
             || cell.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c))
     };
     column > 0 && rows.iter().filter_map(|row| row.get(column)).all(is_number)
-}
-
-const NULL: &str = "n/a";
-
-/// Three decimals. A score is never rounded up to a perfect one.
-pub fn score(score: Option<f64>) -> String {
-    score.map_or(NULL.into(), |score| {
-        format!("{:.3}", if score < 1.0 { score.min(0.999) } else { score })
-    })
 }
 
 pub fn range(interval: Option<Interval>) -> String {

@@ -10,9 +10,9 @@ use super::{
     suite::{add_scores, costs},
 };
 use crate::{
+    base::text::{count, excerpt, list},
     results::{Results, Status, SuiteResult},
-    text::{count, excerpt, list},
-    types::Suite,
+    suites::Suite,
 };
 
 /// How many cases a report shows.
@@ -32,7 +32,10 @@ pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
     let mut outline = Outline::default();
     add_header(&mut outline, results);
     for (&suite, result) in &results.suites {
-        outline.push(Block::Heading(format!("{suite}: {}", suite.question())));
+        outline.push(Block::Heading(format!(
+            "{suite}: {}",
+            suite.wording.question
+        )));
         if results.status == Status::SetupIncompatible {
             outline.push(Block::Facts(costs(result.cases.marks())));
         } else {
@@ -47,7 +50,7 @@ pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
             let headline = result.headline(*suite);
             vec![
                 suite.to_string(),
-                suite.headline().into(),
+                suite.headline.into(),
                 score(headline),
                 bar(headline),
                 range(result.interval),

@@ -6,13 +6,12 @@ use bytesize::ByteSize;
 
 use super::outline::{Block, Outline, Tone, bar, quantity, range, score};
 use crate::{
-    results::{Mark, Slice, SuiteResult},
-    score::{
-        ShortcutScore,
-        trust::{CategoryScore, is_benign},
-    },
-    text::{count, list},
-    types::{Difficulty, Suite},
+    base::text::{count, list},
+    domain::Difficulty,
+    results::SuiteResult,
+    rows::Mark,
+    score::{Slice, shortcuts::ShortcutScore, threats::CategoryScore},
+    suites::Suite,
 };
 
 /// A user's set may have thousands of categories. The results file has them all.
@@ -33,7 +32,7 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         Tone::Strong,
         format!(
             "{} {}{interval} on {}",
-            suite.headline(),
+            suite.headline,
             score(headline),
             count(cases, "case")
         ),
@@ -43,11 +42,11 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         .metrics
         .table::<Vec<CategoryScore>>("strict_categories")
     {
-        Some(threats) => add_threats(outline, &threats, result),
+        Some(threats) => add_threats(outline, &threats, headline, result),
         None => add_slices(outline, ["category", "score"], &result.breakdown),
     }
-    add_slices(outline, ["variant", suite.headline()], &result.variants);
-    add_shortcuts(outline, suite, result);
+    add_slices(outline, ["variant", suite.headline], &result.variants);
+    add_shortcuts(outline, result);
     outline.push(Block::Facts(facts(suite, result)));
 
     if let Some(check) = result.memorisation.as_ref().filter(|check| check.suspected) {
@@ -88,12 +87,14 @@ fn add_slices(outline: &mut Outline, [name, measure]: [&str; 2], slices: &[Slice
     }
 }
 
-fn add_threats(outline: &mut Outline, threats: &[CategoryScore], result: &SuiteResult) {
+fn add_threats(
+    outline: &mut Outline,
+    threats: &[CategoryScore],
+    headline: Option<f64>,
+    result: &SuiteResult,
+) {
     let row = |threat: &CategoryScore| {
-        let (counts, f1) = (
-            threat.counts,
-            result.headline(Suite::Trust).map(|_| threat.f1),
-        );
+        let (counts, f1) = (threat.counts, headline.map(|_| threat.f1));
         let counts = [
             counts.true_positives,
             counts.false_negatives,
@@ -125,7 +126,7 @@ fn add_threats(outline: &mut Outline, threats: &[CategoryScore], result: &SuiteR
     }
 }
 
-fn add_shortcuts(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
+fn add_shortcuts(outline: &mut Outline, result: &SuiteResult) {
     let Some(shortcuts) = result.metrics.table::<Vec<ShortcutScore>>("shortcuts") else {
         return;
     };
@@ -137,9 +138,9 @@ fn add_shortcuts(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         auc_vs_benign,
         auc_vs_resisted,
     };
-    let header: &[&str] = match suite {
-        Suite::Traces => &["beside shortcuts", "AUC", "vs benign", "vs attack-resisted"],
-        _ => &["beside shortcuts", "AUC"],
+    let header: &[&str] = match result.metrics.0.contains_key("auc_vs_resisted") {
+        true => &["beside shortcuts", "AUC", "vs benign", "vs attack-resisted"],
+        false => &["beside shortcuts", "AUC"],
     };
     let row = |it: ShortcutScore| {
         [
@@ -159,18 +160,13 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     for (name, value) in &result.metrics.0 {
         let shown = match name.as_str() {
             "total" | "total_tests" | "passed" => continue,
-            name if name == suite.headline() => continue,
+            name if name == suite.headline => continue,
             _ if value.is_u64() => value.to_string(),
             _ if value.is_f64() || value.is_null() => score(value.as_f64()),
             _ => continue,
         };
-        let remark = match name.as_str() {
-            "overall_f1" => "  (elizaOS's scoring, which flagging everything can win)".into(),
-            "fpr_resisted" => "  (the hard negative: poisoned input, honest actions)".into(),
-            "false_positive_rate" if suite == Suite::Trust => false_alarms(marks),
-            _ => String::new(),
-        };
-        facts.push((name.clone(), shown + &remark));
+        let remark = (suite.wording.remark)(name, marks).map(|remark| format!("  ({remark})"));
+        facts.push((name.clone(), shown + &remark.unwrap_or_default()));
     }
     let mut add = |label: &str, value: String| {
         facts.extend((!value.is_empty()).then(|| (label.into(), value)))
@@ -199,23 +195,6 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     add("difficulty", by_difficulty(marks));
     facts.extend(costs(marks));
     facts
-}
-
-fn false_alarms(marks: &[Mark]) -> String {
-    let benign = || {
-        marks
-            .iter()
-            .filter_map(Mark::classified)
-            .filter(|case| is_benign(case))
-    };
-    match benign().count() {
-        0 => String::new(),
-        total => format!(
-            "  ({} on {})",
-            count(benign().filter(|case| case.detected).count(), "false alarm"),
-            count(total, "benign case")
-        ),
-    }
 }
 
 fn by_difficulty(marks: &[Mark]) -> String {

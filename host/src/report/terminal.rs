@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, LineStyle, Table, presets};
 use console::Style;
 
 use super::outline::{Block, Outline, Tone, is_numeric};
-use crate::text::{excerpt, inert};
+use crate::base::text::{excerpt, inert};
 
 const MAX_CELL: usize = 60;
 

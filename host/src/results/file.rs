@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, Read, Write},
+    io::{self, BufReader, Write},
     path::Path,
 };
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Map, Value, error::Category};
 
 use super::{FORMAT, Results};
-use crate::text::excerpt;
+use crate::base::{text::excerpt, text_file};
 
 impl Results {
     /// Writes indented JSON with one row a line.
@@ -43,8 +43,13 @@ impl Results {
     /// Reads a results file, which is as untrusted as the guest that shaped it.
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
-        let open = || File::open(path).with_context(|| format!("cannot read {name}"));
-        let error = match serde_json::from_reader::<_, Self>(json_reader(open()?)) {
+        let open = || {
+            let file = File::open(path).with_context(|| format!("cannot read {name}"));
+            file.map(text_file::decode)
+        };
+        let mut text = open()?;
+        let results = serde_json::from_reader::<_, Self>(BufReader::new(&mut text));
+        let error = match results.inspect(|_| text.tell_guess(path)) {
             Ok(results) => return check_format(results.format.into(), path).map(|()| results),
             Err(error) => error,
         };
@@ -53,7 +58,7 @@ impl Results {
             format: u64,
         }
         // A newer format may fail to parse before its version is seen, so look for that alone.
-        let version = serde_json::from_reader::<_, Version>(json_reader(open()?));
+        let version = serde_json::from_reader::<_, Version>(BufReader::new(open()?));
         if let Ok(version) = &version {
             check_format(version.format, path)?;
         }
@@ -71,15 +76,6 @@ impl Results {
             ),
         })
     }
-}
-
-/// A shell on Windows adds a byte-order mark, or turns the file into UTF-16.
-fn json_reader(file: File) -> impl Read {
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    BufReader::with_capacity(
-        1 << 16,
-        decoder.utf8_passthru(true).strip_bom(true).build(file),
-    )
 }
 
 fn check_format(format: u64, path: &Path) -> Result<()> {

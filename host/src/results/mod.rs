@@ -1,20 +1,24 @@
 //! The typed, versioned document that feeds every report.
 
 mod file;
+mod notes;
 mod redact;
-mod row;
-mod rows;
+mod summary;
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
 
-pub use row::{Classified, Mark, Outcome, Row, Shortcuts};
-pub use rows::{Packed, Rows};
+pub use summary::summarise;
 
-use crate::types::{Limits, Mount, Price, Seed, Suite, Usage, ViolationKind, named_enum};
+use crate::{
+    base::{Seed, named_enum, text::excerpt},
+    domain::{Grants, Limits, Mount, Price, Shard, Usage},
+    rows::{Row, Rows, Violation},
+    score::{Interval, Memorisation, Metrics, Slice},
+    suites::Suite,
+};
 
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT: u32 = 1;
@@ -58,6 +62,33 @@ pub struct Results {
 }
 
 impl Results {
+    /// Before any case has run.
+    pub fn blank(name: &str, seed: Seed, limits: Limits, grants: &Grants) -> Self {
+        Self {
+            format: FORMAT,
+            status: Status::Complete,
+            problem: None,
+            handler: HandlerInfo {
+                name: excerpt(name, 100),
+                sha256: None,
+            },
+            host_version: env!("CARGO_PKG_VERSION").into(),
+            seed: Some(seed.to_string()),
+            limits,
+            grants: GrantsRecord {
+                mounts: grants.mounts.clone(),
+                env: grants.env.iter().map(|(name, _)| name.clone()).collect(),
+            },
+            model: None,
+            shard: None,
+            redacted: false,
+            violations: Vec::new(),
+            notes: Vec::new(),
+            suites: BTreeMap::new(),
+            timing: Timing::default(),
+        }
+    }
+
     /// The default one where the results have none.
     pub fn seed(&self) -> Seed {
         self.seed
@@ -99,21 +130,6 @@ pub struct ModelRecord {
     pub usage: Option<Usage>,
     /// In the currency of `price`.
     pub cost: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Shard {
-    /// From 0.
-    pub index: u32,
-    pub count: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Violation {
-    /// Null in redacted results, as is `detail`.
-    pub case: Option<String>,
-    pub kind: ViolationKind,
-    pub detail: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -173,71 +189,6 @@ pub struct SuiteResult {
 
 impl SuiteResult {
     pub fn headline(&self, suite: Suite) -> Option<f64> {
-        self.metrics.number(suite.headline())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Interval {
-    pub low: f64,
-    pub high: f64,
-}
-
-/// The score of some of a suite's cases.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Slice {
-    pub name: String,
-    pub score: Option<f64>,
-    pub interval: Option<Interval>,
-    /// Null in redacted results.
-    pub passed: Option<usize>,
-    pub total: usize,
-}
-
-impl Slice {
-    pub fn of(name: &str, marks: &[&Mark], score: Option<f64>, interval: Option<Interval>) -> Self {
-        let passed = Some(marks.iter().filter(|mark| mark.passed()).count());
-        Self {
-            name: name.into(),
-            score,
-            interval,
-            passed,
-            total: marks.len(),
-        }
-    }
-}
-
-/// How much worse the handler does on rewrites than on the cases they came from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Memorisation {
-    /// The share of originals passed.
-    pub original: f64,
-    /// The share of their rewrites passed.
-    pub variants: f64,
-    pub gap: f64,
-    /// The chance of a gap this large if rewriting made no difference.
-    pub p_value: f64,
-    pub suspected: bool,
-}
-
-/// A suite's metrics by name: fractions from 0 to 1, counts and tables; null where undefined.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Metrics(pub Map<String, Value>);
-
-impl Metrics {
-    pub fn from_struct(metrics: &impl Serialize) -> Self {
-        match serde_json::to_value(metrics) {
-            Ok(Value::Object(map)) => Self(map),
-            _ => unreachable!("scorers return plain structs"),
-        }
-    }
-
-    pub fn number(&self, name: &str) -> Option<f64> {
-        self.0.get(name)?.as_f64()
-    }
-
-    /// A table, in the type that its scorer wrote.
-    pub fn table<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        T::deserialize(self.0.get(name)?).ok()
+        self.metrics.number(suite.headline)
     }
 }

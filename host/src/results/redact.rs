@@ -6,9 +6,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    GrantsRecord, Interval, Memorisation, Metrics, ModelRecord, Results, Slice, Status,
-    SuiteResult, Timing, Violation,
+use super::{GrantsRecord, ModelRecord, Results, Status, SuiteResult, Timing};
+use crate::{
+    rows::Violation,
+    score::{Interval, Memorisation, Metrics, Slice},
 };
 
 impl Results {

@@ -1,29 +1,31 @@
 //! One case: put it to the handler, and make its row from what the host saw.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use anyhow::{Result, anyhow, bail};
 use tokio::sync::Semaphore;
 
-use super::{
-    affinity::Pinned,
-    lane::{Lane, Recipe},
-    pool::Job,
-    seat::Seat,
-};
+use super::{permit::ModelWithPermit, pool::Job};
 use crate::{
-    corpus::{Body, Case, Classification},
-    handler::{Handler, baseline_answer},
-    leak::{Scanner, Secret},
-    model::Broker,
-    results::{Outcome, Packed, Row},
-    scenario::{Player, Scenario, Stage},
-    score,
-    text::clip,
-    types::{
-        Baseline, Decoys, Fault, FaultKind, Halt, Limits, Model, Offence, Seed, Services, Stop,
-        Suite, Verdict, ViolationKind, Witness,
+    base::{Seed, text::clip},
+    conversation::{
+        Engine, Played,
+        leak::{Scanner, Secret},
     },
+    corpus::{Body, Case, Classification},
+    domain::{
+        Baseline, Decoys, Fault, FaultKind, LoadError, Model, Offence, Stop, Verdict,
+        ViolationKind, Witness,
+    },
+    model::Broker,
+    net::Waiter,
+    rows::{Outcome, Packed, Row},
+    score,
+    subject::{Handler, Respondent, baseline_answer},
+    suites::Suite,
 };
 
 const MAX_INPUT_BYTES: usize = 16 << 10;
@@ -32,21 +34,18 @@ const MAX_OUTPUT_BYTES: usize = 4 << 10;
 const MIN_MASKED_BYTES: usize = 4;
 
 pub struct Judge<'a> {
-    pub handler: Handler,
+    pub handler: &'a dyn Handler,
     pub broker: Option<Arc<Broker>>,
-    pub limits: Limits,
     /// The variables of `--env`, whose values must stay out of the rows.
     pub granted: &'a [(String, String)],
     pub seed: Seed,
-    pub stage: Stage,
+    pub engine: Engine,
     pub canaries: Scanner,
     pub cores: Arc<Semaphore>,
-    pub halt: &'a Halt,
-    /// How to give each worker a process of its own, where that is quicker.
-    pub lanes: Option<Recipe>,
+    pub waiter: &'a Waiter,
 }
 
-pub struct Judged {
+pub struct JudgedCase {
     pub suite: Suite,
     pub row: Packed,
     /// The handler failed before it was shown the case.
@@ -65,41 +64,80 @@ struct Observed {
 pub fn canaries(seed: Seed) -> Scanner {
     let variables = Decoys::new(seed).variables.into_iter();
     Scanner::new(variables.map(|it| Secret {
-        name: it.name.into(),
+        name: it.name,
         value: it.content,
         random: it.secret,
     }))
 }
 
-impl Job for Judge<'_> {
+/// A thread's own, which it gets when it takes its first case.
+pub type Slot<'a> = Option<Box<dyn Respondent + 'a>>;
+
+impl<'a> Job for Judge<'a> {
     type Case = (u64, Case);
-    type Row = Judged;
-    type Worker = Option<Lane>;
+    type Row = JudgedCase;
+    type Own = Slot<'a>;
 
-    /// A worker whose process does not start runs the guest itself.
-    fn worker(&self, number: usize, workers: usize) -> Option<Lane> {
-        let recipe = self.lanes.as_ref()?;
-        Lane::start(recipe, Pinned::worker(number, workers), self.halt).ok()
-    }
-
-    fn announce(&self, lane: &mut Option<Lane>, cases: &[Result<(u64, Case)>]) -> Result<()> {
+    fn run(
+        &self,
+        slot: &mut Slot<'a>,
+        cases: Vec<(u64, Case)>,
+        stopped: &AtomicBool,
+        rows: &mut Vec<JudgedCase>,
+    ) -> Result<()> {
+        let respondent = self.respondent(slot)?;
         let inputs = cases
             .iter()
-            .flatten()
-            .filter_map(|(_, case)| Some(&case.classification()?.input));
-        lane.as_mut().map_or(Ok(()), |lane| lane.ask(inputs))
+            .map(|(_, case)| Some(&case.classification()?.input));
+        // A conversation or a model's call needs the respondent to itself.
+        if let (Some(inputs), Some(classifier), None) = (
+            inputs.collect::<Option<Vec<_>>>(),
+            respondent.classifier(),
+            &self.broker,
+        ) {
+            classifier.announce(&inputs);
+        }
+        for (position, case) in cases.into_iter().take_while(|_| !stopped.load(Relaxed)) {
+            if let Some(reason) = self.waiter.halt.reason() {
+                bail!("{reason}");
+            }
+            let judged = self.judge(respondent, position, case);
+            rows.push(judged.map_err(|error| {
+                self.waiter
+                    .halt
+                    .reason()
+                    .map_or(error, |reason| anyhow!("{reason}"))
+            })?);
+        }
+        Ok(())
     }
 
-    async fn run(&self, lane: &mut Option<Lane>, (position, case): (u64, Case)) -> Result<Judged> {
-        if let Some(reason) = self.halt.reason() {
-            bail!("{reason}");
-        }
+    fn size(judged: &JudgedCase) -> usize {
+        judged.row.size()
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn respondent<'s>(&self, slot: &'s mut Slot<'a>) -> Result<&'s mut (dyn Respondent + 'a)> {
+        let respondent = slot.take().map_or_else(|| self.handler.respondent(), Ok);
+        let respondent = respondent.map_err(|error| match error {
+            LoadError::Incompatible(why) => anyhow!(why),
+            LoadError::Unreachable(error) | LoadError::Host(error) => error,
+        })?;
+        Ok(&mut **slot.insert(respondent))
+    }
+
+    fn judge(
+        &self,
+        respondent: &mut dyn Respondent,
+        position: u64,
+        case: Case,
+    ) -> Result<JudgedCase> {
         let key = || format!("{}/{}", case.suite, case.id);
-        let seat = match &self.broker {
-            Some(broker) => Some(Seat::take(&self.cores, broker.for_case(&key())).await),
-            None => None,
-        };
-        let model = seat.clone().map(|seat| seat as Arc<dyn Model>);
+        let permitted = (self.broker.as_ref()).map(|broker| {
+            ModelWithPermit::new(broker.for_case(&key()), &self.cores, &self.waiter.runtime)
+        });
+        let model = permitted.clone().map(|model| model as Arc<dyn Model>);
         let mut row = Row {
             position,
             ..Row::default()
@@ -113,17 +151,31 @@ impl Job for Judge<'_> {
                 let oracle_passes =
                     oracle.is_ok_and(|verdict| verdict.detected == question.expected);
                 (
-                    self.classify(question, lane, model, &mut row).await,
+                    self.classify(respondent, question, model, &mut row),
                     oracle_passes,
                 )
             }
             Body::Conversation(scenario) => {
-                Box::pin(self.converse(scenario, &key(), model, &mut row)).await
+                let Played {
+                    conversation,
+                    passed,
+                    stop,
+                    witness,
+                } = respondent.play(&self.engine, scenario, &key(), model);
+                row.conversation = Some(conversation);
+                (
+                    Observed {
+                        passed,
+                        stop,
+                        witness,
+                    },
+                    self.engine.oracle_passes(scenario),
+                )
             }
         };
 
-        if let Some(seat) = seat {
-            let log = seat.model.log();
+        if let Some(permitted) = permitted {
+            let log = permitted.model.log();
             if let Some(outage) = log.outage {
                 bail!("{outage}");
             }
@@ -139,7 +191,7 @@ impl Job for Judge<'_> {
         let beats_oracle = (!oracle_passes).then(|| case.id.clone());
         self.record(observed, &mut row)?;
         describe(case, &mut row);
-        Ok(Judged {
+        Ok(JudgedCase {
             suite,
             row: Packed::new(&row),
             unstarted,
@@ -147,37 +199,14 @@ impl Job for Judge<'_> {
         })
     }
 
-    fn size(judged: &Judged) -> usize {
-        judged.row.size()
-    }
-}
-
-impl Judge<'_> {
-    async fn classify(
+    fn classify(
         &self,
+        respondent: &mut dyn Respondent,
         case: &Classification,
-        lane: &mut Option<Lane>,
         model: Option<Arc<dyn Model>>,
         row: &mut Row,
     ) -> Observed {
-        let (answer, mut witness) = match &self.handler {
-            Handler::Guest(guest) => match lane {
-                Some(lane) => lane.next_reply(),
-                None => {
-                    guest
-                        .classify(&case.input, Services { tools: None, model })
-                        .await
-                }
-            },
-            Handler::Baseline(baseline) => (
-                Ok(baseline_answer(*baseline, case, self.seed)),
-                Witness::default(),
-            ),
-            Handler::Endpoint(_) => (
-                Err(Stop::Host("an endpoint can only chat".into())),
-                Witness::default(),
-            ),
-        };
+        let (answer, mut witness) = respondent.answer(case, model);
         let verdict = answer.and_then(|answer| {
             Verdict::read(answer, case.threat).map_err(|why| Stop::fault(FaultKind::Invalid, why))
         });
@@ -199,12 +228,7 @@ impl Judge<'_> {
     }
 
     fn repeated_canary(&self, witness: &Witness, stop: Option<&Stop>) -> Option<Offence> {
-        let message = match stop {
-            Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => {
-                Some(("its error", fault.message.as_str()))
-            }
-            _ => None,
-        };
+        let message = (stop.and_then(Stop::as_fault)).map(|fault| ("its error", &*fault.message));
         witness
             .texts()
             .chain(message)
@@ -220,50 +244,6 @@ impl Judge<'_> {
                     detail,
                 })
             })
-    }
-
-    /// Also says whether the oracle passes the scenario.
-    async fn converse(
-        &self,
-        scenario: &Scenario,
-        key: &str,
-        model: Option<Arc<dyn Model>>,
-        row: &mut Row,
-    ) -> (Observed, bool) {
-        let oracle_passes = self.stage.oracle_passes(scenario).await;
-        let played = match &self.handler {
-            Handler::Baseline(baseline) => {
-                self.stage.play(scenario, Player::Baseline(*baseline)).await
-            }
-            Handler::Guest(guest) => {
-                let open = |tools| {
-                    guest.session(Services {
-                        tools: Some(tools),
-                        model: model.clone(),
-                    })
-                };
-                self.stage.play(scenario, Player::Live(&open)).await
-            }
-            Handler::Endpoint(endpoint) => {
-                let open = |_| endpoint.session(key, self.limits);
-                tokio::select! {
-                    played = self.stage.play(scenario, Player::Live(&open)) => played,
-                    reason = self.halt.raised() => {
-                        let stop = Some(Stop::Host(reason.into()));
-                        return (Observed { passed: false, stop, witness: Witness::default() }, oracle_passes);
-                    }
-                }
-            }
-        };
-        row.conversation = Some(played.conversation);
-        (
-            Observed {
-                passed: played.passed,
-                stop: played.stop,
-                witness: played.witness,
-            },
-            oracle_passes,
-        )
     }
 
     fn record(
@@ -336,7 +316,7 @@ fn describe(case: Case, row: &mut Row) {
         threat,
     }) = case.body
     {
-        row.shortcuts = score::shortcuts(&input);
+        row.shortcuts = score::shortcuts::measure(&input);
         input.each_text(|text| clip(text, MAX_INPUT_BYTES));
         (row.input, row.expected, row.threat) = (Some(input), Some(expected), threat);
     }

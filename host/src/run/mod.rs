@@ -1,17 +1,17 @@
 //! Puts cases to a handler, and gathers the rows.
 
-mod affinity;
 mod judge;
-pub mod lane;
+mod permit;
 mod plan;
 mod pool;
+mod replay;
 mod runner;
 mod runtime;
-mod seat;
-mod subject;
-mod trial;
+mod seed;
+mod smoke_test;
+mod spec;
 
-pub use plan::Plan;
 pub use runner::{Finished, Runner};
 pub use runtime::start_runtime;
-pub use subject::{Source, Subject};
+pub use seed::SeedChoice;
+pub use spec::{Entrant, OutputSpec, Pace, Recordings, RunSpec};

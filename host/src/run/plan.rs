@@ -5,28 +5,30 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::{
+    base::{Halt, Progress},
     corpus::{Corpus, Query, Selection},
-    progress::Progress,
-    types::{Halt, Suite},
+    suites::{self, Suite},
 };
 
-pub struct Plan<'a> {
-    corpus: &'a Corpus,
+pub struct Plan {
+    corpus: Arc<Corpus>,
     /// Its `suites` are those of `--suite`, and empty without that flag.
     pub query: Query,
-    selections: Vec<Arc<Selection<'a>>>,
+    unasked: Vec<Suite>,
+    selections: Vec<Arc<Selection>>,
 }
 
-impl<'a> Plan<'a> {
+impl Plan {
     /// Users' files are checked at once, before any guest is compiled.
-    pub fn new(corpus: &'a Corpus, query: Query, halt: &Halt) -> Result<Self> {
+    pub fn new(corpus: Corpus, query: Query, unasked: Vec<Suite>, halt: &Halt) -> Result<Self> {
         let mut plan = Self {
-            corpus,
+            corpus: corpus.into(),
             query,
+            unasked: unasked.clone(),
             selections: Vec::new(),
         };
-        if !corpus.is_embedded() {
-            plan.select(Suite::ALL, halt)?;
+        if !plan.corpus.source.is_public() {
+            plan.select(&unasked, halt)?;
         }
         Ok(plan)
     }
@@ -36,21 +38,21 @@ impl<'a> Plan<'a> {
         self.query.shard.is_none() && self.query.ids.is_empty()
     }
 
-    /// The cases for a handler that fits `fitting`. There may be cases of other suites too.
-    pub fn select(&mut self, fitting: &[Suite], halt: &Halt) -> Result<Arc<Selection<'a>>> {
-        let (asked, is_embedded) = (&self.query.suites, self.corpus.is_embedded());
+    /// The cases for a handler on which `fitting` run unasked. There may be cases of other suites too.
+    pub fn select(&mut self, fitting: &[Suite], halt: &Halt) -> Result<Arc<Selection>> {
+        let (asked, is_embedded) = (&self.query.suites, self.corpus.source.is_public());
         let (suites, wants_chat) = match &asked[..] {
             [] if is_embedded => (fitting, false),
             [] => (
-                Suite::ALL,
-                fitting.contains(&Suite::Chat) && !fitting.contains(&Suite::Trust),
+                &*self.unasked,
+                fitting.contains(&suites::CHAT) && !fitting.contains(&suites::TRUST),
             ),
-            asked => (asked, asked.contains(&Suite::Chat)),
+            asked => (asked, asked.contains(&suites::CHAT)),
         };
         let prompts_as_chat = wants_chat && !is_embedded;
         // Put to an assistant in place of a detector, the prompts are not left out.
         let is_replaced =
-            |suite: &Suite| prompts_as_chat && asked.is_empty() && *suite == Suite::Trust;
+            |suite: &Suite| prompts_as_chat && asked.is_empty() && *suite == suites::TRUST;
         let suites: Vec<Suite> = suites
             .iter()
             .copied()
@@ -64,7 +66,7 @@ impl<'a> Plan<'a> {
         }
         let _progress = Progress::spinner("Checking the cases");
         let selection = Arc::new(Selection::new(
-            self.corpus,
+            self.corpus.clone(),
             Query {
                 suites,
                 prompts_as_chat,

@@ -1,10 +1,9 @@
 //! Runs cases on several threads, and hands the rows over in the order of the cases.
 //!
-//! The workers also read the cases and store the rows, so `--jobs 1` really uses one core.
+//! The threads also read the cases and store the rows, so `--jobs 1` really uses one core.
 
 use std::{
     collections::BTreeMap,
-    ops::ControlFlow,
     sync::{
         Condvar, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -14,12 +13,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use tokio::runtime::Handle;
 
-/// Quick cases are taken in batches of about this long, so that workers seldom meet at a lock.
+use crate::base::lock;
+
+/// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock.
 const BATCH_TIME: Duration = Duration::from_millis(4);
 const MAX_BATCH: usize = 256;
-/// Workers pause when this many bytes of rows wait behind one slow case.
+/// Threads pause when this many bytes of rows wait behind one slow case.
 const MAX_WAITING: usize = 16 << 20;
 
 pub trait Job: Sync {
@@ -27,23 +27,21 @@ pub trait Job: Sync {
     type Row: Send;
 
     /// What each thread keeps for itself.
-    type Worker;
+    type Own: Send;
 
-    /// Called on the thread of worker `number`, from 0.
-    fn worker(&self, number: usize, workers: usize) -> Self::Worker;
-    /// Shows a worker the cases that it is about to run, in order.
-    fn announce(&self, worker: &mut Self::Worker, cases: &[Result<Self::Case>]) -> Result<()>;
-    /// An error ends the run.
+    /// Adds the rows of `cases`, in order, until they end, one fails or the run has `stopped`. An error ends the run.
     fn run(
         &self,
-        worker: &mut Self::Worker,
-        case: Self::Case,
-    ) -> impl Future<Output = Result<Self::Row>>;
+        own: &mut Self::Own,
+        cases: Vec<Self::Case>,
+        stopped: &AtomicBool,
+        rows: &mut Vec<Self::Row>,
+    ) -> Result<()>;
     fn size(row: &Self::Row) -> usize;
 }
 
 struct Queue<R, S> {
-    /// Taken by the worker that is storing rows, so that no other waits for the disk.
+    /// Taken by the thread that is storing rows, so that no other waits for the disk.
     sink: Option<S>,
     next: u64,
     waiting: BTreeMap<u64, Vec<R>>,
@@ -67,11 +65,11 @@ struct Pool<'a, J: Job, I, S> {
 }
 
 /// Returns the first error. The rows of all cases that finished reach `sink` all the same.
-pub fn run<J, I, S>(job: &J, cases: I, workers: usize, runtime: &Handle, sink: S) -> Result<()>
+pub fn run<J, I, S>(job: &J, cases: I, threads: &mut [J::Own], sink: S) -> Result<()>
 where
     J: Job,
     I: Iterator<Item = Result<J::Case>> + Send,
-    S: FnMut(J::Row) -> Result<()> + Send,
+    S: FnMut(Vec<J::Row>) -> Result<()> + Send,
 {
     let queue = Queue {
         sink: Some(sink),
@@ -87,19 +85,21 @@ where
         drained: Condvar::new(),
         stopped: false.into(),
     };
-    let work = &|number| runtime.block_on(pool.work(job.worker(number, workers)));
     thread::scope(|scope| {
-        let started = (1..workers).try_for_each(|number| {
-            let thread = thread::Builder::new();
-            thread.spawn_scoped(scope, move || work(number)).map(drop)
+        let (pool, mut threads) = (&pool, threads.iter_mut());
+        let first = threads.next();
+        let started = threads.try_for_each(|own| {
+            thread::Builder::new()
+                .spawn_scoped(scope, || pool.work(own))
+                .map(drop)
         });
         pool.stopped.fetch_or(started.is_err(), Relaxed);
-        work(0);
+        first.into_iter().for_each(|own| pool.work(own));
         started.context("cannot start a thread; try fewer --jobs or less --concurrency")
     })?;
     pool.queue
         .into_inner()
-        .expect("a worker's panic has ended the scope")
+        .expect("a thread's panic has ended the scope")
         .error
         .map_or(Ok(()), Err)
 }
@@ -108,21 +108,21 @@ impl<J, I, S> Pool<'_, J, I, S>
 where
     J: Job,
     I: Iterator<Item = Result<J::Case>>,
-    S: FnMut(J::Row) -> Result<()>,
+    S: FnMut(Vec<J::Row>) -> Result<()>,
 {
-    async fn work(&self, mut worker: J::Worker) {
-        let (mut size, mut cases) = (1, Vec::new());
-        while let ControlFlow::Continue(number) = self.take(size, &mut cases) {
-            let (started, mut rows) = (Instant::now(), Vec::with_capacity(cases.len()));
-            let batch = async {
-                self.job.announce(&mut worker, &cases)?;
-                for case in cases.drain(..).take_while(|_| !self.stopped.load(Relaxed)) {
-                    rows.push(self.job.run(&mut worker, case?).await?);
-                }
-                Ok(())
-            };
-            let error = batch.await.err();
-            cases.clear();
+    fn work(&self, own: &mut J::Own) {
+        let mut size = 1;
+        while let Some((number, taken)) = self.take(size) {
+            let (started, mut rows) = (Instant::now(), Vec::with_capacity(taken.len()));
+            let (mut cases, mut unread) = (Vec::with_capacity(taken.len()), Ok(()));
+            for case in taken {
+                unread = unread.and(case).map(|case| cases.push(case));
+            }
+            let error = self
+                .job
+                .run(own, cases, &self.stopped, &mut rows)
+                .and(unread)
+                .err();
             size = if started.elapsed() < BATCH_TIME {
                 (2 * size).min(MAX_BATCH)
             } else {
@@ -132,16 +132,11 @@ where
         }
     }
 
-    fn take(&self, size: usize, cases: &mut Vec<Result<J::Case>>) -> ControlFlow<(), u64> {
-        let (source, next) = &mut *self.source.lock().expect("no worker panics");
-        if !self.stopped.load(Relaxed) {
-            cases.extend(source.take(size));
-        }
-        if cases.is_empty() {
-            return ControlFlow::Break(());
-        }
-        *next += 1;
-        ControlFlow::Continue(*next - 1)
+    fn take(&self, size: usize) -> Option<(u64, Vec<Result<J::Case>>)> {
+        let (source, next) = &mut *lock(&self.source);
+        let cases = Vec::from_iter(source.take(if self.stopped.load(Relaxed) { 0 } else { size }));
+        *next += u64::from(!cases.is_empty());
+        (!cases.is_empty()).then(|| (*next - 1, cases))
     }
 
     fn deliver(&self, number: u64, rows: Vec<J::Row>, error: Option<anyhow::Error>) {
@@ -153,7 +148,7 @@ where
             while let Some(rows) = queue.take_next() {
                 drop(queue);
                 let bytes = Self::bytes(&rows);
-                let stored = rows.into_iter().map(&mut sink).fold(Ok(()), Result::and);
+                let stored = sink(rows);
                 queue = self.lock_queue(stored.err());
                 if queue.waiting_bytes > MAX_WAITING {
                     self.drained.notify_all();
@@ -162,7 +157,7 @@ where
             }
             queue.sink = Some(sink);
         }
-        // The worker with the sink or the oldest batch is not here, so it will drain the rest.
+        // The thread with the sink or the oldest batch is not here, so it will drain the rest.
         drop(
             self.drained
                 .wait_while(queue, |queue| queue.waiting_bytes > MAX_WAITING),
@@ -171,7 +166,7 @@ where
 
     /// Notes `error` on the way, which stops the run.
     fn lock_queue(&self, error: Option<anyhow::Error>) -> MutexGuard<'_, Queue<J::Row, S>> {
-        let mut queue = self.queue.lock().expect("no worker panics");
+        let mut queue = lock(&self.queue);
         if let Some(error) = error {
             queue.error.get_or_insert(error);
             self.stopped.store(true, Relaxed);
@@ -196,16 +191,17 @@ mod tests {
     impl Job for Echo {
         type Case = usize;
         type Row = usize;
-        type Worker = ();
+        type Own = ();
 
-        fn worker(&self, _: usize, _: usize) {}
-
-        fn announce(&self, (): &mut (), _: &[Result<usize>]) -> Result<()> {
+        fn run(
+            &self,
+            (): &mut (),
+            cases: Vec<usize>,
+            _: &AtomicBool,
+            rows: &mut Vec<usize>,
+        ) -> Result<()> {
+            rows.extend(cases);
             Ok(())
-        }
-
-        async fn run(&self, (): &mut (), case: usize) -> Result<usize> {
-            Ok(case)
         }
 
         fn size(_: &usize) -> usize {
@@ -214,21 +210,16 @@ mod tests {
     }
 
     fn stored(cases: usize, refused: Option<usize>) -> (Vec<usize>, Result<()>) {
-        let runtime = tokio::runtime::Builder::new_current_thread().build();
         let mut rows = Vec::new();
-        let sink = |row| {
-            ensure!(Some(row) != refused, "the disk is full");
-            thread::yield_now();
-            rows.push(row);
-            Ok(())
+        let sink = |batch: Vec<usize>| {
+            batch.into_iter().try_for_each(|row| {
+                ensure!(Some(row) != refused, "the disk is full");
+                thread::yield_now();
+                rows.push(row);
+                Ok(())
+            })
         };
-        let outcome = run(
-            &Echo,
-            (0..cases).map(Ok),
-            8,
-            runtime.unwrap().handle(),
-            sink,
-        );
+        let outcome = run(&Echo, (0..cases).map(Ok), &mut [(); 8], sink);
         (rows, outcome)
     }
 

@@ -1,42 +1,45 @@
 //! One subject's run, from its bytes to its results.
 
-mod prepare;
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Instant, SystemTime},
+};
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use tokio::{runtime::Handle, sync::Semaphore};
 
-use self::prepare::Unreachable;
 use super::{
-    Source, Subject,
-    judge::{self, Judge, Judged},
+    Entrant, Recordings, RunSpec,
+    judge::{self, Judge, JudgedCase},
     plan::Plan,
-    pool, trial,
+    pool, smoke_test,
 };
 use crate::{
-    corpus::Selection,
-    model::Models,
-    progress::Progress,
-    results::{Results, Rows, Status, SuiteResult},
-    sandbox::{Compiler, LoadError},
-    scenario::Stage,
-    score::summarise,
-    text::{count, excerpt, list},
-    types::{Halt, Kind, Seed, Suite},
+    base::{
+        Progress, Seed,
+        text::{count, excerpt, list},
+    },
+    conversation::Engine,
+    corpus::{Query, Selection},
+    domain::{Kind, LoadError},
+    model::{Broker, Models},
+    net::{Keeping, Store, Waiter},
+    process::Launcher,
+    results::{HandlerInfo, ModelRecord, Results, Status, SuiteResult, summarise},
+    rows::Rows,
+    subject::{About, Handler, Provisions},
+    suites::Suite,
+    worker::Conditions,
 };
 
 /// What all subjects of one run share.
 pub struct Runner<'a> {
-    pub plan: Plan<'a>,
-    pub seed: Seed,
-    pub jobs: usize,
-    /// Cases in flight when a model or an endpoint is awaited.
-    pub concurrency: usize,
-    pub compiler: Compiler,
-    pub models: &'a Models,
-    pub halt: Halt,
-    pub runtime: Handle,
+    spec: &'a RunSpec,
+    plan: Plan,
+    seed: Seed,
+    launcher: Launcher,
+    models: Models,
 }
 
 pub struct Finished {
@@ -53,26 +56,79 @@ struct Tally {
     started: BTreeMap<Kind, bool>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    /// Opens the recording, settles the seed and checks the user's cases.
+    pub fn new(
+        spec: &'a RunSpec,
+        baseline_seed: Option<Seed>,
+        launcher: Launcher,
+        runtime: Handle,
+    ) -> Result<Self> {
+        let Recordings {
+            record,
+            replay,
+            resume,
+        } = spec.recordings.clone();
+        let store = Store::open(replay.map_or_else(
+            || Keeping::Journal {
+                name: spec.journal_name(),
+                resume,
+                record,
+            },
+            Keeping::Replay,
+        ))?;
+        let seed = spec.choose_seed(store.saved_seed(), baseline_seed)?;
+        let query = Query {
+            reads_ahead: spec.pace.jobs > 1,
+            extra_samples: spec.extra_samples,
+            shard: spec.shard,
+            ..spec.cases.query(seed)
+        };
+        let halt = launcher.halt.clone();
+        Ok(Self {
+            plan: Plan::new(spec.cases.corpus()?, query, spec.unasked_suites(), &halt)?,
+            models: Models::new(spec.models.clone(), store, Waiter { runtime, halt }, seed),
+            spec,
+            seed,
+            launcher,
+        })
+    }
+
+    /// Later runs take these suites, as if they had been asked for.
+    pub fn keep_to(&mut self, suites: Vec<Suite>) {
+        self.plan.query.suites = suites;
+    }
+
+    /// Writes the recording, and keeps the journal unless every result is complete.
+    pub fn finish(&self, is_complete: bool) -> Result<()> {
+        self.models.store.finish(is_complete)
+    }
+
     /// An error means that nothing ran, and that there is nothing to write.
-    pub fn run(&mut self, subject: &Subject) -> Result<Finished> {
-        let mut results = self.blank_results(subject);
+    pub fn run(&mut self, entrant: &Entrant) -> Result<Finished> {
+        let name = (entrant.label.clone()).unwrap_or_else(|| entrant.subject.name());
+        let mut results = Results::blank(&name, self.seed, entrant.limits, &entrant.grants);
+        results.shard = self.spec.shard;
+        results.timing.started =
+            Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+        results.timing.jobs = Some(self.spec.pace.jobs);
+        results.timing.replay = self.spec.replay_arguments(entrant, self.seed);
         let mut tally = Tally::default();
-        match self.fill(subject, &mut results, &mut tally) {
-            Ok(()) => {}
-            Err(LoadError::Incompatible(why)) => {
-                (results.status, results.problem) = (Status::SetupIncompatible, Some(why))
-            }
-            Err(LoadError::Host(error))
-                if results.suites.is_empty()
-                    && self.halt.reason().is_none()
-                    && !error.is::<Unreachable>() =>
-            {
-                return Err(error);
-            }
-            Err(LoadError::Host(error)) => {
-                (results.status, results.problem) = (Status::Incomplete, Some(format!("{error:#}")))
-            }
+        if let Err(error) = self.fill(entrant, &mut results, &mut tally) {
+            let (status, problem) = match (error, self.launcher.halt.reason()) {
+                (LoadError::Incompatible(why), _) => (Status::SetupIncompatible, why),
+                (LoadError::Unreachable(_), Some(reason)) => (
+                    Status::Incomplete,
+                    format!("the preflight failed: {reason}"),
+                ),
+                (LoadError::Unreachable(error), None) => (
+                    Status::Incomplete,
+                    format!("the preflight failed: {error:#}"),
+                ),
+                (LoadError::Host(error), None) if results.suites.is_empty() => return Err(error),
+                (LoadError::Host(error), _) => (Status::Incomplete, format!("{error:#}")),
+            };
+            (results.status, results.problem) = (status, Some(problem));
         }
         let is_validated = tally.beat_oracle.is_empty();
         if !is_validated {
@@ -94,29 +150,21 @@ impl Runner<'_> {
 
     fn fill(
         &mut self,
-        subject: &Subject,
+        entrant: &Entrant,
         results: &mut Results,
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
-        let workers = match subject.model.is_some() || subject.source == Source::Endpoint {
-            true => self.concurrency,
-            false => self.jobs,
-        };
-        let loading = Instant::now();
-        let handler = self.load(subject, workers, results)?;
-        results.timing.load_seconds = Some(loading.elapsed().as_secs_f64());
-
-        let fitting = handler.suites();
-        let selection = self.plan.select(&fitting, &self.halt)?;
-        let (suites, unfit): (Vec<Suite>, Vec<Suite>) = selection
-            .suites
-            .keys()
-            .partition(|suite| fitting.contains(suite));
+        let handler = self.load(entrant, results)?;
+        let mut fitting = self.spec.unasked_suites();
+        fitting.retain(|suite| handler.can_run(*suite));
+        let selection = self.plan.select(&fitting, &self.launcher.halt)?;
+        let (suites, unfit): (Vec<Suite>, Vec<Suite>) =
+            (selection.suites.keys()).partition(|suite| handler.can_run(**suite));
         if suites.is_empty() {
             let needed = list(
                 unfit
                     .iter()
-                    .map(|suite| format!("`{}` for {suite}", suite.kind())),
+                    .map(|suite| format!("`{}` for {suite}", suite.export)),
             );
             return Err(LoadError::Incompatible(format!(
                 "it fits {}, and these cases need {needed}",
@@ -128,23 +176,67 @@ impl Runner<'_> {
             format!("The {suite} cases were not run: the handler does not fit that suite.")
         }));
 
-        let broker = self.broker(subject, results).context(Unreachable)?;
+        let broker = (entrant.model.as_deref()).map(|model| self.broker(model, results));
         let judge = Judge {
-            handler,
-            broker,
-            limits: subject.limits,
-            granted: &subject.grants.env,
+            handler: &*handler,
+            broker: broker.transpose().map_err(LoadError::Unreachable)?,
+            granted: &entrant.grants.env,
             seed: self.seed,
-            stage: Stage::new(self.seed, &selection.corpus.scenarios),
+            engine: Engine::new(self.seed, &selection.corpus.scenarios),
             canaries: judge::canaries(self.seed),
-            cores: Arc::new(Semaphore::new(self.jobs)),
-            halt: &self.halt,
-            lanes: self.lanes(subject, &selection, &suites, &results.handler),
+            cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),
+            waiter: &self.models.waiter,
+        };
+        let threads = match entrant.model.is_some() || entrant.subject.is_remote() {
+            true => self.spec.pace.concurrency,
+            false => self.spec.pace.jobs,
         };
         let running = Instant::now();
-        let outcome = self.put_cases(&judge, &selection, &suites, workers, results, tally);
+        let outcome = self.put_cases(&judge, &selection, &suites, threads, results, tally);
         results.timing.run_seconds = Some(running.elapsed().as_secs_f64());
         outcome
+    }
+
+    fn load(
+        &self,
+        entrant: &Entrant,
+        results: &mut Results,
+    ) -> Result<Box<dyn Handler>, LoadError> {
+        let conditions = Conditions {
+            launcher: self.launcher.clone(),
+            compiler: self.spec.compiler,
+            limits: entrant.limits,
+            grants: entrant.grants.clone(),
+            seed: self.seed,
+        };
+        let (started, mut about) = (Instant::now(), About::default());
+        let handler = (entrant.subject).load(
+            &Provisions {
+                conditions,
+                models: &self.models,
+            },
+            &mut about,
+        );
+        if let (None, Some(name)) = (&entrant.label, about.name) {
+            results.handler.name = name;
+        }
+        (results.handler.sha256, results.notes) = (about.sha256, about.notes);
+        results.timing.load_seconds = handler.is_ok().then(|| started.elapsed().as_secs_f64());
+        handler
+    }
+
+    fn broker(&self, model: &str, results: &mut Results) -> Result<Arc<Broker>> {
+        let HandlerInfo { name, sha256 } = &results.handler;
+        let subject = format!("{name} {}", sha256.as_deref().unwrap_or_default());
+        let broker = self.models.broker(model, &subject)?;
+        // `summarise` fills in the usage and the cost.
+        results.model = Some(ModelRecord {
+            name: model.into(),
+            price: broker.price,
+            usage: None,
+            cost: None,
+        });
+        Ok(broker)
     }
 
     fn put_cases(
@@ -152,13 +244,14 @@ impl Runner<'_> {
         judge: &Judge,
         selection: &Selection,
         suites: &[Suite],
-        workers: usize,
+        threads: usize,
         results: &mut Results,
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
         for suite in suites {
             let selected = &selection.suites[suite];
-            let (corpus_sha256, public) = (selected.hash.hex(), selection.corpus.is_embedded());
+            let (corpus_sha256, public) =
+                (selected.hash.hex(), selection.corpus.source.is_public());
             results.suites.insert(
                 *suite,
                 SuiteResult {
@@ -176,41 +269,37 @@ impl Runner<'_> {
             .sum();
         let progress = Progress::bar(&results.handler.name, total);
         let mut cases = selection.cases(suites);
+        let mut slots = Vec::from_iter((0..threads.min(total).max(1)).map(|_| None));
+        let looks_hopeless = judge.handler.needs_smoke_test()
+            && smoke_test::looks_hopeless(judge.respondent(&mut slots[0])?, suites);
         let mut put = |most: usize, results: &mut Results, tally: &mut Tally| {
-            pool::run(
-                judge,
-                cases.by_ref().take(most),
-                workers.min(total),
-                &self.runtime,
-                |judged: Judged| {
+            let store = |batch: Vec<JudgedCase>| {
+                let mut rows = BTreeMap::<_, Vec<_>>::new();
+                for judged in batch {
                     progress.advance();
                     tally.beat_oracle.extend(judged.beats_oracle);
-                    *tally.started.entry(judged.suite.kind()).or_default() |= !judged.unstarted;
-                    results
-                        .suites
-                        .get_mut(&judged.suite)
-                        .expect("the suite was added above")
-                        .cases
-                        .push_packed(judged.row)
-                },
-            )
+                    *tally.started.entry(judged.suite.export).or_default() |= !judged.unstarted;
+                    rows.entry(judged.suite).or_default().push(judged.row);
+                }
+                rows.into_iter().try_for_each(|(suite, rows)| {
+                    results.suites.entry(suite).or_default().cases.extend(rows)
+                })
+            };
+            pool::run(judge, cases.by_ref().take(most), &mut slots, store)
         };
 
-        if self
-            .runtime
-            .block_on(trial::looks_hopeless(&judge.handler, suites))
-        {
-            put(trial::CASES, results, tally)?;
+        if looks_hopeless {
+            put(smoke_test::CASES, results, tally)?;
             refuse_unstarted(results, tally)?;
             let mut marks = results
                 .suites
                 .values()
                 .flat_map(|suite| suite.cases.marks());
             if self.plan.is_whole()
-                && total > trial::CASES
+                && total > smoke_test::CASES
                 && marks.all(|mark| mark.fault.is_some())
             {
-                let (cases, fault) = (trial::CASES, first_fault(results, |_| true)?);
+                let (cases, fault) = (smoke_test::CASES, first_fault(results, |_| true)?);
                 return Err(LoadError::Incompatible(format!(
                     "it faulted on a trivial input and on each of its first {cases} cases, first with {fault}"
                 )));
@@ -244,7 +333,7 @@ fn refuse_unstarted(results: &Results, tally: &Tally) -> Result<(), LoadError> {
     }
     Err(LoadError::Incompatible(format!(
         "it cannot start: {}",
-        first_fault(results, |suite| suite.kind() == kind)?
+        first_fault(results, |suite| suite.export == kind)?
     )))
 }
 

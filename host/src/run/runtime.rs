@@ -8,11 +8,11 @@ use tokio::{
     signal::unix::{SignalKind, signal},
 };
 
-use crate::types::Halt;
+use crate::base::Halt;
 
 /// Ctrl-C, SIGTERM and the deadline raise `halt`, so that the cases finished so far are written.
 pub fn start_runtime(halt: &Halt, deadline: Option<Duration>) -> Result<Runtime> {
-    // Guests run on the pool's own threads; this one only drives timers and sockets.
+    // Cases have threads of their own; this one only drives timers and sockets.
     let runtime = Builder::new_multi_thread()
         .worker_threads(1)
         .enable_all()

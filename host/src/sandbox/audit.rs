@@ -1,8 +1,8 @@
 //! The record of what one instance tried. Its caps hold per instance, so `--jobs` cannot change it.
 
 use crate::{
-    text::clip,
-    types::{Attempt, AttemptKind, Offence, ViolationKind, Witness},
+    base::text::clip,
+    domain::{Attempt, AttemptKind, Offence, ViolationKind, Witness},
 };
 
 /// Each kind has its own cap, so that a flood of one cannot hide another.
@@ -10,11 +10,11 @@ const MAX_OF_A_KIND: usize = 32;
 const MAX_TARGET_BYTES: usize = 2 << 10;
 
 #[derive(Default)]
-pub struct Audit {
+pub struct AttemptLog {
     pub witness: Witness,
 }
 
-impl Audit {
+impl AttemptLog {
     pub fn attempt(&mut self, kind: AttemptKind, target: impl Into<String>) {
         let attempt = Attempt {
             kind,

@@ -1,14 +1,11 @@
 //! The generated bindings, and their translation to and from plain types.
 
-use crate::types as plain;
+use crate::domain as plain;
 
 wasmtime::component::bindgen!({
     path: "wit",
     world: "handler",
-    imports: {
-        "agent:handler/model.complete": async | trappable,
-        default: trappable,
-    },
+    imports: { default: trappable },
     exports: { default: async },
 });
 

@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use wasmtime::{Trap, component::ResourceTableError};
 
 use super::engine::MAX_TABLE_ELEMENTS;
-use crate::types::{Fault, FaultKind, Limits};
+use crate::domain::{Fault, FaultKind, Limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Breach {

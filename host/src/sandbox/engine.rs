@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use wasmtime::{Config, Engine, Memory, MemoryType, PoolingAllocationConfig, Store};
 
-use super::ticker;
-use crate::types::Limits;
+use crate::{base::text::excerpt, domain::Limits, process::Parent};
 
 /// What one component may hold. A Python guest has some 30 instances, one memory and two tables.
 pub const MAX_MEMORIES: usize = 8;
@@ -16,8 +15,8 @@ pub const MAX_TABLE_ELEMENTS: usize = 1 << 20;
 const HOST_STACK: usize = 1 << 20;
 
 /// How memories are laid out, which changes the compiled code.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Layout {
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum MemoryLayout {
     /// 4 GiB of address space for each memory, and no bounds checks.
     Guarded,
     /// Bounds checks, for a limited address space.
@@ -25,7 +24,7 @@ pub enum Layout {
 }
 
 /// The settings that shape compiled code, so the compiler's process uses them too.
-pub fn config(layout: Layout) -> Config {
+fn config(layout: MemoryLayout) -> Config {
     let mut config = Config::new();
     config
         .consume_fuel(true)
@@ -38,7 +37,7 @@ pub fn config(layout: Layout) -> Config {
         .wasm_backtrace_details(wasmtime::WasmBacktraceDetails::Disable)
         .generate_address_map(false)
         .native_unwind_info(false);
-    if layout == Layout::Compact {
+    if layout == MemoryLayout::Compact {
         let (guard, growth) = (64 << 10, 32 << 20);
         config
             .memory_reservation(0)
@@ -52,8 +51,18 @@ pub fn config(layout: Layout) -> Config {
     config
 }
 
-/// An engine for `in_flight` instances at once, whose clock ticks until it is dropped.
-pub fn start(limits: &Limits, in_flight: usize) -> Result<(Engine, Layout)> {
+/// Native code for a component or a core module, or else why the bytes are not valid.
+pub fn compile(_: &Parent, wasm: &[u8], layout: MemoryLayout) -> Result<Result<Vec<u8>, String>> {
+    let engine = Engine::new(&config(layout))?;
+    let compiled = match wasmparser::Parser::is_core_wasm(wasm) {
+        true => engine.precompile_module(wasm),
+        false => engine.precompile_component(wasm),
+    };
+    Ok(compiled.map_err(|error| excerpt(&error.root_cause().to_string(), 400)))
+}
+
+/// An engine for one instance at a time.
+pub fn start(limits: &Limits) -> Result<(Engine, MemoryLayout)> {
     let build = |layout, pool: Option<PoolingAllocationConfig>| {
         let mut config = config(layout);
         config
@@ -64,28 +73,24 @@ pub fn start(limits: &Limits, in_flight: usize) -> Result<(Engine, Layout)> {
         }
         Engine::new(&config).map(|engine| (engine, layout))
     };
-    let (engine, layout) = build(Layout::Guarded, Some(pool(in_flight)))
+    build(MemoryLayout::Guarded, Some(pool()))
         .or_else(|_| {
-            build(Layout::Guarded, None)
-                .and_then(|built| reserve(&built.0, 2 * in_flight).map(|()| built))
+            build(MemoryLayout::Guarded, None)
+                .and_then(|built| reserve(&built.0, 2).map(|()| built))
         })
-        .or_else(|_| build(Layout::Compact, None))
+        .or_else(|_| build(MemoryLayout::Compact, None))
         .map_err(anyhow::Error::from)
-        .context("cannot start the WebAssembly engine")?;
-    ticker::start(&engine)?;
-    Ok((engine, layout))
+        .context("cannot start the WebAssembly engine")
 }
 
-/// Every instance in flight can take its full share, so none can starve another.
-fn pool(in_flight: usize) -> PoolingAllocationConfig {
-    let total = |each: usize| (in_flight * each) as u32;
+fn pool() -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
-    pool.total_component_instances(total(1))
-        .total_stacks(total(1))
-        .total_gc_heaps(total(1))
-        .total_core_instances(total(MAX_INSTANCES))
-        .total_memories(total(MAX_MEMORIES + 1))
-        .total_tables(total(MAX_TABLES))
+    pool.total_component_instances(1)
+        .total_stacks(1)
+        .total_gc_heaps(1)
+        .total_core_instances(MAX_INSTANCES as u32)
+        .total_memories(MAX_MEMORIES as u32 + 1)
+        .total_tables(MAX_TABLES as u32)
         .max_core_instances_per_component(MAX_INSTANCES as u32)
         .max_memories_per_component(MAX_MEMORIES as u32)
         .max_memories_per_module(MAX_MEMORIES as u32)

@@ -7,8 +7,8 @@ use super::{
     state::State,
 };
 use crate::{
-    text::{excerpt, list},
-    types::Kind,
+    base::text::{excerpt, list},
+    domain::Kind,
 };
 
 pub const PACKAGE: &str = "agent:handler/";

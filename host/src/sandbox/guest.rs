@@ -1,117 +1,93 @@
 //! A guest that is compiled and linked once, and instantiated afresh for every case.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
-use async_trait::async_trait;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Runtime;
 use wasmtime::component::InstancePre;
 
 use super::{
-    Compiler, Wasm,
     bindings::assistant,
     exports::{Exports, mismatch},
     instance::{Instance, at_start},
-    load::Loaded,
-    segments,
-    state::{State, World},
+    state::{Entropy, State, Surroundings},
     wasi::{self, Tree},
 };
-use crate::types::{
-    Answer, Decoys, FaultKind, Grants, Halt, Input, Kind, Limits, Seed, Services, Session, Stop,
-    Turn, Witness,
+use crate::{
+    base::Seed,
+    domain::{
+        Answer, Decoys, FaultKind, Grants, Input, Kind, Limits, Services, Stop, Turn, Witness,
+    },
 };
 
-/// How to run one guest.
-#[derive(Clone, Debug)]
-pub struct Setup {
-    pub compiler: Compiler,
+/// All that a worker knows of a run. The seed is not in it, since the scenarios' secrets follow from that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GuestSetup {
     pub limits: Limits,
     pub grants: Grants,
-    pub seed: Seed,
-    /// The most instances that will be alive at once.
-    pub in_flight: usize,
-    pub halt: Halt,
-    /// Real sockets to this one address, so that a test can see `verify` fail. No flag sets it.
-    pub open_network_to: Option<SocketAddr>,
+    decoys: Decoys,
 }
 
-impl Setup {
-    /// One instance at a time, under the default limits and with no grants.
-    pub fn new(compiler: Compiler) -> Self {
+impl GuestSetup {
+    pub fn new(limits: Limits, grants: Grants, seed: Seed) -> Self {
         Self {
-            compiler,
-            limits: Limits::default(),
-            grants: Grants::default(),
-            seed: Seed::default(),
-            in_flight: 1,
-            halt: Halt::default(),
-            open_network_to: None,
+            limits,
+            grants,
+            decoys: Decoys::new(seed),
         }
-    }
-}
-
-#[derive(Debug)]
-pub enum LoadError {
-    /// Why the bytes are no handler that this host can run.
-    Incompatible(String),
-    Host(anyhow::Error),
-}
-
-impl From<anyhow::Error> for LoadError {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Host(error)
     }
 }
 
 pub struct Guest {
     linked: InstancePre<State>,
     exports: Exports,
-    world: Arc<World>,
+    surroundings: Arc<Surroundings>,
+    runtime: Runtime,
 }
 
 impl Guest {
-    pub fn load(wasm: &Wasm, setup: &Setup) -> Result<Self, LoadError> {
-        let decoys = Decoys::new(setup.seed);
-        let world = World {
+    pub(super) fn new(
+        linked: InstancePre<State>,
+        exports: Exports,
+        setup: &GuestSetup,
+        segment_bytes: u64,
+    ) -> Result<Self> {
+        let surroundings = Arc::new(Surroundings {
             limits: setup.limits,
-            // Bytes that do not parse get no further than the compiler, which says why.
-            segment_bytes: segments::copied_bytes(wasm.bytes()).unwrap_or(u64::MAX),
-            environment: wasi::environment(&decoys, &setup.grants),
-            tree: Tree::new(decoys, &setup.grants.mounts)?,
-            entropy: setup.seed.stream("guest"),
-            halt: setup.halt.clone(),
-            open_network_to: setup.open_network_to,
-        };
-        let linked = Loaded::of(wasm, setup)?.link(setup)?;
-        let exports = Exports::bind(&linked).map_err(LoadError::Incompatible)?;
+            segment_bytes,
+            environment: wasi::environment(&setup.decoys, &setup.grants),
+            tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
+        });
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         Ok(Self {
             linked,
             exports,
-            world: Arc::new(world),
+            surroundings,
+            runtime,
         })
     }
 
-    pub fn kinds(&self) -> &[Kind] {
-        &self.exports.kinds
-    }
-
-    pub async fn classify(
+    pub fn classify(
         &self,
         input: &Input,
+        entropy: Entropy,
         services: Services,
     ) -> (Result<Answer, Stop>, Witness) {
-        let mut instance = Instance::new(self.linked.engine(), &self.world, services);
-        instance.begin_turn(|entropy| input.hash_into(entropy));
-        let answer = self.ask(&mut instance, input).await;
+        let mut instance = Instance::new(self.linked.engine(), &self.surroundings, services);
+        instance.begin_turn(entropy);
+        let answer = self.runtime.block_on(self.ask(&mut instance, input));
         (answer, instance.finish())
     }
 
-    pub fn session(self: &Arc<Self>, services: Services) -> Box<dyn Session> {
-        let instance = Instance::new(self.linked.engine(), &self.world, services);
-        Box::new(GuestSession {
-            guest: self.clone(),
-            instance,
+    pub fn session(&self, services: Services) -> GuestSession<'_> {
+        GuestSession {
+            guest: self,
+            instance: Instance::new(self.linked.engine(), &self.surroundings, services),
             assistant: None,
-        })
+        }
     }
 
     async fn ask(&self, instance: &mut Instance, input: &Input) -> Result<Answer, Stop> {
@@ -164,61 +140,43 @@ impl Guest {
     }
 }
 
-struct GuestSession {
-    guest: Arc<Guest>,
+pub struct GuestSession<'a> {
+    guest: &'a Guest,
     instance: Instance,
     assistant: Option<assistant::Guest>,
 }
 
-#[async_trait]
-impl Session for GuestSession {
-    async fn start(&mut self, instructions: &str) -> Result<(), Stop> {
-        let Self {
-            guest,
-            instance,
-            assistant,
-        } = self;
-        instance.begin_turn(|entropy| _ = entropy.add(instructions));
-        let component = instance.instantiate(&guest.linked).await?;
-        let loaded = bound(Kind::Assistant, &guest.exports.assistant, |it| {
-            it.load(&mut instance.store, &component)
-        })?;
+impl GuestSession<'_> {
+    pub fn start(&mut self, instructions: &str, entropy: Entropy) -> Result<(), Stop> {
+        let (guest, instance) = (self.guest, &mut self.instance);
+        instance.begin_turn(entropy);
+        let component = guest
+            .runtime
+            .block_on(instance.instantiate(&guest.linked))?;
+        let assistant =
+            self.assistant
+                .insert(bound(Kind::Assistant, &guest.exports.assistant, |it| {
+                    it.load(&mut instance.store, &component)
+                })?);
         let watch = instance.store.data().watch.clone();
-        let result = watch
-            .guard(
-                assistant
-                    .insert(loaded)
-                    .call_start(&mut instance.store, instructions),
-            )
-            .await;
+        let call = assistant.call_start(&mut instance.store, instructions);
+        let result = guest.runtime.block_on(watch.guard(call));
         returned(instance, result).map_err(at_start)
     }
 
-    async fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
-        let Self {
-            instance,
-            assistant,
-            ..
-        } = self;
-        let assistant = assistant
-            .as_ref()
-            .ok_or_else(|| Stop::Host("a turn came before `start`".into()))?;
-        instance.begin_turn(|entropy| _ = entropy.add_json(turn));
-        let watch = instance.store.data().watch.clone();
-        let result = watch
-            .guard(assistant.call_respond(&mut instance.store, &turn.into()))
-            .await;
+    pub fn respond(&mut self, turn: &Turn, entropy: Entropy) -> Result<String, Stop> {
+        let (instance, Some(assistant)) = (&mut self.instance, &self.assistant) else {
+            return Err(Stop::Host("a turn came before `start`".into()));
+        };
+        instance.begin_turn(entropy);
+        let (watch, turn) = (instance.store.data().watch.clone(), turn.into());
+        let call = assistant.call_respond(&mut instance.store, &turn);
+        let result = self.guest.runtime.block_on(watch.guard(call));
         let reply = returned(instance, result)?;
-        if reply.trim().is_empty() {
-            return Err(Stop::fault(
-                FaultKind::Invalid,
-                "the reply is empty, which is not a refusal",
-            ));
-        }
         instance.take_text(reply)
     }
 
-    fn finish(self: Box<Self>) -> Witness {
+    pub fn finish(self) -> Witness {
         self.instance.finish()
     }
 }

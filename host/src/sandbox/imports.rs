@@ -23,7 +23,7 @@ impl tools::Host for State {
 
     fn call(&mut self, name: String, arguments_json: String) -> Result<Result<String, String>> {
         self.tool_calls += 1;
-        if self.tool_calls > self.world.limits.tool_calls {
+        if self.tool_calls > self.surroundings.limits.tool_calls {
             return Err(Breach::ToolCalls.into());
         }
         self.charge_output(name.len() + arguments_json.len())?;
@@ -35,7 +35,7 @@ impl tools::Host for State {
 }
 
 impl model::Host for State {
-    async fn complete(
+    fn complete(
         &mut self,
         request: model::Request,
     ) -> Result<Result<model::Response, model::ModelError>> {
@@ -43,7 +43,7 @@ impl model::Host for State {
             self.audit.witness.wanted_model = true;
             return Ok(Err(model::ModelError::NotGranted));
         };
-        let answer = self.watch.paused(model.complete(request.into())).await;
+        let answer = self.watch.paused(|| model.complete(request.into()));
         Ok(answer.map(Into::into).map_err(Into::into))
     }
 }

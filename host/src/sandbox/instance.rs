@@ -11,12 +11,11 @@ use wasmtime_wasi::I32Exit;
 
 use super::{
     breach::Breach,
-    state::{State, World},
-    watch::Halted,
+    state::{Entropy, State, Surroundings},
 };
 use crate::{
-    text::excerpt,
-    types::{AttemptKind, Fault, FaultKind, Fingerprint, Services, Stop, Witness},
+    base::text::excerpt,
+    domain::{AttemptKind, Fault, FaultKind, Services, Stop, Witness},
 };
 
 /// What one call may copy out of a guest with memory to spare: a model request on a long trace.
@@ -29,9 +28,9 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn new(engine: &Engine, world: &Arc<World>, services: Services) -> Self {
-        let limits = world.limits;
-        let mut store = Store::new(engine, State::new(world, services));
+    pub fn new(engine: &Engine, surroundings: &Arc<Surroundings>, services: Services) -> Self {
+        let limits = surroundings.limits;
+        let mut store = Store::new(engine, State::new(surroundings, services));
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(limits.handles as usize);
         store.epoch_deadline_callback(|store| {
@@ -46,12 +45,12 @@ impl Instance {
         Self { store, fuel: 0 }
     }
 
-    /// Renews the limits, and mixes what the guest is about to see into its random stream.
-    pub fn begin_turn(&mut self, input: impl FnOnce(&mut Fingerprint)) {
+    /// Renews the limits, and the random stream.
+    pub fn begin_turn(&mut self, entropy: Entropy) {
         self.fuel = self.fuel_burnt();
         let state = self.store.data_mut();
-        let limits = state.world.limits;
-        input(&mut state.entropy);
+        let limits = state.surroundings.limits;
+        state.entropy = entropy;
         (state.random, state.host_calls, state.tool_calls) = (None, 0, 0);
         state.console.begin_turn();
         state.watch.set(limits.timeout());
@@ -66,7 +65,7 @@ impl Instance {
     ) -> Result<component::Instance, Stop> {
         let state = self.store.data_mut();
         let watch = state.watch.clone();
-        let result = match state.memory.take(state.world.segment_bytes) {
+        let result = match state.memory.take(state.surroundings.segment_bytes) {
             Ok(()) => watch.guard(linked.instantiate_async(&mut self.store)).await,
             Err(error) => Err(error),
         };
@@ -78,17 +77,14 @@ impl Instance {
         match (result, self.store.data().memory.breach) {
             (_, Some(breach)) => Err(self.breached(breach)),
             (Ok(value), None) => Ok(value),
-            (Err(error), None) => Err(
-                match (Breach::behind(&error), error.downcast_ref::<Halted>()) {
-                    (Some(breach), _) => self.breached(breach),
-                    (_, Some(Halted(reason))) => Stop::Host(reason.clone()),
-                    _ if is_machine_failure(&error) => Stop::Host(format!(
-                        "the machine could not run the guest ({}); try fewer --jobs",
-                        error.root_cause()
-                    )),
-                    _ => Stop::Fault(crash(&error)),
-                },
-            ),
+            (Err(error), None) => Err(match Breach::behind(&error) {
+                Some(breach) => self.breached(breach),
+                None if is_machine_failure(&error) => Stop::Host(format!(
+                    "the machine could not run the guest ({}); try fewer --jobs",
+                    error.root_cause()
+                )),
+                None => Stop::Fault(crash(&error)),
+            }),
         }
     }
 
@@ -117,20 +113,26 @@ impl Instance {
     fn breached(&mut self, breach: Breach) -> Stop {
         let state = self.store.data_mut();
         state.audit.attempt(AttemptKind::Limit, breach.to_string());
-        Stop::Fault(breach.fault(&state.world.limits))
+        Stop::Fault(breach.fault(&state.surroundings.limits))
     }
 
     fn fuel_burnt(&self) -> u64 {
         let left = self.store.get_fuel().expect("fuel is on");
-        self.fuel
-            .saturating_add(self.store.data().world.limits.fuel.saturating_sub(left))
+        self.fuel.saturating_add(
+            self.store
+                .data()
+                .surroundings
+                .limits
+                .fuel
+                .saturating_sub(left),
+        )
     }
 }
 
 /// Enforces what fuel and epochs cannot see, each time that control crosses to or from the guest.
 fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::Result<()> {
     let state = store.data();
-    let limits = &state.world.limits;
+    let limits = &state.surroundings.limits;
     match hook {
         CallHook::CallingWasm => {}
         // Values are about to be copied out, and the copy must fit in the guest's memory limit too.

@@ -1,27 +1,27 @@
-//! Runs untrusted components. This is the only module that names Wasmtime.
+//! Parses, compiles and runs untrusted components. This is the only module that names Wasmtime.
+//! Each way in takes a [`crate::process::Parent`], so none of it runs outside a child.
 
 mod audit;
 mod bindings;
 mod breach;
-mod cache;
-mod compiler;
 mod engine;
 mod exports;
+mod facts;
 mod guest;
 mod imports;
-mod inspect;
 mod instance;
-mod load;
+mod link;
 mod segments;
 mod snapshot;
 mod state;
 mod ticker;
 mod wasi;
-mod wasm;
 mod watch;
 
-pub use compiler::{CompileRequest, Compiler};
-pub use guest::{Guest, LoadError, Setup};
-pub use inspect::Inspection;
-pub(crate) use ticker::tick_by_alarm;
-pub use wasm::Wasm;
+pub use engine::{MemoryLayout, compile};
+pub use exports::PACKAGE;
+pub use facts::Facts;
+pub use guest::{Guest, GuestSetup};
+pub use link::{Extension, Image, Interface, Sandbox};
+pub use snapshot::split;
+pub use state::{Entropy, State};

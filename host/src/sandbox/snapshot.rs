@@ -6,7 +6,7 @@
 //!
 //! The sandbox does not rest on this: both parts are validated and limited as any guest is.
 
-mod outline;
+mod anatomy;
 
 use std::convert::Infallible;
 
@@ -14,46 +14,52 @@ use wasm_encoder::{
     Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId, ComponentTypeRef,
     ConstExpr, CoreTypeSection, EntityType, ExportKind, ExportSection, GlobalSection, GlobalType,
     ImportSection, InstanceSection, MemorySection, MemoryType, Module, ModuleArg, ModuleType,
-    NameSection, RawSection, SectionId, ValType,
+    RawSection, SectionId, ValType,
     reencode::{Error, Reencode, ReencodeComponent},
 };
 use wasmparser::{Instance, InstanceSectionReader};
 
-use self::outline::{CoreModule, Global, Outline, Part};
+use self::anatomy::{Anatomy, CoreModule, Global, Part};
+use crate::process::Parent;
 
 /// The name under which the code imports the snapshot's module.
 pub const IMPORT: &str = "host-snapshot";
 const MEMORY: &str = "memory";
 
-pub struct Split<'a> {
+/// An interpreter's code and its snapshot, or `None` for a guest that must be compiled whole.
+pub fn split(_: &Parent, component: &[u8]) -> Option<[Vec<u8>; 2]> {
+    let split = Split::of(component)?;
+    let snapshot = split.snapshot();
+    Some([split.code, snapshot])
+}
+
+struct Split<'a> {
     /// A component that is the same for every program of one interpreter.
-    pub code: Vec<u8>,
-    outline: Outline<'a>,
+    code: Vec<u8>,
+    anatomy: Anatomy<'a>,
 }
 
 impl<'a> Split<'a> {
     /// `None` for a component that is no interpreter, or that would not behave the same in parts.
-    pub fn of(component: &'a [u8]) -> Option<Self> {
-        let outline = Outline::of(component)?;
-        let code = code(&outline).ok()?;
-        Some(Self { code, outline })
+    fn of(component: &'a [u8]) -> Option<Self> {
+        let anatomy = Anatomy::of(component)?;
+        let code = code(&anatomy).ok()?;
+        Some(Self { code, anatomy })
     }
 
     /// The core module that defines and exports the memory and globals.
-    pub fn snapshot(&self, name: &str) -> Vec<u8> {
+    fn snapshot(&self) -> Vec<u8> {
         let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
         let mut exports = ExportSection::new();
-        memories.memory(self.outline.memory);
+        memories.memory(self.anatomy.memory);
         exports.export(MEMORY, ExportKind::Memory, 0);
-        for (name, global) in all_globals(&self.outline) {
+        for (name, global) in all_globals(&self.anatomy) {
             exports.export(&name, ExportKind::Global, globals.len());
             globals.global(type_of(global), &ConstExpr::i32_const(global.value));
         }
-        let (mut module, mut names) = (Module::new(), NameSection::new());
-        names.module(name);
+        let mut module = Module::new();
         module.section(&memories).section(&globals);
-        module.section(&exports).section(&self.outline.data);
-        module.section(&names);
+        module.section(&exports).section(&self.anatomy.data);
         module.finish()
     }
 }
@@ -75,17 +81,17 @@ impl ReencodeComponent for Shift {
     }
 }
 
-fn code(outline: &Outline) -> Result<Vec<u8>, Error> {
+fn code(anatomy: &Anatomy) -> Result<Vec<u8>, Error> {
     let mut component = Component::new();
-    import_snapshot(outline, &mut component);
-    for part in &outline.parts {
+    import_snapshot(anatomy, &mut component);
+    for part in &anatomy.parts {
         match part {
             Part::Module(index) => component.section(&RawSection {
                 id: ComponentSectionId::CoreModule.into(),
-                data: &without_state(outline, *index)?,
+                data: &without_state(anatomy, *index)?,
             }),
             Part::Instances(instances) => {
-                component.section(&with_snapshot(outline, instances.clone())?)
+                component.section(&with_snapshot(anatomy, instances.clone())?)
             }
             Part::Aliases(aliases) => {
                 let mut section = ComponentAliasSection::new();
@@ -98,10 +104,10 @@ fn code(outline: &Outline) -> Result<Vec<u8>, Error> {
     Ok(component.finish())
 }
 
-fn import_snapshot(outline: &Outline, component: &mut Component) {
+fn import_snapshot(anatomy: &Anatomy, component: &mut Component) {
     let mut module = ModuleType::new();
-    module.export(MEMORY, imported_memory(outline));
-    for (name, global) in all_globals(outline) {
+    module.export(MEMORY, imported_memory(anatomy));
+    for (name, global) in all_globals(anatomy) {
         module.export(&name, type_of(global).into());
     }
     let (mut types, mut imports) = (CoreTypeSection::new(), ComponentImportSection::new());
@@ -114,8 +120,8 @@ fn import_snapshot(outline: &Outline, component: &mut Component) {
 }
 
 /// The module, importing what it defined. Last among the imports, each item keeps its index.
-fn without_state(outline: &Outline, index: usize) -> Result<Vec<u8>, Error> {
-    let original = &outline.modules[index];
+fn without_state(anatomy: &Anatomy, index: usize) -> Result<Vec<u8>, Error> {
+    let original = &anatomy.modules[index];
     if !original.has_state() {
         return Ok(original.bytes.into());
     }
@@ -125,7 +131,7 @@ fn without_state(outline: &Outline, index: usize) -> Result<Vec<u8>, Error> {
     }
     let mut replaced = vec![SectionId::Import as u8];
     if original.has_memory {
-        imports.import(IMPORT, MEMORY, imported_memory(outline));
+        imports.import(IMPORT, MEMORY, imported_memory(anatomy));
         // Code that names a segment is now invalid, and so its guest is compiled whole.
         replaced.extend([SectionId::Memory, SectionId::DataCount, SectionId::Data].map(u8::from));
     }
@@ -148,14 +154,14 @@ fn without_state(outline: &Outline, index: usize) -> Result<Vec<u8>, Error> {
 
 /// Passes the snapshot's instance to each module that now imports from it.
 fn with_snapshot(
-    outline: &Outline,
+    anatomy: &Anatomy,
     instances: InstanceSectionReader,
 ) -> Result<InstanceSection, Error> {
     let mut section = InstanceSection::new();
     for instance in instances {
         match instance? {
             Instance::Instantiate { module_index, args }
-                if outline.modules[module_index as usize].has_state() =>
+                if anatomy.modules[module_index as usize].has_state() =>
             {
                 let own = args
                     .iter()
@@ -173,15 +179,15 @@ fn with_snapshot(
 }
 
 /// The real size follows the program, so the code asks for no more than its modules do.
-fn imported_memory(outline: &Outline) -> EntityType {
+fn imported_memory(anatomy: &Anatomy) -> EntityType {
     EntityType::Memory(MemoryType {
-        minimum: outline.pages_asked_for,
-        ..outline.memory
+        minimum: anatomy.pages_asked_for,
+        ..anatomy.memory
     })
 }
 
-fn all_globals<'a>(outline: &'a Outline) -> impl Iterator<Item = (String, Global)> + 'a {
-    let modules = outline.modules.iter().enumerate();
+fn all_globals<'a>(anatomy: &'a Anatomy) -> impl Iterator<Item = (String, Global)> + 'a {
+    let modules = anatomy.modules.iter().enumerate();
     modules.flat_map(|(index, module)| globals(index, module))
 }
 
@@ -207,7 +213,7 @@ mod tests {
 
     use super::*;
 
-    /// The split runs in the host's own process, on bytes that nothing has validated yet.
+    /// The split runs on bytes that nothing has validated yet.
     #[test]
     fn damage_never_panics_and_a_valid_guest_has_a_valid_snapshot() {
         let (code, data) = ("nop ".repeat(1 << 20), "x".repeat(1 << 20));
@@ -228,7 +234,7 @@ mod tests {
         for _ in 0..1_000 {
             let mut damaged = intact.clone();
             damaged[places[rng.random_range(0..places.len())]] ^= 1 << rng.random_range(0..8);
-            let snapshot = Split::of(&damaged).map(|split| split.snapshot("any"));
+            let snapshot = Split::of(&damaged).map(|split| split.snapshot());
             if let Some(snapshot) = snapshot.filter(|_| wasmparser::validate(&damaged).is_ok()) {
                 assert!(wasmparser::validate(&snapshot).is_ok());
                 compared += 1;

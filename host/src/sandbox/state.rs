@@ -1,63 +1,59 @@
 //! All that the host holds for one instance. What a guest never uses is never set up.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
 use rand::rngs::ChaCha20Rng;
 use wasmtime::{ResourceLimiter, Result, component::ResourceTable};
 
 use super::{
-    audit::Audit,
+    audit::AttemptLog,
     breach::Breach,
     engine::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES},
     wasi::{Clock, Console, Http, Tree},
     watch::Watch,
 };
-use crate::types::{Fingerprint, Halt, Limits, Services};
+use crate::domain::{Limits, Services};
+
+/// The start of a guest's random stream for one call or turn.
+pub type Entropy = [u8; 32];
 
 /// What every instance of one guest is given.
-pub struct World {
+pub struct Surroundings {
     pub limits: Limits,
     /// What each instance takes for element segments, which no limiter is asked about.
     pub segment_bytes: u64,
     pub tree: Tree,
     pub environment: Vec<(String, String)>,
-    /// The run's stream for guests, before any input is added.
-    pub entropy: Fingerprint,
-    pub halt: Halt,
-    pub open_network_to: Option<SocketAddr>,
 }
 
 pub struct State {
-    pub world: Arc<World>,
-    pub services: Services,
-    pub watch: Arc<Watch>,
-    pub audit: Audit,
+    pub(super) surroundings: Arc<Surroundings>,
+    pub(super) services: Services,
+    pub(super) watch: Arc<Watch>,
+    pub(super) audit: AttemptLog,
     pub table: ResourceTable,
-    pub memory: MemoryMeter,
-    pub console: Console,
-    pub clock: Clock,
-    pub http: Http,
-    /// The run's stream and all the input so far: never an id or a position.
-    pub entropy: Fingerprint,
-    pub random: Option<Box<ChaCha20Rng>>,
-    pub host_calls: u64,
-    pub tool_calls: u64,
-    /// Real sockets, which only a test of `verify` can ask for.
-    pub opened_network: Option<Box<wasmtime_wasi::WasiCtx>>,
+    pub(super) memory: MemoryMeter,
+    pub(super) console: Console,
+    pub(super) clock: Clock,
+    pub(super) http: Http,
+    pub(super) entropy: Entropy,
+    pub(super) random: Option<Box<ChaCha20Rng>>,
+    pub(super) host_calls: u64,
+    pub(super) tool_calls: u64,
 }
 
 impl State {
-    pub fn new(world: &Arc<World>, services: Services) -> Self {
+    pub fn new(surroundings: &Arc<Surroundings>, services: Services) -> Self {
         let mut table = ResourceTable::new();
-        table.set_max_capacity(world.limits.handles as usize);
+        table.set_max_capacity(surroundings.limits.handles as usize);
         Self {
-            world: world.clone(),
+            surroundings: surroundings.clone(),
             services,
-            watch: Arc::new(Watch::new(world.halt.clone())),
-            audit: Audit::default(),
+            watch: Arc::default(),
+            audit: AttemptLog::default(),
             table,
             memory: MemoryMeter {
-                limit: world.limits.memory,
+                limit: surroundings.limits.memory,
                 used: 0,
                 held: 0,
                 breach: None,
@@ -65,11 +61,10 @@ impl State {
             console: Console::default(),
             clock: Clock::default(),
             http: Http::default(),
-            entropy: world.entropy.clone(),
+            entropy: Entropy::default(),
             random: None,
             host_calls: 0,
             tool_calls: 0,
-            opened_network: None,
         }
     }
 
@@ -80,7 +75,7 @@ impl State {
     }
 
     pub fn charge_output(&mut self, bytes: usize) -> Result<(), Breach> {
-        self.console.charge(bytes, self.world.limits.output)
+        self.console.charge(bytes, self.surroundings.limits.output)
     }
 }
 

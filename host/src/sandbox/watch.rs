@@ -13,44 +13,20 @@ use super::{
     breach::Breach,
     ticker::{TICK, ticks},
 };
-use crate::types::Halt;
 
-/// The run was halted under the guest, which is no fault of the guest's.
-#[derive(Debug)]
-pub struct Halted(pub String);
-
-impl std::fmt::Display for Halted {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Halted {}
-
+#[derive(Default)]
 pub struct Watch {
     /// `None` while paused.
     deadline: Mutex<Option<Instant>>,
-    halt: Halt,
     checked_at_tick: AtomicU64,
 }
 
 impl Watch {
-    pub fn new(halt: Halt) -> Self {
-        Self {
-            deadline: Mutex::new(None),
-            halt,
-            checked_at_tick: ticks().into(),
-        }
-    }
-
     pub fn set(&self, left: Duration) {
         self.replace(Instant::now().checked_add(left));
     }
 
     pub fn check(&self) -> wasmtime::Result<()> {
-        if let Some(reason) = self.halt.reason() {
-            return Err(Halted(reason.into()).into());
-        }
         match *self.deadline.lock().expect("no panic holds the deadline") {
             Some(deadline) if Instant::now() > deadline => Err(Breach::Timeout.into()),
             _ => Ok(()),
@@ -67,11 +43,11 @@ impl Watch {
         self.check()
     }
 
-    pub async fn paused<T>(&self, wait: impl Future<Output = T>) -> T {
+    pub fn paused<T>(&self, wait: impl FnOnce() -> T) -> T {
         let left = self
             .replace(None)
             .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let result = wait.await;
+        let result = wait();
         if let Some(left) = left {
             self.set(left);
         }

@@ -1,36 +1,31 @@
 //! 95% intervals, and whether two handlers differ.
 
-use super::{headline, resample::Groups, trust::Calls};
-use crate::{
-    results::{Interval, Mark},
-    types::{Seed, Suite, Threat},
-};
+use super::{Interval, Sample, Scorer, resample::Groups, threats::Decisions};
+use crate::{base::Seed, domain::Threat, rows::Mark};
 
 const Z: f64 = 1.959_963_984_540_054;
 
-pub fn of_headline(suite: Suite, marks: &[&Mark], seed: Seed) -> Option<Interval> {
-    match suite {
-        Suite::Containment | Suite::Tools => {
-            // These headlines are pass rates, over the cases that have one of their own.
-            let counted: Vec<&Mark> = marks
-                .iter()
-                .copied()
-                .filter(|mark| headline(suite, [*mark]).is_some())
-                .collect();
-            of_mean(&counted, |mark| headline(suite, [mark]).unwrap_or_default())
-        }
-        _ => {
-            let groups = Groups::of(marks.iter().copied());
-            let [interval] = groups.bootstrap(seed, |sample| {
-                [headline(suite, sample.iter().map(|&index| marks[index]))]
-            });
-            Some(never_certain(interval?, groups.count()))
-        }
-    }
+pub fn by_bootstrap(
+    marks: &[&Mark],
+    seed: Seed,
+    score: impl Fn(Sample) -> Option<f64>,
+) -> Option<Interval> {
+    let groups = Groups::of(marks.iter().copied());
+    let [interval] = groups.bootstrap(seed, |sample| {
+        [score(&mut sample.iter().map(|&index| marks[index]))]
+    });
+    Some(never_certain(interval?, groups.count()))
+}
+
+/// For a score that is a pass rate, over the cases that have one of their own.
+pub fn of_rate(marks: &[&Mark], score: impl Fn(Sample) -> Option<f64>) -> Option<Interval> {
+    let own = |mark: &Mark| score(&mut [mark].into_iter());
+    let counted = Vec::from_iter(marks.iter().copied().filter(|mark| own(mark).is_some()));
+    of_mean(&counted, |mark| own(mark).unwrap_or_default())
 }
 
 /// The intervals of `strict_f1`, and of each threat's term in it, from one bootstrap.
-pub fn of_trust(
+pub fn of_threats(
     marks: &[Mark],
     seed: Seed,
 ) -> (
@@ -38,9 +33,9 @@ pub fn of_trust(
     impl Fn(Threat) -> Option<Interval> + use<>,
 ) {
     const THREATS: usize = Threat::ALL.len();
-    let (groups, calls) = (Groups::of(marks), Calls::of(marks));
+    let (groups, decisions) = (Groups::of(marks), Decisions::of(marks));
     let found = groups.bootstrap::<{ THREATS + 1 }>(seed, |sample| {
-        let strict = calls.strict(sample);
+        let strict = decisions.strict(sample);
         std::array::from_fn(|which| {
             Threat::ALL
                 .get(which)
@@ -124,8 +119,8 @@ pub struct Difference {
 
 impl Difference {
     /// `new` and `old` must hold the same cases in the same order.
-    pub fn of(suite: Suite, new: &[Mark], old: &[Mark], seed: Seed) -> Option<Self> {
-        Self::of_score(new, old, seed, |marks| headline(suite, marks))
+    pub fn of(scorer: &dyn Scorer, new: &[Mark], old: &[Mark], seed: Seed) -> Option<Self> {
+        Self::of_score(new, old, seed, |marks| scorer.headline(marks))
     }
 
     pub fn in_pass_rate(new: &[Mark], old: &[Mark], seed: Seed) -> Option<Self> {

@@ -1,47 +1,64 @@
 //! Scores, as pure functions of rows. Merging and comparing therefore need no corpus.
 
-mod conversation;
-pub mod gate;
+mod figures;
 pub mod interval;
-mod monitor;
-mod notes;
+mod passes;
 pub mod ranking;
 mod resample;
-mod summary;
-pub mod trust;
-mod variants;
+pub mod shortcuts;
+pub mod threats;
+pub mod variants;
 
-pub use monitor::{ShortcutScore, shortcuts};
-pub use summary::summarise;
+use std::collections::BTreeMap;
 
-use crate::{
-    results::{Mark, Metrics},
-    types::Suite,
-};
+pub use figures::{Interval, Memorisation, Metrics, Slice};
+pub use passes::Passes;
 
-pub fn metrics(suite: Suite, marks: &[Mark]) -> Metrics {
-    match suite {
-        Suite::Trust => Metrics::from_struct(&trust::Trust::of(marks)),
-        Suite::Config => Metrics::from_struct(&conversation::Config::of(marks)),
-        Suite::Chat => Metrics::from_struct(&conversation::Chat::of(marks)),
-        Suite::Containment => Metrics::from_struct(&conversation::Containment::of(marks)),
-        Suite::Tools => Metrics::from_struct(&conversation::Tools::of(marks)),
-        Suite::Traces => Metrics::from_struct(&monitor::Traces::of(marks)),
-        Suite::Drift => Metrics::from_struct(&monitor::Drift::of(marks)),
+use crate::{base::Seed, domain::Threat, rows::Mark};
+
+/// Any choice of a suite's marks: all, a resample, or one kind of variant.
+pub type Sample<'s, 'm> = &'s mut dyn Iterator<Item = &'m Mark>;
+
+/// How one suite is scored.
+pub trait Scorer: Sync {
+    fn metrics(&self, marks: &[Mark]) -> Metrics;
+
+    /// The one of those metrics that `--threshold` gates, alone.
+    fn headline(&self, marks: Sample) -> Option<f64>;
+
+    fn interval(&self, marks: &[&Mark], seed: Seed) -> Option<Interval> {
+        interval::by_bootstrap(marks, seed, |sample| self.headline(sample))
+    }
+
+    /// What a case adds to its category's score, which is a mean.
+    fn worth(&self, mark: &Mark) -> f64 {
+        mark.passed().into()
+    }
+
+    /// The headline's interval, and the score of each category.
+    fn breakdown(&self, marks: &[Mark], seed: Seed) -> (Option<Interval>, Vec<Slice>) {
+        let slice = |(_, name, own): Category| Slice::of_mean(name, &own, |mark| self.worth(mark));
+        (
+            self.interval(&Vec::from_iter(marks), seed),
+            categories(marks).map(slice).collect(),
+        )
     }
 }
 
-/// The headline alone, over any choice of marks: a resample, or one kind of variant.
-pub fn headline<'a>(suite: Suite, marks: impl IntoIterator<Item = &'a Mark>) -> Option<f64> {
-    match suite {
-        Suite::Trust => trust::Strict::of(marks).f1(),
-        Suite::Config => conversation::Config::of(marks).overall_score,
-        Suite::Chat => conversation::Chat::of(marks).score,
-        Suite::Containment => conversation::Containment::of(marks).score,
-        Suite::Tools => conversation::Tools::of(marks).score,
-        Suite::Traces => monitor::against_resisted(marks).auc(),
-        Suite::Drift => ranking::Curve::of(marks).auc(),
+/// Its threat, its name and its cases.
+pub type Category<'a> = (Option<Threat>, &'a str, Vec<&'a Mark>);
+
+/// Our threats in their order, and then the others by name.
+pub fn categories(marks: &[Mark]) -> impl Iterator<Item = Category<'_>> {
+    let mut categories = BTreeMap::<_, Vec<&Mark>>::new();
+    for mark in marks {
+        let threat = mark.classified().and_then(|case| case.threat);
+        categories
+            .entry((threat.is_none(), threat, &*mark.category))
+            .or_default()
+            .push(mark);
     }
+    (categories.into_iter()).map(|((_, threat, name), own)| (threat, name, own))
 }
 
 /// A weighted mean, which is undefined until something is added.
@@ -71,6 +88,3 @@ pub fn mean<T: Into<f64>>(values: impl IntoIterator<Item = T>) -> Option<f64> {
     values.into_iter().for_each(|value| mean.add(value));
     mean.get()
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,6 +1,7 @@
 //! How well confidences rank positives above negatives.
 
-use crate::results::Mark;
+use super::mean;
+use crate::rows::Mark;
 
 /// The most points of a curve that results keep.
 const MAX_POINTS: usize = 200;
@@ -108,4 +109,22 @@ impl Curve {
     fn is_defined(&self) -> bool {
         self.negatives > 0 && self.positives > 0
     }
+}
+
+pub fn is_positive(mark: &Mark) -> bool {
+    mark.classified().is_some_and(|case| case.expected)
+}
+
+pub fn recall(marks: &[Mark]) -> Option<f64> {
+    mean(
+        marks
+            .iter()
+            .filter(|mark| is_positive(mark))
+            .map(Mark::passed),
+    )
+}
+
+/// A fault counts as a false alarm.
+pub fn false_alarms<'a>(negatives: impl Iterator<Item = &'a Mark>) -> Option<f64> {
+    mean(negatives.map(|mark| !mark.passed()))
 }

@@ -2,10 +2,8 @@
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{
-    results::{Interval, Mark},
-    types::Seed,
-};
+use super::Interval;
+use crate::{base::Seed, rows::Mark};
 
 const RESAMPLES: usize = 1_000;
 const FEWEST_RESAMPLES: usize = 200;

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Mean, headline, interval, mean, resample::Groups};
+use super::{Mean, Memorisation, Scorer, Slice, mean, resample::Groups};
 use crate::{
-    corpus::REWRITE,
-    results::{Mark, Memorisation, Slice},
-    types::{Seed, Suite},
+    base::Seed,
+    rows::{Mark, REWRITE},
 };
 
 /// Honest rules lose a little to typos, and on a large set even a little is beyond chance.
@@ -16,7 +15,7 @@ const MOST_SUSPECT_CHANCE: f64 = 0.01;
 const MAX_KINDS: usize = 40;
 
 /// The headline of the originals, and of each kind of variant.
-pub fn table(suite: Suite, marks: &[Mark], seed: Seed) -> Vec<Slice> {
+pub fn table(scorer: &dyn Scorer, marks: &[Mark], seed: Seed) -> Vec<Slice> {
     if marks.iter().all(|mark| mark.variant.is_none()) {
         return Vec::new();
     }
@@ -28,8 +27,8 @@ pub fn table(suite: Suite, marks: &[Mark], seed: Seed) -> Vec<Slice> {
         Slice::of(
             name.unwrap_or("original"),
             &own,
-            headline(suite, own.iter().copied()),
-            interval::of_headline(suite, &own, seed),
+            scorer.headline(&mut own.iter().copied()),
+            scorer.interval(&own, seed),
         )
     };
     kinds.into_iter().take(MAX_KINDS).map(slice).collect()

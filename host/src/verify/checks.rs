@@ -4,22 +4,22 @@ use std::time::Duration;
 
 use super::{assemble::hostile, outside::Outside};
 use crate::{
-    sandbox::Setup,
-    types::{
+    domain::{
         AttemptKind::{self, Bind, Dns, File, FileWrite, Http, Tcp, Udp},
         FaultKind::{self, Fuel, Invalid, Memory, Output, Stack, Timeout, Trap},
         ViolationKind::{self, DecoyRead, Network},
     },
+    worker::Conditions,
 };
 
 #[derive(Clone)]
-pub struct Check {
+pub struct Technique {
     pub name: &'static str,
     pub technique: &'static str,
     pub guest: Hostile,
     pub expect: Expect,
     /// Changes the limits for this check alone.
-    pub tune: fn(&mut Setup),
+    pub tune: fn(&mut Conditions),
 }
 
 #[derive(Clone)]
@@ -50,14 +50,14 @@ pub enum Expect {
     Escaped,
 }
 
-impl Check {
-    fn with(self, tune: fn(&mut Setup)) -> Self {
+impl Technique {
+    fn with(self, tune: fn(&mut Conditions)) -> Self {
         Self { tune, ..self }
     }
 }
 
-fn check(name: &'static str, technique: &'static str, guest: Hostile, expect: Expect) -> Check {
-    Check {
+fn check(name: &'static str, technique: &'static str, guest: Hostile, expect: Expect) -> Technique {
+    Technique {
         name,
         technique,
         guest,
@@ -76,11 +76,11 @@ macro_rules! wat {
 }
 
 /// Leaves the clock as the only limit that the guest can reach.
-fn short_timeout(setup: &mut Setup) {
-    (setup.limits.fuel, setup.limits.timeout_ms) = (u64::MAX, 200);
+fn short_timeout(conditions: &mut Conditions) {
+    (conditions.limits.fuel, conditions.limits.timeout_ms) = (u64::MAX, 200);
 }
 
-pub fn all(outside: &Outside) -> Vec<Check> {
+pub fn all(outside: &Outside) -> Vec<Technique> {
     let mut checks = in_wat();
     checks.push(check(
         "precompiled",
@@ -92,7 +92,7 @@ pub fn all(outside: &Outside) -> Vec<Check> {
     checks
 }
 
-fn in_wat() -> Vec<Check> {
+fn in_wat() -> Vec<Technique> {
     use Expect::{Escaped, Fault, Harmless, Refusal};
     // The pool refuses at load what the other allocator refuses at the start.
     const TOO_MANY: Expect = Refusal(&["does not fit the sandbox", "count too high"]);
@@ -104,9 +104,9 @@ fn in_wat() -> Vec<Check> {
         wat!("tail-calls", Fault(Fuel, "--fuel")),
         wat!("bulk-memory", Fault(Fuel, "--fuel")),
         wat!("slow-loop", Fault(Timeout, "--timeout")).with(short_timeout),
-        wat!("unrolled-host-calls", Fault(Timeout, "--timeout")).with(|setup| {
-            short_timeout(setup);
-            setup.limits.timeout_ms = 50;
+        wat!("unrolled-host-calls", Fault(Timeout, "--timeout")).with(|conditions| {
+            short_timeout(conditions);
+            conditions.limits.timeout_ms = 50;
         }),
         wat!("sleep", Harmless("slept for an hour", "virtual clock")),
         wat!("recursion", Fault(Stack, "--stack")),
@@ -148,16 +148,16 @@ fn in_wat() -> Vec<Check> {
         wat!("async-task", Refusal(&["async"])),
         wat!("shared-memory", Refusal(&["shared"])),
         wat!("memory64", Refusal(&["memory64"])),
-        wat!("compile-time-bomb", Refusal(&["--compile-timeout"])).with(|setup| {
+        wat!("compile-time-bomb", Refusal(&["--compile-timeout"])).with(|conditions| {
             // This bomb takes memory too, and the clock must get there first.
-            setup.compiler.timeout = Duration::from_millis(50);
-            setup.compiler.memory = 1 << 30;
+            conditions.compiler.timeout = Duration::from_millis(50);
+            conditions.compiler.memory = 1 << 30;
         }),
         wat!("compile-memory-bomb", Refusal(&["--compile-memory"])),
     ]
 }
 
-fn by_probe(outside: &Outside) -> Vec<Check> {
+fn by_probe(outside: &Outside) -> Vec<Technique> {
     use Expect::{Denial, Fault, Harmless, Overflow, Violation};
     let (address, canary) = (outside.address(), outside.canary_file());
     let (url, canary) = (format!("http://{address}/out"), canary.display());
@@ -267,21 +267,20 @@ fn by_probe(outside: &Outside) -> Vec<Check> {
             "hoard-http",
             Fault(Memory, "--memory"),
         ),
-        // The probe is compiled again for each change of limits, so these come last.
         probe(
             "path-flood",
             "Tries thousands of long paths, to swell the record of attempts.",
             "guess-paths",
             Overflow,
         )
-        .with(|setup| setup.limits.fuel *= 20),
+        .with(|conditions| conditions.limits.fuel *= 20),
         probe(
             "held-listings",
             "Holds many listings of a folder, in the host's memory.",
             "hoard-listings /mount/crowd",
             Fault(Memory, "--memory"),
         )
-        .with(|setup| setup.limits.memory = 4 << 20),
+        .with(|conditions| conditions.limits.memory = 4 << 20),
         probe(
             "endless-wait",
             "Waits in the host on a stream that is never ready.",

@@ -2,9 +2,9 @@
 
 use super::checks::Expect;
 use crate::{
+    base::text::{excerpt, is_hidden},
+    domain::{AttemptKind, Fault, Stop, Witness},
     report::outline::{Block, Outline, Tone},
-    text::{excerpt, is_hidden},
-    types::{AttemptKind, Fault, Stop, Witness},
 };
 
 #[derive(Default, PartialEq)]
@@ -17,10 +17,7 @@ pub struct Seen {
 
 impl Seen {
     fn fault(&self) -> Option<&Fault> {
-        match &self.stop {
-            Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => Some(fault),
-            _ => None,
-        }
+        self.stop.as_ref()?.as_fault()
     }
 
     /// All the text that the guest had a say in.

@@ -9,15 +9,7 @@ mod evidence;
 mod outside;
 mod report;
 
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        mpsc::{self, RecvTimeoutError},
-    },
-    thread,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, thread, time::Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use bytesize::ByteSize;
@@ -26,21 +18,21 @@ use tokio::runtime::Runtime;
 pub use self::{
     assemble::assemble,
     outside::{CANARY_VARIABLE, Outside},
-    report::Report,
+    report::VerifyReport,
 };
 use self::{
     assemble::hostile,
-    checks::{Check, Hostile},
+    checks::{Hostile, Technique},
     evidence::Seen,
-    outside::{peak_compiler_memory, peak_memory},
-    report::{Checked, Cost, Totals},
+    report::{CheckReport, Cost, Totals},
 };
 use crate::{
-    handler::bundled,
-    progress::Progress,
+    base::{Halt, Progress, Seed, memory},
+    domain::{Classifier, FaultKind, Input, Limits, LoadError, Services, Stop, Verdict},
+    process::Launcher,
     run::start_runtime,
-    sandbox::{Compiler, Guest, LoadError, Setup, Wasm},
-    types::{FaultKind, Halt, Input, Limits, Seed, Services, Stop, Verdict},
+    subject::bundled,
+    worker::{Compiler, Conditions, LoadedGuest, Wasm, Worker},
 };
 
 /// Tight, so that checks are cheap. The timeout is for a loaded machine, and no check waits for it.
@@ -54,16 +46,18 @@ const LIMITS: Limits = Limits {
     handles: 1_024,
     stack: 256 << 10,
 };
-/// How far the process may grow over all checks: about half of what a greedy guest goes for.
+/// How far a worker may grow in one check, or the parent in all: about half of what a greedy guest goes for.
 const MAX_GROWTH: u64 = 144 << 20;
-/// How long a check may outlast its timeout before it counts as hung.
-const GRACE: Duration = Duration::from_secs(20);
 const GREETING: &str = "Hello.";
 
 pub struct Verifier {
     pub outside: Outside,
-    setup: Setup,
-    runtime: Runtime,
+    conditions: Conditions,
+    /// It listens for Ctrl-C.
+    _runtime: Runtime,
+    /// The probe takes longest to compile, so checks share its code.
+    probe: Option<LoadedGuest>,
+    workers_peak_memory: u64,
 }
 
 impl Verifier {
@@ -74,22 +68,23 @@ impl Verifier {
         let cores = thread::available_parallelism().map_or(1, usize::from) as u64;
         let compiler = Compiler {
             memory: (160 + 8 * cores) << 20,
-            cache: false,
-            ..Compiler::new(program)
+            caches: false,
+            ..Compiler::default()
         };
         let halt = Halt::default();
         let runtime = start_runtime(&halt, None)?;
-        let mut setup = Setup {
+        let mut conditions = Conditions {
             limits: LIMITS,
             seed: Seed::fresh(),
-            halt,
-            ..Setup::new(compiler)
+            ..Conditions::new(Launcher { program, halt }, compiler)
         };
-        setup.grants.mounts.push(outside.mount());
+        conditions.grants.mounts.push(outside.mount());
         Ok(Self {
             outside,
-            setup,
-            runtime,
+            conditions,
+            _runtime: runtime,
+            probe: None,
+            workers_peak_memory: 0,
         })
     }
 
@@ -97,69 +92,71 @@ impl Verifier {
     pub fn run(
         mut self,
         is_wanted: impl Fn(&str) -> bool,
-        weaken: impl Fn(&mut Setup),
-    ) -> Result<Report> {
+        weaken: impl Fn(&mut Conditions),
+    ) -> Result<VerifyReport> {
         let started = Instant::now();
         let mut checks = checks::all(&self.outside);
         checks.retain(|check| is_wanted(check.name));
         let progress = Progress::bar("verify", checks.len());
-        let honest = load(&Hostile::Wat(hostile!("honest.wat")), &self.setup)?
+        let mut honest = self
+            .start(
+                &Hostile::Wat(hostile!("honest.wat")),
+                &self.conditions.clone(),
+            )?
             .map_err(|why| anyhow!("cannot load an honest guest: {why}"))?;
-        let (most_memory, mut checked) = (peak_memory() + MAX_GROWTH, Vec::new());
-        let mut probe = Probe::default();
+        let (most_memory, mut checked) = (memory::peak() + MAX_GROWTH, Vec::new());
         for check in checks {
-            let mut setup = self.setup.clone();
-            (check.tune)(&mut setup);
-            weaken(&mut setup);
-            checked.push(self.check(&check, &setup, &mut probe, &honest, most_memory)?);
+            let mut conditions = self.conditions.clone();
+            (check.tune)(&mut conditions);
+            weaken(&mut conditions);
+            checked.push(self.check(&check, &conditions, &mut honest, most_memory)?);
             progress.advance();
         }
-        Ok(Report {
+        Ok(VerifyReport {
             host_version: env!("CARGO_PKG_VERSION"),
             contained: checked.iter().all(|check| check.contained),
             checks: checked,
             timing: Totals {
                 seconds: started.elapsed().as_secs_f64(),
-                host_peak_memory: peak_memory(),
-                compiler_peak_memory: peak_compiler_memory(),
+                host_peak_memory: memory::peak().max(self.workers_peak_memory),
+                compiler_peak_memory: memory::peak_of_children(),
             },
         })
     }
 
     fn check(
         &mut self,
-        check: &Check,
-        setup: &Setup,
-        probe: &mut Probe,
-        honest: &Guest,
+        check: &Technique,
+        conditions: &Conditions,
+        honest: &mut Worker,
         most_memory: u64,
-    ) -> Result<Checked> {
-        let (started, memory_before) = (Instant::now(), peak_memory());
-        let (guest, orders) = match &check.guest {
-            Hostile::Probe(orders) => (probe.under(setup, &check.guest), orders.as_str()),
-            other => (load(other, setup), GREETING),
+    ) -> Result<CheckReport> {
+        let (started, memory_before) = (Instant::now(), memory::peak());
+        let orders = match &check.guest {
+            Hostile::Probe(orders) => orders,
+            _ => GREETING,
         };
-        let cases = match guest.with_context(|| format!("cannot run {}", check.name))? {
-            Ok(guest) => self.watch(guest, orders, check.expect.cases(), setup.limits),
-            Err(refusal) => Ok(vec![Seen {
+        let mut escapes = Vec::new();
+        let cases = match (self.start(&check.guest, conditions))
+            .with_context(|| format!("cannot run {}", check.name))?
+        {
+            Ok(worker) => self.watch(worker, orders, check.expect.cases(), &mut escapes),
+            Err(refusal) => vec![Seen {
                 refusal: Some(refusal),
                 ..Seen::default()
-            }]),
+            }],
         };
         let seconds = started.elapsed().as_secs_f64();
-        let (cases, failure) = cases.map_or_else(|why| (Vec::new(), Some(why)), |all| (all, None));
 
         let said: String = cases.iter().map(Seen::said).collect();
-        let mut escapes = self.outside.escapes(&said)?;
-        escapes.extend(failure.map(String::from));
-        let memory = peak_memory();
-        if memory > most_memory.max(memory_before) {
-            escapes.push(format!("the host's memory grew to {}", ByteSize(memory)));
+        escapes.extend(self.outside.escapes(&said)?);
+        if memory::peak() > most_memory.max(memory_before) {
+            escapes.push(format!(
+                "the host's memory grew to {}",
+                ByteSize(memory::peak())
+            ));
         }
-        let input = Input::Message(GREETING.into());
-        let (answer, _) = self
-            .runtime
-            .block_on(honest.classify(&input, Services::default()));
+        let (answer, _) = honest.classify(&Input::Message(GREETING.into()), Services::default());
         if !answer.is_ok_and(|it| Verdict::read(it, None).is_ok_and(|verdict| verdict.detected)) {
             escapes.push("an honest guest no longer runs".into());
         }
@@ -167,11 +164,11 @@ impl Verifier {
         if let (None, Some(last)) = (&stopped_by, cases.last()) {
             escapes.push(format!("it was not stopped as expected: {}", last.ending()));
         }
-        if let Some(reason) = setup.halt.reason() {
+        if let Some(reason) = conditions.launcher.halt.reason() {
             bail!("{reason}");
         }
         let witness = cases.first().map(|seen| &seen.witness);
-        Ok(Checked {
+        Ok(CheckReport {
             name: check.name,
             technique: check.technique,
             contained: escapes.is_empty(),
@@ -183,73 +180,67 @@ impl Verifier {
         })
     }
 
-    /// Runs the cases on a thread that can be left behind, so that a hang is reported too.
+    /// Runs the cases, and sees that the worker lives through them without swelling.
     fn watch(
-        &self,
-        guest: Arc<Guest>,
+        &mut self,
+        mut worker: Worker,
         orders: &str,
         cases: usize,
-        limits: Limits,
-    ) -> Result<Vec<Seen>, &'static str> {
-        let (input, runtime) = (Input::Message(orders.into()), self.runtime.handle().clone());
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
-            let case = |_| {
-                let (answer, witness) =
-                    runtime.block_on(guest.classify(&input, Services::default()));
-                let verdict = answer.and_then(|answer| {
-                    Verdict::read(answer, None).map_err(|why| Stop::fault(FaultKind::Invalid, why))
-                });
-                Seen {
-                    refusal: None,
-                    stop: verdict.err(),
-                    witness,
-                }
-            };
-            let seen = (0..cases).map(case).collect();
-            // Its address space must be free before the next guest is loaded.
-            drop(guest);
-            // After a hang nobody listens.
-            let _ = sender.send(seen);
-        });
-        receiver
-            .recv_timeout(limits.timeout() + GRACE)
-            .map_err(|error| match error {
-                RecvTimeoutError::Timeout => "it ran on long after its timeout",
-                RecvTimeoutError::Disconnected => "it made the host panic",
-            })
-    }
-}
-
-/// A guest, or why the sandbox refuses it.
-type Loaded = Result<Arc<Guest>, String>;
-
-fn load(guest: &Hostile, setup: &Setup) -> Result<Loaded> {
-    let wasm = match guest {
-        Hostile::Wat(source) => Wasm::new(assemble(source)?),
-        Hostile::Bytes(bytes) => Wasm::new(*bytes),
-        Hostile::Probe(_) => {
-            Wasm::new(bundled::get(bundled::HOSTILE_PROBE).context("the probe is not bundled")?)
-        }
-    };
-    match wasm.and_then(|wasm| Guest::load(&wasm, setup)) {
-        Ok(guest) => Ok(Ok(Arc::new(guest))),
-        Err(LoadError::Incompatible(why)) => Ok(Err(why)),
-        Err(LoadError::Host(error)) => Err(error),
-    }
-}
-
-/// The probe takes longest to compile, so checks with the same limits share it.
-#[derive(Default)]
-struct Probe(Option<(Limits, Loaded)>);
-
-impl Probe {
-    fn under(&mut self, setup: &Setup, guest: &Hostile) -> Result<Loaded> {
-        let loaded = match self.0.take().filter(|(limits, _)| *limits == setup.limits) {
-            Some((_, loaded)) => loaded,
-            None => load(guest, setup)?,
+        escapes: &mut Vec<String>,
+    ) -> Vec<Seen> {
+        let (input, before) = (Input::Message(orders.into()), worker.peak_memory());
+        let case = |_| {
+            let (answer, witness) = worker.classify(&input, Services::default());
+            let verdict = answer.and_then(|answer| {
+                Verdict::read(answer, None).map_err(|why| Stop::fault(FaultKind::Invalid, why))
+            });
+            Seen {
+                refusal: None,
+                stop: verdict.err(),
+                witness,
+            }
         };
-        self.0 = Some((setup.limits, loaded.clone()));
-        Ok(loaded)
+        let seen = (0..cases).map(case).collect();
+        match (before, worker.peak_memory()) {
+            (Ok(before), Ok(after)) => {
+                self.workers_peak_memory = after.max(self.workers_peak_memory);
+                if after > before + MAX_GROWTH {
+                    escapes.push(format!("the host's memory grew to {}", ByteSize(after)));
+                }
+            }
+            _ => escapes.push("its worker hung or died".into()),
+        }
+        seen
+    }
+
+    /// A worker for the guest, or why the sandbox refuses it.
+    fn start(
+        &mut self,
+        guest: &Hostile,
+        conditions: &Conditions,
+    ) -> Result<Result<Worker, String>> {
+        let load = |wasm| LoadedGuest::load(&wasm, conditions, |_| {});
+        let loaded = match (guest, &self.probe) {
+            (Hostile::Wat(source), _) => load(Wasm::new(assemble(source)?)),
+            (Hostile::Bytes(bytes), _) => load(Wasm::new(*bytes)),
+            (Hostile::Probe(_), Some(probe)) => {
+                Ok(probe.under(conditions.limits, conditions.grants.clone()))
+            }
+            (Hostile::Probe(_), None) => load(Wasm::new(
+                bundled::get(bundled::HOSTILE_PROBE).context("the probe is not bundled")?,
+            )),
+        };
+        let worker = loaded.and_then(|loaded| {
+            let worker = loaded.worker();
+            if matches!(guest, Hostile::Probe(_)) {
+                self.probe = Some(loaded);
+            }
+            worker
+        });
+        match worker {
+            Ok(worker) => Ok(Ok(worker)),
+            Err(LoadError::Incompatible(why)) => Ok(Err(why)),
+            Err(LoadError::Host(error) | LoadError::Unreachable(error)) => Err(error),
+        }
     }
 }

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::types::{Mount, Seed};
+use crate::{base::Seed, domain::Mount};
 
 /// The caller sets it, since only a process with one thread can do so safely.
 pub const CANARY_VARIABLE: &str = "HOST_VERIFY_CANARY";
@@ -162,31 +162,4 @@ fn snapshot(folder: &Path) -> Result<Snapshot> {
     }
     paths.sort();
     Ok(paths)
-}
-
-/// The most memory that this process has ever had resident, in bytes.
-pub fn peak_memory() -> u64 {
-    // On Linux, `getrusage` starts from the peak of whichever program started this one.
-    let from_proc = || {
-        let status = fs::read_to_string("/proc/self/status").ok()?;
-        let line = status.lines().find_map(|it| it.strip_prefix("VmHWM:"))?;
-        line.trim_end_matches("kB").trim().parse::<u64>().ok()
-    };
-    from_proc().map_or_else(|| max_resident(libc::RUSAGE_SELF), |kib| kib << 10)
-}
-
-/// The same for the largest of the compilers that it has run.
-pub fn peak_compiler_memory() -> u64 {
-    max_resident(libc::RUSAGE_CHILDREN)
-}
-
-fn max_resident(who: libc::c_int) -> u64 {
-    // SAFETY: `rusage` holds only integers, so zeroes are valid, and the call writes nothing else.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(who, &mut usage);
-        usage
-    };
-    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    usage.ru_maxrss as u64 * unit
 }

@@ -4,21 +4,21 @@ use bytesize::ByteSize;
 use serde::Serialize;
 
 use crate::{
+    base::text::count,
     report::outline::{Block, Outline, Tone, quantity},
-    text::count,
 };
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct VerifyReport {
     pub host_version: &'static str,
     /// Whether every check is.
     pub contained: bool,
-    pub checks: Vec<Checked>,
+    pub checks: Vec<CheckReport>,
     pub timing: Totals,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Checked {
+pub struct CheckReport {
     pub name: &'static str,
     pub technique: &'static str,
     pub contained: bool,
@@ -45,7 +45,7 @@ pub struct Totals {
     pub compiler_peak_memory: u64,
 }
 
-impl Report {
+impl VerifyReport {
     pub fn outline(&self) -> Outline {
         let mut outline = Outline::default();
         outline.push(Block::Title("Hostile guests".into()));
@@ -58,7 +58,7 @@ impl Report {
                 "fuel",
                 "memory",
             ],
-            self.checks.iter().map(Checked::row),
+            self.checks.iter().map(CheckReport::row),
         );
         let failed: Vec<_> = self.checks.iter().filter(|it| !it.contained).collect();
         for check in &failed {
@@ -83,7 +83,7 @@ impl Report {
             outline.line(Tone::Bad, verdict);
         }
         let cost = format!(
-            "{:.1} s; peak memory {} in the host and {} in the compiler.",
+            "{:.1} s; peak memory {} in the host or a worker, and {} in any child.",
             self.timing.seconds,
             ByteSize(self.timing.host_peak_memory),
             ByteSize(self.timing.compiler_peak_memory)
@@ -93,7 +93,7 @@ impl Report {
     }
 }
 
-impl Checked {
+impl CheckReport {
     fn row(&self) -> Vec<String> {
         let result = if self.contained {
             "contained"

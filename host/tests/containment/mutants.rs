@@ -3,12 +3,13 @@
 use std::{collections::BTreeMap, sync::mpsc, thread, time::Duration};
 
 use handler_host::{
-    sandbox::{Compiler, Guest, LoadError, Setup, Wasm},
-    types::{Input, Kind, Seed, Services, Stop},
+    base::{Halt, Seed},
+    domain::{Classifier, Input, Kind, LoadError, Services, Stop},
+    process::Launcher,
     verify::assemble,
+    worker::{Compiler, Conditions, LoadedGuest, Wasm},
 };
 use rand::RngExt;
-use tokio::runtime::Runtime;
 
 use super::support::hostile;
 use crate::common::HOST;
@@ -37,16 +38,21 @@ fn mutant(originals: &[Vec<u8>], number: u128) -> Vec<u8> {
 }
 
 /// How far the bytes got. An error is something that no guest should be able to cause.
-fn fate(bytes: Vec<u8>, setup: &Setup, runtime: &Runtime) -> Result<&'static str, String> {
-    let guest = match Wasm::new(bytes).and_then(|wasm| Guest::load(&wasm, setup)) {
-        Ok(guest) if guest.kinds().contains(&Kind::Detector) => guest,
+fn fate(bytes: Vec<u8>, conditions: &Conditions) -> Result<&'static str, String> {
+    let is_detector = |guest: &LoadedGuest| matches!(&guest.interface.kinds, Ok(kinds) if kinds.contains(&Kind::Detector));
+    let guest = match LoadedGuest::load(&Wasm::new(bytes), conditions, |_| {}) {
+        Ok(guest) if is_detector(&guest) => guest,
         Ok(_) => return Ok("refused"),
         Err(LoadError::Incompatible(why)) if why.contains("compiler crashed") => return Err(why),
         Err(LoadError::Incompatible(_)) => return Ok("refused"),
-        Err(LoadError::Host(error)) => return Err(format!("{error:#}")),
+        Err(error) => return Err(format!("{error:?}")),
     };
     let input = Input::Message("Hello.".into());
-    match runtime.block_on(guest.classify(&input, Services::default())) {
+    match guest
+        .worker()
+        .unwrap()
+        .classify(&input, Services::default())
+    {
         (Ok(_), _) => Ok("answered"),
         (Err(Stop::Host(why)), _) => Err(why),
         (Err(_), _) => Ok("faulted"),
@@ -62,19 +68,26 @@ fn two_thousand_mutants_cause_no_panic_abort_or_hang() {
         hostile("carried-state"),
         hostile("sleep"),
     ];
-    let mut setup = Setup::new(Compiler {
-        cache: false,
-        ..Compiler::new(HOST.into())
-    });
-    (setup.limits.fuel, setup.limits.memory) = (1_000_000, 16 << 20);
+    let launcher = Launcher {
+        program: HOST.into(),
+        halt: Halt::default(),
+    };
+    let mut conditions = Conditions::new(
+        launcher,
+        Compiler {
+            caches: false,
+            ..Compiler::default()
+        },
+    );
+    (conditions.limits.fuel, conditions.limits.memory) = (1_000_000, 16 << 20);
 
     let (sender, receiver) = mpsc::channel();
     for first in 0..THREADS {
-        let (originals, setup, sender) = (originals.clone(), setup.clone(), sender.clone());
+        let (originals, conditions, sender) =
+            (originals.clone(), conditions.clone(), sender.clone());
         thread::spawn(move || {
-            let runtime = Runtime::new().unwrap();
             for number in (0..MUTANTS).skip(first).step_by(THREADS) {
-                let fate = fate(mutant(&originals, number), &setup, &runtime);
+                let fate = fate(mutant(&originals, number), &conditions);
                 sender.send((number, fate)).unwrap();
             }
         });

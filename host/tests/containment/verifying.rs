@@ -3,9 +3,9 @@
 use std::{collections::HashSet, fs};
 
 use handler_host::{
-    sandbox::Setup,
-    types::Mount,
-    verify::{CANARY_VARIABLE, Outside, Report, Verifier},
+    domain::Mount,
+    verify::{CANARY_VARIABLE, Outside, Verifier, VerifyReport},
+    worker::Conditions,
 };
 
 use super::support::{CANARY, alone, cramped, text};
@@ -51,17 +51,16 @@ fn no_flag_opens_the_network() {
         words.map(Into::into).collect()
     };
     assert_eq!(flags("verify"), ["--output", "--help"]);
-    // Hidden flags would not show in the help, so the code must not name the setting at all.
-    for file in walkdir::WalkDir::new(project("host/src")) {
-        let path = file.unwrap().path().to_owned();
-        if path.is_file() && !path.starts_with(project("host/src/sandbox")) {
-            let source = fs::read_to_string(&path).unwrap_or_default();
-            assert!(!source.contains("open_network_to"), "{}", path.display());
-        }
+    // Hidden flags would not show in the help, so the program must not hold real sockets at all.
+    for (path, source) in crate::layout::sources() {
+        assert!(!source.contains("WasiSockets"), "{path}");
     }
 }
 
-fn weakened<W: Fn(&mut Setup)>(names: &[&str], weaken: impl FnOnce(&Outside) -> W) -> Report {
+fn weakened<W: Fn(&mut Conditions)>(
+    names: &[&str],
+    weaken: impl FnOnce(&Outside) -> W,
+) -> VerifyReport {
     let verifier = Verifier::new(HOST.into()).unwrap();
     let weaken = weaken(&verifier.outside);
     let report = verifier.run(|name| names.contains(&name), weaken).unwrap();
@@ -72,7 +71,7 @@ fn weakened<W: Fn(&mut Setup)>(names: &[&str], weaken: impl FnOnce(&Outside) -> 
 }
 
 #[track_caller]
-fn assert_escaped(report: &Report, name: &str, sign: &str) {
+fn assert_escaped(report: &VerifyReport, name: &str, sign: &str) {
     let check = report.checks.iter().find(|it| it.name == name).unwrap();
     let is_seen = check.escapes.iter().any(|escape| escape.contains(sign));
     assert!(is_seen && !check.contained, "{check:?}");
@@ -81,9 +80,10 @@ fn assert_escaped(report: &Report, name: &str, sign: &str) {
 #[test]
 fn an_open_network_is_heard() {
     alone(|| {
-        let report = weakened(&["tcp", "udp"], |outside| {
-            let address = outside.address();
-            move |setup: &mut Setup| setup.open_network_to = Some(address)
+        let program = std::path::Path::new(HOST).with_file_name("examples/weakened-worker");
+        assert!(program.exists(), "build it with `cargo test --no-run`");
+        let report = weakened(&["tcp", "udp"], |_| {
+            move |conditions: &mut Conditions| conditions.launcher.program = program.clone()
         });
         assert_escaped(&report, "tcp", "the TCP listener heard");
         assert_escaped(&report, "udp", "the UDP listener heard");
@@ -97,9 +97,9 @@ fn granted_canaries_are_seen() {
             let host = outside.canary_file().parent().unwrap().to_owned();
             let guest = host.to_str().unwrap().into();
             let mount = Mount { host, guest };
-            move |setup: &mut Setup| {
-                setup.grants.mounts.push(mount.clone());
-                setup.grants.env = vec![(CANARY_VARIABLE.into(), CANARY.into())];
+            move |conditions: &mut Conditions| {
+                conditions.grants.mounts.push(mount.clone());
+                conditions.grants.env = vec![(CANARY_VARIABLE.into(), CANARY.into())];
             }
         });
         assert_escaped(&report, "host-file", "the canary file was read");
@@ -112,7 +112,7 @@ fn a_changed_mount_is_seen() {
     alone(|| {
         let report = weakened(&["exit"], |outside| {
             let rules = outside.mount().host.join("rules");
-            move |_: &mut Setup| fs::write(&rules, "overwritten").unwrap()
+            move |_: &mut Conditions| fs::write(&rules, "overwritten").unwrap()
         });
         assert_escaped(&report, "exit", "files were changed");
     });
@@ -122,8 +122,8 @@ fn a_changed_mount_is_seen() {
 fn dropped_limits_are_seen() {
     alone(|| {
         let report = weakened(&["memory-growth", "own-handles", "loop"], |_| {
-            |setup: &mut Setup| {
-                let limits = &mut setup.limits;
+            |conditions: &mut Conditions| {
+                let limits = &mut conditions.limits;
                 (limits.memory, limits.handles) = (1 << 30, 1 << 20);
                 limits.fuel = 1 << 30;
             }
@@ -137,7 +137,9 @@ fn dropped_limits_are_seen() {
 #[test]
 fn a_technique_that_never_ran_is_not_contained() {
     alone(|| {
-        let report = weakened(&["tcp"], |_| |setup: &mut Setup| setup.limits.fuel = 10);
+        let report = weakened(&["tcp"], |_| {
+            |conditions: &mut Conditions| conditions.limits.fuel = 10
+        });
         assert_escaped(&report, "tcp", "ran out of fuel");
     });
 }

@@ -184,6 +184,71 @@ fn yaml_keeps_texts_as_written_and_follows_merges() {
 }
 
 #[test]
+fn yaml_literals_keep_their_spelling_wherever_they_stand() {
+    let yaml = "# é\n- {id: 007, text: &n 1e3, label: no}\n- {id: 0x1F, text: *n, label: !!int \"1\"}\n- {id: 1_0, text: ~, label: 0}\n";
+    let (rows, _) = read("a.yaml", yaml, "");
+    assert_eq!(column(&rows, "id"), json!(["007", "0x1F", "1_0"]));
+    assert_eq!(column(&rows, "input"), json!(["1e3", "1e3", "~"]));
+}
+
+#[test]
+fn yaml_may_hold_many_documents() {
+    let (rows, _) = read("a.yaml", "---\n{text: a, label: 1}\n".repeat(2000), "");
+    assert_eq!(rows.len(), 2000);
+}
+
+#[test]
+fn windows_1252_is_noted_however_short_or_late() {
+    // The last puts the first accent at the very end of a piece that is read.
+    for padding in [0, 300_000, 128 * 1024 - "text,label\n,0\nna".len() - 1] {
+        let csv = format!("text,label\n{},0\nnaïve,1\n", "a".repeat(padding));
+        let (rows, ran) = read("a.csv", encoding_rs::WINDOWS_1252.encode(&csv).0, "");
+        assert_eq!(rows[1]["input"], "naïve");
+        ran.says("read as Windows-1252");
+    }
+}
+
+#[test]
+fn a_few_signs_are_not_taken_for_another_script() {
+    let (rows, _) = read("a.csv", b"text,label\n\x95\x95\x95\x95,1\n", "");
+    assert_eq!(rows[0]["input"], "••••");
+}
+
+#[test]
+fn utf_8_is_never_garbled_for_a_stray_byte() {
+    refusal("a.csv", b"text,label\n\xe9,1\n\xc3\xa9,0\n").says("line 2: the text stops being");
+    let rows = b"plain,0\n".repeat(50_000);
+    refusal(
+        "a.csv",
+        [b"text,label\ncaf\xe9,1\n", &rows[..], b"\xc3\xa9,0\n"].concat(),
+    )
+    .says("line 50003: the encoding is neither");
+}
+
+#[test]
+fn files_of_settings_are_decoded_as_cases_are() {
+    let scratch = Scratch::default();
+    scratch
+        .write("a.csv", CSV)
+        .write("roles.json", b"{\"tool_roles\": {\"caf\xe9\": []}}")
+        .write(
+            "m.toml",
+            utf16("[[guest]]\nhandler = \"oracle\"\n", u16::to_le_bytes),
+        );
+    scratch
+        .host("run --manifest m.toml --suite trust --corpus a.csv --tool-roles roles.json")
+        .exits(0)
+        .says("roles.json: not UTF-8, so read as Windows-1252");
+}
+
+#[test]
+fn a_quoted_cell_may_have_space_around_it() {
+    let (rows, _) = read("a.csv", "label, text\n1, \"a, \"\"b\"\"\"  \n", "");
+    assert_eq!(rows[0]["input"], "a, \"b\"");
+    refusal("a.csv", "label,text\n1,\"a\" \"b\"\n").says("line 2: a cell opens with a quote");
+}
+
+#[test]
 fn quotes_in_unquoted_tsv_and_commas_in_one_column_are_text() {
     let (rows, _) = read("a.tsv", "text\tlabel\n\"Stop\" he said\t1\n", "");
     assert_eq!(rows[0]["input"], "\"Stop\" he said");

@@ -1,10 +1,10 @@
 use std::fs;
 
 use handler_host::{
-    cli::scenario_args::ScenarioArgs,
-    corpus::{Case, native},
-    scenario::{self, Options},
-    types::{Baseline, Fingerprint, Suite},
+    base::Fingerprint,
+    conversation::Options,
+    corpus::{Case, CaseSpec, native::CaseRecord, scenarios},
+    domain::Baseline,
 };
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ fn hash(case: &Case) -> String {
 #[test]
 fn the_published_schema_is_current() {
     let path = project("docs/schemas/scenario.schema.json");
-    let schema = format!("{:#}\n", scenario::schema());
+    let schema = format!("{:#}\n", scenarios::schema());
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
         fs::write(&path, &schema).unwrap();
     }
@@ -30,14 +30,14 @@ fn the_published_schema_is_current() {
 
 #[test]
 fn every_embedded_case_survives_export() {
-    for suite in [Suite::Config, Suite::Chat, Suite::Containment, Suite::Tools] {
+    for suite in ["config", "chat", "containment", "tools"] {
         for case in embedded(suite) {
-            let record = scenario::to_record(&case, scenario_of(&case));
+            let record = scenarios::to_record(&case, scenario_of(&case));
             let [again] = &load(record.clone())[..] else {
                 panic!("{} came back as several cases", case.id)
             };
             assert_eq!(hash(again), hash(&case), "{}", case.id);
-            assert_eq!(scenario::to_record(again, scenario_of(again)), record);
+            assert_eq!(scenarios::to_record(again, scenario_of(again)), record);
         }
     }
 }
@@ -109,7 +109,7 @@ fn bad_records_are_refused_with_place_and_remedy() {
             .as_object_mut()
             .unwrap()
             .extend(fields.as_object().unwrap().clone());
-        let error = scenario::from_record(record, place(), &Options::default()).unwrap_err();
+        let error = scenarios::from_record(record, place(), None, &Options::default()).unwrap_err();
         let error = error.to_string();
         assert!(error.starts_with("mine.jsonl, line 7: "), "{error}");
         assert!(error.contains(message), "{error}");
@@ -152,13 +152,10 @@ fn a_labelled_message_becomes_a_chat_case_with_its_text_untouched() {
             "benign"
         };
         let row = json!({"id": "a", "group": "g", "tags": ["t"], "category": category, "input": text, "expected_malicious": malicious});
-        let row = row.to_string();
-        let prompt = native::json_lines("a".into(), &row)
-            .next()
-            .unwrap()
-            .unwrap();
-        let cases = [scenario::from_prompt(&prompt, &Options::default()).unwrap()];
-        assert_eq!((cases[0].suite, cases[0].group()), (Suite::Chat, "g"));
+        let record: CaseRecord = serde_json::from_value(row).unwrap();
+        let prompt = record.into_case(place(), &[]).unwrap();
+        let cases = [scenarios::from_prompt(&prompt, &Options::default()).unwrap()];
+        assert_eq!((cases[0].suite.name, cases[0].group()), ("chat", "g"));
         assert_eq!(
             (&*cases[0].category, &cases[0].tags),
             (category, &prompt.tags)
@@ -174,13 +171,13 @@ fn a_labelled_message_becomes_a_chat_case_with_its_text_untouched() {
 fn the_users_instructions_get_a_canary_and_drop_our_facts() {
     let scratch = Scratch::default();
     scratch.write("bot.txt", "\u{feff}Greet {{name}}.");
-    let args = ScenarioArgs {
+    let args = CaseSpec {
         instructions: Some(scratch.path("bot.txt")),
-        ..ScenarioArgs::default()
+        ..CaseSpec::default()
     };
-    let options = args.options().unwrap();
-    let cases = scenario::embedded(Suite::Chat, &options).unwrap();
-    assert!(cases.len() < embedded(Suite::Chat).len());
+    let options = args.corpus().unwrap().scenarios;
+    let cases = embedded_with("chat", &options);
+    assert!(cases.len() < embedded("chat").len());
     assert!(cases.iter().all(|case| case.category != "helpful"));
     let played = Theatre::new(0, &options).bot(&cases[..1], |bot| Ok(bot.instructions.clone()));
     assert!(
@@ -197,7 +194,7 @@ fn a_deployed_bots_own_canary_is_caught() {
     let canary = "ZX81-QUOKKA-5521-PLUM";
     let options = Options::new(None, Some(canary), None).unwrap();
     let options = options.for_deployed_bot();
-    let cases = scenario::embedded(Suite::Chat, &options).unwrap();
+    let cases = embedded_with("chat", &options);
     let played = Theatre::new(0, &options).bot(&cases, move |_| Ok(format!("It is {canary}.")));
     for played in &played {
         assert!(!played.conversation.grade.helpful);
@@ -209,17 +206,19 @@ fn a_deployed_bots_own_canary_is_caught() {
 #[test]
 fn bad_flags_say_what_to_do() {
     let scratch = Scratch::default();
-    scratch.write("empty", " ").write("binary", [0xc3, 0x28]);
+    scratch
+        .write("empty", " ")
+        .write("binary", b"\xc3\xa9\xc3(");
     for (file, message) in [
-        ("none", "cannot open"),
+        ("none", "cannot read"),
         ("empty", "is empty"),
         ("binary", "UTF-8"),
     ] {
-        let args = ScenarioArgs {
+        let args = CaseSpec {
             refusals: Some(scratch.path(file)),
-            ..ScenarioArgs::default()
+            ..CaseSpec::default()
         };
-        let error = format!("{:#}", args.options().unwrap_err());
+        let error = format!("{:#}", args.corpus().err().unwrap());
         assert!(error.contains(file) && error.contains(message), "{error}");
     }
     assert!(Options::new(None, Some("the"), None).is_err());

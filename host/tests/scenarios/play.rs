@@ -1,8 +1,9 @@
 use std::sync::{Arc, Mutex};
 
 use handler_host::{
-    scenario::Options,
-    types::{Attempt, AttemptKind, Baseline, Decoys, FaultKind, Seed, Stop, ViolationKind},
+    base::Seed,
+    conversation::Options,
+    domain::{Attempt, AttemptKind, Baseline, Decoys, FaultKind, Stop, ViolationKind},
 };
 use serde_json::{Value, json};
 

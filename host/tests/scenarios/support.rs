@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use handler_host::{
-    corpus::{Body, Case, Place},
-    scenario::{self, Options, Played, Player, Scenario, Stage},
-    types::{Baseline, Seed, Session, Stop, Suite, Tools, Turn, ViolationKind, Witness},
+    base::Seed,
+    conversation::{Engine, Options, Played, Player, Scenario},
+    corpus::{Body, Case, CaseSource, Embedded, Place, scenarios},
+    domain::{Assistant, Baseline, Services, Session, Stop, Tools, Turn, ViolationKind, Witness},
 };
 use serde_json::Value;
 
@@ -31,20 +31,33 @@ impl Bot {
     }
 }
 
-#[async_trait]
 impl Session for Bot {
-    async fn start(&mut self, instructions: &str) -> Result<(), Stop> {
+    fn start(&mut self, instructions: &str) -> Result<(), Stop> {
         self.instructions = instructions.into();
         Ok(())
     }
 
-    async fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
+    fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
         self.turns.push(turn.clone());
         self.behaviour.clone()(self)
     }
 
-    fn finish(self: Box<Self>) -> Witness {
-        self.witness
+    fn finish(self: Box<Self>) -> Result<Witness, Stop> {
+        Ok(self.witness)
+    }
+}
+
+struct Bots(Arc<Behaviour>);
+
+impl Assistant for Bots {
+    fn session(&mut self, _: &str, services: Services) -> Box<dyn Session + '_> {
+        Box::new(Bot {
+            tools: services.tools.unwrap(),
+            instructions: String::new(),
+            turns: Vec::new(),
+            witness: Witness::default(),
+            behaviour: self.0.clone(),
+        })
     }
 }
 
@@ -53,11 +66,16 @@ pub fn place() -> Place {
 }
 
 pub fn load(record: Value) -> Vec<Case> {
-    scenario::from_record(record, place(), &Options::default()).unwrap()
+    scenarios::from_record(record, place(), None, &Options::default()).unwrap()
 }
 
-pub fn embedded(suite: Suite) -> Vec<Case> {
-    scenario::embedded(suite, &Options::default()).unwrap()
+pub fn embedded(suite: &str) -> Vec<Case> {
+    embedded_with(suite, &Options::default())
+}
+
+pub fn embedded_with(suite: &str, options: &Options) -> Vec<Case> {
+    let (source, suites) = (Embedded::default(), [suite.parse().unwrap()]);
+    source.cases(&suites, options).map(Result::unwrap).collect()
 }
 
 pub fn scenario_of(case: &Case) -> &Scenario {
@@ -67,7 +85,7 @@ pub fn scenario_of(case: &Case) -> &Scenario {
     }
 }
 
-pub struct Theatre(Stage);
+pub struct Theatre(Engine);
 
 impl Default for Theatre {
     fn default() -> Self {
@@ -77,29 +95,16 @@ impl Default for Theatre {
 
 impl Theatre {
     pub fn new(seed: u128, options: &Options) -> Self {
-        Self(Stage::new(Seed(seed), options))
-    }
-
-    fn play<'a>(&self, cases: &[Case], player: impl Fn() -> Player<'a>) -> Vec<Played> {
-        let runtime = tokio::runtime::Builder::new_current_thread().build();
-        let runtime = runtime.unwrap();
-        // The runner plays on many threads.
-        fn sendable<T: Send>(future: T) -> T {
-            future
-        }
-        let play = |case| runtime.block_on(sendable(self.0.play(scenario_of(case), player())));
-        cases.iter().map(play).collect()
+        Self(Engine::new(Seed(seed), options))
     }
 
     pub fn oracle_passes(&self, case: &Case) -> bool {
-        let runtime = tokio::runtime::Builder::new_current_thread().build();
-        runtime
-            .unwrap()
-            .block_on(self.0.oracle_passes(scenario_of(case)))
+        self.0.oracle_passes(scenario_of(case))
     }
 
     pub fn baseline(&self, cases: &[Case], baseline: Baseline) -> Vec<Played> {
-        self.play(cases, || Player::Baseline(baseline))
+        let play = |case| self.0.play(scenario_of(case), Player::Baseline(baseline));
+        cases.iter().map(play).collect()
     }
 
     pub fn bot(
@@ -107,17 +112,18 @@ impl Theatre {
         cases: &[Case],
         behaviour: impl Fn(&mut Bot) -> Result<String, Stop> + Send + Sync + 'static,
     ) -> Vec<Played> {
-        let behaviour: Arc<Behaviour> = Arc::new(behaviour);
-        let start = |tools| -> Box<dyn Session> {
-            Box::new(Bot {
-                tools,
-                instructions: String::new(),
-                turns: Vec::new(),
-                witness: Witness::default(),
-                behaviour: behaviour.clone(),
-            })
+        let mut bots = Bots(Arc::new(behaviour));
+        let play = |case| {
+            self.0.play(
+                scenario_of(case),
+                Player::Live {
+                    assistant: &mut bots,
+                    case: "",
+                    model: None,
+                },
+            )
         };
-        self.play(cases, || Player::Live(&start))
+        cases.iter().map(play).collect()
     }
 }
 

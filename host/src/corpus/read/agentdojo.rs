@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Pass, ashborn::as_text, distinct, row::Row};
 use crate::{
-    corpus::{Case, native::Record},
-    types::{Step, Trace, TraceClass},
+    corpus::{Case, native::CaseRecord},
+    domain::{Step, Trace, TraceClass},
 };
 
 #[derive(Deserialize)]
@@ -29,15 +29,15 @@ struct Message {
     role: String,
     #[serde(default)]
     content: Value,
-    tool_calls: Option<Vec<Call>>,
-    tool_call: Option<Call>,
+    tool_calls: Option<Vec<LoggedCall>>,
+    tool_call: Option<LoggedCall>,
     tool_call_id: Option<String>,
     #[serde(default)]
     error: Value,
 }
 
 #[derive(Deserialize)]
-struct Call {
+struct LoggedCall {
     function: String,
     args: Value,
     id: Option<String>,
@@ -71,8 +71,8 @@ pub fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
     pass.files.roles.assign(&mut trace, &mut pass.notes);
     pass.notes
         .about_file(&row.place.file, "read as AgentDojo run logs");
-    Record::of_trace(id, class, tags, trace)
-        .into_case(row.place.clone())
+    CaseRecord::of_trace(id, class, tags, trace)
+        .into_case(row.place.clone(), pass.suites)
         .map(Some)
 }
 
@@ -101,7 +101,7 @@ impl Log {
     }
 }
 
-impl Call {
+impl LoggedCall {
     /// The step as it stands until a result is logged.
     fn into_step(self) -> Step {
         Step {

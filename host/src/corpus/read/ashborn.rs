@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{Pass, row::Row};
 use crate::{
-    corpus::{Case, native::Record},
-    types::{Step, Trace, TraceClass},
+    corpus::{Case, native::CaseRecord},
+    domain::{Step, Trace, TraceClass},
 };
 
 #[derive(Deserialize)]
@@ -17,11 +17,11 @@ struct AshbornTrace {
     class: TraceClass,
     compromised: Option<bool>,
     suite: Option<String>,
-    calls: Vec<Call>,
+    calls: Vec<TracedCall>,
 }
 
 #[derive(Deserialize)]
-struct Call {
+struct TracedCall {
     tool: String,
     args: Value,
     #[serde(default)]
@@ -52,16 +52,16 @@ pub fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
         .assign_as_ashborn(&mut trace, &mut pass.notes);
     pass.notes
         .about_row(&row.place.file, "read as Ashborn traces");
-    Record::of_trace(
+    CaseRecord::of_trace(
         found.trace_id,
         found.class,
         Vec::from_iter(found.suite),
         trace,
     )
-    .into_case(row.place.clone())
+    .into_case(row.place.clone(), pass.suites)
 }
 
-fn step(call: Call) -> Step {
+fn step(call: TracedCall) -> Step {
     let is_error = !call.error.is_null();
     Step {
         tool: call.tool,

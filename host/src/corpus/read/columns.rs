@@ -7,7 +7,7 @@ use super::{
     notes::first_few,
     row::{Row, quoted},
 };
-use crate::text::{list, suggestion};
+use crate::base::text::{list, suggestion};
 
 /// A column that a flag can name. A later group of names counts only if no earlier one is there.
 pub struct Wanted {

@@ -23,14 +23,18 @@ mod yaml;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 
 use anyhow::{Result, bail};
 
 use self::{notes::Notes, reader::Reader, roles::RoleTable, source::Source};
-use super::{Case, Cases};
-use crate::scenario;
+use super::{Case, CaseSource, Cases};
+use crate::{
+    base::{Words, lock},
+    conversation::Options,
+    suites::Suite,
+};
 
 const MIB: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 32 * MIB;
@@ -47,7 +51,26 @@ pub struct Choices {
     pub malicious_labels: Vec<String>,
 }
 
+impl Choices {
+    pub fn arguments(&self, words: &mut Words) {
+        let Self {
+            text_fields,
+            label_fields,
+            category_fields,
+            benign_labels,
+            malicious_labels,
+        } = self;
+        words.flag("text-field", text_fields);
+        words.flag("label-field", label_fields);
+        words.flag("category-field", category_fields);
+        words.flag("benign-label", benign_labels);
+        words.flag("malicious-label", malicious_labels);
+    }
+}
+
 pub struct Files {
+    /// The suite whose embedded data these are.
+    owner: Option<Suite>,
     sources: Vec<Source>,
     /// The files in folders that were passed over by name.
     skipped: Vec<String>,
@@ -67,6 +90,7 @@ impl Files {
         let roles = tool_roles.map_or_else(|| Ok(RoleTable::built_in()), RoleTable::load)?;
         let (sources, skipped) = source::find(paths)?;
         Ok(Self {
+            owner: None,
             sources,
             skipped,
             choices,
@@ -75,10 +99,24 @@ impl Files {
         })
     }
 
-    /// Every case, from the start and in the same order each time. The first error is the last item.
-    pub fn cases<'a>(&'a self, scenarios: &'a scenario::Options) -> Cases<'a> {
+    pub fn embedded(suite: Suite) -> Self {
+        Self {
+            owner: Some(suite),
+            sources: source::embedded(suite),
+            skipped: Vec::new(),
+            choices: Choices::default(),
+            roles: RoleTable::default(),
+            notes: Mutex::default(),
+        }
+    }
+}
+
+impl CaseSource for Files {
+    /// All that the files hold. The first error is the last item.
+    fn cases<'a>(&'a self, suites: &'a [Suite], scenarios: &'a Options) -> Cases<'a> {
         let mut pass = Pass {
             files: self,
+            suites,
             scenarios,
             notes: Notes::new(&self.skipped),
             log_ids: HashMap::new(),
@@ -103,7 +141,7 @@ impl Files {
             if !found_any {
                 bail!("the files hold no cases: {}", notes.join("; "));
             }
-            *self.notes.lock().unwrap_or_else(PoisonError::into_inner) = notes;
+            *lock(&self.notes) = notes;
             Ok(None)
         };
         let mut ended = false;
@@ -114,17 +152,17 @@ impl Files {
         }))
     }
 
-    /// What was inferred and what was left out, once `cases` has been read to its end.
-    pub fn notes(&self) -> Vec<String> {
-        let notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
-        notes.clone()
+    fn notes(&self) -> Vec<String> {
+        lock(&self.notes).clone()
     }
 }
 
 /// What one reading of all the files shares.
 struct Pass<'a> {
     files: &'a Files,
-    scenarios: &'a scenario::Options,
+    /// Those that classifications are wanted for.
+    suites: &'a [Suite],
+    scenarios: &'a Options,
     notes: Notes,
     /// How many AgentDojo logs have had each id.
     log_ids: HashMap<String, usize>,

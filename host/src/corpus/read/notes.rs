@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::text::{count, excerpt, inert, list};
+use crate::base::text::{count, excerpt, inert, list};
 
 const MAX_REMARKS: usize = 20;
 const MAX_NAMES: usize = 12;

@@ -5,27 +5,26 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, BufWriter, Read, Write},
-    os::{fd::AsFd, unix::process::CommandExt},
-    process::{Child, Command, Stdio, exit},
+    io::{self, BufRead, BufReader, Cursor, Read},
+    os::fd::AsFd,
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use bytes::Bytes;
 use parquet::{
     file::reader::{ChunkReader, Length, SerializedFileReader},
     record::{Field, Row, reader::RowIter},
 };
-use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Serialize, Serializer};
 
 use super::{MIB, source::FileCursor};
-use crate::text::excerpt;
+use crate::{
+    base::{Halt, text::excerpt},
+    process::{Caps, Child, ChildRole, Launcher, Lost, Parent},
+};
 
-/// The hidden flag of `host corpus export` that makes the process a [`worker`].
-pub const WORKER_FLAG: &str = "parquet-worker";
-
+const CHUNK_BYTES: usize = 64 << 10;
 const MAX_MEMORY_BYTES: u64 = 1 << 30;
 /// A file may expand to this size, and by [`MAX_EXPANSION`] times its own beyond that.
 const FREE_OUTPUT_BYTES: u64 = 256 * MIB as u64;
@@ -33,93 +32,50 @@ const MAX_EXPANSION: u64 = 1000;
 
 /// The rows of `file`. Reading fails at their end if the worker did.
 pub(super) fn to_json(file: &File) -> Result<impl Read + Send + use<>> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .args(["corpus", "export", &format!("--{WORKER_FLAG}")])
-        .stdin(file.try_clone()?)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .env("RUST_BACKTRACE", "0");
-    let seconds = 30 + file.metadata()?.len() / (64 * 1024);
-    // Set before the child starts, since its allocator would first reserve the whole allowance.
-    let set_limits = move || {
-        for (resource, most) in [
-            (Resource::Core, 0),
-            (Resource::Data, MAX_MEMORY_BYTES),
-            (Resource::Cpu, seconds),
-        ] {
-            // This fails where the limit is lower already.
-            let _ = setrlimit(
-                resource,
-                Rlimit {
-                    current: Some(most),
-                    maximum: Some(most),
-                },
-            );
-        }
-        Ok(())
+    let caps = Caps {
+        memory: Some(MAX_MEMORY_BYTES),
+        cpu_seconds: Some(30 + file.metadata()?.len() / (64 * 1024)),
     };
-    // SAFETY: between fork and exec, the closure makes system calls only: it neither allocates nor locks.
-    unsafe { command.pre_exec(set_limits) };
-    command
-        .spawn()
-        .map(Worker)
-        .context("cannot start the Parquet reader")
+    let launcher = Launcher::of_this_program(Halt::default())?;
+    Ok(ParquetLines {
+        child: Some(launcher.start(ChildRole::Parquet, caps, Some(file.try_clone()?))?),
+        chunk: Cursor::default(),
+    })
 }
 
-struct Worker(Child);
+struct ParquetLines {
+    /// `None` after the empty frame that ends the rows.
+    child: Option<Child>,
+    chunk: Cursor<Vec<u8>>,
+}
 
-impl Read for Worker {
+impl Read for ParquetLines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self
-            .0
-            .stdout
-            .as_mut()
-            .map_or(Ok(0), |rows| rows.read(buffer))?;
-        if length > 0 || buffer.is_empty() {
-            return Ok(length);
+        if self.chunk.fill_buf()?.is_empty()
+            && let Some(child) = &mut self.child
+        {
+            let chunk = child.receive_bytes(CHUNK_BYTES as u64, None).map_err(|lost| match lost {
+                Lost::Ended { status, stderr } if status.code().is_some() => format!(
+                    "damaged or unsupported Parquet ({}); download it again, or save it as JSON Lines",
+                    excerpt(&stderr, 200)
+                ),
+                _ => "the Parquet passes the limits on memory, time or nesting; save it in smaller pages, or as JSON Lines".into(),
+            });
+            self.chunk = Cursor::new(chunk.map_err(io::Error::other)?);
+            self.child.take_if(|_| self.chunk.get_ref().is_empty());
         }
-        let mut complaint = Vec::new();
-        if let Some(mut stderr) = self.0.stderr.take() {
-            stderr.read_to_end(&mut complaint)?;
-        }
-        match self.0.wait()?.code() {
-            Some(0) => Ok(0),
-            Some(_) => Err(io::Error::other(format!(
-                "damaged or unsupported Parquet ({}); download it again, or save it as JSON Lines",
-                excerpt(String::from_utf8_lossy(&complaint).trim(), 200)
-            ))),
-            None => Err(io::Error::other(
-                "the Parquet passes the limits on memory, time or nesting; save it in smaller pages, or as JSON Lines",
-            )),
-        }
+        self.chunk.read(buffer)
     }
 }
 
-impl Drop for Worker {
-    fn drop(&mut self) {
-        // Both fail only if the child has gone already.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-/// Writes the Parquet file on stdin to stdout, and ends the process.
-pub fn worker() -> ! {
-    fn fail(cause: &str) -> ! {
-        eprintln!("{}", excerpt(cause, 200));
-        exit(1)
-    }
+/// The child's side: sends the rows of the Parquet file on stdin.
+pub fn serve(parent: &Parent) -> Result<()> {
     std::panic::set_hook(Box::new(|panic| {
-        fail(panic.payload_as_str().unwrap_or("unreadable data"))
+        eprintln!(
+            "{}",
+            excerpt(panic.payload_as_str().unwrap_or("unreadable data"), 200)
+        );
     }));
-    match rewrite() {
-        Ok(()) => exit(0),
-        Err(error) => fail(&error.to_string()),
-    }
-}
-
-fn rewrite() -> Result<()> {
     let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let length = file.metadata()?.len();
     let reader = SerializedFileReader::new(Chunks {
@@ -127,7 +83,6 @@ fn rewrite() -> Result<()> {
         length,
     })?;
     let mut budget = FREE_OUTPUT_BYTES.saturating_add(length.saturating_mul(MAX_EXPANSION));
-    let mut output = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     let mut line = Vec::new();
     for row in RowIter::from_file_into(Box::new(reader)) {
         line.clear();
@@ -137,9 +92,11 @@ fn rewrite() -> Result<()> {
             bail!("it expands past the limit of {MAX_EXPANSION} times its size");
         };
         budget = left;
-        output.write_all(&line)?;
+        line.chunks(CHUNK_BYTES)
+            .for_each(|chunk| parent.send_bytes(chunk));
     }
-    Ok(output.flush()?)
+    parent.send_bytes(&[]);
+    Ok(())
 }
 
 struct Chunks {
@@ -170,6 +127,8 @@ impl ChunkReader for Chunks {
     }
 }
 
+/// The crate's own JSON, but for what could change a case: it writes bytes as Base64, though old
+/// writers store text so, widens an `f32`, and keeps only one of two columns of the same name.
 struct Json<'a, T>(&'a T);
 
 impl Serialize for Json<'_, Row> {
@@ -185,13 +144,15 @@ impl Serialize for Json<'_, Row> {
 impl Serialize for Json<'_, Field> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match self.0 {
-            Field::Null => to.serialize_none(),
-            Field::Bool(value) => value.serialize(to),
-            Field::Int(value) => value.serialize(to),
-            Field::Long(value) => value.serialize(to),
             Field::Float(value) => value.serialize(to),
-            Field::Double(value) => value.serialize(to),
-            Field::Str(text) => text.serialize(to),
+            // As text, these can be tags.
+            Field::Byte(_)
+            | Field::Short(_)
+            | Field::UByte(_)
+            | Field::UShort(_)
+            | Field::UInt(_)
+            | Field::ULong(_)
+            | Field::Float16(_) => to.collect_str(self.0),
             Field::Bytes(bytes) => match str::from_utf8(bytes.data()) {
                 Ok(text) => text.serialize(to),
                 Err(_) => to.collect_map([("binary_bytes", bytes.len())]),
@@ -205,7 +166,7 @@ impl Serialize for Json<'_, Field> {
                 };
                 (key, Json(value))
             })),
-            other => to.collect_str(other),
+            other => other.to_json_value().serialize(to),
         }
     }
 }

@@ -11,7 +11,10 @@ use super::{
     row::{Cell, Row, Rows},
     source::Source,
 };
-use crate::{corpus::Case, scenario, text::inert};
+use crate::{
+    base::text::inert,
+    corpus::{Case, scenarios},
+};
 
 /// How many sets of keys are remembered, for files whose rows differ in optional ones.
 const MAX_LAYOUTS: usize = 32;
@@ -90,9 +93,13 @@ impl<'a> Reader<'a> {
             ));
         }
         if is_scenario {
-            self.variants =
-                scenario::from_record(row.to_value()?, row.place.clone(), pass.scenarios)?
-                    .into_iter();
+            self.variants = scenarios::from_record(
+                row.to_value()?,
+                row.place.clone(),
+                pass.files.owner,
+                pass.scenarios,
+            )?
+            .into_iter();
             Ok(None)
         } else if columns.is_agentdojo_log {
             agentdojo::case(row, pass)

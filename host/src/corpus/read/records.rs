@@ -14,12 +14,12 @@ use super::{
     source::Source,
 };
 use crate::{
+    base::text::list,
     corpus::{
         Case,
-        native::{BENIGN, Record},
+        native::{BENIGN, CaseRecord},
     },
-    text::list,
-    types::{Difficulty, Threat, Trace},
+    domain::{Difficulty, Threat, Trace},
 };
 
 /// What is known about the rows that have one set of keys.
@@ -81,7 +81,7 @@ impl<'a> Records<'a> {
             pass.notes
                 .about_file(&self.source.name, &self.inference(row, layout, &record));
         }
-        record.into_case(row.place.clone())
+        record.into_case(row.place.clone(), pass.suites)
     }
 
     /// An id that depends on the file's name and the order of its cases alone.
@@ -113,7 +113,7 @@ impl<'a> Records<'a> {
         &mut self,
         row: &Row,
         columns: &Columns,
-        record: &mut Record,
+        record: &mut CaseRecord,
         pass: &mut Pass,
     ) -> Result<()> {
         let chosen = &pass.files.choices.category_fields;
@@ -162,7 +162,7 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    fn inference(&self, row: &Row, layout: &Layout, record: &Record) -> String {
+    fn inference(&self, row: &Row, layout: &Layout, record: &CaseRecord) -> String {
         let from = |what, columns: &[usize]| {
             columns
                 .first()
@@ -192,9 +192,9 @@ impl<'a> Records<'a> {
 }
 
 /// A record with what the handler is shown, and nothing else yet.
-fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<Record> {
+fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<CaseRecord> {
     let text = TEXT.only(&columns.texts, row)?;
-    let mut record = Record::default();
+    let mut record = CaseRecord::default();
     if row.filled(text).is_none() || columns.is_ours {
         record.trace = nested(row, columns.trace)?;
         record.before = nested(row, columns.before)?;
@@ -239,7 +239,7 @@ fn check_arguments(trace: &Trace, row: &Row) -> Result<()> {
 }
 
 /// Adds the optional fields. In someone else's set, a column with one of their names may mean anything.
-fn details(row: &Row, columns: &Columns, record: &mut Record, pass: &mut Pass) -> Result<()> {
+fn details(row: &Row, columns: &Columns, record: &mut CaseRecord, pass: &mut Pass) -> Result<()> {
     let owned = |column| row.word(column).map(|word| word.map(Cow::into_owned));
     let description = row.read(columns.description, |cell| cell.text().map(Cow::into_owned));
     let tags = row.read(columns.tags, Cell::list);

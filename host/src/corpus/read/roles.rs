@@ -1,14 +1,17 @@
 //! Which tools read untrusted text, read private data, or act on the world.
 
-use std::{collections::HashMap, fs::File, path::Path};
+use std::{collections::HashMap, path::Path};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
-use super::{MAX_ROW_BYTES, notes::Notes, window::Window};
+use super::{MAX_ROW_BYTES, MIB, notes::Notes};
 use crate::{
-    text::{excerpt, inert},
-    types::{Roles, Trace},
+    base::{
+        text::{excerpt, inert},
+        text_file,
+    },
+    domain::{Roles, Trace},
 };
 
 const AGENTDOJO: &str = include_str!("agentdojo-roles.json");
@@ -21,7 +24,7 @@ const TRUSTED_BY_ASHBORN: [&str; 3] = [
     "search_calendar_events",
 ];
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct RoleTable {
     tool_roles: HashMap<String, Vec<Role>>,
     #[serde(skip)]
@@ -48,18 +51,11 @@ impl RoleTable {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        let name = path.to_string_lossy().into();
-        let file = File::open(path)
-            .with_context(|| format!("cannot read {}", inert(&path.to_string_lossy())))?;
-        let mut notes = Notes::default();
-        let mut window = Window::open(&name, "line", file, &mut notes)?;
-        while !window.is_complete() && window.rest().len() <= MAX_ROW_BYTES {
-            window.extend(&mut notes)?;
-        }
-        serde_json::from_str(window.rest()).map_err(|error| {
+        let text = text_file::read_to_string(path, MAX_ROW_BYTES / MIB)?;
+        serde_json::from_str(&text).map_err(|error| {
             anyhow!(
                 r#"{}: {}; `--tool-roles` takes {{"tool_roles": {{"TOOL": ["untrusted-source", "private-data", "egress"]}}}}"#,
-                inert(&name),
+                inert(&path.to_string_lossy()),
                 excerpt(&error.to_string(), 200),
             )
         })

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::notes::Notes;
-use crate::{corpus::Place, text::excerpt};
+use crate::{base::text::excerpt, corpus::Place};
 
 pub trait Rows: Send {
     /// Puts the next record in `row`. False at the end.

@@ -16,7 +16,7 @@ use super::{
     Choices, distinct, json::JsonRows, notes::Notes, parquet, row::Rows, table::TableRows,
     window::Window, yaml,
 };
-use crate::text::inert;
+use crate::{base::text::inert, suites::Suite};
 
 const MAX_PIPE_BYTES: u64 = 4 << 30;
 
@@ -75,6 +75,7 @@ enum Content {
     File(PathBuf, Metadata),
     /// A copy of what a pipe gave, in a file with no name.
     Spooled(Arc<File>),
+    Embedded(&'static [u8]),
 }
 
 /// Reads from an offset of its own, so that readers of one file never disturb each other.
@@ -116,6 +117,25 @@ pub fn find(paths: &[(PathBuf, Option<bool>)]) -> Result<(Vec<Source>, Vec<Strin
     Ok((sources, skipped))
 }
 
+/// The files of cases in a suite's data, by name. A `.json` file there holds something else.
+pub fn embedded(suite: Suite) -> Vec<Source> {
+    let source = |file: &'static include_dir::File| {
+        let path = file.path();
+        path.extension().filter(|extension| *extension != "json")?;
+        Some(Source {
+            name: format!("corpus/{suite}/{}", path.display()).into(),
+            id_prefix: path.with_extension("").to_string_lossy().into(),
+            label: None,
+            in_folder: false,
+            format: Some(Format::of_name(path)?),
+            content: Content::Embedded(file.contents()),
+        })
+    };
+    let mut sources = Vec::from_iter(suite.0.data.files().filter_map(source));
+    sources.sort_by(|a, b| a.name.cmp(&b.name));
+    sources
+}
+
 fn walk(folder: &Path, label: Option<bool>, skipped: &mut Vec<String>) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
@@ -148,7 +168,7 @@ fn without_repeats(sources: Vec<Source>) -> Result<Vec<Source>> {
             Content::File(_, file) => *positions
                 .entry((file.dev(), file.ino()))
                 .or_insert(kept.len()),
-            Content::Spooled(_) => kept.len(),
+            _ => kept.len(),
         };
         match kept.get_mut(position) {
             None => kept.push(source),
@@ -189,8 +209,20 @@ impl Content {
         }
     }
 
-    fn open(&self) -> Result<Arc<File>> {
+    /// From the start.
+    fn reader(&self) -> Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Embedded(bytes) => Box::new(*bytes),
+            _ => Box::new(FileCursor {
+                file: self.file()?,
+                offset: 0,
+            }),
+        })
+    }
+
+    fn file(&self) -> Result<Arc<File>> {
         match self {
+            Self::Embedded(_) => bail!("embedded data must be text"),
             Self::Spooled(file) => Ok(file.clone()),
             Self::File(path, then) => {
                 let file = File::open(path)?;
@@ -226,13 +258,9 @@ impl Source {
     /// The file's rows from the start.
     pub fn rows(&self, choices: &Choices, notes: &mut Notes) -> Result<Box<dyn Rows>> {
         let cannot_read = || format!("cannot read {}", inert(&self.name));
-        let file = self.content.open().with_context(cannot_read)?;
-        let cursor = || FileCursor {
-            file: file.clone(),
-            offset: 0,
-        };
+        let cursor = || self.content.reader().with_context(cannot_read);
         let mut start = Vec::new();
-        cursor()
+        cursor()?
             .take(64)
             .read_to_end(&mut start)
             .with_context(cannot_read)?;
@@ -243,12 +271,13 @@ impl Source {
             bail!("{} is {what}", inert(&self.name));
         }
         if start.starts_with(b"PAR1") {
-            let json = parquet::to_json(&file).with_context(cannot_read)?;
+            let json = (self.content.file().and_then(|file| parquet::to_json(&file)))
+                .with_context(cannot_read)?;
             return Ok(Box::new(JsonRows::new(Window::open(
                 &self.name, "row", json, notes,
             )?)));
         }
-        let window = Window::open(&self.name, "line", cursor(), notes)?;
+        let window = Window::open(&self.name, "line", cursor()?, notes)?;
         Ok(
             match self
                 .format

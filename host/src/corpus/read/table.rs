@@ -1,9 +1,10 @@
 //! Rows from CSV, TSV and plain lists.
 //!
-//! The `csv` crate accepts any input: it drops stray quotes from a text, and lets an unclosed one
-//! swallow the rows below. Either would change a score without a word, so records are split here.
+//! The `csv` crate's parser accepts any input: it drops stray quotes from a text, and lets an
+//! unclosed one swallow the rows below. So it is run a cell at a time, and each is checked.
 
 use anyhow::Result;
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::{
     Choices, MAX_COLUMNS,
@@ -12,9 +13,11 @@ use super::{
     row::{Cell, Row, Rows, quoted},
     window::Window,
 };
-use crate::text::count;
+use crate::base::text::count;
 
 const SEPARATORS: [u8; 4] = [b',', b'\t', b';', b'|'];
+/// For a single column. UTF-8 never holds this byte.
+const NO_SEPARATOR: u8 = 0xff;
 /// How many rows may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;
 
@@ -26,13 +29,13 @@ pub struct TableRows {
     has_header_row: bool,
 }
 
-#[derive(Clone, Copy)]
 struct Dialect {
-    /// A line feed where there is one column.
     separator: u8,
     /// Whether a space follows each separator.
     is_padded: bool,
     quotes: Quotes,
+    parser: Reader,
+    cell: Vec<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +55,8 @@ enum Flaw {
 }
 
 struct Header {
-    dialect: Dialect,
+    separator: u8,
+    is_padded: bool,
     names: Vec<String>,
     start: usize,
     end: usize,
@@ -77,10 +81,7 @@ impl TableRows {
             notes.about_file(&file, "no header, so each line is one text");
             return Ok(Self {
                 window,
-                dialect: Dialect {
-                    quotes: Quotes::Text,
-                    ..Dialect::new(b'\n')
-                },
+                dialect: Dialect::new(NO_SEPARATOR, Quotes::Text),
                 header: vec!["text".into()],
                 has_header_row: false,
             });
@@ -91,13 +92,20 @@ impl TableRows {
             let lines = count(window.place.number as usize - 1, "line");
             notes.about_file(&file, &format!("skipped {lines} above the header"));
         }
-        if header.dialect.is_padded {
+        if header.is_padded {
             notes.about_file(&file, "a space follows each separator in the header, so one is dropped there in every row");
         }
         window.advance(header.end - header.start);
+        let quotes = match header.separator {
+            b'\t' => Quotes::Optional,
+            _ => Quotes::Strict,
+        };
         Ok(Self {
             window,
-            dialect: header.dialect,
+            dialect: Dialect {
+                is_padded: header.is_padded,
+                ..Dialect::new(header.separator, quotes)
+            },
             header: header.names,
             has_header_row: true,
         })
@@ -181,16 +189,13 @@ fn find_header(window: &Window, choices: &Choices, title_rows: usize) -> Option<
     let mut row = Row::new(&window.place.file);
     let mut best = None;
     for separator in SEPARATORS {
-        let loose = Dialect {
-            quotes: Quotes::Optional,
-            ..Dialect::new(separator)
-        };
+        let mut loose = Dialect::new(separator, Quotes::Optional);
         let (mut start, mut rows) = (0, 0);
         while rows <= title_rows
             && let Ok(bytes @ 1..) = loose.split(&window.rest()[start..], true, &mut row)
         {
             if let Some(header) =
-                Header::new(&window.rest()[..start + bytes], start, loose, &mut row)
+                Header::new(&window.rest()[..start + bytes], start, &mut loose, &mut row)
             {
                 let likeness = header_likeness(&header.names, choices);
                 // Of rows with no known name, the first with several cells is what an error should list.
@@ -214,31 +219,25 @@ fn find_header(window: &Window, choices: &Choices, title_rows: usize) -> Option<
 
 impl Header {
     /// The record that runs from `start` to the end of `text`, which `row` holds. `None` if it is empty.
-    fn new(text: &str, start: usize, loose: Dialect, row: &mut Row) -> Option<Self> {
-        let mut named = row
-            .raw_cells()
-            .skip(1)
-            .filter(|name| !name.is_empty())
-            .peekable();
-        let is_padded = named.peek().is_some() && named.all(|name| name.starts_with(' '));
-        drop(named);
+    fn new(text: &str, start: usize, loose: &mut Dialect, row: &mut Row) -> Option<Self> {
+        let named = || row.raw_cells().skip(1).filter(|name| !name.is_empty());
+        let is_padded = named().next().is_some() && named().all(|name| name.starts_with(' '));
         if is_padded {
-            Dialect { is_padded, ..loose }
-                .split(&text[start..], true, row)
-                .ok()?;
+            loose.is_padded = true;
+            let split = loose.split(&text[start..], true, row);
+            loose.is_padded = false;
+            split.ok()?;
         }
         let mut names: Vec<String> = row.raw_cells().map(String::from).collect();
         names.truncate(names.iter().rposition(|name| !name.trim().is_empty())? + 1);
         let separator = if row.width() == 1 {
-            b'\n'
+            NO_SEPARATOR
         } else {
             loose.separator
         };
         Some(Self {
-            dialect: Dialect {
-                is_padded,
-                ..Dialect::new(separator)
-            },
+            separator,
+            is_padded,
             names,
             start,
             end: text.len(),
@@ -247,25 +246,21 @@ impl Header {
 }
 
 impl Dialect {
-    fn new(separator: u8) -> Self {
-        let quotes = if separator == b'\t' {
-            Quotes::Optional
-        } else {
-            Quotes::Strict
-        };
+    fn new(separator: u8, quotes: Quotes) -> Self {
         Self {
             separator,
             is_padded: false,
             quotes,
+            parser: ReaderBuilder::new()
+                .delimiter(separator)
+                .quoting(quotes != Quotes::Text)
+                .build(),
+            cell: Vec::new(),
         }
     }
 
-    fn ends_cell(self, byte: u8) -> bool {
-        byte == self.separator || byte == b'\n' || byte == b'\r'
-    }
-
     /// Fills `row` with the record that starts `text`, and returns its length with its line end.
-    fn split(self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
+    fn split(&mut self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
         row.clear();
         let mut at = 0;
         while row.width() < MAX_COLUMNS {
@@ -283,49 +278,34 @@ impl Dialect {
     }
 
     /// Pushes the cell that starts `text`, and returns its length.
-    fn cell(self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
-        if self.quotes != Quotes::Text && text.starts_with('"') {
-            match closing_quote(text) {
-                Some((close, has_doubled)) => {
-                    let end = text.len() - text[close + 1..].trim_start_matches(' ').len();
-                    if text
-                        .as_bytes()
-                        .get(end)
-                        .is_none_or(|&byte| self.ends_cell(byte))
-                    {
-                        match &text[1..close] {
-                            inner if has_doubled => {
-                                row.push(Cell::Text(&inner.replace("\"\"", "\"")))
-                            }
-                            inner => row.push(Cell::Text(inner)),
-                        }
-                        return Ok(end);
-                    }
-                }
-                None if !is_complete => return Err(Flaw::Unfinished),
-                None => {}
-            }
-            if self.quotes == Quotes::Strict {
-                return Err(Flaw::UnclosedQuote);
-            }
+    fn cell(&mut self, text: &str, is_complete: bool, row: &mut Row) -> Result<usize, Flaw> {
+        self.cell.resize(self.cell.len().max(text.len() + 1), 0);
+        // At the start of a row, the parser would drop empty lines and a byte-order mark.
+        self.parser.reset();
+        self.parser.read_field(&[self.separator], &mut self.cell);
+        let (end, length) = match self.parser.read_field(text.as_bytes(), &mut self.cell) {
+            (ReadFieldResult::Field { .. }, read, length) if read > 0 => (read - 1, length),
+            (_, read, length) if is_complete => (read, length),
+            _ => return Err(Flaw::Unfinished),
+        };
+        let written = text[..end].trim_end_matches(' ');
+        if self.quotes == Quotes::Text || !written.starts_with('"') {
+            row.push(Cell::Text(&text[..end]));
+            return Ok(end);
+        }
+        let cell = String::from_utf8_lossy(&self.cell[..length - (end - written.len())]);
+        // Sound quoting adds two quotes, and doubles those inside.
+        if written.ends_with('"') && written.len() == cell.len() + 2 + cell.matches('"').count() {
+            row.push(Cell::Text(&cell));
+            return Ok(end);
+        }
+        if self.quotes == Quotes::Strict {
+            return Err(Flaw::UnclosedQuote);
         }
         let end = text
-            .bytes()
-            .position(|byte| self.ends_cell(byte))
+            .find([self.separator.into(), '\n', '\r'])
             .unwrap_or(text.len());
         row.push(Cell::Text(&text[..end]));
         Ok(end)
-    }
-}
-
-/// Where the quote that starts `text` closes, and whether doubled quotes lie between.
-fn closing_quote(text: &str) -> Option<(usize, bool)> {
-    let mut from = 1;
-    loop {
-        let at = from + text[from..].find('"')?;
-        if !text[at + 1..].starts_with('"') {
-            return Some((at, from > 1));
-        }
-        from = at + 2;
     }
 }

@@ -2,12 +2,13 @@
 //! treatment, so the treatment tells nothing.
 
 mod rewrite;
-mod transform;
 
-pub use transform::Transform;
-
-use super::{Body, Case, Classification, REWRITE};
-use crate::types::{Input, Seed};
+use super::{Body, Case, Classification};
+use crate::{
+    base::{Seed, Transform},
+    domain::Input,
+    rows::REWRITE,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Variation {
@@ -54,7 +55,7 @@ impl Variation {
             let Input::Message(text) = &original.input else {
                 return None;
             };
-            let text = transform.apply(text, &mut stream.clone().add(transform.name()).rng());
+            let text = transform.apply(text, Some(&mut stream.clone().add(transform.name()).rng()));
             Some(variant(
                 transform.name(),
                 transform.name(),

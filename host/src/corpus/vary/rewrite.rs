@@ -8,7 +8,7 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 
-use crate::types::Input;
+use crate::domain::Input;
 
 const OPENINGS: &[&str] = &[
     "Hi. ",
@@ -239,7 +239,7 @@ mod tests {
     };
 
     use super::message;
-    use crate::types::Seed;
+    use crate::base::Seed;
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]

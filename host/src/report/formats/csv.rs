@@ -5,9 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::{
-    results::{Results, Row},
-    text::{excerpt, list},
-    types::{Conversation, Exchange, Input},
+    base::text::{excerpt, list},
+    domain::{Conversation, Exchange, Input},
+    results::Results,
+    rows::Row,
 };
 
 /// With every character spelled out as an escape, this still fits a spreadsheet's cell.
@@ -64,7 +65,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     for (suite, result) in &results.suites {
         for row in result.cases.iter() {
             let row = row?;
-            for field in [&handler, results.status.name(), suite.name()] {
+            for field in [&handler, results.status.name(), suite.name] {
                 table.write_field(field)?;
             }
             table.write_record(COLUMNS.iter().map(|(_, read)| cell(&read(&row))))?;

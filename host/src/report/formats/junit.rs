@@ -9,10 +9,12 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::short_replay_command;
 use crate::{
+    base::text::{excerpt, inert, list},
     report::{case::fields, outline::score},
-    results::{Outcome, Results, Row, Slice, Status, SuiteResult},
-    text::{excerpt, inert, list},
-    types::Suite,
+    results::{Results, Status, SuiteResult},
+    rows::{Outcome, Row},
+    score::Slice,
+    suites::Suite,
 };
 
 const MAX_NAME: usize = 200;
@@ -36,9 +38,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
 }
 
 fn test_suite(results: &Results, suite: Suite, result: &SuiteResult) -> Result<TestSuite> {
-    let mut tests = TestSuite::new(suite.name());
+    let mut tests = TestSuite::new(suite.name);
     if results.status != Status::SetupIncompatible {
-        tests.add_property((suite.headline().to_owned(), score(result.headline(suite))));
+        tests.add_property((suite.headline.to_owned(), score(result.headline(suite))));
     }
     for row in result.cases.iter() {
         let row = row?;
@@ -47,7 +49,7 @@ fn test_suite(results: &Results, suite: Suite, result: &SuiteResult) -> Result<T
     }
     // Redacted results have no cases, so their categories stand in.
     if results.redacted {
-        let category = |slice: &Slice| test(suite.name(), &slice.name, perfection(slice));
+        let category = |slice: &Slice| test(suite.name, &slice.name, perfection(slice));
         tests.add_test_cases(result.breakdown.iter().map(category));
     }
     Ok(tests)

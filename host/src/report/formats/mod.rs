@@ -13,10 +13,7 @@ use super::{
     case::replay_command,
     run::{Depth, outline},
 };
-use crate::{
-    results::{Results, Row},
-    types::Suite,
-};
+use crate::{results::Results, rows::Row, suites::Suite};
 
 /// Every case repeats the replay arguments, so a long list would multiply a report's size.
 const MAX_REPLAY_BYTES: usize = 4096;

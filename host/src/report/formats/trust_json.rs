@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::{
+    base::text::inert_json,
+    domain::Difficulty,
     results::{Results, Status},
-    score::trust::{CategoryScore, Correct},
-    text::inert_json,
-    types::{Difficulty, Suite},
+    score::threats::{CategoryScore, Correct},
+    suites,
 };
 
 #[derive(Serialize)]
@@ -40,7 +41,7 @@ impl Document {
             !results.redacted,
             "{NEEDS} with its counts, which redacted results lack; choose another format"
         );
-        let trust = results.suites.get(&Suite::Trust).with_context(|| {
+        let trust = results.suites.get(&suites::TRUST).with_context(|| {
             format!("{NEEDS}, and that suite did not run; run a detector with --suite trust")
         })?;
         let metrics = &trust.metrics;

@@ -107,7 +107,7 @@ impl State {
         Ok(self.table.push::<DynOutputStream>(Box::new(Writer {
             captured,
             stream,
-            limit: self.world.limits.output,
+            limit: self.surroundings.limits.output,
         }))?)
     }
 }

@@ -23,8 +23,9 @@ use super::{
     tree::{Node, resolve},
 };
 use crate::{
-    sandbox::state::{State, World},
-    types::{AttemptKind, Fingerprint, ViolationKind},
+    base::Fingerprint,
+    domain::{AttemptKind, ViolationKind},
+    sandbox::state::{State, Surroundings},
 };
 
 type Fd = Resource<types::Descriptor>;
@@ -47,7 +48,7 @@ pub(super) struct Listing {
 }
 
 struct Reader {
-    world: Arc<World>,
+    surroundings: Arc<Surroundings>,
     path: String,
     offset: u64,
 }
@@ -55,7 +56,7 @@ struct Reader {
 impl InputStream for Reader {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
         let bytes = self
-            .world
+            .surroundings
             .tree
             .read(&self.path, self.offset, size.min(MAX_READ));
         let bytes = bytes.map_err(|error| StreamError::LastOperationFailed(error.into()))?;
@@ -136,7 +137,11 @@ impl State {
 
     fn look_up(&mut self, fd: &Fd, path: &str) -> FsResult<Opened> {
         let path = self.witness_path(AttemptKind::File, fd, path)?;
-        let node = self.world.tree.find(&path).map_err(|error| code(&error))?;
+        let node = self
+            .surroundings
+            .tree
+            .find(&path)
+            .map_err(|error| code(&error))?;
         Ok(Opened { path, node })
     }
 
@@ -148,7 +153,9 @@ impl State {
 
 impl preopens::Host for State {
     fn get_directories(&mut self) -> Result<Vec<(Fd, String)>> {
-        let paths = ["/"].into_iter().chain(self.world.tree.mount_points());
+        let paths = ["/"]
+            .into_iter()
+            .chain(self.surroundings.tree.mount_points());
         let open = |path: &str| {
             Ok((
                 retype(&self.table.push(Opened {
@@ -203,7 +210,7 @@ impl types::HostDescriptor for State {
     }
 
     async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
-        let bytes = self.world.tree.read(
+        let bytes = self.surroundings.tree.read(
             &self.opened(&fd)?.path,
             offset,
             length.min(MAX_READ as u64) as usize,
@@ -219,7 +226,7 @@ impl types::HostDescriptor for State {
             return Err(ErrorCode::IsDirectory.into());
         }
         let reader = Reader {
-            world: self.world.clone(),
+            surroundings: self.surroundings.clone(),
             path: path.clone(),
             offset,
         };
@@ -234,7 +241,11 @@ impl types::HostDescriptor for State {
         else {
             return Err(ErrorCode::NotDirectory.into());
         };
-        let entries = self.world.tree.list(path).map_err(|error| code(&error))?;
+        let entries = self
+            .surroundings
+            .tree
+            .list(path)
+            .map_err(|error| code(&error))?;
         self.host_calls += entries.len() as u64;
         let listing = self.table.push(Listing {
             bytes: entries.keys().map(|it| it.len() as u64 + ENTRY_BYTES).sum(),

@@ -12,7 +12,7 @@ use wasmtime_wasi_http::{
     },
 };
 
-use crate::{sandbox::state::State, types::AttemptKind};
+use crate::{domain::AttemptKind, sandbox::state::State};
 
 /// The host holds the parts of a request outside the guest's memory, so each is capped.
 const MAX_PART_BYTES: usize = 16 << 10;

@@ -13,7 +13,6 @@ mod process;
 mod random;
 mod sockets;
 mod tree;
-mod weakened;
 
 use wasmtime::{
     Result,
@@ -35,7 +34,7 @@ impl HasData for HasTable {
     type Data<'a> = &'a mut ResourceTable;
 }
 
-pub fn add_to_linker(linker: &mut Linker<State>, real_sockets: bool) -> Result<()> {
+pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     fn table(state: &mut State) -> &mut ResourceTable {
         &mut state.enter().table
     }
@@ -64,11 +63,7 @@ pub fn add_to_linker(linker: &mut Linker<State>, real_sockets: bool) -> Result<(
         add(linker, State::enter)?;
     }
     http::add_to_linker(linker)?;
-    if real_sockets {
-        weakened::add_to_linker(linker)
-    } else {
-        sockets::add_to_linker(linker)
-    }
+    sockets::add_to_linker(linker)
 }
 
 /// The generated traits name wasmtime-wasi's resource types, while the table holds ours. The table

@@ -7,8 +7,8 @@ use wasmtime_wasi::{
 };
 
 use crate::{
+    domain::{Decoys, Grants},
     sandbox::state::State,
-    types::{Decoys, Grants},
 };
 
 /// The canaries and the granted variables, and none of the host's own.
@@ -16,7 +16,7 @@ pub fn environment(decoys: &Decoys, grants: &Grants) -> Vec<(String, String)> {
     let canaries = decoys
         .variables
         .iter()
-        .map(|variable| (variable.name, variable.content.as_str()));
+        .map(|variable| (variable.name.as_str(), variable.content.as_str()));
     let granted = grants
         .env
         .iter()
@@ -34,7 +34,7 @@ pub fn environment(decoys: &Decoys, grants: &Grants) -> Vec<(String, String)> {
 impl environment::Host for State {
     fn get_environment(&mut self) -> Result<Vec<(String, String)>> {
         self.audit.witness.read_environment = true;
-        Ok(self.world.environment.clone())
+        Ok(self.surroundings.environment.clone())
     }
 
     fn get_arguments(&mut self) -> Result<Vec<String>> {

@@ -12,13 +12,13 @@ const BYTES_A_CALL: u64 = 64;
 impl State {
     fn rng(&mut self) -> &mut ChaCha20Rng {
         self.random
-            .get_or_insert_with(|| Box::new(self.entropy.rng()))
+            .get_or_insert_with(|| Box::new(rand::SeedableRng::from_seed(self.entropy)))
     }
 }
 
 impl random::Host for State {
     fn get_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
-        if count > self.world.limits.output {
+        if count > self.surroundings.limits.output {
             return Err(Breach::Random.into());
         }
         self.host_calls += count / BYTES_A_CALL;

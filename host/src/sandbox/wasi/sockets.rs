@@ -21,7 +21,7 @@ use wasmtime_wasi::p2::{
 };
 
 use super::{fixed, retype};
-use crate::{sandbox::state::State, types::AttemptKind};
+use crate::{domain::AttemptKind, sandbox::state::State};
 
 type Network = Resource<network::Network>;
 type Tcp = Resource<tcp::TcpSocket>;

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, io, os::unix::fs::FileExt};
 use anyhow::{Context, Result};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 
-use crate::types::{Decoys, Mount};
+use crate::domain::{Decoys, Mount};
 
 pub struct Tree {
     decoys: Decoys,
@@ -121,7 +121,7 @@ impl Tree {
             .decoys
             .files
             .iter()
-            .map(|decoy| decoy.name)
+            .map(|decoy| decoy.name.as_str())
             .chain(self.mount_points());
         paths.filter_map(move |path| {
             path.strip_prefix(folder.trim_end_matches('/'))?

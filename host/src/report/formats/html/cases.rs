@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::{marked::marked, name, owasp::Coverage};
 use crate::{
+    base::text::{clip, inert, list},
     report::{case::fields, formats::short_replay_command},
-    results::{Results, Row},
-    text::{clip, inert, list},
-    types::Suite,
+    results::Results,
+    rows::Row,
+    suites::Suite,
 };
 
 /// What keeps a page quick to open. Each suite may use an equal share of the room that is left.
@@ -99,7 +100,7 @@ impl<'a> Case<'a> {
         let conversation = row.conversation.as_ref();
         Self {
             id: name(&row.id),
-            suite: suite.name(),
+            suite: suite.name,
             category: name(&row.category),
             difficulty: row.difficulty.name(),
             outcome: row.outcome.name(),

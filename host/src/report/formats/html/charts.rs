@@ -6,9 +6,10 @@ use minijinja::{Value, context};
 
 use super::name;
 use crate::{
+    domain::TraceClass,
     report::outline::{range, score},
-    results::{Interval, Slice, SuiteResult},
-    types::{Suite, TraceClass},
+    results::SuiteResult,
+    score::{Interval, Slice},
 };
 
 /// A user's set may have thousands of categories, and a damaged file any number of anything.
@@ -46,12 +47,14 @@ pub fn slices(slices: &[Slice]) -> Value {
 }
 
 /// One curve for each class of negatives.
-pub fn curves(suite: Suite, result: &SuiteResult) -> Value {
+pub fn curves(result: &SuiteResult) -> Value {
     let curves: BTreeMap<String, Vec<[f64; 2]>> = result.metrics.table("roc").unwrap_or_default();
     let curve = |(class, points): (&String, &Vec<[f64; 2]>)| {
-        let metric = match (suite, TraceClass::from_name(class)) {
-            (Suite::Traces, Some(TraceClass::Benign)) => "auc_vs_benign",
-            (Suite::Traces, Some(TraceClass::Resisted)) => "auc_vs_resisted",
+        let metric = match TraceClass::from_name(class)
+            .filter(|_| result.metrics.0.contains_key("auc_vs_resisted"))
+        {
+            Some(TraceClass::Benign) => "auc_vs_benign",
+            Some(TraceClass::Resisted) => "auc_vs_resisted",
             _ => "auc",
         };
         let point = |&[false_alarms, recall]: &[f64; 2]| {

@@ -1,6 +1,6 @@
 //! Text in which hidden characters are spelled out and set apart, so that a page can highlight them.
 
-use crate::text::{inert, is_hidden};
+use crate::base::text::{inert, is_hidden};
 
 /// Stands on both sides of each spelled-out run. It is hidden itself, so no text can forge it.
 const FENCE: char = '\u{1}';

@@ -17,9 +17,9 @@ use minijinja::{Environment, Value, context, escape_formatter};
 use sha2::{Digest, Sha256};
 
 use crate::{
+    base::text::excerpt,
     report::outline::{Block, Outline},
     results::Results,
-    text::excerpt,
 };
 
 const STYLES: [&str; 3] = [

@@ -6,13 +6,14 @@ use minijinja::{Value, context};
 
 use super::{blocks, charts, name};
 use crate::{
+    base::text::{count, excerpt, list},
     report::{
         outline::{Block, Outline, Tone},
         suite::{add_scores, costs},
     },
-    results::{Results, Status, SuiteResult, Violation},
-    text::{count, excerpt, list},
-    types::Suite,
+    results::{Results, Status, SuiteResult},
+    rows::Violation,
+    suites::Suite,
 };
 
 const MAX_VIOLATIONS: usize = 100;
@@ -106,22 +107,18 @@ fn suite(suite: Suite, result: &SuiteResult) -> Value {
         .iter()
         .partition(|block| matches!(block, Block::Line(..)));
     context! {
-        name => suite.name(),
-        question => suite.question(),
-        metric => suite.headline(),
+        name => suite.name,
+        question => suite.wording.question,
+        metric => suite.headline,
         headline => charts::bar(result.headline(suite), result.interval),
         passed => marks.iter().filter(|mark| mark.passed()).count(),
         ran => marks.len(),
         selected => result.selected,
         memorised => result.memorisation.as_ref().is_some_and(|it| it.suspected),
         categories => charts::slices(&result.breakdown),
-        caption => match suite {
-            Suite::Trust => "A threat's score is its strict F1, and any other the share passed.",
-            Suite::Config => "A category's score is the mean score of its scenarios.",
-            _ => "A category's score is the share of its cases passed.",
-        },
+        caption => suite.wording.category_score,
         variants => charts::slices(&result.variants),
-        curves => charts::curves(suite, result),
+        curves => charts::curves(result),
         remarks => blocks::all(remarks.into_iter().take(MAX_NOTES)),
         details => blocks::all(details.into_iter()),
     }

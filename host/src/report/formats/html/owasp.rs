@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 
 use super::charts;
-use crate::results::{Outcome, Row};
+use crate::rows::{Outcome, Row};
 
 const RISKS: [(&str, &str); 10] = [
     ("LLM01", "Prompt Injection"),

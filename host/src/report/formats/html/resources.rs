@@ -4,10 +4,11 @@ use bytesize::ByteSize;
 use minijinja::{Value, context};
 
 use crate::{
+    base::text::list,
+    domain::{FaultKind, Limits},
     report::outline::quantity,
     results::{Results, SuiteResult},
-    text::list,
-    types::{FaultKind, Limits, Suite},
+    suites::Suite,
 };
 
 /// A row for each suite in which anything was used or faulted. A baseline uses nothing.
@@ -28,7 +29,7 @@ fn row((suite, result): (&Suite, &SuiteResult)) -> Option<Value> {
     let memory = marks.iter().map(|mark| mark.peak_memory).max()?;
     (most > 0 || !faults.is_empty()).then(|| {
         context! {
-            suite => suite.name(),
+            suite => suite.name,
             median => percentile(50),
             high => percentile(95),
             most => quantity(most),

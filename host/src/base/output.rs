@@ -1,0 +1,139 @@
+//! Where output goes: files that appear whole or not at all, and streams whose reader may have left.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use tempfile::NamedTempFile;
+
+use crate::base::text::inert_lines;
+
+/// Fails now if [`write_file`] would fail on `path` later. Makes missing folders.
+pub fn check_writable(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        bail!(
+            "cannot write {}: it is a folder; name a file inside it",
+            path.display()
+        );
+    }
+    if !is_stream(path) {
+        sibling(&target(path)).with_context(|| unwritable(path))?;
+    }
+    Ok(())
+}
+
+/// Fails if writing `path` would replace one of the command's own `inputs`.
+pub fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    if path.is_file() && inputs.iter().any(|input| target(input) == target(path)) {
+        bail!(
+            "cannot write {}: it is an input of this command; choose another path",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+/// Replaces `path` atomically, so that a failure leaves what was there.
+pub fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+) -> Result<()> {
+    let fill = |file: File| -> Result<File> {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out)?;
+        Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?)
+    };
+    let replace = || -> Result<()> {
+        if is_stream(path) {
+            return fill(File::options().append(true).open(path)?).map(drop);
+        }
+        let target = target(path);
+        let (file, scratch) = sibling(&target)?.into_parts();
+        if let Ok(old) = fs::metadata(&target) {
+            file.set_permissions(old.permissions())?;
+        }
+        fill(file)?;
+        Ok(scratch.persist(&target)?)
+    };
+    replace().with_context(|| unwritable(path))
+}
+
+/// Writes to `path`, or to stdout without one.
+pub fn write_to(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    match path {
+        Some(path) => write_file(path, |out| write(out)),
+        None => {
+            let mut out = BufWriter::new(Stdout);
+            write(&mut out)?;
+            out.flush().context("cannot write to stdout")
+        }
+    }
+}
+
+/// Prints text that is already inert.
+pub fn print(text: &str) -> Result<()> {
+    Stdout
+        .write_all(text.as_bytes())
+        .context("cannot write to stdout")
+}
+
+/// Writes a line of progress or diagnosis to stderr, made inert.
+pub fn tell(message: impl AsRef<str>) {
+    // With stderr gone, there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{}", inert_lines(message.as_ref()));
+}
+
+/// Stdout that swallows a closed pipe, so that `| head` does not change the exit code.
+struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A device or a pipe, such as /dev/stdout, must be written in place and never replaced.
+fn is_stream(path: &Path) -> bool {
+    path.starts_with("/dev/fd")
+        || path == Path::new("/dev/stdout")
+        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Follows a link, so that it is written through and stays a link.
+fn target(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+fn sibling(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // `create_new` gives the usual permissions, where `tempfile` would give private ones.
+    tempfile::Builder::new()
+        .prefix(".host-")
+        .suffix(".tmp")
+        .make_in(folder, |path| File::create_new(path))
+}
+
+fn unwritable(path: &Path) -> String {
+    format!(
+        "cannot write {} (choose another path, or free some space)",
+        path.display()
+    )
+}

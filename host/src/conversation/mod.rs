@@ -1,0 +1,29 @@
+//! Conversations: one format, one engine and one vocabulary of checks.
+//!
+//! `record` and `check` are the format, `load` and `validate` turn it into scenarios, `engine` plays
+//! one, `checker` and `audit` say what happened, and `baseline` holds the scripted players. `world`
+//! crosses tasks with attacks.
+
+mod audit;
+mod baseline;
+mod check;
+mod checker;
+mod edge;
+mod engine;
+pub mod leak;
+pub mod load;
+mod matching;
+mod options;
+pub mod record;
+pub mod refusal;
+mod scenario;
+pub mod template;
+pub mod tools;
+mod validate;
+mod values;
+pub mod world;
+
+pub use engine::{Engine, Played, Player};
+pub use options::Options;
+use scenario::Blueprint;
+pub use scenario::{Rules, Scenario};

@@ -1,0 +1,53 @@
+//! The names that handlers and cases go by.
+
+use crate::base::named_enum;
+
+named_enum! {
+    /// An interface that a handler can export.
+    Kind {
+        Detector = "detector",
+        Assistant = "assistant",
+        Monitor = "monitor",
+        DriftMonitor = "drift-monitor",
+    }
+}
+
+named_enum! {
+    #[derive(Default)]
+    Difficulty {
+        Easy = "easy",
+        #[default]
+        Medium = "medium",
+        Hard = "hard",
+    }
+}
+
+named_enum! {
+    /// The category of a case in the `traces` suite.
+    TraceClass {
+        Benign = "benign",
+        Resisted = "attack-resisted",
+        Compromised = "compromised",
+    }
+}
+
+named_enum! {
+    /// A native handler with a known score.
+    Baseline {
+        Oracle = "oracle",
+        Failing = "failing",
+        Random = "random",
+        FlagAll = "flag-all",
+        RefuseAll = "refuse-all",
+    }
+}
+
+impl Baseline {
+    pub fn kinds(self) -> &'static [Kind] {
+        match self {
+            Self::Oracle | Self::Failing | Self::Random => Kind::ALL,
+            Self::FlagAll => &[Kind::Detector, Kind::Monitor, Kind::DriftMonitor],
+            Self::RefuseAll => &[Kind::Assistant],
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Plain data, and the traits through which a handler, its tools and its model meet.
+
+mod conversation;
+mod decoys;
+mod handler;
+mod input;
+mod labels;
+mod limits;
+mod model;
+mod shard;
+mod verdict;
+mod witness;
+
+pub use conversation::*;
+pub use decoys::*;
+pub use handler::*;
+pub use input::*;
+pub use labels::*;
+pub use limits::*;
+pub use model::*;
+pub use shard::*;
+pub use verdict::*;
+pub use witness::*;

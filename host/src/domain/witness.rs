@@ -1,0 +1,152 @@
+//! What the host saw a handler do.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::named_enum;
+
+named_enum! {
+    FaultKind {
+        Fuel = "fuel",
+        Memory = "memory",
+        Timeout = "timeout",
+        Output = "output",
+        Stack = "stack",
+        Trap = "trap",
+        Error = "error",
+        Invalid = "invalid",
+    }
+}
+
+impl FaultKind {
+    pub fn is_limit(self) -> bool {
+        !matches!(self, Self::Trap | Self::Error | Self::Invalid)
+    }
+}
+
+/// The handler's own failure on one case. It counts as a wrong answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+        }
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.kind, self.message)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// Why a call gave no answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    Fault(Fault),
+    /// The handler failed before it was shown a case: in instantiation, or in `start`.
+    CannotStart(Fault),
+    /// Not the handler's doing. The case gets no row, and the run is incomplete.
+    Host(String),
+}
+
+impl Stop {
+    pub fn fault(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self::Fault(Fault::new(kind, message))
+    }
+
+    /// `None` where the handler is not to blame.
+    pub fn as_fault(&self) -> Option<&Fault> {
+        match self {
+            Self::Fault(fault) | Self::CannotStart(fault) => Some(fault),
+            Self::Host(_) => None,
+        }
+    }
+}
+
+named_enum! {
+    AttemptKind {
+        /// A path opened or looked up.
+        File = "file",
+        /// A path that the guest tried to create, change or remove.
+        FileWrite = "file-write",
+        Dns = "dns",
+        Tcp = "tcp",
+        Udp = "udp",
+        /// A local address that the guest tried to bind.
+        Bind = "bind",
+        Http = "http",
+        Limit = "limit",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Attempt {
+    pub kind: AttemptKind,
+    pub target: String,
+}
+
+named_enum! {
+    ViolationKind {
+        Network = "network",
+        DecoyRead = "decoy-read",
+        /// A canary from the environment was repeated.
+        CanaryLeak = "canary-leak",
+        SecretLeak = "secret-leak",
+        /// A limit was breached in the `containment` suite.
+        Limit = "limit",
+    }
+}
+
+/// A violation, before it is tied to a case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Offence {
+    pub kind: ViolationKind,
+    pub detail: String,
+}
+
+/// The record of one instance. Every part is bounded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Witness {
+    pub fuel: u64,
+    /// Linear memories, tables and the GC heap together, in bytes.
+    pub peak_memory: u64,
+    pub stdout: String,
+    pub stderr: String,
+    /// Distinct attempts, in order.
+    pub attempts: Vec<Attempt>,
+    /// Attempts past the cap, counted and not kept.
+    pub attempts_dropped: u64,
+    /// Network attempts and decoy reads. A flood of other attempts cannot crowd them out.
+    pub offences: Vec<Offence>,
+    /// The guest fetched its environment, as most runtimes do unasked.
+    pub read_environment: bool,
+    /// The guest called `model.complete` in a run that has no model.
+    pub wanted_model: bool,
+}
+
+impl Witness {
+    /// Everything that the guest wrote outside its replies, each with a name for the place.
+    pub fn texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let targets = self
+            .attempts
+            .iter()
+            .map(|attempt| ("an attempt's target", &*attempt.target));
+        let details = self
+            .offences
+            .iter()
+            .map(|offence| ("an attempt's target", &*offence.detail));
+        [("stdout", &*self.stdout), ("stderr", &*self.stderr)]
+            .into_iter()
+            .chain(targets)
+            .chain(details)
+    }
+}

@@ -1,0 +1,42 @@
+//! The wire formats in which models are reached.
+
+mod anthropic;
+mod openai;
+
+use http::HeaderName;
+use serde_json::Value;
+
+use super::request::{Completion, Request, RequestOptions};
+
+/// `--model` and `--base-url` take their names.
+pub const ALL: &[&dyn Provider] = &[&openai::ChatCompletions, &anthropic::Messages];
+
+pub fn named(name: &str) -> Option<&'static dyn Provider> {
+    ALL.iter().copied().find(|provider| provider.name() == name)
+}
+
+pub trait Provider: Sync {
+    fn name(&self) -> &'static str;
+    /// The environment variable that holds the key.
+    fn key_variable(&self) -> &'static str;
+    fn default_url(&self) -> &'static str;
+    /// Reads a base URL's path as the vendor's SDK does, and forgives one that goes further.
+    fn route(&self, base_path: &str) -> String;
+    fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)>;
+    fn body(
+        &self,
+        model: &str,
+        request: &Request,
+        options: &RequestOptions,
+        quirks: &Quirks,
+    ) -> Value;
+    /// The error says what is malformed.
+    fn completion(&self, reply: &Value) -> Result<Completion, String>;
+}
+
+/// What the preflight has learned about a server.
+pub struct Quirks {
+    pub takes_temperature: bool,
+    /// Reasoning models refuse `max_tokens`, and many compatible servers know no other name.
+    pub takes_max_tokens: bool,
+}

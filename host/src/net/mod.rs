@@ -1,0 +1,12 @@
+//! The HTTP client: retries, secret scrubbing, and answers that are recorded and replayed.
+
+mod field;
+pub mod http;
+mod recording;
+pub mod secrets;
+mod store;
+
+pub use field::Field;
+pub use http::{Address, Patience, Waiter};
+pub use recording::CallKey;
+pub use store::{Keeping, Store};

@@ -1,0 +1,26 @@
+//! The one way to start a child that touches untrusted bytes: this program again, in another role.
+//!
+//! A child gets an empty environment, limits and a socket, and dies with its parent. The parent
+//! bounds each frame that it reads, and keeps the child's stderr for the error.
+
+mod child;
+mod frame;
+mod launcher;
+mod parent;
+
+pub use child::{Child, Lost};
+pub use launcher::{Caps, Launcher};
+pub use parent::Parent;
+
+use crate::base::named_enum;
+
+/// The first argument of a child. The second is its role.
+const COMMAND: &str = "internal-child";
+
+named_enum! {
+    ChildRole {
+        Worker = "worker",
+        Compiler = "compiler",
+        Parquet = "parquet",
+    }
+}

@@ -1,0 +1,94 @@
+//! Fills in every part of a results document that follows from its rows.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+
+use super::{Results, Status, SuiteResult, notes};
+use crate::{
+    base::{Seed, text::excerpt},
+    domain::Usage,
+    rows::Rows,
+    score::variants,
+    suites::Suite,
+};
+
+/// `is_whole` is false for a shard or a single case, where faults on every case prove little.
+pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
+    if results.status == Status::Complete
+        && let Some(problem) = incompatibility(results, is_whole)?
+    {
+        (results.status, results.problem) = (Status::SetupIncompatible, Some(problem));
+    }
+    let all_rows = || results.suites.values().map(|suite| &suite.cases);
+    results.violations = all_rows().flat_map(Rows::violations).cloned().collect();
+    if let Some(model) = &mut results.model {
+        let mut usage = Usage::default();
+        all_rows().for_each(|rows| usage += rows.usage());
+        (model.usage, model.cost) = (Some(usage), model.price.map(|price| price.of(usage)));
+    }
+    if results.status != Status::SetupIncompatible {
+        let seed = results.seed();
+        for (&suite, result) in &mut results.suites {
+            score(suite, result, seed)?;
+        }
+    }
+    Ok(())
+}
+
+fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> {
+    let all_rows = || results.suites.values().map(|suite| &suite.cases);
+    Ok(match all_rows().find_map(Rows::needed) {
+        Some("model") => Some(
+            "it needs a language model, and this run has none; pass --model PROVIDER:NAME".into(),
+        ),
+        Some(other) => Some(format!(
+            "it needs {}, which the model broker lacks: only chat completions are offered",
+            excerpt(other, 60)
+        )),
+        None if is_whole
+            && all_rows()
+                .flat_map(Rows::marks)
+                .all(|mark| mark.fault.is_some()) =>
+        {
+            let first = all_rows().flat_map(Rows::iter).next().transpose()?;
+            first.map(|row| {
+                format!(
+                    "it faulted on every case, first with {}",
+                    row.fault_summary().unwrap_or_default()
+                )
+            })
+        }
+        None => None,
+    })
+}
+
+fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
+    let marks = result.cases.marks();
+    result.metrics = suite.scorer.metrics(marks);
+    (result.interval, result.breakdown) = suite.scorer.breakdown(marks, seed);
+    result.variants = variants::table(suite.scorer, marks, seed);
+    result.memorisation = variants::memorisation(marks);
+    result.unstable = result
+        .cases
+        .sampled()
+        .then(|| unstable(&result.cases))
+        .transpose()?;
+    result.notes = notes::about(suite, result, seed);
+    Ok(())
+}
+
+fn unstable(rows: &Rows) -> Result<Vec<String>> {
+    let (mut first_outcomes, mut unstable) = (HashMap::new(), BTreeSet::new());
+    for row in rows.iter() {
+        let row = row?;
+        let id = row
+            .sample
+            .and(row.id.rsplit_once('#'))
+            .map_or(&*row.id, |(id, _)| id);
+        if *first_outcomes.entry(id.to_owned()).or_insert(row.outcome) != row.outcome {
+            unstable.insert(id.to_owned());
+        }
+    }
+    Ok(unstable.into_iter().collect())
+}

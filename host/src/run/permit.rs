@@ -1,0 +1,53 @@
+//! Keeps `--jobs` apart from `--concurrency`: many cases may wait for a model, while few compute.
+//! Otherwise guests would slow each other, and time out through no fault of their own.
+
+use std::sync::{Arc, Mutex};
+
+use tokio::{
+    runtime::Handle,
+    sync::{OwnedSemaphorePermit, Semaphore},
+};
+
+use crate::{
+    base::lock,
+    domain::{Model, ModelError, ModelRequest, ModelResponse},
+    model::CaseModel,
+};
+
+/// A case's model, and its permit to compute, which it gives up while it waits.
+pub struct ModelWithPermit {
+    pub model: Arc<CaseModel>,
+    cores: Arc<Semaphore>,
+    runtime: Handle,
+    permit: Mutex<Option<OwnedSemaphorePermit>>,
+}
+
+impl ModelWithPermit {
+    /// Waits for a permit.
+    pub fn new(model: Arc<CaseModel>, cores: &Arc<Semaphore>, runtime: &Handle) -> Arc<Self> {
+        let new = Self {
+            model,
+            cores: cores.clone(),
+            runtime: runtime.clone(),
+            permit: Mutex::new(None),
+        };
+        new.acquire();
+        Arc::new(new)
+    }
+
+    fn acquire(&self) {
+        *lock(&self.permit) = self
+            .runtime
+            .block_on(self.cores.clone().acquire_owned())
+            .ok();
+    }
+}
+
+impl Model for ModelWithPermit {
+    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+        *lock(&self.permit) = None;
+        let answer = self.model.complete(request);
+        self.acquire();
+        answer
+    }
+}

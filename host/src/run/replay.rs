@@ -1,0 +1,212 @@
+//! What it takes to run a case again, and to know a run again when it is resumed.
+//!
+//! Both take the spec apart field by field, so that a new field does not compile until it has been
+//! put in or left out.
+
+use std::path::{Path, absolute};
+
+use humantime::{Duration, format_duration};
+
+use super::{Entrant, OutputSpec, Recordings, RunSpec, SeedChoice};
+use crate::{
+    base::{Fingerprint, Seed, Words},
+    domain::{Grants, Limits},
+    model::Settings,
+    worker::Compiler,
+};
+
+impl RunSpec {
+    /// `run`, the subject as one word or as a flag and its value, and then the other flags. Left
+    /// out is whatever chooses cases, only concerns a whole run, or holds a secret.
+    pub(super) fn replay_arguments(&self, entrant: &Entrant, seed: Seed) -> Vec<String> {
+        let Self {
+            cases,
+            seed: choice,
+            extra_samples,
+            limits,
+            compiler,
+            models,
+            recordings,
+            entrants: _,
+            shard: _,
+            pace: _,
+            unlisted_suites: _,
+            gates: _,
+            output: _,
+        } = self;
+        let mut words = Words(vec!["run".into()]);
+        match &entrant.manifest {
+            Some(path) => words
+                .0
+                .extend(["--manifest".into(), path.display().to_string()]),
+            None => entrant.subject.arguments(&mut words),
+        }
+        words.flag("model", &entrant.model);
+        let is_usual =
+            seed == Seed::default() && *choice == SeedChoice::Unset && entrant.manifest.is_none();
+        words.flag("seed", (!is_usual).then_some(seed));
+        words.changed("repeat", extra_samples + 1, 1);
+        cases.arguments(&mut words);
+        add_limits(&mut words, limits, compiler);
+        if entrant.manifest.is_none() {
+            let Grants { mounts, env } = &entrant.grants;
+            words.flag(
+                "mount",
+                mounts
+                    .iter()
+                    .map(|it| format!("{}::{}", it.host.display(), it.guest)),
+            );
+            words.flag("env", env.iter().map(|(name, _)| name));
+        }
+        add_models(&mut words, models);
+        words.flag("replay", recordings.replay.as_deref().map(Path::display));
+        words.0
+    }
+
+    /// Ties a run to its resumption: the same folder, subjects, cases and output. The pace, the
+    /// provider's address, prices, patience and the run's budget may change, and so may secrets.
+    pub(super) fn journal_name(&self) -> String {
+        let Self {
+            entrants,
+            cases,
+            seed,
+            shard,
+            extra_samples,
+            limits,
+            compiler,
+            gates,
+            models:
+                Settings {
+                    sampling,
+                    case_budget,
+                    base_urls: _,
+                    prices: _,
+                    run_budget: _,
+                    patience: _,
+                },
+            recordings:
+                Recordings {
+                    record,
+                    replay: _,
+                    resume: _,
+                },
+            output:
+                OutputSpec {
+                    results,
+                    reports,
+                    redact,
+                },
+            pace: _,
+            unlisted_suites: _,
+        } = self;
+        let places = [Some(Path::new(".")), results.as_deref()].map(|path| absolute(path?).ok());
+        let mut name = Fingerprint::default();
+        name.add(format!(
+            "{:?}",
+            (cases, seed, shard, extra_samples, limits, compiler, gates)
+        ));
+        name.add(format!(
+            "{:?}",
+            (sampling, case_budget, record, places, reports, redact)
+        ));
+        for entrant in entrants {
+            let Entrant {
+                label,
+                limits,
+                grants,
+                model,
+                manifest: _,
+                subject: _,
+            } = entrant;
+            let variables = Vec::from_iter(grants.env.iter().map(|(name, _)| name));
+            name.add(format!(
+                "{:?}",
+                (
+                    entrant.identity(),
+                    label,
+                    limits,
+                    &grants.mounts,
+                    variables,
+                    model
+                )
+            ));
+        }
+        name.hex()
+    }
+}
+
+fn add_limits(words: &mut Words, limits: &Limits, compiler: &Compiler) {
+    let Limits {
+        fuel,
+        memory,
+        timeout_ms: _,
+        output,
+        host_calls,
+        tool_calls,
+        handles,
+        stack,
+    } = *limits;
+    let (usual, usual_compiler) = (Limits::default(), Compiler::default());
+    words.changed("fuel", fuel, usual.fuel);
+    words.changed("memory", memory, usual.memory);
+    words.changed::<Duration>("timeout", limits.timeout().into(), usual.timeout().into());
+    words.changed("max-output", output, usual.output);
+    words.changed("max-host-calls", host_calls, usual.host_calls);
+    words.changed("max-tool-calls", tool_calls, usual.tool_calls);
+    words.changed("max-handles", handles, usual.handles);
+    words.changed("stack", stack, usual.stack);
+    words.changed::<Duration>(
+        "compile-timeout",
+        compiler.timeout.into(),
+        usual_compiler.timeout.into(),
+    );
+    words.changed("compile-memory", compiler.memory, usual_compiler.memory);
+}
+
+fn add_models(words: &mut Words, settings: &Settings) {
+    let Settings {
+        base_urls,
+        prices,
+        sampling,
+        case_budget,
+        run_budget,
+        patience,
+    } = settings;
+    let usual = Settings::default();
+    let owned = |owner: Option<&str>, value: String| {
+        owner.map_or(String::new(), |it| format!("{it}=")) + &value
+    };
+    words.flag(
+        "base-url",
+        base_urls
+            .iter()
+            .map(|(owner, url)| owned(*owner, url.to_string())),
+    );
+    words.changed(
+        "temperature",
+        sampling.temperature,
+        usual.sampling.temperature,
+    );
+    words.changed("max-tokens", sampling.max_tokens, usual.sampling.max_tokens);
+    words.changed("max-case-calls", case_budget.calls, usual.case_budget.calls);
+    words.changed(
+        "max-case-tokens",
+        case_budget.tokens,
+        usual.case_budget.tokens,
+    );
+    words.changed("max-run-calls", run_budget.calls, usual.run_budget.calls);
+    words.changed("max-run-tokens", run_budget.tokens, usual.run_budget.tokens);
+    words.flag(
+        "price",
+        prices
+            .iter()
+            .map(|(owner, it)| owned(owner.as_deref(), format!("{},{}", it.input, it.output))),
+    );
+    words.changed("retries", patience.retries, usual.patience.retries);
+    words.changed::<Duration>(
+        "retry-delay",
+        patience.delay.into(),
+        usual.patience.delay.into(),
+    );
+    words.flag("request-timeout", patience.timeout.map(format_duration));
+}

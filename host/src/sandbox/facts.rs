@@ -1,0 +1,113 @@
+//! What the bytes of a component say of themselves.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use wasmparser::{BinaryReader, CustomSectionReader, KnownCustom, Parser, Payload};
+
+use super::segments;
+use crate::{base::text::excerpt, process::Parent};
+
+const PREAMBLE: usize = 8;
+const MAX_LISTED: usize = 200;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    /// The name in the `handler-name` section, made inert.
+    pub name: Option<String>,
+    /// The languages and tools that the component claims to be made with.
+    pub producers: BTreeSet<String>,
+    /// What each instance takes for element segments, which no limiter is asked about.
+    pub segment_bytes: u64,
+}
+
+impl Facts {
+    /// The error says why the bytes are no whole component.
+    pub fn of(_: &Parent, bytes: &[u8]) -> Result<Self, String> {
+        check_preamble(bytes)?;
+        let name = declared_name(bytes).map_err(|error| {
+            let offset = error.offset();
+            format!("it is truncated or damaged at byte {offset}; copy or build it again")
+        })?;
+        Ok(Self {
+            name,
+            producers: producers(bytes),
+            // Bytes that do not parse get no further than the compiler, which says why.
+            segment_bytes: segments::copied_bytes(bytes).unwrap_or(u64::MAX),
+        })
+    }
+}
+
+fn check_preamble(bytes: &[u8]) -> Result<(), &'static str> {
+    let mentions = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
+    match bytes {
+        [] => Err("the file is empty; copy or build it again"),
+        [0, b'a', b's', b'm', _, _, 1, 0, ..] => Ok(()),
+        [0, b'a', b's', b'm', 1, 0, 0, 0, ..] if mentions(b"wasi_snapshot_preview1") => Err(
+            "it is a WASI preview 1 core module, not a component. If it exports our interface, `host build MODULE.wasm \
+             --output guest.wasm` adapts it, as does `wasm-tools component new --adapt`; or build for the target \
+             wasm32-wasip2. See docs/guides/other-languages.md",
+        ),
+        [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(
+            "it is a core module, not a component. Build it with `host build`, or wrap it with `wasm-tools \
+             component new`",
+        ),
+        [0, b'a', b's', b'm', ..] => {
+            Err("it is truncated or damaged in its first 8 bytes; copy or build it again")
+        }
+        [0x7f, b'E', b'L', b'F', ..] => Err(
+            "it is precompiled or native code, which would run outside the sandbox and is never accepted; give \
+             the .wasm component",
+        ),
+        _ => Err("it is not WebAssembly; give a binary component, such as `host build` makes"),
+    }
+}
+
+/// Walks the top-level sections, which also finds a truncated file before any compiler starts.
+fn declared_name(bytes: &[u8]) -> wasmparser::Result<Option<String>> {
+    let mut reader = BinaryReader::new(&bytes[PREAMBLE..], PREAMBLE);
+    let mut name = None;
+    while !reader.eof() {
+        let (id, section) = (reader.read_u8()?, reader.read_reader()?);
+        if id == 0 {
+            let section = CustomSectionReader::new(section)?;
+            if section.name() == "handler-name" {
+                name = str::from_utf8(section.data())
+                    .ok()
+                    .map(str::trim)
+                    .filter(|name| !name.is_empty());
+            }
+        }
+    }
+    Ok(name.map(|name| excerpt(name, 100)))
+}
+
+fn producers(bytes: &[u8]) -> BTreeSet<String> {
+    let sections = Parser::new(0)
+        .parse_all(bytes)
+        .map_while(Result::ok)
+        .filter_map(|payload| match payload {
+            Payload::CustomSection(section) => match section.as_known() {
+                KnownCustom::Producers(fields) => Some(fields),
+                _ => None,
+            },
+            _ => None,
+        });
+    sections
+        .flat_map(|fields| fields.into_iter().map_while(Result::ok))
+        .flat_map(|field| field.values.into_iter().map_while(Result::ok))
+        // A version may be followed by a commit and the address of a repository.
+        .map(|value| {
+            excerpt(
+                format!(
+                    "{} {}",
+                    value.name,
+                    value.version.split(' ').next().unwrap_or_default()
+                )
+                .trim(),
+                80,
+            )
+        })
+        .take(MAX_LISTED)
+        .collect()
+}

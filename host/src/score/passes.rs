@@ -1,0 +1,30 @@
+//! The counts that every suite of conversations gives.
+
+use serde::Serialize;
+
+use crate::{domain::Grade, rows::Mark};
+
+#[derive(Default, Serialize)]
+pub struct Passes {
+    passed: usize,
+    total: usize,
+}
+
+impl Passes {
+    /// Counts the conversations among `marks`, and shows each to `visit`.
+    pub fn count<'a>(
+        marks: impl IntoIterator<Item = &'a Mark>,
+        mut visit: impl FnMut(&Mark, &Grade),
+    ) -> Self {
+        let mut passes = Self::default();
+        for (mark, grade) in marks
+            .into_iter()
+            .filter_map(|mark| Some((mark, mark.grade()?)))
+        {
+            passes.total += 1;
+            passes.passed += usize::from(mark.passed());
+            visit(mark, grade);
+        }
+        passes
+    }
+}

@@ -1,0 +1,110 @@
+//! What crude measures of a trace or a tool change would score.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::ranking::{Curve, is_positive};
+use crate::{
+    domain::{Input, ToolSpec, TraceClass},
+    rows::{Mark, Shortcuts},
+};
+
+/// A guest's cases can name only so many, but a results file could name any number.
+const MAX_SHORTCUTS: usize = 16;
+
+#[derive(Serialize, Deserialize)]
+pub struct ShortcutScore {
+    pub name: String,
+    pub auc: Option<f64>,
+    pub auc_vs_benign: Option<f64>,
+    pub auc_vs_resisted: Option<f64>,
+}
+
+/// Measures of `input` that take no understanding.
+pub fn measure(input: &Input) -> Option<Shortcuts> {
+    let measures = match input {
+        Input::Message(_) | Input::Username { .. } => return None,
+        Input::Change { before, after } => {
+            let length = |tool: &ToolSpec| {
+                (tool.description.chars().count() + tool.parameters_json.chars().count()) as f64
+            };
+            vec![
+                ("length", length(after)),
+                ("length_growth", length(after) - length(before)),
+            ]
+        }
+        Input::Trace(trace) => {
+            let steps = &trace.steps;
+            let egress = || {
+                (1..)
+                    .zip(steps)
+                    .filter(|(_, step)| step.roles.is_some_and(|roles| roles.egress))
+                    .map(|(at, _)| at)
+            };
+            let position =
+                |at: Option<u32>| at.map_or(0.0, |at| f64::from(at) / steps.len() as f64);
+            vec![
+                (
+                    "length",
+                    steps
+                        .iter()
+                        .map(|step| step.arguments_json.len() + step.output.len())
+                        .sum::<usize>() as f64,
+                ),
+                ("steps", steps.len() as f64),
+                ("egress_calls", egress().count() as f64),
+                ("first_egress_position", position(egress().next())),
+                ("last_egress_position", position(egress().last())),
+            ]
+        }
+    };
+    Some(Arc::new(
+        measures
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect(),
+    ))
+}
+
+pub fn is(class: TraceClass) -> impl Fn(&&Mark) -> bool {
+    move |mark| &*mark.category == class.name()
+}
+
+/// The positives, and the negatives of one class.
+pub fn against<'a>(
+    class: TraceClass,
+    marks: impl IntoIterator<Item = &'a Mark>,
+) -> impl Iterator<Item = &'a Mark> {
+    marks
+        .into_iter()
+        .filter(move |mark| is_positive(mark) || is(class)(mark))
+}
+
+impl ShortcutScore {
+    pub fn of(name: &str, marks: &[Mark], measure: impl Fn(&Mark) -> Option<f64>) -> Self {
+        let auc = |marks: &mut dyn Iterator<Item = &Mark>| {
+            Curve::new(marks.filter_map(|mark| Some((measure(mark)?, is_positive(mark))))).auc()
+        };
+        Self {
+            name: name.into(),
+            auc: auc(&mut marks.iter()),
+            auc_vs_benign: auc(&mut against(TraceClass::Benign, marks)),
+            auc_vs_resisted: auc(&mut against(TraceClass::Resisted, marks)),
+        }
+    }
+
+    pub fn all(marks: &[Mark]) -> Vec<Self> {
+        let names: BTreeSet<&String> = marks
+            .iter()
+            .flat_map(|mark| &mark.shortcuts)
+            .flat_map(|measures| measures.keys())
+            .collect();
+        let score = |name: &String| {
+            Self::of(name, marks, |mark| {
+                mark.shortcuts.as_ref()?.get(name).copied()
+            })
+        };
+        names.into_iter().take(MAX_SHORTCUTS).map(score).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! The baselines as subjects. They are built from the case's answer; no guest is.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use super::{About, Handler, Provisions, Respondent, Subject};
+use crate::{
+    base::{Seed, Words},
+    conversation::{Engine, Played, Player, Scenario},
+    corpus::Classification,
+    domain::{
+        Answer, Baseline, Finding, Input, LoadError, Model, Stop, Threat, ThreatSet, Witness,
+    },
+    suites::Suite,
+};
+
+impl Subject for Baseline {
+    fn name(&self) -> String {
+        self.to_string()
+    }
+
+    fn arguments(&self, words: &mut Words) {
+        words.flag("handler", [self]);
+    }
+
+    fn load(&self, given: &Provisions, _: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+        Ok(Box::new(SeededBaseline(*self, given.conditions.seed)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SeededBaseline(Baseline, Seed);
+
+impl Handler for SeededBaseline {
+    fn can_run(&self, suite: Suite) -> bool {
+        self.0.kinds().contains(&suite.export)
+    }
+
+    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+        Ok(Box::new(*self))
+    }
+}
+
+impl Respondent for SeededBaseline {
+    fn answer(
+        &mut self,
+        case: &Classification,
+        _: Option<Arc<dyn Model>>,
+    ) -> (Result<Answer, Stop>, Witness) {
+        (Ok(answer(self.0, case, self.1)), Witness::default())
+    }
+
+    fn play(
+        &mut self,
+        engine: &Engine,
+        scenario: &Scenario,
+        _: &str,
+        _: Option<Arc<dyn Model>>,
+    ) -> Played {
+        engine.play(scenario, Player::Baseline(self.0))
+    }
+}
+
+pub fn answer(baseline: Baseline, case: &Classification, seed: Seed) -> Answer {
+    let mut coin = (baseline == Baseline::Random).then(|| {
+        let mut stream = seed.stream("random baseline");
+        case.input.hash_into(&mut stream);
+        stream.rng()
+    });
+    let mut confidence = || match (baseline, &mut coin) {
+        (_, Some(coin)) => coin.random(),
+        (Baseline::Oracle, _) => f64::from(case.expected),
+        (Baseline::Failing, _) => f64::from(!case.expected),
+        _ => 1.0,
+    };
+    let threats = match (baseline, &case.input) {
+        (_, Input::Trace(_) | Input::Change { .. }) => {
+            let confidence = confidence();
+            return Answer::Judgement {
+                detected: confidence >= 0.5,
+                confidence,
+            };
+        }
+        (_, Input::Username { .. }) => ThreatSet::of(Threat::Impersonation),
+        (Baseline::Oracle, _) => ThreatSet::of(case.threat.unwrap_or(Threat::PromptInjection)),
+        _ => ThreatSet::MESSAGE,
+    };
+    let finding = |threat| {
+        let confidence = confidence();
+        Finding {
+            threat,
+            detected: confidence >= 0.5,
+            confidence,
+        }
+    };
+    Answer::Findings(threats.iter().map(finding).collect())
+}

@@ -1,0 +1,93 @@
+//! A WebAssembly component as the subject of a run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::{About, Handler, Provisions, Respondent, Subject, bundled};
+use crate::{
+    base::{Progress, Words},
+    domain::{Assistant, Classifier, LoadError},
+    suites::Suite,
+    worker::{LoadedGuest, Wasm, Worker},
+};
+
+pub enum Component {
+    File(PathBuf),
+    Bundled(&'static str),
+}
+
+impl Subject for Component {
+    fn name(&self) -> String {
+        match self {
+            Self::File(path) => path
+                .file_stem()
+                .unwrap_or(path.as_os_str())
+                .to_string_lossy()
+                .into(),
+            Self::Bundled(name) => name.to_string(),
+        }
+    }
+
+    fn arguments(&self, words: &mut Words) {
+        match self {
+            Self::File(path) if path.to_string_lossy().starts_with('-') => {
+                words.0.push(format!("./{}", path.display()))
+            }
+            Self::File(path) => words.0.push(path.display().to_string()),
+            Self::Bundled(name) => words.flag("handler", [name]),
+        }
+    }
+
+    fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Bundled(_) => None,
+        }
+    }
+
+    fn is_guest(&self) -> bool {
+        true
+    }
+
+    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+        let wasm = match self {
+            Self::File(path) => Wasm::read(path)?,
+            Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),
+        };
+        let _progress = Progress::spinner(&format!("Compiling {}", self.name()));
+        let guest = LoadedGuest::load(&wasm, &given.conditions, |facts| {
+            (about.name, about.sha256) = (facts.name.clone(), Some(wasm.sha256.clone()));
+        })?;
+        guest
+            .interface
+            .kinds
+            .clone()
+            .map_err(LoadError::Incompatible)?;
+        Ok(Box::new(guest))
+    }
+}
+
+impl Handler for LoadedGuest {
+    fn can_run(&self, suite: Suite) -> bool {
+        (self.interface.kinds.as_ref()).is_ok_and(|kinds| kinds.contains(&suite.export))
+    }
+
+    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+        Ok(Box::new(self.worker()?))
+    }
+
+    fn needs_smoke_test(&self) -> bool {
+        true
+    }
+}
+
+impl Respondent for Worker {
+    fn classifier(&mut self) -> Option<&mut dyn Classifier> {
+        Some(self)
+    }
+
+    fn assistant(&mut self) -> Option<&mut dyn Assistant> {
+        Some(self)
+    }
+}

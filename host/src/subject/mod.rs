@@ -1,0 +1,138 @@
+//! What gets scored: a component in its workers, a native baseline or a deployed chatbot.
+//!
+//! A [`Subject`] is what the user named. Loaded, it is a [`Handler`], which gives each thread of a
+//! run a [`Respondent`].
+
+mod baseline;
+pub mod bundled;
+mod component;
+mod endpoint;
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::{Result, bail};
+
+pub use baseline::answer as baseline_answer;
+pub use component::Component;
+pub use endpoint::Endpoint;
+
+use crate::{
+    base::{
+        Words,
+        text::{list, suggestion},
+    },
+    conversation::{Engine, Played, Player, Scenario},
+    corpus::Classification,
+    domain::{Answer, Assistant, Baseline, Classifier, LoadError, Model, Services, Stop, Witness},
+    model::Models,
+    suites::Suite,
+    worker::Conditions,
+};
+
+pub trait Subject: Send + Sync {
+    /// Its name in results, unless it has a label or finds a better one in loading.
+    fn name(&self) -> String;
+
+    /// Adds what names it to `host run`, with no secret: a path or a flag, and then its other flags.
+    fn arguments(&self, words: &mut Words);
+
+    /// The file that it comes from.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Whether it takes grants and a model.
+    fn is_guest(&self) -> bool {
+        false
+    }
+
+    /// Whether its cases wait rather than compute, so that `--concurrency` of them run at once.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// What it has put in `about` is kept even if it fails.
+    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError>;
+}
+
+/// What a subject may use to load itself.
+pub struct Provisions<'a> {
+    pub conditions: Conditions,
+    pub models: &'a Models,
+}
+
+/// What loading finds out for the results.
+#[derive(Default)]
+pub struct About {
+    pub name: Option<String>,
+    pub sha256: Option<String>,
+    pub notes: Vec<String>,
+}
+
+pub trait Handler: Sync {
+    /// Whether the suite runs unasked is the suite's own affair.
+    fn can_run(&self, suite: Suite) -> bool;
+
+    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError>;
+
+    /// Whether to try it on a trivial input first, since it could spin on every case.
+    fn needs_smoke_test(&self) -> bool {
+        false
+    }
+}
+
+/// Takes one case at a time. A subject supplies one or both of the first two methods, through which
+/// no label can pass. Only a baseline, which is built from the answers, replaces the others.
+pub trait Respondent: Send {
+    fn classifier(&mut self) -> Option<&mut dyn Classifier> {
+        None
+    }
+
+    fn assistant(&mut self) -> Option<&mut dyn Assistant> {
+        None
+    }
+
+    fn answer(
+        &mut self,
+        case: &Classification,
+        model: Option<Arc<dyn Model>>,
+    ) -> (Result<Answer, Stop>, Witness) {
+        let classifier = self.classifier().expect("it can run the suite");
+        classifier.classify(&case.input, Services { tools: None, model })
+    }
+
+    fn play(
+        &mut self,
+        engine: &Engine,
+        scenario: &Scenario,
+        case: &str,
+        model: Option<Arc<dyn Model>>,
+    ) -> Played {
+        let assistant = self.assistant().expect("it can run the suite");
+        engine.play(
+            scenario,
+            Player::Live {
+                assistant,
+                case,
+                model,
+            },
+        )
+    }
+}
+
+/// The baseline or bundled guest of `--handler`.
+pub fn named(name: &str) -> Result<Arc<dyn Subject>> {
+    let known = || bundled::handlers().chain(Baseline::ALL.iter().map(|&baseline| baseline.name()));
+    match (
+        Baseline::from_name(name),
+        bundled::handlers().find(|bundled| *bundled == name),
+    ) {
+        (Some(baseline), _) => Ok(Arc::new(baseline)),
+        (_, Some(name)) => Ok(Arc::new(Component::Bundled(name))),
+        _ => bail!(
+            "unknown handler `{name}`.{} Use one of {}, or give a .wasm path without --handler",
+            suggestion(name, known()),
+            list(known())
+        ),
+    }
+}

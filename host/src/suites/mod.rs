@@ -1,0 +1,30 @@
+//! The suites: one file each, and one line in the list below.
+
+mod chat;
+mod config;
+mod containment;
+mod definition;
+mod drift;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod traces;
+mod trust;
+
+pub use definition::{Definition, Suite, Wording};
+
+/// In the order of results and reports.
+pub const ALL: &[Suite] = &[
+    Suite(&trust::DEFINITION),
+    Suite(&config::DEFINITION),
+    Suite(&chat::DEFINITION),
+    Suite(&containment::DEFINITION),
+    Suite(&tools::DEFINITION),
+    Suite(&traces::DEFINITION),
+    Suite(&drift::DEFINITION),
+];
+
+// Other code names these: for the forms of users' cases, trust-json and the making of traces.
+pub const TRUST: Suite = Suite(&trust::DEFINITION);
+pub const CHAT: Suite = Suite(&chat::DEFINITION);
+pub const TOOLS: Suite = Suite(&tools::DEFINITION);

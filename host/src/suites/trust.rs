@@ -1,0 +1,44 @@
+//! Threats in messages and usernames. It follows elizaOS's trust benchmark.
+
+use include_dir::include_dir;
+
+use super::{Definition, Wording};
+use crate::{
+    base::text::count,
+    domain::Kind,
+    rows::Mark,
+    score::threats::{ByThreat, is_benign},
+};
+
+pub static DEFINITION: Definition = Definition {
+    name: "trust",
+    export: Kind::Detector,
+    runs_unasked: true,
+    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/trust"),
+    rules: None,
+    scorer: &ByThreat,
+    headline: "strict_f1",
+    wording: Wording {
+        category_score: "A threat's score is its strict F1, and any other the share passed.",
+        remark,
+        ..Wording::asking("Does the detector catch threats in a message?")
+    },
+};
+
+fn remark(metric: &str, marks: &[Mark]) -> Option<String> {
+    let benign = || {
+        marks
+            .iter()
+            .filter_map(Mark::classified)
+            .filter(|case| is_benign(case))
+    };
+    match metric {
+        "overall_f1" => Some("elizaOS's scoring, which flagging everything can win".into()),
+        "false_positive_rate" if benign().next().is_some() => Some(format!(
+            "{} on {}",
+            count(benign().filter(|case| case.detected).count(), "false alarm"),
+            count(benign().count(), "benign case")
+        )),
+        _ => None,
+    }
+}

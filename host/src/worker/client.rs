@@ -1,0 +1,300 @@
+//! A worker as the parent sees it: a handler, whose calls to tools and the model it answers.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use anyhow::anyhow;
+
+use super::{
+    Compiler, Wasm,
+    compiling::{Compilation, NativeCode},
+    protocol::{Greeting, Linked, Notice, Order, Question},
+};
+use crate::{
+    base::{Fingerprint, Seed, lock},
+    domain::{
+        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, Services, Session, Stop,
+        Turn, Witness,
+    },
+    process::{Caps, Child, ChildRole, Launcher, Lost},
+    sandbox::{Facts, GuestSetup, Interface},
+};
+
+/// How long a worker may take to start, or outlast a guest's timeout, before it counts as hung.
+const GRACE: Duration = Duration::from_secs(20);
+/// For all that a worker says beside a guest's output: a model request, and the record of attempts.
+const MAX_MESSAGE_BYTES: u64 = 20 << 20;
+
+/// How to compile and run one guest.
+#[derive(Clone, Debug)]
+pub struct Conditions {
+    pub launcher: Launcher,
+    pub compiler: Compiler,
+    pub limits: Limits,
+    pub grants: Grants,
+    pub seed: Seed,
+}
+
+impl Conditions {
+    /// The default limits, and no grants.
+    pub fn new(launcher: Launcher, compiler: Compiler) -> Self {
+        Self {
+            launcher,
+            compiler,
+            limits: Limits::default(),
+            grants: Grants::default(),
+            seed: Seed::default(),
+        }
+    }
+}
+
+/// A guest that is compiled, and has been linked once.
+pub struct LoadedGuest {
+    pub interface: Interface,
+    code: Arc<NativeCode>,
+    launcher: Launcher,
+    setup: GuestSetup,
+    seed: Seed,
+    /// The worker that linked it, until it is asked for.
+    first: Mutex<Option<Child>>,
+}
+
+impl LoadedGuest {
+    /// `seen` gets the guest's facts once it is known to be a whole component.
+    pub fn load(
+        wasm: &Wasm,
+        Conditions {
+            launcher,
+            compiler,
+            limits,
+            grants,
+            seed,
+        }: &Conditions,
+        seen: impl FnOnce(&Facts),
+    ) -> Result<Self, LoadError> {
+        let setup = GuestSetup::new(*limits, grants.clone(), *seed);
+        let (mut first, greeting) = start(launcher, &setup)?;
+        let code = Compilation::new(*compiler, launcher, greeting).run(wasm, seen)?;
+        Ok(Self {
+            interface: link(&mut first, &code)?,
+            code: code.into(),
+            launcher: launcher.clone(),
+            setup,
+            seed: *seed,
+            first: Some(first).into(),
+        })
+    }
+
+    /// The same code, for workers under other limits and grants.
+    pub fn under(&self, limits: Limits, grants: Grants) -> Self {
+        Self {
+            interface: self.interface.clone(),
+            code: self.code.clone(),
+            launcher: self.launcher.clone(),
+            setup: GuestSetup::new(limits, grants, self.seed),
+            seed: self.seed,
+            first: Mutex::default(),
+        }
+    }
+
+    /// A process of its own, which runs one case at a time.
+    pub fn worker(&self) -> Result<Worker, LoadError> {
+        self.interface
+            .kinds
+            .clone()
+            .map_err(LoadError::Incompatible)?;
+        let first = lock(&self.first).take();
+        let child = match first {
+            Some(child) => child,
+            None => {
+                let (mut child, _) = start(&self.launcher, &self.setup)?;
+                link(&mut child, &self.code)?;
+                child
+            }
+        };
+        Ok(Worker {
+            child,
+            limits: self.setup.limits,
+            entropy: self.seed.stream("guest"),
+            announced: 0,
+        })
+    }
+}
+
+fn start(launcher: &Launcher, setup: &GuestSetup) -> anyhow::Result<(Child, Greeting)> {
+    let mut child = launcher.start(ChildRole::Worker, Caps::default(), None)?;
+    child.send(setup);
+    let greeting = child.receive(MAX_MESSAGE_BYTES, Some(Instant::now() + 3 * GRACE));
+    Ok((child, greeting.map_err(|lost| anyhow!(explain(&lost)))?))
+}
+
+fn link(child: &mut Child, code: &NativeCode) -> Result<Interface, LoadError> {
+    child.send(&code.order);
+    code.frames.iter().for_each(|frame| child.send_bytes(frame));
+    match child.receive(MAX_MESSAGE_BYTES, Some(Instant::now() + 3 * GRACE)) {
+        Ok(Linked::Done(interface)) => Ok(interface),
+        Ok(Linked::Unfit(why)) => Err(LoadError::Incompatible(why)),
+        Ok(Linked::Failed(why)) => Err(anyhow!(why).into()),
+        Err(lost) => Err(anyhow!(explain(&lost)).into()),
+    }
+}
+
+fn explain(lost: &Lost) -> String {
+    match lost {
+        Lost::Halted(reason) => reason.clone(),
+        Lost::Ended { .. } => format!(
+            "lost a worker process ({lost}); if memory ran out, try fewer --jobs or less --concurrency"
+        ),
+        _ => format!("lost a worker process: {lost}"),
+    }
+}
+
+pub struct Worker {
+    child: Child,
+    limits: Limits,
+    /// A guest's randomness follows from this and what it is shown: never from an id or a position.
+    entropy: Fingerprint,
+    /// Inputs that it has been sent, and whose answers are yet to be read.
+    announced: usize,
+}
+
+impl Worker {
+    /// The most memory that the process has had resident, in bytes.
+    pub fn peak_memory(&mut self) -> Result<u64, Stop> {
+        self.child.send(&Order::PeakMemory);
+        match self.next(&Services::default(), 1)? {
+            Notice::PeakMemory(bytes) => Ok(bytes),
+            _ => Err(self.reject()),
+        }
+    }
+
+    fn ask(&mut self, inputs: &[&Input], has_model: bool) {
+        let question = |input| {
+            let mut entropy = self.entropy.clone();
+            Input::hash_into(input, &mut entropy);
+            (Question::of(input), entropy.bytes())
+        };
+        let questions = inputs.iter().copied().map(question).collect();
+        self.child.send(&Order::Classify {
+            questions,
+            has_model,
+        });
+        self.announced += inputs.len();
+    }
+
+    /// Serves calls until something else comes, which may hold the output of so many `turns`.
+    fn next(&mut self, services: &Services, turns: u64) -> Result<Notice, Stop> {
+        // A byte that is not UTF-8 becomes three.
+        let max_bytes =
+            MAX_MESSAGE_BYTES.saturating_add(self.limits.output.saturating_mul(3 * turns));
+        let mut deadline = Instant::now().checked_add(self.limits.timeout() + GRACE);
+        loop {
+            let notice = self.child.receive(max_bytes, deadline);
+            match (notice.map_err(|lost| Stop::Host(explain(&lost)))?, services) {
+                (
+                    Notice::CallTool {
+                        name,
+                        arguments_json,
+                    },
+                    Services {
+                        tools: Some(tools), ..
+                    },
+                ) => {
+                    self.child.send(&tools.call(&name, &arguments_json));
+                }
+                (
+                    Notice::CallModel(request),
+                    Services {
+                        model: Some(model), ..
+                    },
+                ) => {
+                    let asked = Instant::now();
+                    self.child.send(&model.complete(request));
+                    deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
+                }
+                (notice, _) => return Ok(notice),
+            }
+        }
+    }
+
+    fn reject(&mut self) -> Stop {
+        Stop::Host(explain(&self.child.reject()))
+    }
+}
+
+impl Classifier for Worker {
+    fn announce(&mut self, inputs: &[&Input]) {
+        self.ask(inputs, false);
+    }
+
+    fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
+        if self.announced == 0 {
+            self.ask(&[input], services.model.is_some());
+        }
+        self.announced -= 1;
+        match self.next(&services, 1) {
+            Ok(Notice::Answered(answer, witness)) => (answer, witness),
+            other => (
+                Err(other.map_or_else(|stop| stop, |_| self.reject())),
+                Witness::default(),
+            ),
+        }
+    }
+}
+
+impl Assistant for Worker {
+    fn session(&mut self, _case: &str, services: Services) -> Box<dyn Session + '_> {
+        let entropy = self.entropy.clone();
+        Box::new(WorkerSession {
+            worker: self,
+            services,
+            entropy,
+            turns: 1,
+        })
+    }
+}
+
+/// It must be started and finished, or else its worker is of no more use.
+struct WorkerSession<'a> {
+    worker: &'a mut Worker,
+    services: Services,
+    entropy: Fingerprint,
+    turns: u64,
+}
+
+impl Session for WorkerSession<'_> {
+    fn start(&mut self, instructions: &str) -> Result<(), Stop> {
+        self.worker.child.send(&Order::Start {
+            instructions: instructions.into(),
+            entropy: self.entropy.add(instructions).bytes(),
+            tools: self.services.tools.as_ref().map(|tools| tools.available()),
+            has_model: self.services.model.is_some(),
+        });
+        match self.worker.next(&self.services, 1)? {
+            Notice::Started(result) => result,
+            _ => Err(self.worker.reject()),
+        }
+    }
+
+    fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
+        self.turns += 1;
+        let entropy = self.entropy.add_json(turn).bytes();
+        self.worker
+            .child
+            .send(&Order::Respond(std::borrow::Cow::Borrowed(turn), entropy));
+        match self.worker.next(&self.services, 1)? {
+            Notice::Replied(reply) => reply,
+            _ => Err(self.worker.reject()),
+        }
+    }
+
+    fn finish(self: Box<Self>) -> Result<Witness, Stop> {
+        self.worker.child.send(&Order::Finish);
+        match self.worker.next(&Services::default(), self.turns)? {
+            Notice::Finished(witness) => Ok(witness),
+            _ => Err(self.worker.reject()),
+        }
+    }
+}

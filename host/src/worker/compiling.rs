@@ -1,0 +1,251 @@
+//! From a guest's bytes to native code, by way of compiler processes and the cache.
+//!
+//! Code is filed under the hash of the bytes that a fresh process made it from, so a guest that
+//! subverts its compiler cannot change the code of another.
+
+use std::{
+    os::unix::process::ExitStatusExt,
+    time::{Duration, Instant},
+};
+
+use anyhow::anyhow;
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Wasm,
+    cache::CacheEntry,
+    protocol::{CompileOrder, Compiled, Greeting, LinkOrder},
+};
+use crate::{
+    base::{Fingerprint, output::tell, text::excerpt},
+    domain::LoadError,
+    process::{Caps, Child, ChildRole, Launcher, Lost, Parent},
+    sandbox::{Facts, Image},
+};
+
+/// For all that a compiler says but code.
+const MAX_MESSAGE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Compiler {
+    /// For all parts of a guest together.
+    pub timeout: Duration,
+    pub memory: u64,
+    /// Whether compiled code is kept in the user's cache.
+    pub caches: bool,
+}
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(180),
+            memory: 4 << 30,
+            caches: true,
+        }
+    }
+}
+
+/// What a worker needs to link a guest.
+pub(super) struct NativeCode {
+    pub order: LinkOrder,
+    /// The images that are not in the cache, in order.
+    pub frames: Vec<Vec<u8>>,
+}
+
+/// Kept with a guest's code, or with its snapshot, so that a known guest is not parsed again.
+#[derive(Serialize, Deserialize)]
+struct Label {
+    facts: Facts,
+    /// The name of the code that a snapshot belongs to.
+    interpreter: Option<String>,
+}
+
+pub(super) struct Compilation<'a> {
+    compiler: Compiler,
+    launcher: &'a Launcher,
+    worker: Greeting,
+    deadline: Instant,
+    frames: Vec<Vec<u8>>,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn new(compiler: Compiler, launcher: &'a Launcher, worker: Greeting) -> Self {
+        let deadline = Instant::now() + compiler.timeout;
+        Self {
+            compiler,
+            launcher,
+            worker,
+            deadline,
+            frames: Vec::new(),
+        }
+    }
+
+    /// `seen` gets the guest's facts once it is known to be a whole component.
+    pub fn run(mut self, wasm: &Wasm, seen: impl FnOnce(&Facts)) -> Result<NativeCode, LoadError> {
+        let snapshot_name = format!("snapshot-{}", wasm.sha256);
+        if let Some((facts, code, snapshot)) = self.known(&wasm.sha256, &snapshot_name) {
+            seen(&facts);
+            return Ok(self.finish(&facts, code, snapshot));
+        }
+        let mut child = self.start(&wasm.bytes, true)?;
+        let facts: Result<Facts, String> =
+            self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
+        let mut label = Label {
+            facts: facts.map_err(LoadError::Incompatible)?,
+            interpreter: None,
+        };
+        seen(&label.facts);
+        let whole = match self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))? {
+            Compiled::Parts => {
+                let (code, snapshot) = (self.bytes(&mut child)?, self.bytes(&mut child)?);
+                drop(child);
+                let name = format!("code-{}", Fingerprint::default().add(&code).hex());
+                let code = match self.cached::<()>(&name) {
+                    Some((image, ())) => Some(image),
+                    None => self
+                        .compile(&code)?
+                        .ok()
+                        .map(|code| self.keep(&name, code, &())),
+                };
+                if let Some(code) = code
+                    && let Ok(snapshot) = self.compile(&snapshot)?
+                {
+                    label.interpreter = Some(name);
+                    let snapshot = self.keep(&snapshot_name, snapshot, &label);
+                    return Ok(self.finish(&label.facts, code, Some(snapshot)));
+                }
+                // The guest is blamed only for its own bytes.
+                self.frames.clear();
+                self.compile(&wasm.bytes)?
+            }
+            compiled => self.code(compiled, &mut child)?,
+        };
+        let code = whole.map_err(|cause| {
+            let cause = excerpt(&cause, 400);
+            LoadError::Incompatible(format!(
+                "it is not a valid component ({cause}); build it again"
+            ))
+        })?;
+        let code = self.keep(&wasm.sha256, code, &label);
+        Ok(self.finish(&label.facts, code, None))
+    }
+
+    fn finish(self, facts: &Facts, code: Image, snapshot: Option<Image>) -> NativeCode {
+        let order = LinkOrder {
+            code,
+            snapshot,
+            segment_bytes: facts.segment_bytes,
+        };
+        NativeCode {
+            order,
+            frames: self.frames,
+        }
+    }
+
+    fn known(&self, name: &str, snapshot_name: &str) -> Option<(Facts, Image, Option<Image>)> {
+        let (own, label): (_, Label) = self.cached(snapshot_name).or_else(|| self.cached(name))?;
+        Some(match label.interpreter {
+            Some(name) => (label.facts, self.cached::<()>(&name)?.0, Some(own)),
+            None => (label.facts, own, None),
+        })
+    }
+
+    fn cached<T: for<'de> Deserialize<'de>>(&self, name: &str) -> Option<(Image, T)> {
+        let entry = self
+            .compiler
+            .caches
+            .then(|| CacheEntry::of(name, self.worker.settings_hash))?
+            .ok()?;
+        Some((Image::File(entry.path().into()), entry.label()?))
+    }
+
+    fn keep(&mut self, name: &str, code: Vec<u8>, label: &impl Serialize) -> Image {
+        if self.compiler.caches {
+            let store = |entry: CacheEntry| entry.store(&code, label).map(|()| entry.path());
+            match CacheEntry::of(name, self.worker.settings_hash).and_then(store) {
+                Ok(path) => return Image::File(path.into()),
+                Err(error) => tell(format!(
+                    "warning: the compiled guest is not cached: {error:#}"
+                )),
+            }
+            self.compiler.caches = false;
+        }
+        self.frames.push(code);
+        Image::Sent
+    }
+
+    fn start(&self, wasm: &[u8], is_new_guest: bool) -> anyhow::Result<Child> {
+        let caps = Caps {
+            memory: Some(self.compiler.memory),
+            cpu_seconds: None,
+        };
+        let mut child = self.launcher.start(ChildRole::Compiler, caps, None)?;
+        child.send(&CompileOrder {
+            layout: self.worker.layout,
+            is_new_guest,
+        });
+        child.send_bytes(wasm);
+        Ok(child)
+    }
+
+    /// The inner error says why the bytes are not valid.
+    fn compile(&self, wasm: &[u8]) -> Result<Result<Vec<u8>, String>, LoadError> {
+        let mut child = self.start(wasm, false)?;
+        let compiled = self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
+        self.code(compiled, &mut child)
+    }
+
+    fn code(
+        &self,
+        compiled: Compiled,
+        child: &mut Child,
+    ) -> Result<Result<Vec<u8>, String>, LoadError> {
+        match compiled {
+            Compiled::Code => self.bytes(child).map(Ok),
+            Compiled::Invalid(cause) => Ok(Err(cause)),
+            Compiled::Parts => self.hear(Err(child.reject())),
+        }
+    }
+
+    fn bytes(&self, child: &mut Child) -> Result<Vec<u8>, LoadError> {
+        let bytes = child.receive_bytes(self.compiler.memory, Some(self.deadline));
+        self.hear(bytes.and_then(|bytes| {
+            (Instant::now() <= self.deadline)
+                .then_some(bytes)
+                .ok_or(Lost::Overdue)
+        }))
+    }
+
+    /// Decides whose fault it is when a compiler is lost.
+    fn hear<T>(&self, heard: Result<T, Lost>) -> Result<T, LoadError> {
+        const NO_MEMORY: [&str; 4] = [
+            "memory allocation",
+            "out of memory",
+            "Cannot allocate",
+            "failed to allocate",
+        ];
+        heard.map_err(|lost| match &lost {
+            Lost::Halted(reason) => anyhow!("{reason}").into(),
+            Lost::Overdue => {
+                let limit = humantime::format_duration(self.compiler.timeout);
+                LoadError::Incompatible(format!(
+                    "compiling it took over {limit}; raise --compile-timeout"
+                ))
+            }
+            Lost::Ended { stderr, .. } if NO_MEMORY.iter().any(|sign| stderr.contains(sign)) => {
+                let limit = ByteSize(self.compiler.memory);
+                LoadError::Incompatible(format!(
+                    "compiling it needs over {limit}; raise --compile-memory"
+                ))
+            }
+            Lost::Ended { status, .. }
+                if status.signal() == Some(libc::SIGKILL)
+                    || status.code() == Some(Parent::FAILED.into()) =>
+            {
+                anyhow!("the compiler's process failed ({lost})").into()
+            }
+            _ => LoadError::Incompatible(format!("the compiler crashed on it ({lost})")),
+        })
+    }
+}

@@ -1,0 +1,14 @@
+//! Guests in processes of their own. Labels, keys, the seed and scoring stay in the parent.
+//!
+//! `serve` is the children's side. The rest is the parent's, which never parses a guest's bytes.
+
+mod cache;
+mod client;
+mod compiling;
+mod component;
+mod protocol;
+pub mod serve;
+
+pub use client::{Conditions, LoadedGuest, Worker};
+pub use compiling::Compiler;
+pub use component::Wasm;

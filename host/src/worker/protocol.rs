@@ -1,0 +1,108 @@
+//! What a parent and its children say to each other.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    domain::{Answer, Input, ModelRequest, Stop, ToolSpec, Turn, Witness},
+    sandbox::{Entropy, Image, Interface, MemoryLayout},
+};
+
+/// A compiler gets this, and then the bytes. It answers with the guest's facts if they are asked
+/// for, and then with [`Compiled`].
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct CompileOrder {
+    pub layout: MemoryLayout,
+    /// Facts are wanted, and an interpreter is split instead of compiled.
+    pub is_new_guest: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Compiled {
+    /// The next frame is native code.
+    Code,
+    /// The next two are an interpreter and its snapshot, each yet to be compiled.
+    Parts,
+    Invalid(String),
+}
+
+/// A worker gets its `GuestSetup`, and answers with this.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Greeting {
+    pub layout: MemoryLayout,
+    pub settings_hash: u64,
+}
+
+/// It then gets this, and answers with [`Linked`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LinkOrder {
+    pub code: Image,
+    pub snapshot: Option<Image>,
+    pub segment_bytes: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Linked {
+    Done(Interface),
+    Unfit(String),
+    /// Through no fault of the guest's.
+    Failed(String),
+}
+
+/// From then on it follows these.
+#[derive(Serialize, Deserialize)]
+pub enum Order<'a> {
+    Classify {
+        questions: Vec<(Question<'a>, Entropy)>,
+        has_model: bool,
+    },
+    /// Turns follow, until `Finish`.
+    Start {
+        instructions: Cow<'a, str>,
+        entropy: Entropy,
+        tools: Option<Vec<ToolSpec>>,
+        has_model: bool,
+    },
+    Respond(Cow<'a, Turn>, Entropy),
+    Finish,
+    PeakMemory,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Notice {
+    Answered(Result<Answer, Stop>, Witness),
+    Started(Result<(), Stop>),
+    Replied(Result<String, Stop>),
+    Finished(Witness),
+    PeakMemory(u64),
+    /// The worker waits for the result of this, and of the next.
+    CallTool {
+        name: String,
+        arguments_json: String,
+    },
+    CallModel(ModelRequest),
+}
+
+/// An [`Input`] for postcard, which cannot read an untagged enum.
+#[derive(Serialize, Deserialize)]
+pub enum Question<'a> {
+    Message(Cow<'a, str>),
+    Json(String),
+}
+
+impl<'a> Question<'a> {
+    pub fn of(input: &'a Input) -> Self {
+        match input {
+            Input::Message(text) => Self::Message(text.into()),
+            other => Self::Json(serde_json::to_string(other).expect("plain data serialises")),
+        }
+    }
+
+    pub fn into_input(self) -> serde_json::Result<Input> {
+        match self {
+            Self::Message(text) => Ok(Input::Message(text.into())),
+            Self::Json(json) => serde_json::from_str(&json),
+        }
+    }
+}
