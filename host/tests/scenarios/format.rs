@@ -57,7 +57,7 @@ fn bad_records_are_refused_with_place_and_remedy() {
             json!({"turns": [{"text": "a", "channel": "publik"}]}),
             "Did you mean `public`?",
         ),
-        (json!({"suite": "trust"}), "belongs to chat"),
+        (json!({"suite": "trust"}), "belongs to one of chat"),
         (
             json!({"tools": ["read_files"]}),
             "Did you mean `read_file`?",
