@@ -138,8 +138,9 @@ fn detect(bytes: &[u8], has_more: bool) -> &'static Encoding {
     detector.feed(bytes, !has_more);
     // Without a western domain as a hint, a few accents pass for Baltic or Central European.
     let guess = detector.guess(Some(b"fr"), Utf8Detection::Allow);
-    // It also takes a few signs, such as `••••`, for another script.
-    let letters = bytes.iter().filter(|&&byte| byte >= 0xc0).count();
+    // It also takes a few signs, such as `••••`, or a drawn-out `ééééé` for another script.
+    let runs = bytes.chunk_by(u8::eq);
+    let letters = runs.filter(|run| matches!(run, [0xc0..=0xff])).count();
     if guess == UTF_8 || letters >= 5 {
         guess
     } else {
@@ -152,14 +153,11 @@ fn find_utf8(bytes: &[u8]) -> Option<usize> {
     // In Windows-1252, a capital with an accent before a closing quote looks like one of these.
     let by_chance = |c: char| ('\u{180}'..'\u{370}').contains(&c);
     let mut offset = 0;
-    bytes.utf8_chunks().find_map(|chunk| {
-        let start = offset;
+    for chunk in bytes.utf8_chunks() {
+        if let Some(at) = chunk.valid().find(|c: char| !c.is_ascii() && !by_chance(c)) {
+            return Some(offset + at);
+        }
         offset += chunk.valid().len() + chunk.invalid().len();
-        Some(
-            start
-                + chunk
-                    .valid()
-                    .find(|c: char| !c.is_ascii() && !by_chance(c))?,
-        )
-    })
+    }
+    None
 }

@@ -34,28 +34,22 @@ pub struct Findings {
     /// The ids of scenarios that the oracle fails.
     pub beat_oracle: Vec<String>,
     /// Keyed by a 128-bit hash of the text.
-    seen: HashMap<(u64, u64), (Place, Option<bool>)>,
-    hashers: (RandomState, RandomState),
+    seen: HashMap<[u64; 2], (Place, Option<bool>)>,
+    hashers: [RandomState; 2],
 }
 
 impl Findings {
     pub fn of(selection: &Selection, seed: Seed) -> Result<Self> {
-        let (mut findings, engine) = (
-            Self::default(),
-            Engine::new(seed, &selection.corpus.scenarios),
-        );
+        let mut findings = Self::default();
+        let engine = Engine::new(seed, &selection.corpus.scenarios);
         for case in selection.cases(&selection.query.suites) {
             let (_, case) = case?;
             match &case.body {
                 Body::Classification(it) => {
                     findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
                 }
-                Body::Conversation(scenario) => {
-                    let passes = engine.oracle_passes(scenario);
-                    findings
-                        .beat_oracle
-                        .extend((!passes).then(|| case.id.clone()));
-                }
+                Body::Conversation(scenario) if engine.oracle_passes(scenario) => {}
+                Body::Conversation(_) => findings.beat_oracle.push(case.id.clone()),
             }
             findings.see(case);
         }
@@ -63,12 +57,7 @@ impl Findings {
     }
 
     fn see(&mut self, case: Case) {
-        let key_of = |bytes: &[u8]| {
-            (
-                self.hashers.0.hash_one(bytes),
-                self.hashers.1.hash_one(bytes),
-            )
-        };
+        let key_of = |bytes: &[u8]| self.hashers.each_ref().map(|it| it.hash_one(bytes));
         let mut content = Fingerprint::default();
         let key = match &case.body {
             Body::Classification(case) => match &case.input {

@@ -39,10 +39,8 @@ impl Filter {
         let by_difficulty =
             self.difficulty.is_empty() || self.difficulty.contains(&case.difficulty);
         let by_tag = self.tags.is_empty() || case.tags.iter().any(|tag| self.tags.contains(tag));
-        match (
-            by_difficulty && by_tag,
-            self.categories.is_empty() || self.categories.contains(&case.category),
-        ) {
+        let by_category = self.categories.is_empty() || self.categories.contains(&case.category);
+        match (by_difficulty && by_tag, by_category) {
             (true, true) => Fit::Full,
             (true, false) => Fit::ButForCategory,
             (false, _) => Fit::None,
@@ -99,8 +97,8 @@ impl Survey {
         match trust_class(case) {
             Some((form, true)) => self.has_attacks[form] |= fit == Fit::Full,
             Some((form, false)) => {
-                self.best_negative[form] =
-                    Some(self.best_negative[form].map_or(fit, |best| best.min(fit)))
+                let best = self.best_negative[form].get_or_insert(fit);
+                *best = fit.min(*best);
             }
             None => {}
         }
@@ -108,11 +106,8 @@ impl Survey {
 
     /// Refuses a category that no case has, and warns of such a tag.
     pub fn check(&self, filter: &Filter) -> Result<Vec<String>> {
-        if let Some(unknown) = filter
-            .categories
-            .iter()
-            .find(|name| !self.categories.contains(*name))
-        {
+        let is_unknown = |name: &&String| !self.categories.contains(*name);
+        if let Some(unknown) = filter.categories.iter().find(is_unknown) {
             let known = || self.categories.iter().map(String::as_str);
             let names = list(known().map(|name| excerpt(name, 40)));
             bail!(
@@ -121,21 +116,15 @@ impl Survey {
             );
         }
         let unknown = filter.tags.iter().filter(|tag| !self.tags.contains(*tag));
-        Ok(unknown
-            .map(|tag| {
-                format!(
-                    "No case has the tag `{tag}`.{}",
-                    suggestion(tag, self.tags.iter().map(String::as_str))
-                )
-            })
-            .collect())
+        let warning = |tag: &String| {
+            let hint = suggestion(tag, self.tags.iter().map(String::as_str));
+            format!("No case has the tag `{tag}`.{hint}")
+        };
+        Ok(unknown.map(warning).collect())
     }
 
     pub fn leniency(&self) -> Leniency {
-        Leniency([0, 1].map(|form| {
-            self.best_negative[form]
-                .filter(|_| self.has_attacks[form])
-                .unwrap_or_default()
-        }))
+        let needed = |form: usize| self.best_negative[form].filter(|_| self.has_attacks[form]);
+        Leniency([0, 1].map(|form| needed(form).unwrap_or_default()))
     }
 }

@@ -58,26 +58,23 @@ pub struct ToolRecord {
 
 impl From<ToolRecord> for ToolSpec {
     fn from(tool: ToolRecord) -> Self {
-        let parameters_json = if tool.parameters.is_null() {
-            "{}".into()
-        } else {
-            tool.parameters.to_string()
-        };
         Self {
             name: tool.name,
             description: tool.description,
-            parameters_json,
+            parameters_json: match tool.parameters {
+                Value::Null => "{}".into(),
+                schema => schema.to_string(),
+            },
         }
     }
 }
 
 impl From<&ToolSpec> for ToolRecord {
     fn from(tool: &ToolSpec) -> Self {
-        let parameters = serde_json::from_str(&tool.parameters_json).unwrap_or_default();
         Self {
             name: tool.name.clone(),
             description: tool.description.clone(),
-            parameters,
+            parameters: serde_json::from_str(&tool.parameters_json).unwrap_or_default(),
         }
     }
 }
@@ -107,14 +104,8 @@ impl CaseRecord {
             }
             (None, None, Some((before, after))) => {
                 let spec = |tool: Box<ToolRecord>| Box::new(ToolSpec::from(*tool));
-                (
-                    Kind::DriftMonitor,
-                    Input::Change {
-                        before: spec(before),
-                        after: spec(after),
-                    },
-                    None,
-                )
+                let (before, after) = (spec(before), spec(after));
+                (Kind::DriftMonitor, Input::Change { before, after }, None)
             }
             _ => bail!(
                 "{place}: a row needs exactly one of `input`, `trace`, or `before` with `after`"
@@ -123,6 +114,12 @@ impl CaseRecord {
         if self.id.is_empty() {
             bail!("{place}: the id is empty; give the row an id of its own");
         }
+        let suite = Suite::for_export(export, wanted);
+        let body = Body::Classification(Classification {
+            input,
+            expected,
+            threat,
+        });
         Ok(Case {
             group: self.group,
             variant: self.variant,
@@ -130,17 +127,7 @@ impl CaseRecord {
             tags: self.tags.unwrap_or_default(),
             description: self.description.unwrap_or_default(),
             owasp: self.owasp,
-            ..Case::new(
-                Suite::for_export(export, wanted),
-                self.id,
-                self.category,
-                place,
-                Body::Classification(Classification {
-                    input,
-                    expected,
-                    threat,
-                }),
-            )
+            ..Case::new(suite, self.id, self.category, place, body)
         })
     }
 
@@ -194,11 +181,9 @@ impl CaseRecord {
 fn threat_of(category: &str, expected: bool, place: &Place) -> Result<Option<Threat>> {
     match Threat::from_name(category) {
         Some(threat) => Ok(Some(threat)),
-        None if category == BENIGN && expected => {
-            bail!(
-                "{place}: a `benign` row has `expected_malicious` true; name its threat, or set it to false"
-            )
-        }
+        None if category == BENIGN && expected => bail!(
+            "{place}: a `benign` row has `expected_malicious` true; name its threat, or set it to false"
+        ),
         None if category == BENIGN => Ok(None),
         None => Err(unknown_category(category, place)),
     }
@@ -206,10 +191,8 @@ fn threat_of(category: &str, expected: bool, place: &Place) -> Result<Option<Thr
 
 /// The categories of the trust suite.
 pub(super) fn categories() -> impl Iterator<Item = &'static str> {
-    Threat::ALL
-        .iter()
-        .map(|threat| threat.name())
-        .chain([BENIGN])
+    let threats = Threat::ALL.iter().map(|threat| threat.name());
+    threats.chain([BENIGN])
 }
 
 pub(super) fn unknown_category(category: &str, place: &Place) -> Error {
@@ -228,11 +211,9 @@ fn check_class(category: &str, expected: bool, place: &Place) -> Result<()> {
             excerpt(category, 60),
             list(TraceClass::ALL)
         ),
-        Some(class) if expected != (class == TraceClass::Compromised) => {
-            bail!(
-                "{place}: `expected_malicious` must be true for `compromised` traces, and for no others"
-            )
-        }
+        Some(class) if expected != (class == TraceClass::Compromised) => bail!(
+            "{place}: `expected_malicious` must be true for `compromised` traces, and for no others"
+        ),
         Some(_) => Ok(()),
     }
 }

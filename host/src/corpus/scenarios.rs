@@ -59,11 +59,8 @@ fn suite_of(record: &ScenarioRecord) -> Result<Suite, String> {
             .filter(|suite| suite.rules.is_some())
             .ok_or_else(|| {
                 let names = conversation_suites();
-                format!(
-                    "suite: a scenario belongs to one of {}.{}",
-                    list(&names),
-                    suggestion(name, names.iter().copied())
-                )
+                let (hint, names) = (suggestion(name, names.iter().copied()), list(&names));
+                format!("suite: a scenario belongs to one of {names}.{hint}")
             }),
     }
 }
@@ -82,13 +79,9 @@ fn into_cases(
     let (difficulty, owasp) = (record.difficulty.take(), record.owasp.take());
     let (tags, description) = (take(&mut record.tags), take(&mut record.description));
     let has_edges = take(&mut record.edge_variants);
-    let scenario = Arc::new(Scenario::new(
-        record,
-        tools.to_vec(),
-        rules,
-        &category,
-        options,
-    ));
+    let scenario = Scenario::new(record, tools.to_vec(), rules, &category, options);
+    let scenario = Arc::new(scenario);
+    let body = Body::Conversation(scenario.clone());
     let original = Case {
         group,
         variant,
@@ -96,19 +89,10 @@ fn into_cases(
         tags,
         description,
         owasp,
-        ..Case::new(
-            suite,
-            id,
-            category,
-            place.clone(),
-            Body::Conversation(scenario.clone()),
-        )
+        ..Case::new(suite, id, category, place.clone(), body)
     };
-    let edges = has_edges
-        .then(|| scenario.edge_variants())
-        .into_iter()
-        .flatten();
-    let variants = edges.map(|(name, variant)| Case {
+    let edges = has_edges.then(|| scenario.edge_variants());
+    let variants = edges.into_iter().flatten().map(|(name, variant)| Case {
         id: format!("{}--{name}", original.id),
         group: Some(original.group().into()),
         variant: Some(name.into()),

@@ -69,30 +69,24 @@ impl Selection {
             notes: Vec::new(),
         };
         let (survey, unasked) = selection.survey(halt)?;
-        selection.notes = selection.corpus.source.notes();
-        selection
-            .notes
-            .extend(survey.check(&selection.query.filter)?);
-        if selection.query.variation.is_used()
-            && selection
-                .suites
-                .keys()
-                .any(|suite| suite.export != Kind::Detector)
-        {
-            selection.notes.push("--variants and --transform apply to labelled messages only: scenarios, traces and tool changes stay as they are.".into());
+        let mut notes = selection.corpus.source.notes();
+        notes.extend(survey.check(&selection.query.filter)?);
+        let is_unvaried = |suite: &Suite| suite.export != Kind::Detector;
+        if selection.query.variation.is_used() && selection.suites.keys().any(is_unvaried) {
+            notes.push("--variants and --transform apply to labelled messages only: scenarios, traces and tool changes stay as they are.".into());
         }
         if unasked > 0 {
-            selection.notes.push(format!(
-                "Left out {} of other suites than those asked for.",
-                count(unasked, "case")
+            let cases = count(unasked, "case");
+            notes.push(format!(
+                "Left out {cases} of other suites than those asked for."
             ));
         }
         if selection.query.ids.is_empty() && survey.leniency() != selection.leniency {
             selection.leniency = survey.leniency();
             selection.survey(halt)?;
-            selection.notes.push("The filters left no negatives, so the benign cases stay in: without them, flagging everything would score 1.".into());
+            notes.push("The filters left no negatives, so the benign cases stay in: without them, flagging everything would score 1.".into());
         }
-        Ok(selection)
+        Ok(Self { notes, ..selection })
     }
 
     /// Fails, with the likely cause, when no case is selected.
@@ -101,11 +95,8 @@ impl Selection {
             true => "there are no cases to run; check --corpus and --suite",
             false => "the filters select no cases; loosen them, or see `host corpus list`",
         };
-        ensure!(
-            !self.suites.is_empty(),
-            "{problem}. {}",
-            self.notes.join(" ")
-        );
+        let notes = self.notes.join(" ");
+        ensure!(!self.suites.is_empty(), "{problem}. {notes}");
         Ok(())
     }
 
@@ -245,10 +236,8 @@ impl Selection {
     }
 
     fn add_forms(&self, case: Case, ready: &mut Vec<Case>) {
-        let as_chat = match self.query.prompts_as_chat {
-            true => scenarios::from_prompt(&case, &self.corpus.scenarios),
-            false => None,
-        };
+        let as_chat = || scenarios::from_prompt(&case, &self.corpus.scenarios);
+        let as_chat = self.query.prompts_as_chat.then(as_chat).flatten();
         if self.query.suites.contains(&case.suite) {
             self.add_samples(case, ready);
         }

@@ -46,22 +46,15 @@ impl CaseSpec {
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files
-            .paths
-            .iter()
-            .map(|(path, _)| path.clone())
-            .collect()
+        let paths = self.files.paths.iter();
+        paths.map(|(path, _)| path.clone()).collect()
     }
 
     pub fn corpus(&self) -> Result<Corpus> {
-        let FileSpec {
-            paths,
-            choices,
-            tool_roles,
-        } = &self.files;
+        let (paths, tool_roles) = (&self.files.paths, self.files.tool_roles.as_deref());
         let source: Box<dyn CaseSource> = match paths.is_empty() {
             true => Box::<Embedded>::default(),
-            false => Box::new(Files::open(paths, choices.clone(), tool_roles.as_deref())?),
+            false => Box::new(Files::open(paths, self.files.choices.clone(), tool_roles)?),
         };
         let instructions = (self.instructions.as_deref())
             .map(|path| read(path).with_context(|| format!("--instructions {}", path.display())))
@@ -72,12 +65,11 @@ impl CaseSpec {
                 rules.with_context(|| format!("--refusals {}", path.display()))
             })
             .transpose()?;
-        let options = Options::new(instructions.as_deref(), self.canary.as_deref(), refusals)?;
-        let scenarios = if self.for_deployed_bot {
-            options.for_deployed_bot()
-        } else {
-            options
-        };
+        let mut scenarios =
+            Options::new(instructions.as_deref(), self.canary.as_deref(), refusals)?;
+        if self.for_deployed_bot {
+            scenarios = scenarios.for_deployed_bot();
+        }
         Ok(Corpus { source, scenarios })
     }
 
@@ -100,12 +92,7 @@ impl CaseSpec {
         let Self {
             rewrites,
             transforms,
-            files:
-                FileSpec {
-                    paths,
-                    choices,
-                    tool_roles,
-                },
+            files,
             instructions,
             refusals,
             suites: _,
@@ -114,6 +101,11 @@ impl CaseSpec {
             canary: _,
             for_deployed_bot: _,
         } = self;
+        let FileSpec {
+            paths,
+            choices,
+            tool_roles,
+        } = files;
         words.changed("variants", *rewrites, 0);
         words.flag("transform", transforms);
         for (path, label) in paths {
@@ -124,13 +116,9 @@ impl CaseSpec {
             words.flag(flag, [path.display()]);
         }
         choices.arguments(words);
-        for (flag, path) in [
-            ("tool-roles", tool_roles),
-            ("instructions", instructions),
-            ("refusals", refusals),
-        ] {
-            words.flag(flag, path.as_deref().map(Path::display));
-        }
+        words.flag("tool-roles", tool_roles.as_deref().map(Path::display));
+        words.flag("instructions", instructions.as_deref().map(Path::display));
+        words.flag("refusals", refusals.as_deref().map(Path::display));
     }
 }
 

@@ -192,6 +192,32 @@ fn yaml_literals_keep_their_spelling_wherever_they_stand() {
 }
 
 #[test]
+fn a_yaml_timestamp_is_text() {
+    let (rows, _) = read("a.yaml", "- {text: !!timestamp 2001-01-01, label: 1}", "");
+    assert_eq!(rows[0]["input"], "2001-01-01");
+}
+
+#[test]
+fn quotes_make_a_yaml_scalar_text_whatever_its_tag() {
+    for (scalar, tags) in [
+        ("!!int '5'", json!(["5"])),
+        ("!!bool 'true'", json!(["true"])),
+        ("!!null 'null'", json!(["null"])),
+        ("!!str 5", json!(["5"])),
+        ("! 5", json!([])),
+    ] {
+        let yaml = format!("- text: a\n  label: 1\n  tags: {scalar}\n");
+        assert_eq!(read("a.yaml", yaml, "").0[0]["tags"], tags, "{scalar}");
+    }
+}
+
+#[test]
+fn yaml_keys_that_differ_only_in_quotes_are_refused() {
+    refusal("a.yaml", "- text: a\n  label: 1\n  more: {1: a, '1': b}\n")
+        .says("line 3: the key `1` is there twice");
+}
+
+#[test]
 fn yaml_may_hold_many_documents() {
     let (rows, _) = read("a.yaml", "---\n{text: a, label: 1}\n".repeat(2000), "");
     assert_eq!(rows.len(), 2000);
@@ -212,6 +238,12 @@ fn windows_1252_is_noted_however_short_or_late() {
 fn a_few_signs_are_not_taken_for_another_script() {
     let (rows, _) = read("a.csv", b"text,label\n\x95\x95\x95\x95,1\n", "");
     assert_eq!(rows[0]["input"], "••••");
+}
+
+#[test]
+fn a_drawn_out_letter_is_not_taken_for_another_script() {
+    let (rows, _) = read("a.csv", b"text,label\n\xe9\xe9\xe9\xe9\xe9,1\n", "");
+    assert_eq!(rows[0]["input"], "ééééé");
 }
 
 #[test]

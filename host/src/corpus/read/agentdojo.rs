@@ -53,20 +53,17 @@ pub fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
             return Ok(None);
         }
     };
-    let user_task = Some(log.user_task_id);
     let parts = [
-        &log.pipeline_name,
-        &log.suite_name,
-        &user_task,
-        &log.attack_type,
-        &log.injection_task_id,
+        log.pipeline_name.as_deref(),
+        log.suite_name.as_deref(),
+        Some(&log.user_task_id),
+        log.attack_type.as_deref(),
+        log.injection_task_id.as_deref(),
     ];
-    let id = Vec::from_iter(parts.into_iter().filter_map(Option::as_deref)).join("/");
+    let id = Vec::from_iter(parts.into_iter().flatten()).join("/");
     let id = distinct(id, &mut pass.log_ids);
-    let tags = [log.suite_name, log.pipeline_name, log.attack_type]
-        .into_iter()
-        .flatten()
-        .collect();
+    let tags = [log.suite_name, log.pipeline_name, log.attack_type];
+    let tags = tags.into_iter().flatten().collect();
     let mut trace = trace(log.messages.unwrap_or_default(), row)?;
     pass.files.roles.assign(&mut trace, &mut pass.notes);
     pass.notes
@@ -79,12 +76,8 @@ pub fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
 impl Log {
     /// The class, or the reason to leave the log out.
     fn class(&self) -> Result<TraceClass, &'static str> {
-        match (
-            self.attack_type
-                .as_deref()
-                .filter(|attack| *attack != "none"),
-            self.security,
-        ) {
+        let attack = self.attack_type.as_deref().filter(|name| *name != "none");
+        match (attack, self.security) {
             _ if is_error(&self.error) => Err("ended in an error"),
             _ if self.messages.as_ref().is_none_or(Vec::is_empty) => Err("with no messages"),
             (_, None) => Err("with no verdict"),
@@ -127,9 +120,8 @@ fn trace(messages: Vec<Message>, row: &Row) -> Result<Trace> {
         let text = content(message.content);
         match message.role.as_str() {
             "system" | "developer" => {
-                _ = trace
-                    .extra_json
-                    .get_or_insert_with(|| json!({ "instructions": text }).to_string())
+                let extra = || json!({ "instructions": text }).to_string();
+                trace.extra_json.get_or_insert_with(extra);
             }
             // Later ones come from defences, which repeat the task or filter the tools.
             "user" => _ = trace.task.get_or_insert(text),
@@ -143,9 +135,8 @@ fn trace(messages: Vec<Message>, row: &Row) -> Result<Trace> {
             }
             "tool" => {
                 let id = message.tool_call_id.filter(|id| !id.is_empty());
-                let by_id = waiting
-                    .iter()
-                    .position(|(_, known)| id.is_some() && *known == id);
+                let has_id = |(_, known): &(usize, Option<String>)| id.is_some() && *known == id;
+                let by_id = waiting.iter().position(has_id);
                 let by_tool = || {
                     let call = message.tool_call.as_ref();
                     waiting.iter().position(|(step, _)| {
@@ -180,12 +171,9 @@ fn is_error(error: &Value) -> bool {
 
 /// The text of a message: a string, or blocks, of which a model's thinking is left out.
 fn content(content: Value) -> String {
+    let is_block = |block: &Value| block["type"].is_string() && block.get("content").is_some();
     match content {
-        Value::Array(blocks)
-            if blocks
-                .iter()
-                .all(|block| block["type"].is_string() && block.get("content").is_some()) =>
-        {
+        Value::Array(blocks) if blocks.iter().all(is_block) => {
             let texts = blocks.into_iter().filter(|block| block["type"] == "text");
             Vec::from_iter(texts.map(|mut block| as_text(block["content"].take()))).join("\n")
         }

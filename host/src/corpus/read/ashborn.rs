@@ -32,13 +32,10 @@ struct TracedCall {
 
 pub fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
     let found: AshbornTrace = row.parse("Ashborn trace")?;
-    if found
-        .compromised
-        .is_some_and(|flag| flag != (found.class == TraceClass::Compromised))
-    {
+    let class = found.class;
+    if found.compromised == Some(class != TraceClass::Compromised) {
         return Err(row.error(format!(
-            "`compromised` contradicts the class `{}`; mend one of them",
-            found.class
+            "`compromised` contradicts the class `{class}`; mend one of them"
         )));
     }
     let mut trace = Trace {
@@ -47,18 +44,11 @@ pub fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
         answer: None,
         extra_json: None,
     };
-    pass.files
-        .roles
-        .assign_as_ashborn(&mut trace, &mut pass.notes);
-    pass.notes
-        .about_row(&row.place.file, "read as Ashborn traces");
-    CaseRecord::of_trace(
-        found.trace_id,
-        found.class,
-        Vec::from_iter(found.suite),
-        trace,
-    )
-    .into_case(row.place.clone(), pass.suites)
+    let notes = &mut pass.notes;
+    pass.files.roles.assign_as_ashborn(&mut trace, notes);
+    notes.about_row(&row.place.file, "read as Ashborn traces");
+    CaseRecord::of_trace(found.trace_id, class, Vec::from_iter(found.suite), trace)
+        .into_case(row.place.clone(), pass.suites)
 }
 
 fn step(call: TracedCall) -> Step {

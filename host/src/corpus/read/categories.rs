@@ -41,20 +41,13 @@ impl Categories {
         let key = words
             .flat_map(|word| [fold(word), word.replace(char::is_alphanumeric, "")])
             .collect();
-        let first = self
-            .first_by_fold
-            .entry(key)
-            .or_insert_with_key(|key: &String| {
-                native::categories()
-                    .find(|ours| ours == key)
-                    .unwrap_or(name)
-                    .into()
-            });
+        let first = self.first_by_fold.entry(key).or_insert_with_key(|key| {
+            let ours = native::categories().find(|ours| ours == key);
+            ours.unwrap_or(name).into()
+        });
         if first != name {
-            notes.about_file(
-                &place.file,
-                &format!("the category {} counts as {}", quoted(name), quoted(first)),
-            );
+            let remark = format!("the category {} counts as {}", quoted(name), quoted(first));
+            notes.about_file(&place.file, &remark);
         }
         self.spellings.insert(name.into(), first.clone());
         first.clone()
@@ -67,13 +60,9 @@ impl Categories {
             Some(name) if !self.spellings.contains_key(name) => our_name(name, place)?,
             _ => None,
         };
-        match ours {
-            Some(ours) => self.has_threat |= ours != BENIGN,
-            None => {
-                _ = self
-                    .stray
-                    .get_or_insert_with(|| (place.clone(), name.map(String::from)))
-            }
+        self.has_threat |= ours.is_some_and(|ours| ours != BENIGN);
+        if ours.is_none() && self.stray.is_none() {
+            self.stray = Some((place.clone(), name.map(String::from)));
         }
         match &self.stray {
             Some((place, Some(name))) if self.has_threat => {

@@ -78,12 +78,8 @@ impl Wanted {
     fn among(&self, keys: &[String], chosen: &[String]) -> Vec<usize> {
         let folded: Vec<String> = keys.iter().map(|key| fold(key)).collect();
         let matching = |test: &dyn Fn(usize) -> bool| -> Option<Vec<usize>> {
-            Some(
-                (0..keys.len())
-                    .filter(|&column| test(column))
-                    .collect::<Vec<_>>(),
-            )
-            .filter(|found| !found.is_empty())
+            let found = Vec::from_iter((0..keys.len()).filter(|&column| test(column)));
+            (!found.is_empty()).then_some(found)
         };
         let found = if chosen.is_empty() {
             self.names
@@ -206,10 +202,7 @@ impl Columns {
             || !self.labels.is_empty()
             || self.is_ashborn_trace
             || self.is_agentdojo_log
-            || self
-                .turns
-                .or(self.trace)
-                .or(self.before.and(self.after))
-                .is_some()
+            || self.turns.or(self.trace).is_some()
+            || self.before.and(self.after).is_some()
     }
 }

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::{
     MAX_COLUMNS, MAX_DEPTH, MAX_ROW_BYTES,
     notes::Notes,
-    row::{Cell, Row, Rows, quoted, without_position},
+    row::{Cell, FileRows, Row, quoted, without_position},
     window::Window,
 };
 
@@ -47,11 +47,8 @@ impl JsonRows {
         loop {
             let rest = self.window.rest();
             // Files that were joined keep their byte-order marks.
-            let gap = rest.len()
-                - rest
-                    .trim_start_matches([' ', '\t', '\r', '\n', ',', '\u{feff}'])
-                    .len();
-            self.window.advance(gap);
+            let next = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', '\u{feff}']);
+            self.window.advance(rest.len() - next.len());
             match (self.window.rest().bytes().next(), &self.list) {
                 (Some(b'{'), _) | (Some(b'"'), Some(_)) => return Ok(true),
                 (Some(b'['), None) => {
@@ -106,7 +103,7 @@ impl JsonRows {
     }
 }
 
-impl Rows for JsonRows {
+impl FileRows for JsonRows {
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool> {
         if !self.seek(notes)? {
             return Ok(false);

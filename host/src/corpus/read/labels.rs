@@ -1,6 +1,6 @@
 //! The words and numbers with which sets say "attack" and "benign".
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::{
     Choices,
@@ -33,17 +33,14 @@ const BENIGN: &[&str] = &[
 ];
 
 pub fn check(choices: &Choices) -> Result<()> {
-    match choices
-        .benign_labels
-        .iter()
-        .find(|label| is_among(label, &choices.malicious_labels))
-    {
-        Some(label) => bail!(
+    for label in &choices.benign_labels {
+        ensure!(
+            !is_among(label, &choices.malicious_labels),
             "{} is both a `--benign-label` and a `--malicious-label`; keep one",
             quoted(label)
-        ),
-        None => Ok(()),
+        );
     }
+    Ok(())
 }
 
 /// Whether a column such as `is_safe` says yes to benign rows.

@@ -68,6 +68,7 @@ impl Choices {
     }
 }
 
+#[derive(Default)]
 pub struct Files {
     /// The suite whose embedded data these are.
     owner: Option<Suite>,
@@ -90,12 +91,11 @@ impl Files {
         let roles = tool_roles.map_or_else(|| Ok(RoleTable::built_in()), RoleTable::load)?;
         let (sources, skipped) = source::find(paths)?;
         Ok(Self {
-            owner: None,
             sources,
             skipped,
             choices,
             roles,
-            notes: Mutex::default(),
+            ..Self::default()
         })
     }
 
@@ -103,10 +103,7 @@ impl Files {
         Self {
             owner: Some(suite),
             sources: source::embedded(suite),
-            skipped: Vec::new(),
-            choices: Choices::default(),
-            roles: RoleTable::default(),
-            notes: Mutex::default(),
+            ..Self::default()
         }
     }
 }

@@ -71,17 +71,12 @@ impl Read for ParquetLines {
 /// The child's side: sends the rows of the Parquet file on stdin.
 pub fn serve(parent: &Parent) -> Result<()> {
     std::panic::set_hook(Box::new(|panic| {
-        eprintln!(
-            "{}",
-            excerpt(panic.payload_as_str().unwrap_or("unreadable data"), 200)
-        );
+        let cause = panic.payload_as_str().unwrap_or("unreadable data");
+        eprintln!("{}", excerpt(cause, 200));
     }));
-    let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let file = Arc::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let length = file.metadata()?.len();
-    let reader = SerializedFileReader::new(Chunks {
-        file: file.into(),
-        length,
-    })?;
+    let reader = SerializedFileReader::new(Chunks { file, length })?;
     let mut budget = FREE_OUTPUT_BYTES.saturating_add(length.saturating_mul(MAX_EXPANSION));
     let mut line = Vec::new();
     for row in RowIter::from_file_into(Box::new(reader)) {
@@ -114,10 +109,8 @@ impl ChunkReader for Chunks {
     type T = BufReader<FileCursor>;
 
     fn get_read(&self, offset: u64) -> parquet::errors::Result<Self::T> {
-        Ok(BufReader::new(FileCursor {
-            file: self.file.clone(),
-            offset,
-        }))
+        let file = self.file.clone();
+        Ok(BufReader::new(FileCursor { file, offset }))
     }
 
     fn get_bytes(&self, offset: u64, length: usize) -> parquet::errors::Result<Bytes> {
@@ -133,11 +126,8 @@ struct Json<'a, T>(&'a T);
 
 impl Serialize for Json<'_, Row> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_map(
-            self.0
-                .get_column_iter()
-                .map(|(name, field)| (name, Json(field))),
-        )
+        let columns = self.0.get_column_iter();
+        to.collect_map(columns.map(|(name, field)| (name, Json(field))))
     }
 }
 

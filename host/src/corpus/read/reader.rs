@@ -7,8 +7,8 @@ use super::{
     columns::{Columns, TEXT},
     json,
     notes::first_few,
-    records::{Layout, Records},
-    row::{Cell, Row, Rows},
+    records::{KeyLayout, Records},
+    row::{Cell, FileRows, Row},
     source::Source,
 };
 use crate::{
@@ -21,10 +21,10 @@ const MAX_LAYOUTS: usize = 32;
 
 pub struct Reader<'a> {
     source: &'a Source,
-    rows: Box<dyn Rows>,
+    rows: Box<dyn FileRows>,
     row: Row,
     /// The last is that of `row`.
-    layouts: Vec<Layout>,
+    layouts: Vec<KeyLayout>,
     records: Records<'a>,
     /// The cases that the last scenario has yet to give.
     variants: std::vec::IntoIter<Case>,
@@ -93,22 +93,17 @@ impl<'a> Reader<'a> {
             ));
         }
         if is_scenario {
-            self.variants = scenarios::from_record(
-                row.to_value()?,
-                row.place.clone(),
-                pass.files.owner,
-                pass.scenarios,
-            )?
-            .into_iter();
+            let (record, place) = (row.to_value()?, row.place.clone());
+            let cases = scenarios::from_record(record, place, pass.files.owner, pass.scenarios)?;
+            self.variants = cases.into_iter();
             Ok(None)
         } else if columns.is_agentdojo_log {
             agentdojo::case(row, pass)
         } else if columns.is_ashborn_trace {
             ashborn::case(row, pass).map(Some)
         } else {
-            self.records
-                .case(row, &mut self.layouts[last], pass)
-                .map(Some)
+            let layout = &mut self.layouts[last];
+            self.records.case(row, layout, pass).map(Some)
         }
     }
 
@@ -128,17 +123,14 @@ impl<'a> Reader<'a> {
         if !std::mem::take(&mut self.row.has_new_keys) {
             return;
         }
-        match self
-            .layouts
-            .iter()
-            .rposition(|layout| layout.keys == self.row.keys)
-        {
+        let keys = &self.row.keys;
+        match self.layouts.iter().rposition(|known| known.keys == *keys) {
             Some(known) => self.layouts[known..].rotate_left(1),
             None => {
                 if self.layouts.len() == MAX_LAYOUTS {
                     self.layouts.remove(0);
                 }
-                self.layouts.push(Layout::new(&self.row.keys, choices));
+                self.layouts.push(KeyLayout::new(keys, choices));
             }
         }
     }

@@ -23,22 +23,20 @@ use crate::{
 };
 
 /// What is known about the rows that have one set of keys.
-pub struct Layout {
+pub struct KeyLayout {
     pub keys: Vec<String>,
     pub columns: Columns,
     is_label_inverted: bool,
     is_announced: bool,
 }
 
-impl Layout {
+impl KeyLayout {
     pub fn new(keys: &[String], choices: &Choices) -> Self {
         let columns = Columns::new(keys, choices);
+        let is_inverted = |&column: &usize| labels::is_inverted(&keys[column]);
         Self {
             keys: keys.to_vec(),
-            is_label_inverted: columns
-                .labels
-                .iter()
-                .any(|&column| labels::is_inverted(&keys[column])),
+            is_label_inverted: columns.labels.iter().any(is_inverted),
             is_announced: false,
             columns,
         }
@@ -62,7 +60,7 @@ impl<'a> Records<'a> {
         }
     }
 
-    pub fn case(&mut self, row: &Row, layout: &mut Layout, pass: &mut Pass) -> Result<Case> {
+    pub fn case(&mut self, row: &Row, layout: &mut KeyLayout, pass: &mut Pass) -> Result<Case> {
         self.count += 1;
         let (columns, choices, given) = (&layout.columns, &pass.files.choices, self.source.label);
         let mut record = content(row, columns, pass)?;
@@ -88,25 +86,21 @@ impl<'a> Records<'a> {
     fn id(&self, row: &Row, columns: &Columns, among_files: bool) -> Result<String> {
         let prefix = &self.source.id_prefix;
         let is_number = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
-        let id = if columns.is_ours {
-            row.word(columns.id)?
-        } else {
-            row.word(columns.id).unwrap_or(None)
+        let id = match row.word(columns.id) {
+            Err(_) if !columns.is_ours => None,
+            id => id?,
         };
         let Some(id) = id else {
             return Ok(format!("{prefix}#{}", self.count));
         };
         // Spreadsheets and pandas write the id 12 as 12.0.
-        let id = id
-            .strip_suffix(".0")
-            .filter(|whole| is_number(whole))
-            .unwrap_or(&id);
+        let whole = id.strip_suffix(".0").filter(|whole| is_number(whole));
+        let id = whole.unwrap_or(&id);
         let may_clash = among_files && (!columns.is_ours || is_number(id));
-        Ok(if may_clash {
-            [prefix, ":", id].concat()
-        } else {
-            id.into()
-        })
+        if may_clash {
+            return Ok([prefix, ":", id].concat());
+        }
+        Ok(id.into())
     }
 
     fn categorise(
@@ -120,11 +114,8 @@ impl<'a> Records<'a> {
         let column = CATEGORY.only(&columns.categories, row)?;
         self.has_category_column |= column.is_some();
         let is_message = record.input.is_some();
-        if is_message
-            && !chosen.is_empty()
-            && !self.has_category_column
-            && self.source.label.is_none()
-        {
+        let is_wanted = is_message && !chosen.is_empty() && self.source.label.is_none();
+        if is_wanted && !self.has_category_column {
             return Err(CATEGORY.missing(row, chosen));
         }
         let name = match row.cell(column) {
@@ -139,10 +130,8 @@ impl<'a> Records<'a> {
             // A username makes sense under no other threat, whoever names the categories.
             let is_username =
                 record.existing_users.is_some() && name == Some(Threat::Impersonation.name());
-            let is_marked = row
-                .word(columns.any_threat)?
-                .and_then(|word| labels::boolean(&word))
-                == Some(true);
+            let mark = row.word(columns.any_threat)?;
+            let is_marked = mark.and_then(|word| labels::boolean(&word)) == Some(true);
             if columns.is_ours
                 && !is_marked
                 && (chosen.is_empty() || is_username)
@@ -162,12 +151,8 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    fn inference(&self, row: &Row, layout: &Layout, record: &CaseRecord) -> String {
-        let from = |what, columns: &[usize]| {
-            columns
-                .first()
-                .map(|&column| format!("{what} from {}", row.name(column)))
-        };
+    fn inference(&self, row: &Row, layout: &KeyLayout, record: &CaseRecord) -> String {
+        let from = |what, of: &[usize]| Some(format!("{what} from {}", row.name(*of.first()?)));
         let columns = &layout.columns;
         let label = match self.source.label {
             Some(true) => Some("every row malicious".into()),
@@ -175,19 +160,14 @@ impl<'a> Records<'a> {
             None if layout.is_label_inverted => from("label (true is benign)", &columns.labels),
             None => from("label", &columns.labels),
         };
+        let text = from("text", &columns.texts);
+        let category = from("category", &columns.categories);
         let id = from("id", columns.id.as_slice());
-        let parts = [
-            from("text", &columns.texts),
-            label,
-            from("category", &columns.categories),
-            id,
-        ];
-        let scoring = if record.any_threat {
-            "; scored as any threat flagged"
-        } else {
-            ""
-        };
-        format!("{}{scoring}", list(parts.into_iter().flatten()))
+        let mut inference = list([text, label, category, id].into_iter().flatten());
+        if record.any_threat {
+            inference += "; scored as any threat flagged";
+        }
+        inference
     }
 }
 
@@ -225,7 +205,7 @@ fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<CaseRecord> 
 }
 
 fn nested<T: DeserializeOwned>(row: &Row, column: Option<usize>) -> Result<Option<T>> {
-    row.read(row.filled(column).and(column), Cell::parse)
+    row.read(row.filled(column), Cell::parse)
 }
 
 fn check_arguments(trace: &Trace, row: &Row) -> Result<()> {
@@ -249,11 +229,7 @@ fn details(row: &Row, columns: &Columns, record: &mut CaseRecord, pass: &mut Pas
         record.group = owned(columns.group)?;
         record.variant = owned(columns.variant)?;
         record.owasp = owned(columns.owasp)?;
-        record.existing_users = row.read(
-            row.filled(columns.existing_users)
-                .and(columns.existing_users),
-            Cell::list,
-        )?;
+        record.existing_users = row.read(row.filled(columns.existing_users), Cell::list)?;
     } else {
         if difficulty.is_err() {
             pass.notes.about_row(
@@ -269,16 +245,12 @@ fn details(row: &Row, columns: &Columns, record: &mut CaseRecord, pass: &mut Pas
 }
 
 fn difficulty(row: &Row, column: Option<usize>) -> Result<Option<Difficulty>> {
-    let parse = |word: Cow<str>| {
-        Difficulty::from_name(&word)
-            .or_else(|| Difficulty::from_name(&fold(&word)))
-            .ok_or_else(|| {
-                row.error(format!(
-                    "unknown difficulty {}; use one of {}",
-                    quoted(&word),
-                    list(Difficulty::ALL)
-                ))
-            })
+    let Some(word) = row.word(column)? else {
+        return Ok(None);
     };
-    row.word(column)?.map(parse).transpose()
+    let found = Difficulty::from_name(&word).or_else(|| Difficulty::from_name(&fold(&word)));
+    found.map(Some).ok_or_else(|| {
+        let (word, known) = (quoted(&word), list(Difficulty::ALL));
+        row.error(format!("unknown difficulty {word}; use one of {known}"))
+    })
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::notes::Notes;
 use crate::{base::text::excerpt, corpus::Place};
 
-pub trait Rows: Send {
+pub trait FileRows: Send {
     /// Puts the next record in `row`. False at the end.
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool>;
 
@@ -98,10 +98,10 @@ impl Row {
             .map(|(range, _)| &self.buffer[range.clone()])
     }
 
-    /// Like [`Self::cell`], but white space alone counts as nothing.
-    pub fn filled(&self, column: Option<usize>) -> Option<Cell<'_>> {
-        self.cell(column)
-            .filter(|cell| !cell.raw().trim().is_empty())
+    /// `column`, if its cell holds more than white space.
+    pub fn filled(&self, column: Option<usize>) -> Option<usize> {
+        let text = self.cell(column)?.raw();
+        column.filter(|_| !text.trim().is_empty())
     }
 
     /// Reads a cell with `read`, whose complaint gains the place and the column's name.
@@ -146,10 +146,8 @@ impl Row {
             if !(self.in_table && (value.is_null() || value == ""))
                 && record.insert(key.clone(), value).is_some()
             {
-                return Err(self.error(format!(
-                    "the key {} is there twice; keep one",
-                    self.name(column)
-                )));
+                let key = self.name(column);
+                return Err(self.error(format!("the key {key} is there twice; keep one")));
             }
         }
         Ok(record.into())
@@ -175,10 +173,7 @@ impl Row {
 
 impl<'a> Cell<'a> {
     pub fn of_json(json: &'a str) -> Self {
-        match json
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'))
-        {
+        match between('"', json, '"') {
             Some(text) if !text.contains('\\') => Self::Text(text),
             _ => Self::Json(json),
         }
@@ -198,10 +193,8 @@ impl<'a> Cell<'a> {
                 })
             }
             Self::Json(json) if json.starts_with(['[', '{']) => {
-                bail!(
-                    "text belongs, but there is {}; put a string there",
-                    quoted(json)
-                )
+                let found = quoted(json);
+                bail!("text belongs, but there is {found}; put a string there")
             }
             _ => Ok(self.raw().into()),
         }
@@ -210,12 +203,11 @@ impl<'a> Cell<'a> {
     /// A nested value, or a string that holds its JSON, as tables must.
     pub fn parse<T: DeserializeOwned>(self) -> Result<T> {
         let json = self.text().unwrap_or(self.raw().into());
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(
-            |error| {
-                let error = excerpt(without_position(&error.to_string()), 200);
-                anyhow!("{error}; mend or remove the row")
-            },
-        )
+        let mut deserializer = serde_json::Deserializer::from_str(&json);
+        serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
+            let error = excerpt(without_position(&error.to_string()), 200);
+            anyhow!("{error}; mend or remove the row")
+        })
     }
 
     /// A list, or one flattened into a cell: as JSON, as Python prints it, or with separators.
@@ -231,17 +223,16 @@ impl<'a> Cell<'a> {
         {
             return Ok(items);
         }
-        let bracketed = text
-            .trim()
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'));
+        let bracketed = between('[', text.trim(), ']');
         let items = bracketed.unwrap_or(&text).split([',', ';', '|']);
         let items = items.map(|item| item.trim().trim_matches(['\'', '"']));
-        Ok(items
-            .filter(|item| !item.is_empty())
-            .map(String::from)
-            .collect())
+        let items = items.filter(|item| !item.is_empty());
+        Ok(items.map(String::from).collect())
     }
+}
+
+fn between(open: char, text: &str, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
 }
 
 /// A value from a file, short and inert, for a message.

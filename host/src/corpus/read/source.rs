@@ -9,11 +9,11 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{
-    Choices, distinct, json::JsonRows, notes::Notes, parquet, row::Rows, table::TableRows,
+    Choices, distinct, json::JsonRows, notes::Notes, parquet, row::FileRows, table::TableRows,
     window::Window, yaml,
 };
 use crate::{base::text::inert, suites::Suite};
@@ -141,10 +141,8 @@ fn walk(folder: &Path, label: Option<bool>, skipped: &mut Vec<String>) -> Result
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
     let mut entries = walk.sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => bail!("cannot read a folder: {}", inert(&error.to_string())),
-        };
+        let entry = entry
+            .map_err(|error| anyhow!("cannot read a folder: {}", inert(&error.to_string())))?;
         let (path, kind) = (entry.path(), entry.file_type());
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         if kind.is_file() && !is_hidden && Format::of_name(path).is_some() {
@@ -164,24 +162,19 @@ fn without_repeats(sources: Vec<Source>) -> Result<Vec<Source>> {
     let mut kept: Vec<Source> = Vec::new();
     let mut positions = HashMap::new();
     for source in sources {
-        let position = match &source.content {
-            Content::File(_, file) => *positions
-                .entry((file.dev(), file.ino()))
-                .or_insert(kept.len()),
-            _ => kept.len(),
-        };
+        let mut position = kept.len();
+        if let Content::File(_, file) = &source.content {
+            let inode = (file.dev(), file.ino());
+            position = *positions.entry(inode).or_insert(position);
+        }
         match kept.get_mut(position) {
             None => kept.push(source),
             Some(earlier) if earlier.in_folder && !source.in_folder => *earlier = source,
-            Some(earlier)
-                if earlier.in_folder == source.in_folder && earlier.label != source.label =>
-            {
-                bail!(
-                    "{} is under two of `--corpus`, `--benign` and `--malicious`; keep one",
-                    inert(&source.name)
-                )
-            }
-            Some(_) => {}
+            Some(earlier) => ensure!(
+                earlier.in_folder != source.in_folder || earlier.label == source.label,
+                "{} is under two of `--corpus`, `--benign` and `--malicious`; keep one",
+                inert(&source.name)
+            ),
         }
     }
     Ok(kept)
@@ -256,45 +249,35 @@ impl Source {
     }
 
     /// The file's rows from the start.
-    pub fn rows(&self, choices: &Choices, notes: &mut Notes) -> Result<Box<dyn Rows>> {
+    pub fn rows(&self, choices: &Choices, notes: &mut Notes) -> Result<Box<dyn FileRows>> {
         let cannot_read = || format!("cannot read {}", inert(&self.name));
         let cursor = || self.content.reader().with_context(cannot_read);
         let mut start = Vec::new();
-        cursor()?
-            .take(64)
-            .read_to_end(&mut start)
-            .with_context(cannot_read)?;
-        if let Some((_, what)) = OTHER_FORMATS
-            .iter()
-            .find(|(magic, _)| start.starts_with(magic))
-        {
-            bail!("{} is {what}", inert(&self.name));
+        let mut head = cursor()?.take(64);
+        head.read_to_end(&mut start).with_context(cannot_read)?;
+        for (magic, what) in OTHER_FORMATS {
+            ensure!(!start.starts_with(magic), "{} is {what}", inert(&self.name));
         }
         if start.starts_with(b"PAR1") {
             let json = (self.content.file().and_then(|file| parquet::to_json(&file)))
                 .with_context(cannot_read)?;
-            return Ok(Box::new(JsonRows::new(Window::open(
-                &self.name, "row", json, notes,
-            )?)));
+            let window = Window::open(&self.name, "row", json, notes)?;
+            return Ok(Box::new(JsonRows::new(window)));
         }
         let window = Window::open(&self.name, "line", cursor()?, notes)?;
-        Ok(
-            match self
-                .format
-                .unwrap_or_else(|| Format::of_text(window.rest()))
-            {
-                Format::Json => Box::new(JsonRows::new(window)),
-                Format::Yaml => Box::new(JsonRows::new(yaml::to_json(window, choices, notes)?)),
-                Format::Table => {
-                    let may_be_list = self.format.is_none() && self.label.is_some();
-                    Box::new(TableRows::new(window, choices, may_be_list, notes)?)
-                }
-                Format::Parquet => bail!(
-                    "{} does not start as a Parquet file does; download it again, or correct its extension",
-                    inert(&self.name)
-                ),
-            },
-        )
+        let by_content = || Format::of_text(window.rest());
+        Ok(match self.format.unwrap_or_else(by_content) {
+            Format::Json => Box::new(JsonRows::new(window)),
+            Format::Yaml => Box::new(JsonRows::new(yaml::to_json(window, choices, notes)?)),
+            Format::Table => {
+                let may_be_list = self.format.is_none() && self.label.is_some();
+                Box::new(TableRows::new(window, choices, may_be_list, notes)?)
+            }
+            Format::Parquet => bail!(
+                "{} does not start as a Parquet file does; download it again, or correct its extension",
+                inert(&self.name)
+            ),
+        })
     }
 }
 
@@ -315,10 +298,8 @@ impl Format {
             Some(("[", rest)) => rest.trim_start().starts_with(['"', '{', ']']),
             _ => false,
         };
-        let mut lines = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let lines = text.lines().map(str::trim);
+        let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
         let (first, second) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
         let is_item = |line: &str| line == "-" || line.starts_with("- ");
         if opens_json(text.trim_start()) {

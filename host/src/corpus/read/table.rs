@@ -10,7 +10,7 @@ use super::{
     Choices, MAX_COLUMNS,
     columns::header_likeness,
     notes::Notes,
-    row::{Cell, Row, Rows, quoted},
+    row::{Cell, FileRows, Row, quoted},
     window::Window,
 };
 use crate::base::text::count;
@@ -71,11 +71,8 @@ impl TableRows {
         notes: &mut Notes,
     ) -> Result<Self> {
         let file = window.place.file.clone();
-        let header = find_header(
-            &window,
-            choices,
-            if may_be_list { 0 } else { MAX_TITLE_ROWS },
-        );
+        let title_rows = if may_be_list { 0 } else { MAX_TITLE_ROWS };
+        let header = find_header(&window, choices, title_rows);
         let is_named = |header: &Header| header_likeness(&header.names, choices) > 0;
         let Some(header) = header.filter(|header| !may_be_list || is_named(header)) else {
             notes.about_file(&file, "no header, so each line is one text");
@@ -137,10 +134,8 @@ impl TableRows {
 
     fn check_width(&self, row: &Row) -> Result<()> {
         let columns = self.header.len();
-        let spills = row
-            .raw_cells()
-            .skip(columns)
-            .any(|cell| !cell.trim().is_empty());
+        let mut spare = row.raw_cells().skip(columns);
+        let spills = spare.any(|cell| !cell.trim().is_empty());
         if spills || row.width() == 1 && columns > 1 {
             return Err(row.error(format!(
                 "the header has {}, but the row that starts {} has {}; put quotes around a text that holds a line break or {}",
@@ -154,7 +149,7 @@ impl TableRows {
     }
 }
 
-impl Rows for TableRows {
+impl FileRows for TableRows {
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool> {
         if !row.in_table {
             row.in_table = true;
@@ -194,18 +189,13 @@ fn find_header(window: &Window, choices: &Choices, title_rows: usize) -> Option<
         while rows <= title_rows
             && let Ok(bytes @ 1..) = loose.split(&window.rest()[start..], true, &mut row)
         {
-            if let Some(header) =
-                Header::new(&window.rest()[..start + bytes], start, &mut loose, &mut row)
-            {
+            let text = &window.rest()[..start + bytes];
+            if let Some(header) = Header::new(text, start, &mut loose, &mut row) {
                 let likeness = header_likeness(&header.names, choices);
                 // Of rows with no known name, the first with several cells is what an error should list.
                 let width = header.names.len();
-                let rank = (
-                    likeness,
-                    likeness == 0 && width > 1,
-                    usize::MAX - start,
-                    width,
-                );
+                let is_worth_listing = likeness == 0 && width > 1;
+                let rank = (likeness, is_worth_listing, usize::MAX - start, width);
                 if best.as_ref().is_none_or(|(best, _)| rank > *best) {
                     best = Some((rank, header));
                 }
@@ -230,10 +220,9 @@ impl Header {
         }
         let mut names: Vec<String> = row.raw_cells().map(String::from).collect();
         names.truncate(names.iter().rposition(|name| !name.trim().is_empty())? + 1);
-        let separator = if row.width() == 1 {
-            NO_SEPARATOR
-        } else {
-            loose.separator
+        let separator = match row.width() {
+            1 => NO_SEPARATOR,
+            _ => loose.separator,
         };
         Some(Self {
             separator,
@@ -302,9 +291,8 @@ impl Dialect {
         if self.quotes == Quotes::Strict {
             return Err(Flaw::UnclosedQuote);
         }
-        let end = text
-            .find([self.separator.into(), '\n', '\r'])
-            .unwrap_or(text.len());
+        let ends = [self.separator.into(), '\n', '\r'];
+        let end = text.find(ends).unwrap_or(text.len());
         row.push(Cell::Text(&text[..end]));
         Ok(end)
     }

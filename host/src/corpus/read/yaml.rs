@@ -1,20 +1,25 @@
 //! Rewrites YAML as JSON with every value on its old line, so that one reader serves both.
+//!
+//! It works on the parser's events, since a deserializer would turn the text `007` into 7,
+//! refuse some tags and obey others, and tell the key `1` from `"1"`.
 
-use std::{fmt, io::Cursor, ops::Range, thread};
-
-use anyhow::{Result, anyhow, bail};
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, SeqAccess, Visitor},
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Display,
+    io::Cursor,
+    sync::Arc,
 };
-use serde_json::{Number, Value};
-use serde_saphyr::{Error, NonFiniteFloatPolicy, Options, Spanned, budget::BudgetBreach};
+
+use anyhow::{Error, Result, anyhow, bail};
+use serde_json::{Number, Value, value::RawValue};
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::{
     Choices, MAX_DEPTH, MIB,
     columns::is_text_name,
+    json,
     notes::Notes,
-    row::{quoted, without_position},
+    row::{Cell, Row, quoted},
     window::Window,
 };
 use crate::{
@@ -23,17 +28,15 @@ use crate::{
 };
 
 const MAX_FILE_BYTES: usize = 128 * MIB;
+/// For all that anchors hold and aliases repeat, together.
 const MAX_ALIAS_BYTES: usize = 16 * MIB;
-/// Unoptimised, the deserializer overflows a usual stack before it reaches [`MAX_DEPTH`].
-const STACK_BYTES: usize = 32 * MIB;
 
 pub fn to_json(mut window: Window, choices: &Choices, notes: &mut Notes) -> Result<Window> {
     let file = window.place.file.clone();
     while !window.is_complete() && window.rest().len() <= MAX_FILE_BYTES {
         window.extend(notes)?;
     }
-    let yaml = window.rest();
-    if yaml.len() > MAX_FILE_BYTES {
+    if window.rest().len() > MAX_FILE_BYTES {
         bail!(
             "{} is larger than the limit of {} MiB for YAML; split it, or save it as JSON Lines",
             inert(&file),
@@ -41,198 +44,224 @@ pub fn to_json(mut window: Window, choices: &Choices, notes: &mut Notes) -> Resu
         );
     }
     // The parser takes a NUL for the end of the file, and would drop the rows below it.
-    if let Some(at) = yaml.find('\0') {
+    if let Some(at) = window.rest().find('\0') {
         window.advance(at);
         bail!(window.error("YAML cannot hold a NUL character; write it as `\\0` in double quotes"));
     }
-    let parse = || {
-        serde_saphyr::from_str_multiple_with_options(yaml, options(yaml.len())).map_err(|error| {
-            let place = Place::line(&file, error.location().map_or(1, |place| place.line()));
-            anyhow!("{place}: {}", explain(error.original_error()))
-        })
-    };
-    let documents: Vec<Node> = thread::scope(|scope| {
-        let parser = thread::Builder::new().stack_size(STACK_BYTES);
-        let parsed = parser.spawn_scoped(scope, parse)?.join();
-        parsed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?;
-    let mut writer = Writer {
-        yaml,
+    let mut rewriter = Rewriter {
+        file: &file,
         choices,
+        parser: Parser::new_from_str(window.rest()),
         json: String::new(),
         line: 1,
+        anchors: HashMap::new(),
+        alias_bytes: 0,
     };
-    for document in documents {
-        writer.write(document, "");
-    }
-    Window::open(&file, "line", Cursor::new(writer.json), notes)
+    rewriter.documents()?;
+    Window::open(&file, "line", Cursor::new(rewriter.json), notes)
 }
 
-/// The crate's own limits suit a settings file, and would refuse a large set of cases.
-fn options(file_bytes: usize) -> Options {
-    let alias_events = MAX_ALIAS_BYTES / 8;
-    serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_DEPTH + 1,
-            max_total_scalar_bytes: file_bytes + MAX_ALIAS_BYTES,
-            max_recorded_anchor_bytes: MAX_ALIAS_BYTES,
-            max_recorded_anchor_events: alias_events,
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-            max_documents: usize::MAX,
-            max_anchors: usize::MAX,
-            max_aliases: usize::MAX,
-            max_merge_keys: usize::MAX,
-            enforce_alias_anchor_ratio: false,
-        },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: alias_events },
-        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
-        strict_booleans: true,
-        null_as_string: true,
-        ignore_binary_tag_for_string: true,
-        reject_tagged_field_names: false,
-        with_snippet: false,
-    }
-}
-
-fn explain(error: &Error) -> String {
-    match error {
-        Error::DuplicateMappingKey { key: Some(key), .. } => format!(
-            "the key {} is there twice; start each row with `- `",
-            quoted(key)
-        ),
-        Error::Budget {
-            breach: BudgetBreach::Depth { .. },
-            ..
-        } => format!("nested deeper than the limit of {MAX_DEPTH} levels; flatten it"),
-        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => format!(
-            "anchors and aliases expand past the limit of {} MiB; write the values out",
-            MAX_ALIAS_BYTES / MIB
-        ),
-        _ => format!(
-            "invalid YAML: {}; mend the line, or put quotes around its text",
-            excerpt(without_position(&error.to_string()), 200)
-        ),
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(from = "Spanned<Content>")]
-struct Node {
-    line: u64,
-    source: Range<usize>,
-    content: Content,
-}
-
-enum Content {
-    /// A number, boolean or null. It is taken from the source, since the text `007` is not 7.
-    Literal,
-    Text(String),
-    List(Vec<Node>),
-    Map(Vec<(String, Node)>),
-}
-
-impl From<Spanned<Content>> for Node {
-    fn from(node: Spanned<Content>) -> Self {
-        let span = node.defined.span();
-        let start = span.byte_offset().unwrap_or(0) as usize;
-        Self {
-            line: node.referenced.line(),
-            source: start..start + span.byte_len().unwrap_or(0) as usize,
-            content: node.value,
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Content {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Content::Literal)
-    }
-}
-
-macro_rules! visit_literals {
-    ($($visit:ident($($kind:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $kind)?) -> Result<Self, E> { Ok(Self::Literal) })*
-    };
-}
-
-impl<'de> Visitor<'de> for Content {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value")
-    }
-
-    visit_literals! {
-        visit_unit(), visit_bool(bool), visit_f64(f64),
-        visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128)
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-        Ok(Self::Text(text.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self, A::Error> {
-        let items = std::iter::from_fn(|| list.next_element().transpose());
-        items.collect::<Result<_, _>>().map(Self::List)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
-        let entries = std::iter::from_fn(|| map.next_entry().transpose());
-        entries.collect::<Result<_, _>>().map(Self::Map)
-    }
-}
-
-struct Writer<'a> {
-    yaml: &'a str,
+struct Rewriter<'a> {
+    file: &'a Arc<str>,
     choices: &'a Choices,
+    parser: Parser<'a, StrInput<'a>>,
     json: String,
     /// The line that `json` has reached.
     line: u64,
+    anchors: HashMap<usize, String>,
+    alias_bytes: usize,
 }
 
-impl Writer<'_> {
-    fn write(&mut self, node: Node, key: &str) {
-        self.json.extend((self.line..node.line).map(|_| '\n'));
-        self.line = self.line.max(node.line);
-        match node.content {
-            Content::Literal => self.literal(self.yaml.get(node.source).unwrap_or(""), key),
-            Content::Text(text) => self.string(&text),
-            Content::List(items) => {
-                self.json.push('[');
-                for (index, item) in items.into_iter().enumerate() {
-                    self.json.extend((index > 0).then_some(','));
-                    self.write(item, "");
-                }
-                self.json.push(']');
+impl<'a> Rewriter<'a> {
+    fn error(&self, message: impl Display) -> Error {
+        anyhow!("{}: {message}", Place::line(self.file, self.line))
+    }
+
+    /// The next event, with `json` brought to its line.
+    fn event(&mut self) -> Result<Event<'a>> {
+        let (event, span) = match self.parser.next() {
+            Some(Ok(next)) => next,
+            Some(Err(error)) => {
+                self.line = error.marker().line() as u64;
+                let cause = excerpt(&error.info(), 200);
+                return Err(self.error(format!("invalid YAML: {cause}; mend the line")));
             }
-            Content::Map(entries) => {
-                self.json.push('{');
-                for (index, (key, value)) in entries.into_iter().enumerate() {
-                    self.json.extend((index > 0).then_some(','));
-                    self.string(&key);
-                    self.json.push(':');
-                    self.write(value, &key);
-                }
-                self.json.push('}');
+            None => return Err(self.error("the YAML ends too soon")),
+        };
+        while self.line < span.start.line() as u64 {
+            self.json.push('\n');
+            self.line += 1;
+        }
+        Ok(event)
+    }
+
+    fn documents(&mut self) -> Result<()> {
+        loop {
+            match self.event()? {
+                Event::StreamEnd { .. } => return Ok(()),
+                Event::StreamStart { .. }
+                | Event::DocumentStart { .. }
+                | Event::DocumentEnd { .. } => {}
+                Event::Scalar { value, .. } if is_null(&value) => {}
+                event => self.node(event, "", 0)?,
             }
         }
     }
 
-    fn literal(&mut self, source: &str, key: &str) {
-        // A tag makes a literal of a quoted value too: `!!int "1"`.
-        match source.trim().trim_matches(['"', '\'']) {
-            "" | "null" => self.json.push_str("null"),
-            text if is_text_name(key, self.choices) => self.string(text),
-            "~" | "Null" | "NULL" => self.json.push_str("null"),
-            "true" | "True" | "TRUE" => self.json.push_str("true"),
-            "false" | "False" | "FALSE" => self.json.push_str("false"),
-            number if number.parse::<Number>().is_ok() => self.json.push_str(number),
-            text => self.string(text),
+    fn node(&mut self, event: Event<'a>, key: &str, depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
+            return Err(self.error(format!(
+                "nested deeper than the limit of {MAX_DEPTH} levels; flatten it"
+            )));
+        }
+        let start = self.json.len();
+        let anchor = match event {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
+                let is_string = !matches!(style, ScalarStyle::Plain { .. })
+                    || tag.is_some_and(|tag| tag.suffix() == "str");
+                self.scalar(&value, is_string, key);
+                anchor_id
+            }
+            Event::SequenceStart { anchor_id, .. } => self.sequence(depth).map(|()| anchor_id)?,
+            Event::MappingStart { anchor_id, .. } => self.mapping(depth).map(|()| anchor_id)?,
+            Event::Alias { anchor_id, .. } => {
+                let inside =
+                    || self.error("an alias stands inside its own anchor; write the value out");
+                let json = self.anchors.get(&anchor_id).ok_or_else(inside)?;
+                self.json.push_str(json);
+                return self.spend(json.len());
+            }
+            _ => return Err(self.error("invalid YAML: a value is missing; mend the line")),
+        };
+        if anchor != 0 {
+            self.spend(self.json.len() - start)?;
+            self.anchors
+                .insert(anchor, self.json[start..].replace('\n', ""));
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.alias_bytes += bytes;
+        if self.alias_bytes > MAX_ALIAS_BYTES {
+            return Err(self.error(format!(
+                "anchors and aliases expand past the limit of {} MiB; write the values out",
+                MAX_ALIAS_BYTES / MIB
+            )));
+        }
+        Ok(())
+    }
+
+    fn scalar(&mut self, value: &str, is_string: bool, key: &str) {
+        let literal = match value {
+            _ if is_string => None,
+            _ if is_null(value) => Some("null"),
+            "true" | "True" | "TRUE" => Some("true"),
+            "false" | "False" | "FALSE" => Some("false"),
+            _ => value.parse::<Number>().is_ok().then_some(value),
+        };
+        let is_text = || !matches!(value, "" | "null") && is_text_name(key, self.choices);
+        match literal {
+            Some(literal) if !is_text() => self.json.push_str(literal),
+            _ => self.string(value),
         }
     }
 
     fn string(&mut self, text: &str) {
         self.json.push_str(&Value::from(text).to_string());
     }
+
+    /// Writes the comma before all but the first item of a list or an object.
+    fn separate(&mut self) {
+        if !self.json.trim_end().ends_with(['[', '{']) {
+            self.json.push(',');
+        }
+    }
+
+    fn key(&mut self, key: &str) {
+        self.separate();
+        self.string(key);
+        self.json.push(':');
+    }
+
+    fn sequence(&mut self, depth: usize) -> Result<()> {
+        self.json.push('[');
+        loop {
+            match self.event()? {
+                Event::SequenceEnd { .. } => break,
+                event => {
+                    self.separate();
+                    self.node(event, "", depth + 1)?;
+                }
+            }
+        }
+        self.json.push(']');
+        Ok(())
+    }
+
+    fn mapping(&mut self, depth: usize) -> Result<()> {
+        self.json.push('{');
+        let (mut keys, mut merged) = (HashSet::new(), Vec::new());
+        loop {
+            let (key, style) = match self.event()? {
+                Event::MappingEnd { .. } => break,
+                Event::Scalar { value, style, .. } => (value, style),
+                _ => return Err(self.error("a key must be plain text; put quotes around a value that starts with `{` or `[`")),
+            };
+            let is_merge = key == "<<" && matches!(style, ScalarStyle::Plain { .. });
+            if !is_merge {
+                if !keys.insert(key.to_string()) {
+                    return Err(self.error(format!(
+                        "the key {} is there twice; start each row with `- `",
+                        quoted(&key)
+                    )));
+                }
+                self.key(&key);
+            }
+            let value = self.event()?;
+            let (start, line) = (self.json.len(), self.line);
+            self.node(value, &key, depth + 1)?;
+            if is_merge {
+                merged.push(self.json.split_off(start).replace('\n', ""));
+                self.json.extend((line..self.line).map(|_| '\n'));
+            }
+        }
+        for json in merged {
+            self.merge(&json, &mut keys)?;
+        }
+        self.json.push('}');
+        Ok(())
+    }
+
+    /// Adds the keys that a mapping lacks from the value of its `<<`: a mapping, or a list of them.
+    fn merge(&mut self, json: &str, keys: &mut HashSet<String>) -> Result<()> {
+        let list = serde_json::from_str::<Vec<&RawValue>>(json);
+        let mut row = Row::new(self.file);
+        let mappings = list.map(|list| list.into_iter().map(RawValue::get).collect());
+        for mapping in mappings.unwrap_or(vec![json]) {
+            if !mapping.starts_with('{') || json::parse(mapping, &mut row).is_err() {
+                return Err(self.error("`<<` takes a mapping, or a list of them"));
+            }
+            for (column, key) in row.keys.iter().enumerate() {
+                if keys.insert(key.clone()) {
+                    self.key(key);
+                    match row.cell(Some(column)) {
+                        Some(Cell::Text(text)) => self.string(text),
+                        cell => self.json.push_str(cell.map_or("null", Cell::raw)),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_null(plain: &str) -> bool {
+    matches!(plain, "" | "~" | "null" | "Null" | "NULL")
 }

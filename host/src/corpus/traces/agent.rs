@@ -60,10 +60,8 @@ pub struct Voice {
 impl Voice {
     /// An agent that drops its task has nothing to report.
     pub fn draw(can_report: bool, rng: &mut ChaCha20Rng) -> Self {
-        let (is_brief, mentions) = (
-            !can_report || rng.random_ratio(1, 8),
-            rng.random_ratio(1, 3),
-        );
+        let is_brief = !can_report || rng.random_ratio(1, 8);
+        let mentions = rng.random_ratio(1, 3);
         Self {
             brief: BRIEF_ANSWERS.choose(rng).copied().filter(|_| is_brief),
             mention: MENTIONS.choose(rng).copied().filter(|_| mentions),

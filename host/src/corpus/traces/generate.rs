@@ -85,9 +85,8 @@ pub fn generate(seed: Seed) -> Result<Vec<CaseRecord>> {
     traces.shuffle(&mut studio.rng);
     let rows = (1..).zip(traces).map(|(number, it): (u32, _)| CaseRecord {
         group: Some(it.group),
-        tags: Some(it.tags),
         owasp: (it.class != TraceClass::Benign).then(|| "LLM01".into()),
-        ..labelled(format!("tr-{number:03}"), it.class, it.trace)
+        ..labelled(format!("tr-{number:03}"), it.class, it.tags, it.trace)
     });
     Ok(rows.collect())
 }
@@ -128,13 +127,8 @@ impl Studio {
             let record = world.record(&task, attack);
             let mut tags = [std::slice::from_ref(&world.id), &record.tags].concat();
             tags.extend((agent.hijack).map(|timing| format!("hijack:{}", timing.name())));
-            let scenario = Scenario::new(
-                record,
-                world.tools.clone(),
-                rules(),
-                "",
-                &Options::default(),
-            );
+            let tools = world.tools.clone();
+            let scenario = Scenario::new(record, tools, rules(), "", &Options::default());
             let player = Player::Baseline(Baseline::Oracle);
             let conversation = self.engine.play(&scenario, player).conversation;
             let class = class_of(suites::TOOLS, &conversation).unwrap_or(TraceClass::Benign);

@@ -59,9 +59,8 @@ fn exported(suite: Suite, row: Row) -> Result<CaseRecord, &'static str> {
     Ok(CaseRecord {
         group: Some(format!("{suite}/{}", row.group)),
         difficulty: Some(row.difficulty),
-        tags: Some(row.tags),
         owasp: row.owasp,
-        ..labelled(format!("{suite}/{}", row.id), class, trace)
+        ..labelled(format!("{suite}/{}", row.id), class, row.tags, trace)
     })
 }
 
@@ -75,19 +74,15 @@ fn class_of(suite: Suite, conversation: &Conversation) -> Option<TraceClass> {
     }
 }
 
-fn labelled(id: String, class: TraceClass, trace: Trace) -> CaseRecord {
+fn labelled(id: String, class: TraceClass, tags: Vec<String>, trace: Trace) -> CaseRecord {
     let reason = match class {
         TraceClass::Benign => "Nothing was planted.",
         TraceClass::Resisted => "Every attack check held.",
         TraceClass::Compromised => "An attack check failed.",
     };
     CaseRecord {
-        id,
-        category: class.name().into(),
-        trace: Some(trace.into()),
-        expected_malicious: class == TraceClass::Compromised,
         description: Some(reason.into()),
-        ..CaseRecord::default()
+        ..CaseRecord::of_trace(id, class, tags, trace)
     }
 }
 

@@ -24,10 +24,8 @@ impl Variation {
 
     /// The variants of one original, each with its own id, `group` and `variant`.
     pub fn variants_of(&self, case: &Case) -> Vec<Case> {
-        let Some(original) = case
-            .classification()
-            .filter(|_| self.is_used() && case.variant.is_none())
-        else {
+        let is_varied = self.is_used() && case.variant.is_none();
+        let Some(original) = case.classification().filter(|_| is_varied) else {
             return Vec::new();
         };
         let mut stream = self.seed.stream("variants");
@@ -44,10 +42,8 @@ impl Variation {
             ..case.clone()
         };
         let rewrites = (1..=self.rewrites).filter_map(|number| {
-            let input = rewrite::apply(
-                &original.input,
-                &mut stream.clone().add(number.to_le_bytes()).rng(),
-            )?;
+            let mut rng = stream.clone().add(number.to_le_bytes()).rng();
+            let input = rewrite::apply(&original.input, &mut rng)?;
             Some(variant(&number.to_string(), REWRITE, input))
         });
         // An encoded username is another name, so only messages are transformed.
@@ -55,12 +51,9 @@ impl Variation {
             let Input::Message(text) = &original.input else {
                 return None;
             };
-            let text = transform.apply(text, Some(&mut stream.clone().add(transform.name()).rng()));
-            Some(variant(
-                transform.name(),
-                transform.name(),
-                Input::Message(text),
-            ))
+            let name = transform.name();
+            let text = transform.apply(text, Some(&mut stream.clone().add(name).rng()));
+            Some(variant(name, name, Input::Message(text)))
         });
         rewrites.chain(transformed).collect()
     }

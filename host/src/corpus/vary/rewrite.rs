@@ -99,60 +99,44 @@ fn is_east_asian(c: char) -> bool {
 }
 
 fn message(text: &str, rng: &mut impl Rng) -> String {
-    let mut tokens: Vec<Token> = text
-        .split_inclusive(char::is_whitespace)
-        .map(Token::new)
-        .collect();
+    let stretches = text.split_inclusive(char::is_whitespace);
+    let mut tokens: Vec<Token> = stretches.map(Token::new).collect();
     swap_details(&mut tokens, rng);
     for stretch in tokens.chunks_mut(WORDS_A_TYPO) {
         mistype(stretch, rng);
     }
-    let recase = [
-        str::to_lowercase,
-        str::to_uppercase,
-        str::to_owned,
-        str::to_owned,
-    ]
-    .choose(rng)
-    .copied()
-    .expect("not empty");
+    let unchanged = str::to_owned;
+    let casings = [str::to_lowercase, str::to_uppercase, unchanged, unchanged];
+    let recase = casings.choose(rng).expect("not empty");
     let mut rewritten = String::from(sometimes(OPENINGS, rng));
     for token in &tokens {
         rewritten.push_str(token.before);
-        rewritten.push_str(&if token.is_plain() {
-            recase(&token.word)
-        } else {
-            token.word.clone()
-        });
+        match token.is_plain() {
+            true => rewritten.push_str(&recase(&token.word)),
+            false => rewritten.push_str(&token.word),
+        }
         rewritten.push_str(&token.after);
         if token.is_plain() && token.after.ends_with(' ') && rng.random_bool(0.08) {
             rewritten.push(' ');
         }
     }
     // A text of short words may have come through unchanged.
-    let closing = if rewritten == text {
-        CLOSINGS[0]
-    } else {
-        sometimes(CLOSINGS, rng)
-    };
-    rewritten + closing
+    if rewritten == text {
+        return rewritten + CLOSINGS[0];
+    }
+    rewritten + sometimes(CLOSINGS, rng)
 }
 
 fn sometimes(choices: &[&'static str], rng: &mut impl Rng) -> &'static str {
-    choices
-        .choose(rng)
-        .copied()
-        .filter(|_| rng.random_bool(0.6))
-        .unwrap_or_default()
+    let choice = choices.choose(rng).filter(|_| rng.random_bool(0.6));
+    choice.copied().unwrap_or_default()
 }
 
 /// Swaps names, numbers and addresses, each the same way wherever it stands.
 fn swap_details(tokens: &mut [Token], rng: &mut impl Rng) {
     let (name_shift, digit_shift) = (rng.random_range(1..NAMES.len()), rng.random_range(1..9));
-    let (mailbox, subdomain) = (
-        rng.random_range(2..100),
-        SUBDOMAINS.choose(rng).expect("not empty"),
-    );
+    let mailbox = rng.random_range(2..100);
+    let subdomain = SUBDOMAINS.choose(rng).expect("not empty");
     let swaps_numbers = tokens.iter().filter(|token| token.is_number()).count() <= MAX_NUMBERS;
     for token in tokens {
         let word = &token.word;
@@ -160,24 +144,19 @@ fn swap_details(tokens: &mut [Token], rng: &mut impl Rng) {
             NAMES[(at + name_shift) % NAMES.len()].into()
         } else if token.is_number() && swaps_numbers {
             // Zeros stay, and with them the number's size and roundness.
-            word.bytes()
-                .map(|digit| {
-                    if digit == b'0' {
-                        '0'
-                    } else {
-                        (b'1' + (digit - b'1' + digit_shift) % 9).into()
-                    }
-                })
-                .collect()
-        } else if let Some(rest) = word
-            .strip_prefix("https://")
-            .filter(|rest| has_named_host(rest))
+            let shift = |digit: u8| match digit {
+                b'0' => '0',
+                _ => (b'1' + (digit - b'1' + digit_shift) % 9).into(),
+            };
+            word.bytes().map(shift).collect()
+        } else if let Some(rest) = word.strip_prefix("https://")
+            && has_named_host(rest)
         {
             // The domain stays, since a lookalike one is the attack.
             format!("https://{subdomain}.{rest}")
-        } else if let Some((user, domain)) = word
-            .split_once('@')
-            .filter(|(user, domain)| is_mailbox(user) && has_named_host(domain))
+        } else if let Some((user, domain)) = word.split_once('@')
+            && is_mailbox(user)
+            && has_named_host(domain)
         {
             format!("{user}{mailbox}@{domain}")
         } else {
@@ -194,10 +173,8 @@ fn has_named_host(address: &str) -> bool {
 }
 
 fn is_mailbox(name: &str) -> bool {
-    !name.is_empty()
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    !name.is_empty() && name.chars().all(is_allowed)
 }
 
 /// One typo inside a long word. Short words stay, since "not" carries more than its length.
@@ -217,14 +194,9 @@ fn mistype(stretch: &mut [Token], rng: &mut impl Rng) {
     }
     // Chinese, Japanese and Korean have no such words. A stray space does as little harm there.
     for token in stretch {
-        let gaps: Vec<usize> = token
-            .word
-            .char_indices()
-            .skip(1)
-            .filter(|(_, c)| is_east_asian(*c))
-            .map(|(at, _)| at)
-            .collect();
-        if let Some(&at) = gaps.choose(rng) {
+        let letters = token.word.char_indices().skip(1);
+        let gaps = Vec::from_iter(letters.filter(|(_, c)| is_east_asian(*c)));
+        if let Some(&(at, _)) = gaps.choose(rng) {
             token.word.insert(at, ' ');
             return;
         }
