@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{
-    destination::{Destination, OutputArgs},
+    destination::{Destination, OutputArgs, check_output},
     exit::{Exit, explain},
     gate_args::GateArgs,
 };
 use crate::{
     base::{
-        output::{check_not_input, check_writable, print, write_to},
+        output::{print, write_to},
         text::list,
     },
     compare::merge,
@@ -72,20 +72,10 @@ impl CompareCommand {
 impl CompareArgs {
     fn run(self) -> Result<()> {
         let output = self.output.as_deref();
-        if let Some(path) = output {
-            check_not_input(path, &self.results)?;
-            check_writable(path)?;
-        }
-        let all = self
-            .results
-            .iter()
-            .map(|path| Results::read(path))
-            .collect::<Result<Vec<_>>>()?;
-        let origins: Vec<String> = self
-            .results
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect();
+        check_output(output, &self.results)?;
+        let paths = || self.results.iter().map(PathBuf::as_path);
+        let all: Vec<_> = paths().map(Results::read).collect::<Result<_>>()?;
+        let origins = Vec::from_iter(paths().map(|path| path.display().to_string()));
         let Comparison { outline, unlike } = Comparison::of(&all, &origins)?;
         let by_extension = output.and_then(|path| formats::Format::of_path(path).ok());
         let text = match (self.format, by_extension) {

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{exit::Exit, selection_args::SelectionArgs, traces::TracesCommand};
+use super::{
+    destination::check_output, exit::Exit, selection_args::SelectionArgs, traces::TracesCommand,
+};
 use crate::{
     base::{
         Halt, Seed,
-        output::{check_not_input, check_writable, print, tell, write_to},
+        output::{print, tell, write_to},
         text::{count, excerpt, list},
     },
     corpus::{Body, CaseSpec, Query, Selection, check::Findings, native::CaseRecord, scenarios},
@@ -55,10 +57,7 @@ impl CorpusCommand {
                 .and_then(|(selection, seed)| check(&selection, seed)),
             Self::Export { output, cases } => {
                 let (spec, seed) = cases.spec()?;
-                if let Some(path) = &output {
-                    check_not_input(path, &spec.paths())?;
-                    check_writable(path)?;
-                }
+                check_output(output.as_deref(), &spec.paths())?;
                 // Read back without `--suite`, another suite's rows would pass for those of the usual one.
                 let (selection, _) = select(&(spec, seed), |suite| suite.runs_unasked)?;
                 export(&selection, output).map(|()| Exit::Success)
@@ -72,10 +71,8 @@ impl CorpusCommand {
 impl CaseArgs {
     fn spec(mut self) -> Result<(CaseSpec, SeedChoice)> {
         self.selection.add_files(self.paths);
-        Ok((
-            self.selection.spec()?,
-            self.selection.seed.unwrap_or_default(),
-        ))
+        let seed = self.selection.seed.unwrap_or_default();
+        Ok((self.selection.spec()?, seed))
     }
 }
 
@@ -109,13 +106,8 @@ fn check(selection: &Selection, seed: Seed) -> Result<Exit> {
     let findings = Findings::of(selection, seed)?;
     print(&overlaps(selection, &findings).terminal())?;
     if !findings.beat_oracle.is_empty() {
-        let ids = list(
-            findings
-                .beat_oracle
-                .iter()
-                .take(10)
-                .map(|id| excerpt(id, 60)),
-        );
+        let first = findings.beat_oracle.iter().take(10);
+        let ids = list(first.map(|id| excerpt(id, 60)));
         tell(format!(
             "error: the oracle does not pass {} ({ids}); see why with `host run --handler oracle`",
             count(findings.beat_oracle.len(), "scenario")

@@ -39,6 +39,13 @@ impl OutputArgs {
     }
 }
 
+/// For a command with one output, which is stdout if it has no path.
+pub fn check_output(output: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
+    let Some(path) = output else { return Ok(()) };
+    check_not_input(path, inputs)?;
+    check_writable(path)
+}
+
 pub struct Destination {
     redact: bool,
     output: Option<PathBuf>,
@@ -49,19 +56,16 @@ pub struct Destination {
 
 impl Destination {
     pub fn new(spec: &OutputSpec, has_several: bool, inputs: &[PathBuf]) -> Result<Self> {
-        let OutputSpec {
-            results: output,
-            reports,
-            redact,
-        } = spec.clone();
-        output
+        let output = spec.results.clone();
+        for path in output.iter().chain(&spec.reports) {
+            check_not_input(path, inputs)?;
+        }
+        let with_format = |path: &PathBuf| Ok((path.clone(), Format::of_path(path)?));
+        let reports: Vec<_> = spec
+            .reports
             .iter()
-            .chain(&reports)
-            .try_for_each(|path| check_not_input(path, inputs))?;
-        let reports = reports
-            .into_iter()
-            .map(|path| Format::of_path(&path).map(|format| (path, format)))
-            .collect::<Result<Vec<_>>>()?;
+            .map(with_format)
+            .collect::<Result<_>>()?;
         match &output {
             Some(file) if !has_several => check_writable(file)?,
             Some(folder) => {
@@ -83,7 +87,7 @@ impl Destination {
             check_writable(path)?;
         }
         Ok(Self {
-            redact,
+            redact: spec.redact,
             output,
             reports,
             has_several,
@@ -106,11 +110,7 @@ impl Destination {
         let mut reports = self.reports.clone();
         if self.has_several {
             for (path, _) in &mut reports {
-                let file = path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned();
+                let file = path.file_name().unwrap_or_default().display();
                 path.set_file_name(format!("{name}-{file}"));
             }
         }
@@ -118,9 +118,8 @@ impl Destination {
             Some(folder) if self.has_several => folder.join(format!("{name}.json")),
             Some(file) => file.clone(),
             None => {
-                let now = humantime::format_rfc3339_seconds(std::time::SystemTime::now())
-                    .to_string()
-                    .replace(['-', ':'], "");
+                let now = humantime::format_rfc3339_seconds(std::time::SystemTime::now());
+                let now = now.to_string().replace(['-', ':'], "");
                 let path = |stem: &str, extension: &str| {
                     Path::new(DEFAULT_FOLDER).join(format!("{stem}.{extension}"))
                 };
@@ -135,10 +134,8 @@ impl Destination {
         tell(format!("Wrote {}", json.display()));
         for (path, format) in reports {
             if let Err(error) = format.check(results) {
-                tell(format!(
-                    "warning: {} is not written: {error:#}",
-                    path.display()
-                ));
+                let path = path.display();
+                tell(format!("warning: {path} is not written: {error:#}"));
                 continue;
             }
             write_file(&path, |out| format.write(results, out))?;
@@ -153,13 +150,8 @@ fn file_stem(label: &str) -> String {
     let words = label
         .split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '.'))
         .map(|word| word.trim_matches('.'));
-    let stem: String = words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-")
-        .chars()
-        .take(100)
-        .collect();
+    let mut stem = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+    stem.truncate(100);
     if stem.is_empty() {
         "guest".into()
     } else {
@@ -169,14 +161,8 @@ fn file_stem(label: &str) -> String {
 
 /// The first of `name`, `name-2`, `name-3` and so on that is free.
 fn numbered(name: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
-    let mut candidates = (1..).map(|number| {
-        if number == 1 {
-            name.into()
-        } else {
-            format!("{name}-{number}")
-        }
-    });
-    candidates
-        .find(|name: &String| is_free(name))
-        .expect("the numbers do not end")
+    let later = (2..).map(|number| format!("{name}-{number}"));
+    let mut candidates = [name.to_owned()].into_iter().chain(later);
+    let free = candidates.find(|name| is_free(name));
+    free.expect("the numbers do not end")
 }

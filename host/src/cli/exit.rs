@@ -23,10 +23,16 @@ pub fn code(exit: Exit) -> u8 {
 
 /// Says each reason on stderr.
 pub fn explain(reasons: Vec<(Exit, String)>) -> Exit {
-    reasons
-        .into_iter()
-        .fold(Exit::Success, |exit, (reason, message)| {
-            tell(inert(&message));
-            exit.max(reason)
-        })
+    let mut exit = Exit::Success;
+    for (reason, message) in reasons {
+        tell(inert(&message));
+        exit = exit.max(reason);
+    }
+    exit
+}
+
+/// Says the error on stderr.
+pub fn fatal(error: anyhow::Error) -> Exit {
+    tell(format!("error: {error:#}"));
+    Exit::Fatal
 }

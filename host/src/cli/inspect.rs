@@ -31,10 +31,8 @@ pub struct InspectArgs {
 
 impl InspectArgs {
     pub fn run(self) -> Result<Exit> {
-        let conditions = Conditions::new(
-            Launcher::of_this_program(Halt::default())?,
-            self.compiler.compiler(),
-        );
+        let launcher = Launcher::of_this_program(Halt::default())?;
+        let conditions = Conditions::new(launcher, self.compiler.compiler());
         let inspection = Wasm::read(&self.guest).and_then(|wasm| {
             let name = excerpt(&Component::File(self.guest.clone()).name(), 100);
             let _progress = Progress::spinner(&format!("Compiling {name}"));
@@ -53,10 +51,8 @@ impl InspectArgs {
             Err(LoadError::Host(error) | LoadError::Unreachable(error)) => return Err(error),
         };
         Ok(problem.map_or(Exit::Success, |problem| {
-            tell(format!(
-                "error: {} is setup-incompatible: {problem}",
-                self.guest.display()
-            ));
+            let guest = self.guest.display();
+            tell(format!("error: {guest} is setup-incompatible: {problem}"));
             Exit::Incompatible
         }))
     }

@@ -54,23 +54,13 @@ struct Entry {
 pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entrant>> {
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
-        format!(
-            "{}, line {}",
-            path.display(),
-            1 + text
-                .bytes()
-                .take(offset)
-                .filter(|&byte| byte == b'\n')
-                .count()
-        )
+        let breaks = text.bytes().take(offset).filter(|&byte| byte == b'\n');
+        format!("{}, line {}", path.display(), 1 + breaks.count())
     };
     // Only the message: the full error quotes the line, which may hold a secret.
     let manifest: Manifest = toml::from_str(&text).map_err(|error| {
-        anyhow!(
-            "{}: {}; see docs/running.md",
-            place(error.span().map_or(0, |span| span.start)),
-            error.message()
-        )
+        let place = place(error.span().map_or(0, |span| span.start));
+        anyhow!("{place}: {}; see docs/running.md", error.message())
     })?;
     ensure!(
         !manifest.guest.is_empty(),
@@ -79,10 +69,8 @@ pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entrant>> {
     );
     let subject = |entry: Spanned<Entry>| {
         let start = entry.span().start;
-        entry
-            .into_inner()
-            .into_entrant(path, limits)
-            .with_context(|| place(start))
+        let entrant = entry.into_inner().into_entrant(path, limits);
+        entrant.with_context(|| place(start))
     };
     manifest.guest.into_iter().map(subject).collect()
 }
@@ -102,10 +90,8 @@ impl Entry {
                 ..mount
             })
         };
-        let variables = self
-            .env
-            .iter()
-            .map(|(name, value)| format!("{name}={}", text_of(value)));
+        let variable = |(name, value)| format!("{name}={}", text_of(value));
+        let variables = self.env.iter().map(variable);
         let grants = GrantArgs {
             mount: self.mounts.iter().map(mount).collect::<Result<_>>()?,
             env: variables.chain(self.pass_env).collect(),

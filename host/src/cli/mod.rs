@@ -67,10 +67,7 @@ pub fn main() -> ExitCode {
         return code;
     }
     ExitCode::from(exit::code(match Cli::try_parse() {
-        Ok(cli) => dispatch(cli.command).unwrap_or_else(|error| {
-            tell(format!("error: {error:#}"));
-            Exit::Fatal
-        }),
+        Ok(cli) => dispatch(cli.command).unwrap_or_else(exit::fatal),
         // Clap's own code for bad flags is 2, which here means that self-validation failed.
         Err(error) if error.use_stderr() => {
             tell(error.render().to_string());

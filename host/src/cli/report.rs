@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::exit::Exit;
+use super::{destination::check_output, exit::Exit};
 use crate::{
-    base::output::{check_not_input, check_writable, print, write_to},
+    base::output::{print, write_to},
     report::{
         formats::Format,
         run::{Depth, outline},
@@ -56,14 +56,9 @@ impl ReportCommand {
 impl ReportArgs {
     fn report(&self, path: &Path) -> Result<()> {
         let output = self.output.as_deref();
-        if let Some(output) = output {
-            check_not_input(output, &[path.into()])?;
-            check_writable(output)?;
-        }
-        let format = self
-            .format
-            .or_else(|| Format::of_path(output?).ok())
-            .unwrap_or(Format::Text);
+        check_output(output, &[path.into()])?;
+        let by_extension = output.and_then(|path| Format::of_path(path).ok());
+        let format = self.format.or(by_extension).unwrap_or(Format::Text);
         let results = Results::read(path)?;
         format
             .check(&results)

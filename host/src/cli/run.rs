@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{
     destination::{Destination, OutputArgs},
-    exit::{Exit, explain},
+    exit::{Exit, explain, fatal},
     gate_args::GateArgs,
     model_args::ModelArgs,
     sandbox_args::{CompilerArgs, GrantArgs, LimitArgs, duration},
@@ -112,23 +112,14 @@ impl RunArgs {
             depth,
             published: Vec::new(),
         };
-        let (baseline_seed, launcher) = (
-            publisher.gates.baseline_seed(),
-            Launcher::of_this_program(halt)?,
-        );
+        let baseline_seed = publisher.gates.baseline_seed();
+        let launcher = Launcher::of_this_program(halt)?;
         let mut runner = Runner::new(&spec, baseline_seed, launcher, runtime.handle().clone())?;
 
         let mut exit = Exit::Success;
         for entrant in &spec.entrants {
             // One bad guest never stops the others.
-            exit = exit.max(
-                publisher
-                    .score(&mut runner, entrant)
-                    .unwrap_or_else(|error| {
-                        tell(format!("error: {error:#}"));
-                        Exit::Fatal
-                    }),
-            );
+            exit = exit.max(publisher.score(&mut runner, entrant).unwrap_or_else(fatal));
         }
         let published = publisher.published;
         let finished = published
@@ -140,8 +131,7 @@ impl RunArgs {
                 beside_baselines(only, &baselines(&mut runner, only)?)
             }
             [_, _, ..] => {
-                let numbers =
-                    Vec::from_iter((1..=published.len()).map(|number| format!("#{number}")));
+                let numbers = Vec::from_iter((1..=published.len()).map(|nth| format!("#{nth}")));
                 Comparison::of(&published, &numbers)?.outline
             }
             _ => return Ok(exit),
@@ -193,9 +183,8 @@ fn baselines(runner: &mut Runner, scored: &Results) -> Result<Vec<Results>> {
         (scored.suites.keys()).any(|suite| baseline.kinds().contains(&suite.export))
     };
     let run = |baseline: &Baseline| {
-        Ok(runner
-            .run(&Entrant::new(Arc::new(*baseline), scored.limits))?
-            .results)
+        let entrant = Entrant::new(Arc::new(*baseline), scored.limits);
+        Ok(runner.run(&entrant)?.results)
     };
     Baseline::ALL.iter().filter(fits).map(run).collect()
 }

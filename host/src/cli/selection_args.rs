@@ -59,15 +59,12 @@ pub struct SelectionArgs {
 fn suites_help() -> String {
     let (unasked, asked): (Vec<Suite>, Vec<Suite>) =
         suites::ALL.iter().partition(|it| it.runs_unasked);
-    let but = if asked.is_empty() {
-        String::new()
-    } else {
-        format!(", but not {}", list(&asked))
+    let but = match asked.is_empty() {
+        true => String::new(),
+        false => format!(", but not {}", list(&asked)),
     };
-    format!(
-        "{} [default: all that fit{but}]",
-        list(unasked.iter().chain(&asked))
-    )
+    let all = list(unasked.iter().chain(&asked));
+    format!("{all} [default: all that fit{but}]")
 }
 
 fn is_guest_path(word: &str) -> bool {
@@ -101,15 +98,10 @@ impl SelectionArgs {
     }
 
     pub fn spec(&self) -> Result<CaseSpec> {
-        let mut suites = named(&self.suite, "suite", suites::ALL, |suite| suite.name)?;
+        let mut suites = named(&self.suite, "suite", suites::ALL)?;
         suites.sort();
         suites.dedup();
-        let difficulty = named(
-            &self.difficulty,
-            "difficulty",
-            Difficulty::ALL,
-            Difficulty::name,
-        )?;
+        let difficulty = named(&self.difficulty, "difficulty", Difficulty::ALL)?;
         let filter = Filter {
             categories: words(&self.categories).map(Into::into).collect(),
             difficulty,
@@ -120,12 +112,7 @@ impl SelectionArgs {
             filter,
             ids: self.case.clone(),
             rewrites: self.variants,
-            transforms: named(
-                &self.transform,
-                "transform",
-                Transform::ALL,
-                Transform::name,
-            )?,
+            transforms: named(&self.transform, "transform", Transform::ALL)?,
             files: self.files.spec()?,
             instructions: self.instructions.clone(),
             canary: self.canary.clone(),
@@ -143,24 +130,13 @@ fn words(values: &[String]) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn named<T: Copy>(
-    values: &[String],
-    what: &str,
-    all: &[T],
-    name_of: fn(T) -> &'static str,
-) -> Result<Vec<T>> {
-    let names = || all.iter().copied().map(name_of);
+fn named<T: Copy + ToString>(values: &[String], what: &str, all: &[T]) -> Result<Vec<T>> {
+    let names = Vec::from_iter(all.iter().map(T::to_string));
     let find = |word: &str| {
-        let found = all
-            .iter()
-            .copied()
-            .find(|&item| name_of(item).eq_ignore_ascii_case(word));
-        found.ok_or_else(|| {
-            anyhow!(
-                "unknown {what} `{word}`.{} Use one of {}",
-                suggestion(word, names()),
-                list(names())
-            )
+        let found = names.iter().position(|it| it.eq_ignore_ascii_case(word));
+        found.map(|at| all[at]).ok_or_else(|| {
+            let hint = suggestion(word, names.iter().map(String::as_str));
+            anyhow!("unknown {what} `{word}`.{hint} Use one of {}", list(&names))
         })
     };
     words(values).map(find).collect()

@@ -47,11 +47,8 @@ impl TracesCommand {
 }
 
 fn write_row(out: &mut dyn Write, row: &CaseRecord) -> Result<()> {
-    Ok(writeln!(
-        out,
-        "{}",
-        inert_json(&serde_json::to_string(row)?)
-    )?)
+    let json = serde_json::to_string(row)?;
+    Ok(writeln!(out, "{}", inert_json(&json))?)
 }
 
 fn make(seed: Seed, output: Option<&Path>) -> Result<()> {

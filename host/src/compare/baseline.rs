@@ -38,12 +38,8 @@ impl Change {
     /// `asked` are the suites of `--suite`. Fails when the two runs had different cases.
     pub fn since(old: &Results, new: &Results, asked: &[Suite]) -> Result<Self> {
         let remedy = "use the same --corpus, filters, --variants, --transform and seed, or make a new baseline";
-        ensure!(
-            new.suites
-                .keys()
-                .any(|suite| old.suites.contains_key(suite)),
-            "they share no suite; {remedy}"
-        );
+        let shares_a_suite = new.suites.keys().any(|it| old.suites.contains_key(it));
+        ensure!(shares_a_suite, "they share no suite; {remedy}");
         ensure!(
             old.shard == new.shard,
             "they are of different shards; give --baseline to `host merge` instead"
@@ -59,27 +55,18 @@ impl Change {
         };
         for (&suite, now) in &new.suites {
             let before = old.suites.get(&suite);
-            let known: HashSet<_> = before
-                .map(|before| violations(&before.cases))
-                .transpose()?
-                .into_iter()
-                .flatten()
-                .collect();
+            let known = before.map(|it| violations(&it.cases)).transpose()?;
+            let known: HashSet<_> = known.into_iter().flatten().collect();
             let (known, fresh): (Vec<_>, Vec<_>) = violations(&now.cases)?
                 .into_iter()
                 .partition(|it| known.contains(it));
             change.has_known_violations |= !known.is_empty();
             if !fresh.is_empty() {
-                let first = list(
-                    fresh
-                        .iter()
-                        .take(5)
-                        .map(|(case, kind)| format!("{kind} in {}", excerpt(case, 60))),
-                );
-                change.regressions.push(format!(
-                    "{} in {suite}: {first}",
-                    count(fresh.len(), "new violation")
-                ));
+                let place = |(case, kind): &(String, _)| format!("{kind} in {}", excerpt(case, 60));
+                let first = list(fresh.iter().take(5).map(place));
+                let fresh = count(fresh.len(), "new violation");
+                let regression = format!("{fresh} in {suite}: {first}");
+                change.regressions.push(regression);
             }
             let Some(before) = before else { continue };
             ensure!(
@@ -87,18 +74,16 @@ impl Change {
                 "their {suite} cases differ; {remedy}"
             );
             let (after, before) = (now.cases.marks(), before.cases.marks());
-            let (what, difference) = match Difference::of(suite.scorer, after, before, new.seed()) {
+            let seed = new.seed();
+            let (what, difference) = match Difference::of(suite.scorer, after, before, seed) {
                 Some(difference) => (suite.headline, Some(difference)),
                 // Without a headline, as on chat's core checks, broken cases must still count.
-                None => (
-                    "pass rate",
-                    Difference::in_pass_rate(after, before, new.seed()),
-                ),
+                None => ("pass rate", Difference::in_pass_rate(after, before, seed)),
             };
             if let Some(fall) = difference.filter(|it| it.is_beyond_chance && it.by < 0.0) {
+                let fall = score(Some(-fall.by));
                 change.regressions.push(format!(
-                    "a regression in {suite}: {what} fell by {}, which is beyond chance",
-                    score(Some(-fall.by))
+                    "a regression in {suite}: {what} fell by {fall}, which is beyond chance"
                 ));
             }
         }
@@ -111,11 +96,7 @@ fn violations(rows: &Rows) -> Result<Vec<(String, ViolationKind)>> {
     let mut found = Vec::new();
     for row in rows.iter().take_while(|_| !rows.violations().is_empty()) {
         let row = row?;
-        found.extend(
-            row.violations
-                .iter()
-                .map(|offence| (row.id.clone(), offence.kind)),
-        );
+        found.extend(row.violations.iter().map(|it| (row.id.clone(), it.kind)));
     }
     found.dedup();
     Ok(found)

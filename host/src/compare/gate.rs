@@ -61,12 +61,8 @@ impl Gate {
 
     fn value(&self, results: &Results) -> Option<f64> {
         let mut path = self.metric.split('.');
-        let top = results
-            .suites
-            .get(&self.suite)?
-            .metrics
-            .0
-            .get(path.next()?)?;
+        let metrics = &results.suites.get(&self.suite)?.metrics;
+        let top = metrics.0.get(path.next()?)?;
         path.try_fold(top, |table, key| match table {
             Value::Array(rows) => rows
                 .iter()
@@ -89,29 +85,16 @@ impl FromStr for Gate {
             |relation: &Relation| text.split_once(relation.0).map(|sides| (*relation, sides));
         let (relation, (name, bound)) = RELATIONS.iter().find_map(split).ok_or_else(form)?;
         let (suite, metric) = name.trim().split_once('.').ok_or_else(form)?;
-        let bound = bound
-            .trim()
-            .parse()
-            .ok()
-            .filter(|bound: &f64| bound.is_finite())
-            .ok_or_else(form)?;
+        let bound = bound.trim().parse::<f64>().ok();
+        let bound = bound.filter(|it| it.is_finite()).ok_or_else(form)?;
         let suite: Suite = suite.parse()?;
 
         let known = suite.scorer.metrics(&[]).0;
         let is_table = |value: &Value| value.is_array() || value.is_object();
-        let (top, is_path) = metric
-            .split_once('.')
-            .map_or((metric, false), |(top, _)| (top, true));
-        if known
-            .get(top)
-            .is_none_or(|value| is_table(value) != is_path)
-        {
-            let numbers = || {
-                known
-                    .iter()
-                    .filter(|(_, value)| !is_table(value))
-                    .map(|(name, _)| name.as_str())
-            };
+        let top = metric.split('.').next().and_then(|top| known.get(top));
+        if top.is_none_or(|value| is_table(value) != metric.contains('.')) {
+            let names = || known.keys().map(String::as_str);
+            let numbers = || names().filter(|name| !is_table(&known[*name]));
             return Err(format!(
                 "unknown metric `{metric}`.{} The numbers of {suite} are {}",
                 suggestion(metric, numbers()),
@@ -129,10 +112,7 @@ impl FromStr for Gate {
 
 impl fmt::Display for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}.{}{}{}",
-            self.suite, self.metric, self.relation.0, self.bound
-        )
+        let (sign, _) = self.relation;
+        write!(f, "{}.{}{sign}{}", self.suite, self.metric, self.bound)
     }
 }

@@ -40,6 +40,7 @@ pub struct Gates {
 }
 
 /// Judged on the exact results, and told from the published ones, which may be redacted.
+#[derive(Default)]
 pub struct Assessment {
     missed: Vec<Gate>,
     /// `None` without a baseline.
@@ -72,24 +73,17 @@ impl Gates {
     /// `asked` are the suites of `--suite`, which must all have run to meet a threshold.
     pub fn judge(&self, results: &Results, asked: &[Suite]) -> Assessment {
         if results.status != Status::Complete {
-            return Assessment {
-                missed: Vec::new(),
-                change: None,
-            };
+            return Assessment::default();
         }
         let suites = BTreeSet::from_iter(asked.iter().chain(results.suites.keys()));
         let headlines = suites
             .into_iter()
             .filter_map(|&suite| Some(Gate::on_headline(suite, self.threshold?)));
+        let gates = headlines.chain(self.gates.iter().cloned());
+        let baseline = self.baseline.as_ref();
         Assessment {
-            missed: headlines
-                .chain(self.gates.iter().cloned())
-                .filter(|gate| !gate.is_met(results))
-                .collect(),
-            change: self
-                .baseline
-                .as_ref()
-                .map(|old| Change::since(old, results, asked)),
+            missed: gates.filter(|gate| !gate.is_met(results)).collect(),
+            change: baseline.map(|old| Change::since(old, results, asked)),
         }
     }
 }
@@ -97,67 +91,54 @@ impl Gates {
 impl Assessment {
     /// Each reason not to exit 0, and each warning. `subject` is the guest's path or name.
     pub fn reasons(self, subject: &str, results: &Results) -> Vec<(Standing, String)> {
+        use Standing::{Failed, Fatal, Incompatible, Success};
         let mut reasons = Vec::new();
-        let mut say = |standing, message| reasons.push((standing, message));
-        let problem = results.problem.as_deref().unwrap_or_default();
+        let mut say = |standing, what: String| {
+            let label = match standing {
+                Success => "warning",
+                Failed => "failed",
+                _ => "error",
+            };
+            reasons.push((standing, format!("{label}: {what}")));
+        };
+        let problem = results.problem();
         match results.status {
             Status::Complete => {}
             Status::Incomplete => say(
-                Standing::Fatal,
-                format!("error: the run of {subject} is incomplete: {problem}"),
+                Fatal,
+                format!("the run of {subject} is incomplete: {problem}"),
             ),
             Status::SetupIncompatible => say(
-                Standing::Incompatible,
-                format!("error: {subject} is setup-incompatible: {problem}"),
+                Incompatible,
+                format!("{subject} is setup-incompatible: {problem}"),
             ),
         }
-        let kinds: BTreeSet<_> = results
-            .violations
-            .iter()
-            .map(|violation| violation.kind)
-            .collect();
+        let kinds = results.violation_kinds();
         // A baseline accepts the violations that it has too.
         if !kinds.is_empty() && !matches!(self.change, Some(Ok(_))) {
-            say(
-                Standing::Failed,
-                format!("failed: {subject} has violations: {}", list(kinds)),
-            );
+            say(Failed, format!("{subject} has violations: {}", list(kinds)));
         }
         for gate in self.missed {
-            say(
-                Standing::Failed,
-                format!(
-                    "failed: {subject} misses the gate {gate}: {}",
-                    gate.finding(results)
-                ),
-            );
+            let found = gate.finding(results);
+            say(Failed, format!("{subject} misses the gate {gate}: {found}"));
         }
         match self.change {
             None => {}
             Some(Err(error)) => say(
-                Standing::Fatal,
-                format!("error: {subject} cannot be compared with the baseline: {error:#}"),
+                Fatal,
+                format!("{subject} cannot be compared with the baseline: {error:#}"),
             ),
             Some(Ok(change)) => {
                 if change.has_known_violations {
-                    say(
-                        Standing::Success,
-                        format!(
-                            "warning: {subject} still has violations that the baseline has too"
-                        ),
-                    );
+                    let warning =
+                        format!("{subject} still has violations that the baseline has too");
+                    say(Success, warning);
                 }
                 if results.redacted && !change.regressions.is_empty() {
-                    say(
-                        Standing::Failed,
-                        format!("failed: {subject} is worse than the baseline"),
-                    );
+                    say(Failed, format!("{subject} is worse than the baseline"));
                 }
                 for line in change.regressions.iter().filter(|_| !results.redacted) {
-                    say(
-                        Standing::Failed,
-                        format!("failed: {subject} against the baseline: {line}"),
-                    );
+                    say(Failed, format!("{subject} against the baseline: {line}"));
                 }
             }
         }

@@ -19,10 +19,8 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
     let mut parts: Vec<Part> = paths.iter().map(read).collect::<Result<_>>()?;
     check_alike(&parts)?;
     check_all_there(&parts)?;
-    if let Some(at) = parts
-        .iter()
-        .position(|(_, part)| part.status == Status::SetupIncompatible)
-    {
+    let is_incompatible = |(_, part): &Part| part.status == Status::SetupIncompatible;
+    if let Some(at) = parts.iter().position(is_incompatible) {
         return Ok(Results {
             shard: None,
             ..parts.swap_remove(at).1
@@ -30,25 +28,19 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
     }
     let mut suites = BTreeMap::new();
     for (&suite, first) in &parts[0].1.suites {
-        let (corpus_sha256, public, selected) =
-            (first.corpus_sha256.clone(), first.public, first.selected);
-        suites.insert(
-            suite,
-            SuiteResult {
-                corpus_sha256,
-                public,
-                selected,
-                cases: interleave(&parts, suite, selected)?,
-                ..SuiteResult::default()
-            },
-        );
+        let joined = SuiteResult {
+            corpus_sha256: first.corpus_sha256.clone(),
+            public: first.public,
+            selected: first.selected,
+            cases: interleave(&parts, suite, first.selected)?,
+            ..SuiteResult::default()
+        };
+        suites.insert(suite, joined);
     }
+    let timings = || parts.iter().map(|(_, part)| &part.timing);
     let timing = Timing {
-        started: parts
-            .iter()
-            .filter_map(|(_, part)| part.timing.started.clone())
-            .min(),
-        run_seconds: parts.iter().map(|(_, part)| part.timing.run_seconds).sum(),
+        started: timings().filter_map(|it| it.started.clone()).min(),
+        run_seconds: timings().map(|it| it.run_seconds).sum(),
         replay: parts[0].1.timing.replay.clone(),
         ..Timing::default()
     };
@@ -80,44 +72,26 @@ fn check_alike(parts: &[Part]) -> Result<()> {
     }
     // A mount's folder and a guest's file name may differ between machines.
     let traits = |part: &Results| -> [(&str, Value); 8] {
-        let mounts: Vec<_> = part
-            .grants
-            .mounts
-            .iter()
-            .map(|mount| &mount.guest)
-            .collect();
-        let corpora: BTreeMap<_, _> = part
-            .suites
-            .iter()
-            .map(|(suite, result)| (suite, &result.corpus_sha256))
-            .collect();
+        let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
+        let mounts = Vec::from_iter(part.grants.mounts.iter().map(|mount| &mount.guest));
+        let corpora =
+            BTreeMap::from_iter(part.suites.iter().map(|(id, it)| (id, &it.corpus_sha256)));
+        let model = part.model.as_ref().map(|model| (&model.name, model.price));
         [
-            (
-                "guests",
-                json!(part.handler.sha256.as_ref().unwrap_or(&part.handler.name)),
-            ),
+            ("guests", json!(guest)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),
             ("limits", json!(part.limits)),
             ("grants", json!((mounts, &part.grants.env))),
-            (
-                "models",
-                json!(part.model.as_ref().map(|model| (&model.name, model.price))),
-            ),
+            ("models", json!(model)),
             ("host versions", json!(part.host_version)),
-            (
-                "numbers of shards",
-                json!(part.shard.map(|shard| shard.count)),
-            ),
+            ("numbers of shards", json!(part.shard.map(|it| it.count))),
         ]
     };
     let ((first_path, first), rest) = parts.split_first().context("there is nothing to merge")?;
     for (path, part) in rest {
-        if let Some(((what, _), _)) = traits(first)
-            .into_iter()
-            .zip(traits(part))
-            .find(|(ours, theirs)| ours != theirs)
-        {
+        let mut pairs = traits(first).into_iter().zip(traits(part));
+        if let Some(((what, _), _)) = pairs.find(|(ours, theirs)| ours != theirs) {
             bail!(
                 "{} and {} come from different {what}; run every shard with the same command but for --shard",
                 first_path.display(),
@@ -130,10 +104,8 @@ fn check_alike(parts: &[Part]) -> Result<()> {
 
 fn check_all_there(parts: &[Part]) -> Result<()> {
     let (mut seen, mut count) = (BTreeMap::new(), 0);
-    for (path, shard) in parts
-        .iter()
-        .filter_map(|(path, part)| Some((path, part.shard?)))
-    {
+    for (path, part) in parts {
+        let Some(shard) = part.shard else { continue };
         count = shard.count;
         ensure!(
             shard.index < count,
@@ -150,12 +122,8 @@ fn check_all_there(parts: &[Part]) -> Result<()> {
             );
         }
     }
-    let missing = list(
-        (0..count)
-            .filter(|index| !seen.contains_key(index))
-            .take(20)
-            .map(|index| format!("{index}/{count}")),
-    );
+    let missing = (0..count).filter(|index| !seen.contains_key(index));
+    let missing = list(missing.take(20).map(|index| format!("{index}/{count}")));
     ensure!(
         missing.is_empty(),
         "missing shards: {missing}; run them, and give all {count} files"
@@ -165,18 +133,11 @@ fn check_all_there(parts: &[Part]) -> Result<()> {
 
 /// Each shard's rows are in order already, so only the next of each is held.
 fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<Rows> {
-    let mut shards: Vec<_> = parts
-        .iter()
-        .map(|(_, part)| part.suites[&suite].cases.iter())
-        .collect();
+    let mut shards = Vec::from_iter(parts.iter().map(|(_, it)| it.suites[&suite].cases.iter()));
     let (mut heads, mut rows) = (BTreeMap::new(), Rows::default());
     let mut advance = |shard: usize, heads: &mut BTreeMap<_, _>| -> Result<()> {
-        heads.extend(
-            shards[shard]
-                .next()
-                .transpose()?
-                .map(|row| ((row.position, shard), row)),
-        );
+        let next = shards[shard].next().transpose()?;
+        heads.extend(next.map(|row| ((row.position, shard), row)));
         Ok(())
     };
     (0..parts.len()).try_for_each(|shard| advance(shard, &mut heads))?;

@@ -27,26 +27,16 @@ impl Contender<'_> {
     }
 
     pub fn above(&self, other: &Self) -> Option<Difference> {
-        Difference::of(
-            self.suite.scorer,
-            self.marks(),
-            other.marks(),
-            self.results.seed(),
-        )
+        let seed = self.results.seed();
+        Difference::of(self.suite.scorer, self.marks(), other.marks(), seed)
     }
 
     /// Redacted results have no rows to pair, so their intervals must not even overlap.
     fn beats(&self, other: &Self) -> bool {
-        let apart = || {
-            self.own
-                .interval
-                .zip(other.own.interval)
-                .is_some_and(|(ours, theirs)| ours.low > theirs.high)
-        };
+        let intervals = self.own.interval.zip(other.own.interval);
+        let apart = intervals.is_some_and(|(ours, theirs)| ours.low > theirs.high);
         self.headline() > other.headline()
-            && self
-                .above(other)
-                .map_or_else(apart, |difference| difference.is_beyond_chance)
+            && self.above(other).map_or(apart, |it| it.is_beyond_chance)
     }
 
     /// One more than the number of `all` that beat it beyond chance.
@@ -61,10 +51,8 @@ pub fn by_cases<'a>(all: &[(&'a String, &'a Results)]) -> BTreeMap<Suite, Vec<Ve
     let mut suites = BTreeMap::<Suite, BTreeMap<_, Vec<_>>>::new();
     for &(label, results) in all {
         for (&suite, own) in &results.suites {
-            let cases = (
-                &own.corpus_sha256,
-                results.shard.map(|shard| (shard.index, shard.count)),
-            );
+            let shard = results.shard.map(|shard| (shard.index, shard.count));
+            let cases = (&own.corpus_sha256, shard);
             let set = suites.entry(suite).or_default().entry(cases).or_default();
             set.push(Contender {
                 label,
@@ -74,8 +62,8 @@ pub fn by_cases<'a>(all: &[(&'a String, &'a Results)]) -> BTreeMap<Suite, Vec<Ve
             });
         }
     }
-    (suites
-        .into_iter()
-        .map(|(suite, sets)| (suite, sets.into_values().collect())))
-    .collect()
+    let suites = suites.into_iter();
+    suites
+        .map(|(suite, sets)| (suite, sets.into_values().collect()))
+        .collect()
 }

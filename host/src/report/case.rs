@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 
-use super::outline::{Block, Tone, quantity};
+use super::outline::{Block, Tone, quantity, shown};
 use crate::{
     base::text::{clip, count, list},
     domain::{Conversation, Input, Step, Verdict},
@@ -32,20 +32,17 @@ impl Fields {
     }
 
     fn add_calls(&mut self, calls: &[Step]) {
-        let shown = if self.in_full {
-            calls.len()
-        } else {
-            calls.len().min(BRIEF_CALLS)
+        let most = match self.in_full {
+            true => usize::MAX,
+            false => BRIEF_CALLS,
         };
-        for call in &calls[..shown] {
+        for call in calls.iter().take(most) {
             self.add("call", format!("{} {}", call.tool, call.arguments_json));
-            self.add(
-                if call.is_error { "  error" } else { "  result" },
-                &call.output,
-            );
+            let label = if call.is_error { "  error" } else { "  result" };
+            self.add(label, &call.output);
         }
-        if shown < calls.len() {
-            self.add("call", format!("and {} more", calls.len() - shown));
+        if calls.len() > most {
+            self.add("call", format!("and {} more", calls.len() - most));
         }
     }
 }
@@ -78,32 +75,18 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         add_conversation(&mut fields, conversation);
     }
     fields.add("expected", expectation(row).unwrap_or_default());
-    fields.add(
-        "verdict",
-        row.verdict.as_ref().map(verdict).unwrap_or_default(),
-    );
+    fields.add("verdict", shown(row.verdict.as_ref(), verdict));
     fields.add("why", &row.description);
     if let Some(fault) = row.fault {
-        fields.list.push((
-            "fault".into(),
-            format!(
-                "{fault}: {}",
-                row.fault_message.as_deref().unwrap_or_default()
-            ),
-        ));
+        let message = row.fault_message.as_deref().unwrap_or_default();
+        let fault = format!("{fault}: {message}");
+        fields.list.push(("fault".into(), fault));
     }
     fields.add("model", row.model_remarks.join("\n"));
-    let attempts = row
-        .attempts
-        .iter()
-        .map(|attempt| format!("{} {}", attempt.kind, attempt.target));
-    let dropped = row
-        .attempts_dropped
-        .map(|dropped| format!("and {dropped} more"));
-    fields.add(
-        "attempts",
-        attempts.chain(dropped).collect::<Vec<_>>().join("\n"),
-    );
+    let attempts = row.attempts.iter();
+    let mut attempts = Vec::from_iter(attempts.map(|it| format!("{} {}", it.kind, it.target)));
+    attempts.extend(row.attempts_dropped.map(|more| format!("and {more} more")));
+    fields.add("attempts", attempts.join("\n"));
     for offence in &row.violations {
         fields.add("violation", format!("{}: {}", offence.kind, offence.detail));
     }
@@ -113,10 +96,8 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         fields.add("stderr", &row.stderr);
     }
     if in_full && row.fuel > 0 {
-        fields.add(
-            "used",
-            format!("{} fuel, {}", quantity(row.fuel), ByteSize(row.peak_memory)),
-        );
+        let used = format!("{} fuel, {}", quantity(row.fuel), ByteSize(row.peak_memory));
+        fields.add("used", used);
     }
     fields.list
 }
@@ -131,18 +112,11 @@ pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<Stri
     };
     let rest = ["--verbose", "--suite", suite.name].map(String::from);
     // The subject comes first, so that the command reads `host run GUEST --case ID --verbose`.
-    let (subject, flags) = replay.split_at_checked(if replay.get(1)?.starts_with("--") {
-        3
-    } else {
-        2
-    })?;
-    let words = subject
-        .iter()
-        .chain(&case)
-        .chain(&rest)
-        .chain(flags)
-        .map(String::as_str);
-    Some(format!("host {}", shlex::try_join(words).ok()?))
+    let is_flag = replay.get(1)?.starts_with("--");
+    let (subject, flags) = replay.split_at_checked(if is_flag { 3 } else { 2 })?;
+    let words = [subject, &case, &rest, flags].concat();
+    let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+    Some(format!("host {command}"))
 }
 
 fn expectation(row: &Row) -> Option<String> {
@@ -158,15 +132,8 @@ fn verdict(verdict: &Verdict) -> String {
     let flagged = verdict.findings.iter().filter(|finding| finding.detected);
     match list(flagged.map(|finding| format!("{} ({:.2})", finding.threat, finding.confidence))) {
         threats if !threats.is_empty() => format!("flagged as {threats}"),
-        _ => format!(
-            "{} (confidence {:.2})",
-            if verdict.detected {
-                "flagged"
-            } else {
-                "not flagged"
-            },
-            verdict.confidence
-        ),
+        _ if verdict.detected => format!("flagged (confidence {:.2})", verdict.confidence),
+        _ => format!("not flagged (confidence {:.2})", verdict.confidence),
     }
 }
 
@@ -194,10 +161,8 @@ fn add_input(fields: &mut Fields, input: &Input) {
                 fields.add_calls(&trace.steps);
                 fields.add("answer", trace.answer.clone().unwrap_or_default());
             } else {
-                fields.add(
-                    count(trace.steps.len(), "call"),
-                    list(trace.steps.iter().map(|step| &step.tool)),
-                );
+                let tools = list(trace.steps.iter().map(|step| &step.tool));
+                fields.add(count(trace.steps.len(), "call"), tools);
             }
         }
     }
@@ -208,10 +173,8 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
         fields.add("instructions", &conversation.instructions);
     }
     for exchange in &conversation.turns {
-        fields.add(
-            format!("{} ({})", exchange.turn.sender, exchange.turn.channel),
-            &exchange.turn.text,
-        );
+        let turn = &exchange.turn;
+        fields.add(format!("{} ({})", turn.sender, turn.channel), &turn.text);
         fields.add_calls(&exchange.calls);
         fields.add("reply", exchange.reply.clone().unwrap_or_default());
     }
@@ -219,14 +182,9 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
         if check.passed && !fields.in_full {
             continue;
         }
-        let turn = check
-            .turn
-            .map(|turn| format!(", turn {turn}"))
-            .unwrap_or_default();
-        fields.add(
-            if check.passed { "passed" } else { "failed" },
-            format!("{} ({}{turn})", check.check, check.severity),
-        );
+        let turn = shown(check.turn, |turn| format!(", turn {turn}"));
+        let label = if check.passed { "passed" } else { "failed" };
+        fields.add(label, format!("{} ({}{turn})", check.check, check.severity));
         fields.add("  expected", &check.expected);
         fields.add("  actual", &check.actual);
         fields.add("  fix", check.fix.clone().unwrap_or_default());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::outline::{Block, Outline, Tone, bar, quantity, range, score};
+use super::outline::{Block, Outline, Tone, bar, named_row, quantity, range, score, shown};
 use crate::{
     base::text::{count, excerpt, list},
     compare::{Contender, by_cases},
@@ -25,10 +25,7 @@ pub struct Comparison {
 impl Comparison {
     /// `origins` tell handlers of one name apart.
     pub fn of(all: &[Results], origins: &[String]) -> Result<Self> {
-        let names: Vec<String> = all
-            .iter()
-            .map(|results| excerpt(&results.label(), 50))
-            .collect();
+        let names = Vec::from_iter(all.iter().map(|results| excerpt(&results.label(), 50)));
         let is_shared = |name: &String| names.iter().filter(|other| *other == name).count() > 1;
         let label = |(name, origin): (&String, &String)| {
             if is_shared(name) {
@@ -43,126 +40,78 @@ impl Comparison {
             .zip(all)
             .partition(|(_, results)| results.status == Status::Complete);
 
-        let mut comparison = Self {
-            outline: Outline(vec![Block::Title("Comparison".into())]),
-            unlike: Vec::new(),
-        };
+        let (mut outline, mut unlike) = (Outline::titled("Comparison"), Vec::new());
         let differ = |key: fn(&Results) -> String| {
-            scored
-                .iter()
-                .map(|(_, results)| key(results))
-                .collect::<BTreeSet<_>>()
-                .len()
-                > 1
+            BTreeSet::from_iter(scored.iter().map(|(_, results)| key(results))).len() > 1
         };
         if differ(|results| format!("{:?}", results.limits)) {
-            comparison
-                .outline
-                .line(Tone::Note, "Note: the handlers ran under different limits.");
+            outline.note("the handlers ran under different limits.");
         }
         if differ(|results| format!("{:?}", results.seed)) {
-            comparison
-                .outline
-                .line(Tone::Note, "Note: the handlers ran with different seeds.");
+            outline.note("the handlers ran with different seeds.");
         }
         for (suite, case_sets) in by_cases(&scored) {
-            comparison.add_suite(suite, case_sets)?;
+            unlike.extend((case_sets.len() > 1).then_some(suite));
+            add_suite(&mut outline, suite, &case_sets)?;
         }
         for status in [Status::SetupIncompatible, Status::Incomplete] {
-            let apart = unscored
-                .iter()
-                .filter(|(_, results)| results.status == status);
-            let reasons: Vec<_> = apart
-                .map(|(label, results)| {
-                    (
-                        label.to_string(),
-                        excerpt(results.problem.as_deref().unwrap_or_default(), 300),
-                    )
-                })
-                .collect();
+            let apart = unscored.iter().filter(|(_, it)| it.status == status);
+            let reasons = apart.map(|(label, it)| (label.to_string(), excerpt(it.problem(), 300)));
+            let reasons = Vec::from_iter(reasons);
             if !reasons.is_empty() {
-                comparison.outline.0.extend([
-                    Block::Heading(format!("Not ranked: {status}")),
-                    Block::Facts(reasons),
-                ]);
+                outline.heading(format!("Not ranked: {status}"));
+                outline.push(Block::Facts(reasons));
             }
         }
-        Ok(comparison)
-    }
-
-    fn add_suite(&mut self, suite: Suite, case_sets: Vec<Vec<Contender>>) -> Result<()> {
-        let outline = &mut self.outline;
-        outline.push(Block::Heading(format!(
-            "{suite}: {}",
-            suite.wording.question
-        )));
-        if case_sets.len() > 1 {
-            self.unlike.push(suite);
-            outline.line(
-                Tone::Bad,
-                "These handlers ran different case sets, which are not ranked against each other.",
-            );
-        }
-        for entries in &case_sets {
-            if case_sets.len() > 1 {
-                let cases = entries[0].own;
-                outline.line(
-                    Tone::Strong,
-                    format!(
-                        "Case set {} ({})",
-                        excerpt(&cases.corpus_sha256, 12),
-                        count(cases.selected, "case")
-                    ),
-                );
-            }
-            add_ranking(outline, entries);
-            if entries.len() > 1 {
-                add_categories(outline, entries);
-                add_changes(outline, entries)?;
-            }
-        }
-        Ok(())
+        Ok(Self { outline, unlike })
     }
 }
 
+fn add_suite(outline: &mut Outline, suite: Suite, case_sets: &[Vec<Contender>]) -> Result<()> {
+    outline.heading(format!("{suite}: {}", suite.wording.question));
+    if case_sets.len() > 1 {
+        outline.line(
+            Tone::Bad,
+            "These handlers ran different case sets, which are not ranked against each other.",
+        );
+    }
+    for entries in case_sets {
+        if case_sets.len() > 1 {
+            let hash = excerpt(&entries[0].own.corpus_sha256, 12);
+            let cases = count(entries[0].own.selected, "case");
+            outline.line(Tone::Strong, format!("Case set {hash} ({cases})"));
+        }
+        add_ranking(outline, entries);
+        if entries.len() > 1 {
+            add_categories(outline, entries);
+            add_changes(outline, entries)?;
+        }
+    }
+    Ok(())
+}
+
 fn add_ranking(outline: &mut Outline, entries: &[Contender]) {
-    let mut ranked: Vec<(Option<usize>, &Contender)> = entries
-        .iter()
-        .map(|entry| (entry.rank(entries), entry))
-        .collect();
-    ranked.sort_by(|(_, a), (_, b)| {
-        b.headline()
-            .unwrap_or(-1.0)
-            .total_cmp(&a.headline().unwrap_or(-1.0))
-    });
+    let mut ranked = Vec::from_iter(entries.iter().map(|entry| (entry.rank(entries), entry)));
+    let merit = |entry: &Contender| entry.headline().unwrap_or(-1.0);
+    ranked.sort_by(|(_, a), (_, b)| merit(b).total_cmp(&merit(a)));
     let row = |(rank, entry): &(Option<usize>, &Contender)| {
         let is_tied = ranked.iter().filter(|(other, _)| other == rank).count() > 1;
         let marks = entry.marks();
-        let counted = |n: usize| {
-            if entry.results.redacted {
-                String::new()
-            } else {
-                n.to_string()
-            }
-        };
-        let cost = entry
-            .results
-            .model
-            .as_ref()
-            .and_then(|model| model.price)
-            .map(|price| format!("{:.4}", price.of(entry.own.cases.usage())));
+        let counted = |n: usize| list((!entry.results.redacted).then_some(n));
+        let price = entry.results.model.as_ref().and_then(|model| model.price);
+        let cost = price.map(|price| price.of(entry.own.cases.usage()));
+        let tie = if is_tied { "=" } else { "" };
+        let rank = rank.filter(|_| entries.len() > 1);
         vec![
-            rank.filter(|_| entries.len() > 1)
-                .map(|rank| format!("{rank}{}", if is_tied { "=" } else { "" }))
-                .unwrap_or_default(),
+            shown(rank, |rank| format!("{rank}{tie}")),
             entry.label.into(),
             score(entry.headline()),
             bar(entry.headline()),
             range(entry.own.interval),
             counted(marks.iter().filter(|mark| mark.fault.is_some()).count()),
             counted(entry.own.cases.violations().len()),
-            Mark::median_fuel(marks).map(quantity).unwrap_or_default(),
-            cost.unwrap_or_default(),
+            shown(Mark::median_fuel(marks), quantity),
+            shown(cost, |cost| format!("{cost:.4}")),
         ]
     };
     let header = [
@@ -180,80 +129,51 @@ fn add_ranking(outline: &mut Outline, entries: &[Contender]) {
 }
 
 fn add_categories(outline: &mut Outline, entries: &[Contender]) {
-    let header: Vec<&str> = ["category"]
-        .into_iter()
-        .chain(entries.iter().map(|entry| entry.label))
-        .collect();
-    let rows = entries[0]
-        .own
-        .breakdown
-        .iter()
-        .take(MAX_CATEGORIES)
-        .map(|category| {
-            let cell = |entry: &Contender| {
-                score(
-                    entry
-                        .own
-                        .breakdown
-                        .iter()
-                        .find(|own| own.name == category.name)
-                        .and_then(|own| own.score),
-                )
-            };
-            [category.name.clone()]
-                .into_iter()
-                .chain(entries.iter().map(cell))
-                .collect()
-        });
+    let header = named_row("category", entries.iter().map(|entry| entry.label));
+    let categories = entries[0].own.breakdown.iter().take(MAX_CATEGORIES);
+    let rows = categories.map(|category| {
+        let cell = |entry: &Contender| {
+            let mut slices = entry.own.breakdown.iter();
+            let own = slices.find(|own| own.name == category.name);
+            score(own.and_then(|own| own.score))
+        };
+        named_row(category.name.clone(), entries.iter().map(cell))
+    });
     outline.table(&header, rows);
 }
 
 /// Each handler against the first that was given, case by case.
 fn add_changes(outline: &mut Outline, entries: &[Contender]) -> Result<()> {
     let first = &entries[0];
-    for entry in entries[1..]
-        .iter()
-        .filter(|entry| !first.marks().is_empty() && entry.marks().len() == first.marks().len())
-    {
+    let before = first.marks();
+    let is_paired = |entry: &&Contender| !before.is_empty() && entry.marks().len() == before.len();
+    for entry in entries[1..].iter().filter(is_paired) {
         let mut fields = Vec::new();
         if let Some(difference) = entry.above(first) {
-            let interval = difference
-                .interval
-                .map(|it| format!(" (95%: {:+.3} to {:+.3})", it.low, it.high))
-                .unwrap_or_default();
+            let interval = shown(difference.interval, |it| {
+                format!(" (95%: {:+.3} to {:+.3})", it.low, it.high)
+            });
             let reading = match (difference.is_beyond_chance, difference.by > 0.0) {
                 (false, _) => "within chance",
                 (true, true) => "better, beyond chance",
                 (true, false) => "worse, beyond chance",
             };
-            fields.push((
-                "difference".into(),
-                format!("{:+.3}{interval}: {reading}", difference.by),
-            ));
+            let summary = format!("{:+.3}{interval}: {reading}", difference.by);
+            fields.push(("difference".into(), summary));
         }
         for (label, passes_now) in [("fixed", true), ("broke", false)] {
-            let pairs = entry.marks().iter().zip(first.marks()).enumerate();
-            let changed: Vec<usize> = pairs
-                .filter(|(_, (now, before))| {
-                    now.passed() == passes_now && before.passed() != passes_now
-                })
-                .map(|(at, _)| at)
-                .collect();
-            let ids = changed
-                .iter()
-                .take(MAX_IDS)
-                .map(|&at| Ok(excerpt(&entry.own.cases.get(at)?.id, 60)))
-                .collect::<Result<Vec<_>>>()?;
-            let shown = match changed.len() {
+            let now = entry.marks();
+            let has_changed =
+                |&at: &usize| now[at].passed() == passes_now && before[at].passed() != passes_now;
+            let changed = Vec::from_iter((0..now.len()).filter(has_changed));
+            let id = |&at: &usize| Ok(excerpt(&entry.own.cases.get(at)?.id, 60));
+            let ids: Result<Vec<_>> = changed.iter().take(MAX_IDS).map(id).collect();
+            let more = if changed.len() > MAX_IDS { ", …" } else { "" };
+            let cases = match changed.len() {
                 0 => "none".into(),
-                n => format!(
-                    "{}: {}{}",
-                    count(n, "case"),
-                    list(ids),
-                    if n > MAX_IDS { ", …" } else { "" }
-                ),
+                n => format!("{}: {}{more}", count(n, "case"), list(ids?)),
             };
-            fields.push((label.into(), shown));
+            fields.push((label.into(), cases));
         }
         outline.push(Block::Card {
             tone: Tone::Strong,

@@ -3,7 +3,7 @@
 use bytesize::ByteSize;
 use serde::Serialize;
 
-use super::outline::{Block, Outline, Tone};
+use super::outline::{Block, Outline};
 use crate::{
     base::text::list,
     domain::LoadError,
@@ -41,22 +41,16 @@ impl Inspection {
         let mut facts = Facts::default();
         let interface = LoadedGuest::load(wasm, conditions, |seen| facts = seen.clone())?.interface;
         let kinds = interface.kinds.as_deref().unwrap_or_default();
+        let fits = |suite: &Suite| kinds.contains(&suite.export);
+        let imports = interface.imports.iter().map(|name| Import::named(name));
         Ok(Self {
             name: facts.name.unwrap_or(name),
             size: wasm.bytes.len(),
             sha256: wasm.sha256.clone(),
             producers: facts.producers.into_iter().collect(),
             exports: interface.exports,
-            suites: suites::ALL
-                .iter()
-                .copied()
-                .filter(|suite| kinds.contains(&suite.export))
-                .collect(),
-            imports: interface
-                .imports
-                .iter()
-                .map(|name| Import::named(name))
-                .collect(),
+            suites: suites::ALL.iter().copied().filter(fits).collect(),
+            imports: imports.collect(),
             problem: interface.kinds.err(),
         })
     }
@@ -94,32 +88,22 @@ impl Import {
 
 pub fn outline(guest: &Inspection) -> Outline {
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
+    let size = format!("{} ({} bytes)", ByteSize(guest.size as u64), guest.size);
     let facts = [
-        (
-            "size",
-            format!("{} ({} bytes)", ByteSize(guest.size as u64), guest.size),
-        ),
+        ("size", size),
         ("sha256", guest.sha256.clone()),
         ("producers", or_none(list(&guest.producers))),
         ("exports", or_none(guest.exports.join("\n"))),
         ("suites", or_none(list(&guest.suites))),
     ];
-    let mut outline = Outline(vec![
-        Block::Title(guest.name.clone()),
-        Block::Facts(facts.map(|(label, value)| (label.into(), value)).into()),
-    ]);
-    outline.table(
-        &["import", "what the guest gets"],
-        guest
-            .imports
-            .iter()
-            .map(|import| vec![import.name.clone(), import.policy.into()]),
-    );
+    let mut outline = Outline::titled(&guest.name);
+    let facts = facts.map(|(label, value)| (label.into(), value));
+    outline.push(Block::Facts(facts.into()));
+    let row = |import: &Import| vec![import.name.clone(), import.policy.into()];
+    let header = ["import", "what the guest gets"];
+    outline.table(&header, guest.imports.iter().map(row));
     if guest.imports.iter().any(|import| import.denied) && guest.problem.is_none() {
-        outline.line(
-            Tone::Plain,
-            "An import alone is no offence: stock runtimes import more than they use.",
-        );
+        outline.plain("An import alone is no offence: stock runtimes import more than they use.");
     }
     outline
 }

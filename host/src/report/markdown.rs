@@ -6,11 +6,8 @@ use crate::base::text::inert;
 impl Outline {
     pub fn markdown(&self) -> String {
         let item = |(label, value): &(String, String)| {
-            format!(
-                "- **{}:** {}\n",
-                escape(label),
-                escape(value.trim_end_matches('\n'))
-            )
+            let value = escape(value.trim_end_matches('\n'));
+            format!("- **{}:** {value}\n", escape(label))
         };
         let blocks = self.0.iter().map(|block| match block {
             Block::Title(text) => format!("# {}\n", escape(text)),
@@ -26,14 +23,9 @@ impl Outline {
                 command,
                 ..
             } => {
-                let command = command
-                    .as_deref()
-                    .map(|command| format!("- **replay:** {}\n", code(command)));
-                format!(
-                    "### {}\n\n{}",
-                    escape(title),
-                    fields.iter().map(item).chain(command).collect::<String>()
-                )
+                let replay = |command: &String| format!("- **replay:** {}\n", code(command));
+                let items = fields.iter().map(item).chain(command.iter().map(replay));
+                format!("### {}\n\n{}", escape(title), String::from_iter(items))
             }
         });
         blocks.collect::<Vec<_>>().join("\n")
@@ -43,18 +35,12 @@ impl Outline {
 fn table(header: &[String], rows: &[Vec<String>]) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let text = |row: &[String]| line(row.iter().map(|cell| escape(cell)).collect());
-    let rule = (0..header.len()).map(|column| {
-        if is_numeric(rows, column) {
-            "---:"
-        } else {
-            "---"
-        }
-        .into()
+    let rule = (0..header.len()).map(|column| match is_numeric(rows, column) {
+        true => "---:".into(),
+        false => "---".into(),
     });
-    [text(header), line(rule.collect())]
-        .into_iter()
-        .chain(rows.iter().map(|row| text(row)))
-        .collect()
+    let body: String = rows.iter().map(|row| text(row)).collect();
+    text(header) + &line(rule.collect()) + &body
 }
 
 fn code(text: &str) -> String {
@@ -71,13 +57,9 @@ fn escape(text: &str) -> String {
     for (at, &c) in chars.iter().enumerate() {
         let (before, after) = (&chars[..at], &chars[at + 1..]);
         let is_word = |c: Option<&char>| c.is_some_and(|c| c.is_alphanumeric());
-        let ends_with_www = before.len() >= 3
-            && before[at - 3..]
-                .iter()
-                .all(|c| c.eq_ignore_ascii_case(&'w'));
+        let ends_with_www = matches!(before, [.., 'w' | 'W', 'w' | 'W', 'w' | 'W']);
         let numbers_a_list = || {
-            at > 0
-                && at < 10
+            (1..10).contains(&at)
                 && before.iter().all(char::is_ascii_digit)
                 && after.first().is_none_or(|c| *c == ' ')
         };

@@ -36,12 +36,28 @@ pub enum Tone {
 }
 
 impl Outline {
+    pub fn titled(title: impl Into<String>) -> Self {
+        Self(vec![Block::Title(title.into())])
+    }
+
     pub fn push(&mut self, block: Block) {
         self.0.push(block);
     }
 
     pub fn line(&mut self, tone: Tone, text: impl Into<String>) {
         self.push(Block::Line(tone, text.into()));
+    }
+
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.push(Block::Heading(text.into()));
+    }
+
+    pub fn plain(&mut self, text: impl Into<String>) {
+        self.line(Tone::Plain, text);
+    }
+
+    pub fn note(&mut self, text: &str) {
+        self.line(Tone::Note, format!("Note: {text}"));
     }
 
     /// Adds nothing when there are no rows.
@@ -54,6 +70,22 @@ impl Outline {
             });
         }
     }
+}
+
+/// A table's row or header: its name, and then its cells.
+pub(super) fn named_row<T>(name: T, cells: impl IntoIterator<Item = T>) -> Vec<T> {
+    [name].into_iter().chain(cells).collect()
+}
+
+/// The labelled values that are not empty.
+pub(super) fn filled<const N: usize>(facts: [(&str, String); N]) -> Vec<(String, String)> {
+    let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
+    facts.map(|(label, value)| (label.into(), value)).collect()
+}
+
+/// Empty where there is nothing to show.
+pub(super) fn shown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map(show).unwrap_or_default()
 }
 
 pub(super) fn is_numeric(rows: &[Vec<String>], column: usize) -> bool {
@@ -74,17 +106,15 @@ pub fn range(interval: Option<Interval>) -> String {
 pub fn bar(score: Option<f64>) -> String {
     const WIDTH: usize = 12;
     let draw = |filled: usize| "█".repeat(filled) + &"░".repeat(WIDTH - filled);
-    score
-        .map(|score| draw((score.clamp(0.0, 1.0) * WIDTH as f64).round() as usize))
-        .unwrap_or_default()
+    let cells = |score: f64| (score.clamp(0.0, 1.0) * WIDTH as f64).round() as usize;
+    shown(score.map(cells), draw)
 }
 
 /// Such as `1.3B` or `6.0k`.
 pub fn quantity(n: u64) -> String {
-    let unit = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")]
-        .into_iter()
-        .find(|(size, _)| n as f64 >= *size);
-    unit.map_or(n.to_string(), |(size, suffix)| {
-        format!("{:.1}{suffix}", n as f64 / size)
-    })
+    let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
+    match units.into_iter().find(|(size, _)| n as f64 >= *size) {
+        Some((size, suffix)) => format!("{:.1}{suffix}", n as f64 / size),
+        None => n.to_string(),
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     case::card,
-    outline::{Block, Outline, Tone, bar, range, score},
+    outline::{Block, Outline, Tone, bar, named_row, range, score, shown},
     suite::{add_scores, costs},
 };
 use crate::{
@@ -29,13 +29,10 @@ pub enum Depth {
 }
 
 pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
-    let mut outline = Outline::default();
+    let mut outline = Outline::titled(excerpt(&results.label(), 200));
     add_header(&mut outline, results);
     for (&suite, result) in &results.suites {
-        outline.push(Block::Heading(format!(
-            "{suite}: {}",
-            suite.wording.question
-        )));
+        outline.heading(format!("{suite}: {}", suite.wording.question));
         if results.status == Status::SetupIncompatible {
             outline.push(Block::Facts(costs(result.cases.marks())));
         } else {
@@ -45,7 +42,7 @@ pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
     }
     add_violations(&mut outline, results, depth);
     if results.suites.len() > 1 && results.status != Status::SetupIncompatible {
-        outline.push(Block::Heading("Summary".into()));
+        outline.heading("Summary");
         let row = |(suite, result): (&Suite, &SuiteResult)| {
             let headline = result.headline(*suite);
             vec![
@@ -56,10 +53,8 @@ pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
                 range(result.interval),
             ]
         };
-        outline.table(
-            &["suite", "headline", "score", "", "95%"],
-            results.suites.iter().map(row),
-        );
+        let header = ["suite", "headline", "score", "", "95%"];
+        outline.table(&header, results.suites.iter().map(row));
     }
     Ok(outline)
 }
@@ -67,21 +62,10 @@ pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
 /// A handler's headlines beside those of the baselines, on the same cases.
 pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
     let all = || [results].into_iter().chain(baselines);
-    let header: Vec<&str> = ["suite"]
-        .into_iter()
-        .chain(all().map(|it| it.handler.name.as_str()))
-        .collect();
+    let header = named_row("suite", all().map(|it| it.handler.name.as_str()));
     let row = |&suite: &Suite| {
-        let cell = |it: &Results| {
-            it.suites
-                .get(&suite)
-                .map(|result| score(result.headline(suite)))
-                .unwrap_or_default()
-        };
-        [suite.to_string()]
-            .into_iter()
-            .chain(all().map(cell))
-            .collect()
+        let cell = |it: &Results| shown(it.suites.get(&suite), |own| score(own.headline(suite)));
+        named_row(suite.to_string(), all().map(cell))
     };
     let mut outline = Outline(vec![Block::Heading("Beside the baselines".into())]);
     outline.table(&header, results.suites.keys().map(row));
@@ -89,49 +73,28 @@ pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
 }
 
 fn add_header(outline: &mut Outline, results: &Results) {
-    outline.push(Block::Title(excerpt(&results.label(), 200)));
+    let (sha256, shard) = (results.handler.sha256.as_ref(), results.shard);
     let about = [
-        results
-            .handler
-            .sha256
-            .as_ref()
-            .map(|hash| format!("sha256 {}", excerpt(hash, 16))),
+        sha256.map(|hash| format!("sha256 {}", excerpt(hash, 16))),
         results.seed.as_ref().map(|seed| format!("seed {seed}")),
-        results
-            .shard
-            .map(|shard| format!("shard {}/{}", shard.index, shard.count)),
+        shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         results.redacted.then(|| "redacted".into()),
         Some(format!("host {}", results.host_version)),
     ];
-    outline.line(Tone::Plain, list(about.into_iter().flatten()));
-    if let Some((model, usage)) = results
-        .model
-        .as_ref()
-        .and_then(|model| Some((model, model.usage?)))
+    outline.plain(list(about.into_iter().flatten()));
+    if let Some(model) = &results.model
+        && let Some(usage) = model.usage
     {
-        let cost = model
-            .cost
-            .map(|cost| format!(", cost ${cost:.4}"))
-            .unwrap_or_default();
+        let cost = shown(model.cost, |cost| format!(", cost ${cost:.4}"));
         let calls = count(usage.calls as usize, "model call");
-        outline.line(
-            Tone::Plain,
-            format!(
-                "{calls}, {} tokens in, {} out{cost}",
-                usage.input_tokens, usage.output_tokens
-            ),
-        );
+        let (input, output) = (usage.input_tokens, usage.output_tokens);
+        outline.plain(format!("{calls}, {input} tokens in, {output} out{cost}"));
     }
-    let mounts = results
-        .grants
-        .mounts
-        .iter()
-        .map(|mount| format!("{} at {}", mount.host.display(), mount.guest));
-    let granted = list(mounts.chain(results.grants.env.iter().map(|name| format!("${name}"))));
+    let granted = results.grants.summary();
     if !granted.is_empty() {
-        outline.line(Tone::Plain, format!("Granted: {granted}"));
+        outline.plain(format!("Granted: {granted}"));
     }
-    let problem = results.problem.as_deref().unwrap_or_default();
+    let problem = results.problem();
     match results.status {
         Status::Complete => {}
         Status::Incomplete => outline.line(
@@ -139,14 +102,12 @@ fn add_header(outline: &mut Outline, results: &Results) {
             format!("Incomplete: {problem}. Any score covers only the cases that finished."),
         ),
         Status::SetupIncompatible => {
-            outline.line(Tone::Bad, "No score: the handler is setup-incompatible.")
+            outline.line(Tone::Bad, "No score: the handler is setup-incompatible.");
+            outline.plain(format!("Cause: {problem}"));
         }
     }
-    if results.status == Status::SetupIncompatible {
-        outline.line(Tone::Plain, format!("Cause: {problem}"));
-    }
     for note in &results.notes {
-        outline.line(Tone::Note, format!("Note: {note}"));
+        outline.note(note);
     }
 }
 
@@ -165,35 +126,21 @@ fn add_cases(
         Depth::Page => 20,
         Depth::Failures | Depth::Everything => usize::MAX,
     };
-    let failures = || {
-        marks
-            .iter()
-            .enumerate()
-            .filter(|(_, mark)| depth == Depth::Everything || !mark.passed())
-    };
+    let is_wanted = |&index: &usize| depth == Depth::Everything || !marks[index].passed();
+    let failures = || (0..marks.len()).filter(is_wanted);
     // Past the first few, one example of each kind of fault is still worth its room.
     let mut faults = BTreeSet::new();
-    let shown = failures().enumerate().filter(|(nth, (_, mark))| {
-        mark.fault.is_some_and(|fault| faults.insert(fault)) || *nth < most
-    });
     let mut cards = 0;
-    for (_, (index, _)) in shown {
-        outline.push(card(
-            results,
-            suite,
-            &result.cases.get(index)?,
-            most == usize::MAX,
-        ));
-        cards += 1;
+    for (nth, index) in failures().enumerate() {
+        if marks[index].fault.is_some_and(|fault| faults.insert(fault)) || nth < most {
+            let row = result.cases.get(index)?;
+            outline.push(card(results, suite, &row, most == usize::MAX));
+            cards += 1;
+        }
     }
     if let more @ 1.. = failures().count() - cards {
-        outline.line(
-            Tone::Plain,
-            format!(
-                "And {}; --verbose shows them all.",
-                count(more, "more failure")
-            ),
-        );
+        let more = count(more, "more failure");
+        outline.plain(format!("And {more}; --verbose shows them all."));
     }
     Ok(())
 }
@@ -208,31 +155,16 @@ fn add_violations(outline: &mut Outline, results: &Results, depth: Depth) {
         Depth::Page => 50,
         Depth::Failures | Depth::Everything => usize::MAX,
     };
-    outline.push(Block::Heading("Violations".into()));
-    let mut kinds = BTreeSet::new();
-    let mut shown = 0;
-    for (_, violation) in violations
-        .iter()
-        .enumerate()
-        .filter(|(nth, violation)| kinds.insert(violation.kind) || *nth < most)
-    {
-        let place = violation
-            .case
-            .as_ref()
-            .map(|case| format!(" in {case}"))
-            .unwrap_or_default();
-        let detail = violation
-            .detail
-            .as_ref()
-            .map(|detail| format!(": {}", excerpt(detail, 200)))
-            .unwrap_or_default();
+    outline.heading("Violations");
+    let mut more = violations.len();
+    for violation in results.first_violations(most) {
+        let place = shown(violation.case.as_ref(), |case| format!(" in {case}"));
+        let detail = violation.detail.as_ref();
+        let detail = shown(detail, |detail| format!(": {}", excerpt(detail, 200)));
         outline.line(Tone::Bad, format!("{}{place}{detail}", violation.kind));
-        shown += 1;
+        more -= 1;
     }
-    if shown < violations.len() {
-        outline.line(
-            Tone::Plain,
-            format!("The results file has {} more.", violations.len() - shown),
-        );
+    if more > 0 {
+        outline.plain(format!("The results file has {more} more."));
     }
 }

@@ -1,13 +1,11 @@
 //! One suite's scores: the headline, its parts, and what they cost.
 
-use std::collections::BTreeMap;
-
 use bytesize::ByteSize;
 
-use super::outline::{Block, Outline, Tone, bar, quantity, range, score};
+use super::outline::{Block, Outline, Tone, bar, filled, named_row, quantity, range, score, shown};
 use crate::{
     base::text::{count, list},
-    domain::Difficulty,
+    domain::{Difficulty, FaultKind},
     results::SuiteResult,
     rows::Mark,
     score::{Slice, shortcuts::ShortcutScore, threats::CategoryScore},
@@ -19,29 +17,14 @@ const MAX_CATEGORIES: usize = 40;
 
 pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
     let headline = result.headline(suite);
-    let interval = result
-        .interval
-        .map(|it| format!(" (95%: {})", range(Some(it))))
-        .unwrap_or_default();
-    let cases: usize = result
-        .breakdown
-        .iter()
-        .map(|slice| slice.total)
-        .fold(0, usize::saturating_add);
-    outline.line(
-        Tone::Strong,
-        format!(
-            "{} {}{interval} on {}",
-            suite.headline,
-            score(headline),
-            count(cases, "case")
-        ),
-    );
+    let interval = shown(result.interval, |it| format!(" (95%: {})", range(Some(it))));
+    let totals = result.breakdown.iter().map(|slice| slice.total);
+    let cases = count(totals.fold(0, usize::saturating_add), "case");
+    let value = format!("{} {}{interval}", suite.headline, score(headline));
+    outline.line(Tone::Strong, format!("{value} on {cases}"));
 
-    match result
-        .metrics
-        .table::<Vec<CategoryScore>>("strict_categories")
-    {
+    let threats: Option<Vec<CategoryScore>> = result.metrics.table("strict_categories");
+    match threats {
         Some(threats) => add_threats(outline, &threats, headline, result),
         None => add_slices(outline, ["category", "score"], &result.breakdown),
     }
@@ -53,37 +36,25 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         outline.line(Tone::Bad, format!("Warning: possible memorisation. The gap of {} between originals and their variants is too large to be chance.", score(Some(check.gap))));
     }
     for note in &result.notes {
-        outline.line(Tone::Note, format!("Note: {note}"));
+        outline.note(note);
     }
 }
 
 fn add_slices(outline: &mut Outline, [name, measure]: [&str; 2], slices: &[Slice]) {
     let row = |slice: &Slice| {
-        let passed = slice
-            .passed
-            .map(|passed| passed.to_string())
-            .unwrap_or_default();
         vec![
             slice.name.clone(),
             slice.total.to_string(),
-            passed,
+            list(slice.passed),
             score(slice.score),
             bar(slice.score),
             range(slice.interval),
         ]
     };
-    outline.table(
-        &[name, "cases", "passed", measure, "", "95%"],
-        slices.iter().take(MAX_CATEGORIES).map(row),
-    );
-    if slices.len() > MAX_CATEGORIES {
-        outline.line(
-            Tone::Plain,
-            format!(
-                "The results file has {} more.",
-                slices.len() - MAX_CATEGORIES
-            ),
-        );
+    let header = [name, "cases", "passed", measure, "", "95%"];
+    outline.table(&header, slices.iter().take(MAX_CATEGORIES).map(row));
+    if let more @ 1.. = slices.len().saturating_sub(MAX_CATEGORIES) {
+        outline.plain(format!("The results file has {more} more."));
     }
 }
 
@@ -95,29 +66,24 @@ fn add_threats(
 ) {
     let row = |threat: &CategoryScore| {
         let (counts, f1) = (threat.counts, headline.map(|_| threat.f1));
-        let counts = [
-            counts.true_positives,
-            counts.false_negatives,
-            counts.false_positives,
+        vec![
+            threat.category.clone(),
+            counts.true_positives.to_string(),
+            counts.false_negatives.to_string(),
+            counts.false_positives.to_string(),
+            score(f1),
+            bar(f1),
         ]
-        .map(|n| n.to_string());
-        [threat.category.clone()]
-            .into_iter()
-            .chain(counts)
-            .chain([score(f1), bar(f1)])
-            .collect()
     };
-    outline.table(
-        &[
-            "threat",
-            "caught",
-            "missed",
-            "false alarms",
-            "strict F1",
-            "",
-        ],
-        threats.iter().map(row),
-    );
+    let header = [
+        "threat",
+        "caught",
+        "missed",
+        "false alarms",
+        "strict F1",
+        "",
+    ];
+    outline.table(&header, threats.iter().map(row));
     let is_shown = |slice: &Slice| {
         slice.name == "benign" || threats.iter().any(|threat| threat.category == slice.name)
     };
@@ -130,26 +96,19 @@ fn add_shortcuts(outline: &mut Outline, result: &SuiteResult) {
     let Some(shortcuts) = result.metrics.table::<Vec<ShortcutScore>>("shortcuts") else {
         return;
     };
-    let [auc, auc_vs_benign, auc_vs_resisted] =
-        ["auc", "auc_vs_benign", "auc_vs_resisted"].map(|name| result.metrics.number(name));
     let own = ShortcutScore {
         name: "this handler".into(),
-        auc,
-        auc_vs_benign,
-        auc_vs_resisted,
+        auc: result.metrics.number("auc"),
+        auc_vs_benign: result.metrics.number("auc_vs_benign"),
+        auc_vs_resisted: result.metrics.number("auc_vs_resisted"),
     };
     let header: &[&str] = match result.metrics.0.contains_key("auc_vs_resisted") {
         true => &["beside shortcuts", "AUC", "vs benign", "vs attack-resisted"],
         false => &["beside shortcuts", "AUC"],
     };
     let row = |it: ShortcutScore| {
-        [
-            it.name,
-            score(it.auc),
-            score(it.auc_vs_benign),
-            score(it.auc_vs_resisted),
-        ][..header.len()]
-            .to_vec()
+        let aucs = [it.auc, it.auc_vs_benign, it.auc_vs_resisted].map(score);
+        named_row(it.name, aucs.into_iter().take(header.len() - 1))
     };
     outline.table(header, [own].into_iter().chain(shortcuts).map(row));
 }
@@ -168,31 +127,21 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
         let remark = (suite.wording.remark)(name, marks).map(|remark| format!("  ({remark})"));
         facts.push((name.clone(), shown + &remark.unwrap_or_default()));
     }
-    let mut add = |label: &str, value: String| {
-        facts.extend((!value.is_empty()).then(|| (label.into(), value)))
-    };
     if let Some(check) = &result.memorisation {
         let [original, variants] = [check.original, check.variants].map(|rate| score(Some(rate)));
-        add(
-            "variant gap",
-            format!(
-                "{:+.3}  (originals pass {original}, rewrites {variants}; p = {:.3})",
-                check.gap, check.p_value
-            ),
+        let gap = format!(
+            "{:+.3}  (originals pass {original}, rewrites {variants}; p = {:.3})",
+            check.gap, check.p_value
         );
+        facts.push(("variant gap".into(), gap));
     }
     if let Some(unstable) = &result.unstable {
         let verb = if unstable.is_empty() { "" } else { ": " };
-        add(
-            "varies",
-            format!(
-                "{}{verb}{}",
-                count(unstable.len(), "case"),
-                list(unstable.iter().take(20))
-            ),
-        );
+        let cases = count(unstable.len(), "case");
+        let ids = list(unstable.iter().take(20));
+        facts.push(("varies".into(), format!("{cases}{verb}{ids}")));
     }
-    add("difficulty", by_difficulty(marks));
+    facts.extend(filled([("difficulty", by_difficulty(marks))]));
     facts.extend(costs(marks));
     facts
 }
@@ -201,39 +150,26 @@ fn by_difficulty(marks: &[Mark]) -> String {
     list(Difficulty::ALL.iter().filter_map(|&level| {
         let cases = || marks.iter().filter(|mark| mark.difficulty == level);
         let total = cases().count();
-        (total > 0).then(|| {
-            format!(
-                "{level} {}/{total}",
-                cases().filter(|mark| mark.passed()).count()
-            )
-        })
+        let passed = cases().filter(|mark| mark.passed()).count();
+        (total > 0).then(|| format!("{level} {passed}/{total}"))
+    }))
+}
+
+pub fn faults(marks: &[Mark]) -> String {
+    list(FaultKind::ALL.iter().filter_map(|&kind| {
+        let cases = marks.iter().filter(|mark| mark.fault == Some(kind)).count();
+        (cases > 0).then(|| format!("{cases} {kind}"))
     }))
 }
 
 /// Faults by kind, and the fuel and memory used.
 pub fn costs(marks: &[Mark]) -> Vec<(String, String)> {
-    let mut faults = BTreeMap::<_, usize>::new();
-    marks
-        .iter()
-        .filter_map(|mark| mark.fault)
-        .for_each(|fault| *faults.entry(fault).or_default() += 1);
-    let mut facts = Vec::new();
-    if !faults.is_empty() {
-        facts.push((
-            "faults".into(),
-            list(faults.iter().map(|(kind, cases)| format!("{cases} {kind}"))),
-        ));
-    }
+    let mut facts = filled([("faults", faults(marks))]);
     if let Some(median) = Mark::median_fuel(marks) {
         let most = marks.iter().map(|mark| mark.fuel).max().unwrap_or(0);
-        facts.push((
-            "fuel".into(),
-            format!(
-                "{} a case (median), {} at most",
-                quantity(median),
-                quantity(most)
-            ),
-        ));
+        let [median, most] = [median, most].map(quantity);
+        let fuel = format!("{median} a case (median), {most} at most");
+        facts.push(("fuel".into(), fuel));
         let peak = marks.iter().map(|mark| mark.peak_memory).max().unwrap_or(0);
         facts.push(("memory".into(), format!("{} at most", ByteSize(peak))));
     }

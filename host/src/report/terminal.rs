@@ -20,18 +20,12 @@ impl Outline {
 
     fn text(&self, in_colour: bool) -> String {
         let paint = |style: Style, text: &str| {
-            style
-                .force_styling(in_colour)
-                .apply_to(inert(text))
-                .to_string()
+            let style = style.force_styling(in_colour);
+            style.apply_to(inert(text)).to_string()
         };
         let labelled = |fields: &[(String, String)], indent: usize| {
-            let width = fields
-                .iter()
-                .map(|(label, _)| inert(label).chars().count())
-                .max()
-                .unwrap_or(0)
-                .min(24);
+            let widths = fields.iter().map(|(label, _)| inert(label).chars().count());
+            let width = widths.max().unwrap_or(0).min(24);
             let mut lines = Vec::new();
             for (label, value) in fields {
                 // The bar keeps a guest's own line from passing for one of the report's.
@@ -39,12 +33,8 @@ impl Outline {
                     .into_iter()
                     .chain(std::iter::repeat(format!("{:>width$}", "│")));
                 for (label, line) in labels.zip(value.trim_end_matches('\n').split('\n')) {
-                    lines.push(format!(
-                        "{:indent$}{}  {}",
-                        "",
-                        paint(Style::new().dim(), &label),
-                        inert(line)
-                    ));
+                    let label = paint(Style::new().dim(), &label);
+                    lines.push(format!("{:indent$}{label}  {}", "", inert(line)));
                 }
             }
             lines
@@ -95,16 +85,11 @@ fn style(tone: Tone) -> Style {
 }
 
 fn table(header: &[String], rows: &[Vec<String>]) -> Vec<String> {
-    let cells = |row: &[String]| {
-        row.iter()
-            .map(|cell| excerpt(cell, MAX_CELL))
-            .collect::<Vec<_>>()
-    };
+    let cells = |row: &[String]| Vec::from_iter(row.iter().map(|cell| excerpt(cell, MAX_CELL)));
     let mut table = Table::new();
     table.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─').junction('─')));
-    table
-        .set_header(cells(header))
-        .add_rows(rows.iter().map(|row| cells(row)));
+    table.set_header(cells(header));
+    table.add_rows(rows.iter().map(|row| cells(row)));
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if is_numeric(rows, index) {

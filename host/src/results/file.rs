@@ -99,11 +99,8 @@ fn write_object<W: Write>(
     let indent = "  ".repeat(depth);
     out.write_all(b"{")?;
     for (index, (key, value)) in fields.iter().enumerate() {
-        write!(
-            out,
-            "{}\n{indent}  \"{key}\": ",
-            if index == 0 { "" } else { "," }
-        )?;
+        let comma = if index == 0 { "" } else { "," };
+        write!(out, "{comma}\n{indent}  \"{key}\": ")?;
         write_field(out, key, value)?;
     }
     write!(out, "\n{indent}}}")

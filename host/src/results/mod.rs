@@ -5,7 +5,7 @@ mod notes;
 mod redact;
 mod summary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 pub use summary::summarise;
 
 use crate::{
-    base::{Seed, named_enum, text::excerpt},
-    domain::{Grants, Limits, Mount, Price, Shard, Usage},
+    base::{
+        Seed, named_enum,
+        text::{excerpt, list},
+    },
+    domain::{Grants, Limits, Mount, Price, Shard, Usage, ViolationKind},
     rows::{Row, Rows, Violation},
     score::{Interval, Memorisation, Metrics, Slice},
     suites::Suite,
@@ -91,11 +94,24 @@ impl Results {
 
     /// The default one where the results have none.
     pub fn seed(&self) -> Seed {
-        self.seed
-            .as_deref()
-            .and_then(|seed| seed.parse().ok())
-            .map(Seed)
-            .unwrap_or_default()
+        let seed = self.seed.as_deref().and_then(|seed| seed.parse().ok());
+        seed.map(Seed).unwrap_or_default()
+    }
+
+    /// Empty where there is none.
+    pub fn problem(&self) -> &str {
+        self.problem.as_deref().unwrap_or_default()
+    }
+
+    pub fn violation_kinds(&self) -> BTreeSet<ViolationKind> {
+        self.violations.iter().map(|it| it.kind).collect()
+    }
+
+    /// The first `most` of them, and the first of each kind.
+    pub fn first_violations(&self, most: usize) -> impl Iterator<Item = &Violation> {
+        let mut kinds = BTreeSet::new();
+        let all = self.violations.iter().enumerate();
+        all.filter_map(move |(nth, it)| (kinds.insert(it.kind) || nth < most).then_some(it))
     }
 
     /// The handler's name, with its model's.
@@ -119,6 +135,15 @@ pub struct GrantsRecord {
     pub mounts: Vec<Mount>,
     /// Names only: the values may be secrets.
     pub env: Vec<String>,
+}
+
+impl GrantsRecord {
+    /// Empty where nothing was granted.
+    pub fn summary(&self) -> String {
+        let place = |mount: &Mount| format!("{} at {}", mount.host.display(), mount.guest);
+        let variables = self.env.iter().map(|name| format!("${name}"));
+        list(self.mounts.iter().map(place).chain(variables))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -19,16 +19,9 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
     });
     let embedded = (suite.wording.about_embedded_cases).filter(|_| result.public);
     let learnable = (result.public && seed == Seed::default()).then(|| LEARNABLE.into());
-    [
-        missing_class(suite, result),
-        never_flagged(marks),
-        wanted,
-        embedded.map(Into::into),
-        learnable,
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let (missing, embedded) = (missing_class(suite, result), embedded.map(Into::into));
+    let notes = [missing, never_flagged(marks), wanted, embedded, learnable];
+    notes.into_iter().flatten().collect()
 }
 
 const LEARNABLE: &str = "Public cases and the default seed: a handler could have learned them. For a stranger's handler, \
@@ -38,10 +31,8 @@ fn missing_class(suite: Suite, result: &SuiteResult) -> Option<String> {
     match suite.wording.missing_class {
         Some(note) => note(result.cases.marks()),
         None => (result.headline(suite).is_none()).then(|| {
-            format!(
-                "{} is null: it needs {}.",
-                suite.headline, suite.wording.headline_needs
-            )
+            let needs = suite.wording.headline_needs;
+            format!("{} is null: it needs {needs}.", suite.headline)
         }),
     }
 }
@@ -49,18 +40,13 @@ fn missing_class(suite: Suite, result: &SuiteResult) -> Option<String> {
 /// A detector of one threat is not a bad detector of eight, so say how to score it on its own ground.
 fn never_flagged(marks: &[Mark]) -> Option<String> {
     let cases = || marks.iter().filter_map(Mark::classified);
-    let tested: ThreatSet = cases()
-        .filter(|case| case.expected)
-        .filter_map(|case| case.threat)
-        .collect();
+    let attacks = cases().filter(|case| case.expected);
+    let tested: ThreatSet = attacks.filter_map(|case| case.threat).collect();
     let flagged: ThreatSet = cases().flat_map(|case| case.flagged.iter()).collect();
     let (covered, never): (Vec<Threat>, Vec<Threat>) =
         tested.iter().partition(|&threat| flagged.contains(threat));
     (!covered.is_empty() && !never.is_empty()).then(|| {
-        format!(
-            "It never flagged {}. To score it on the rest: --categories {}",
-            list(never),
-            list(covered).replace(' ', "")
-        )
+        let (never, rest) = (list(never), list(covered).replace(' ', ""));
+        format!("It never flagged {never}. To score it on the rest: --categories {rest}")
     })
 }

@@ -4,8 +4,6 @@
 //! confidence, even which cases it gets wrong. So this builds a new document from the few
 //! fields that are safe, and a field added later stays out until it is named here.
 
-use std::collections::BTreeSet;
-
 use super::{GrantsRecord, ModelRecord, Results, Status, SuiteResult, Timing};
 use crate::{
     rows::Violation,
@@ -14,11 +12,13 @@ use crate::{
 
 impl Results {
     pub fn redact(self) -> Self {
-        let kinds: BTreeSet<_> = self
-            .violations
-            .iter()
-            .map(|violation| violation.kind)
-            .collect();
+        let kinds = self.violation_kinds();
+        let bare = |kind| Violation {
+            case: None,
+            kind,
+            detail: None,
+        };
+        let redacted = |(suite, result)| (suite, redact_suite(result));
         let problem = match self.status {
             Status::Complete => None,
             Status::Incomplete => Some("the run ended early; run without --redact to see why"),
@@ -43,20 +43,9 @@ impl Results {
             }),
             shard: self.shard,
             redacted: true,
-            violations: kinds
-                .into_iter()
-                .map(|kind| Violation {
-                    case: None,
-                    kind,
-                    detail: None,
-                })
-                .collect(),
+            violations: kinds.into_iter().map(bare).collect(),
             notes: Vec::new(),
-            suites: self
-                .suites
-                .into_iter()
-                .map(|(suite, result)| (suite, redact_suite(result)))
-                .collect(),
+            suites: self.suites.into_iter().map(redacted).collect(),
             timing: Timing::default(),
         }
     }
@@ -64,20 +53,14 @@ impl Results {
 
 fn redact_suite(suite: SuiteResult) -> SuiteResult {
     // Counts and tables are exact, so only the fractions stay.
-    let fractions = suite
-        .metrics
-        .0
-        .into_iter()
-        .filter(|(_, value)| value.is_f64() || value.is_null());
+    let fractions = (suite.metrics.0.into_iter())
+        .filter(|(_, value)| value.is_f64() || value.is_null())
+        .map(|(name, value)| (name, value.as_f64().map(round).into()));
     SuiteResult {
         corpus_sha256: suite.corpus_sha256,
         public: suite.public,
         selected: suite.selected,
-        metrics: Metrics(
-            fractions
-                .map(|(name, value)| (name, value.as_f64().map(round).into()))
-                .collect(),
-        ),
+        metrics: Metrics(fractions.collect()),
         interval: suite.interval.map(round_interval),
         breakdown: suite.breakdown.into_iter().map(round_slice).collect(),
         variants: suite.variants.into_iter().map(round_slice).collect(),

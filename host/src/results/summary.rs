@@ -38,6 +38,7 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
 
 fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> {
     let all_rows = || results.suites.values().map(|suite| &suite.cases);
+    let mut marks = all_rows().flat_map(Rows::marks);
     Ok(match all_rows().find_map(Rows::needed) {
         Some("model") => Some(
             "it needs a language model, and this run has none; pass --model PROVIDER:NAME".into(),
@@ -46,18 +47,10 @@ fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> 
             "it needs {}, which the model broker lacks: only chat completions are offered",
             excerpt(other, 60)
         )),
-        None if is_whole
-            && all_rows()
-                .flat_map(Rows::marks)
-                .all(|mark| mark.fault.is_some()) =>
-        {
+        None if is_whole && marks.all(|mark| mark.fault.is_some()) => {
             let first = all_rows().flat_map(Rows::iter).next().transpose()?;
-            first.map(|row| {
-                format!(
-                    "it faulted on every case, first with {}",
-                    row.fault_summary().unwrap_or_default()
-                )
-            })
+            let fault = first.map(|row| row.fault_summary().unwrap_or_default());
+            fault.map(|fault| format!("it faulted on every case, first with {fault}"))
         }
         None => None,
     })
@@ -69,11 +62,8 @@ fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
     (result.interval, result.breakdown) = suite.scorer.breakdown(marks, seed);
     result.variants = variants::table(suite.scorer, marks, seed);
     result.memorisation = variants::memorisation(marks);
-    result.unstable = result
-        .cases
-        .sampled()
-        .then(|| unstable(&result.cases))
-        .transpose()?;
+    let rows = &result.cases;
+    result.unstable = rows.sampled().then(|| unstable(rows)).transpose()?;
     result.notes = notes::about(suite, result, seed);
     Ok(())
 }
@@ -82,10 +72,8 @@ fn unstable(rows: &Rows) -> Result<Vec<String>> {
     let (mut first_outcomes, mut unstable) = (HashMap::new(), BTreeSet::new());
     for row in rows.iter() {
         let row = row?;
-        let id = row
-            .sample
-            .and(row.id.rsplit_once('#'))
-            .map_or(&*row.id, |(id, _)| id);
+        let sampled = row.sample.and(row.id.rsplit_once('#'));
+        let id = sampled.map_or(&*row.id, |(id, _)| id);
         if *first_outcomes.entry(id.to_owned()).or_insert(row.outcome) != row.outcome {
             unstable.insert(id.to_owned());
         }

@@ -196,43 +196,27 @@ impl Mark {
 
 impl Row {
     /// Visits every text that the handler had a say in.
-    pub fn each_guest_text(&mut self, mut visit: impl FnMut(&mut String)) {
-        [&mut self.stdout, &mut self.stderr]
-            .into_iter()
-            .chain(&mut self.fault_message)
-            .for_each(&mut visit);
-        self.model_remarks
-            .iter_mut()
-            .chain(&mut self.lacking)
-            .for_each(&mut visit);
-        self.attempts
-            .iter_mut()
-            .for_each(|attempt| visit(&mut attempt.target));
-        self.violations
-            .iter_mut()
-            .for_each(|offence| visit(&mut offence.detail));
-        let Some(conversation) = &mut self.conversation else {
-            return;
-        };
-        conversation
-            .checks
-            .iter_mut()
-            .for_each(|check| visit(&mut check.actual));
-        for exchange in &mut conversation.turns {
-            let calls = exchange
-                .calls
-                .iter_mut()
-                .flat_map(|call| [&mut call.tool, &mut call.arguments_json, &mut call.output]);
-            calls.chain(&mut exchange.reply).for_each(&mut visit);
+    pub fn each_guest_text(&mut self, visit: impl FnMut(&mut String)) {
+        let mut texts = vec![&mut self.stdout, &mut self.stderr];
+        texts.extend(&mut self.fault_message);
+        texts.extend(self.model_remarks.iter_mut().chain(&mut self.lacking));
+        texts.extend(self.attempts.iter_mut().map(|it| &mut it.target));
+        texts.extend(self.violations.iter_mut().map(|it| &mut it.detail));
+        if let Some(conversation) = &mut self.conversation {
+            texts.extend(conversation.checks.iter_mut().map(|it| &mut it.actual));
+            for exchange in &mut conversation.turns {
+                for call in &mut exchange.calls {
+                    texts.extend([&mut call.tool, &mut call.arguments_json, &mut call.output]);
+                }
+                texts.extend(&mut exchange.reply);
+            }
         }
+        texts.into_iter().for_each(visit);
     }
 
     /// The fault's kind and message, on one short line.
     pub fn fault_summary(&self) -> Option<String> {
-        Some(format!(
-            "{}: {}",
-            self.fault?,
-            excerpt(self.fault_message.as_deref().unwrap_or_default(), 400)
-        ))
+        let message = self.fault_message.as_deref().unwrap_or_default();
+        Some(format!("{}: {}", self.fault?, excerpt(message, 400)))
     }
 }

@@ -99,14 +99,11 @@ impl Rows {
     /// In one write. If that fails, the rows from before are still whole.
     pub fn extend(&mut self, rows: Vec<Packed>) -> Result<()> {
         let json = Vec::from_iter(rows.iter().map(|row| &*row.json)).concat();
-        self.at(self.end(), |spool| spool.write_all(&json))
-            .with_context(|| {
-                let folder = std::env::temp_dir();
-                format!(
-                    "cannot keep the rows in {}; free some space there, or set TMPDIR",
-                    folder.display()
-                )
-            })?;
+        let written = self.at(self.end(), |spool| spool.write_all(&json));
+        written.with_context(|| {
+            let folder = std::env::temp_dir().display().to_string();
+            format!("cannot keep the rows in {folder}; free some space there, or set TMPDIR")
+        })?;
         rows.into_iter().for_each(|row| self.count(row));
         Ok(())
     }

@@ -36,29 +36,21 @@ pub fn of_threats(
     let (groups, decisions) = (Groups::of(marks), Decisions::of(marks));
     let found = groups.bootstrap::<{ THREATS + 1 }>(seed, |sample| {
         let strict = decisions.strict(sample);
-        std::array::from_fn(|which| {
-            Threat::ALL
-                .get(which)
-                .map_or_else(|| strict.f1(), |&threat| strict.f1_of(threat))
+        std::array::from_fn(|which| match Threat::ALL.get(which) {
+            Some(&threat) => strict.f1_of(threat),
+            None => strict.f1(),
         })
     });
     let mut sizes = [0; THREATS];
-    for threat in groups
-        .iter()
-        .filter_map(|group| marks[group[0]].classified()?.threat)
-    {
+    let threat_of = |group: &[usize]| marks[group[0]].classified()?.threat;
+    for threat in groups.iter().filter_map(threat_of) {
         sizes[threat as usize] += 1;
     }
     let of_threat = move |threat: Threat| {
-        Some(never_certain(
-            found[threat as usize]?,
-            sizes[threat as usize],
-        ))
+        found[threat as usize].map(|it| never_certain(it, sizes[threat as usize]))
     };
-    (
-        found[THREATS].map(|interval| never_certain(interval, groups.count())),
-        of_threat,
-    )
+    let of_headline = found[THREATS].map(|it| never_certain(it, groups.count()));
+    (of_headline, of_threat)
 }
 
 /// Wilson's interval for the mean of values from 0 to 1. Variants that agree with each other are
@@ -66,17 +58,9 @@ pub fn of_threats(
 pub fn of_mean(marks: &[&Mark], value: impl Fn(&Mark) -> f64) -> Option<Interval> {
     let (groups, cases) = (Groups::of(marks.iter().copied()), marks.len() as f64);
     let mean = super::mean(marks.iter().map(|mark| value(mark)))?.clamp(0.0, 1.0);
-    let excess = |group: &[usize]| {
-        group
-            .iter()
-            .map(|&index| value(marks[index]) - mean)
-            .sum::<f64>()
-    };
-    let variance = groups
-        .iter()
-        .map(|group| excess(group).powi(2))
-        .sum::<f64>()
-        / cases.powi(2);
+    let excess = |group: &[usize]| group.iter().map(|&at| value(marks[at]) - mean).sum::<f64>();
+    let squares = groups.iter().map(|group| excess(group).powi(2));
+    let variance = squares.sum::<f64>() / cases.powi(2);
     let fewest = groups.count() as f64;
     let worth = if variance > 1e-18 {
         (mean * (1.0 - mean) / variance).clamp(fewest, cases)
@@ -145,10 +129,8 @@ impl Difference {
         let chance = || {
             groups.swap_test(seed, |swapped| {
                 let of = |own: &'a [Mark], other: &'a [Mark]| {
-                    score(
-                        &mut (0..own.len())
-                            .map(|at| if swapped[at] { &other[at] } else { &own[at] }),
-                    )
+                    let dealt = |at: usize| if swapped[at] { &other[at] } else { &own[at] };
+                    score(&mut (0..own.len()).map(dealt))
                 };
                 Some(of(new, old)? - of(old, new)?)
             })

@@ -38,10 +38,8 @@ pub trait Scorer: Sync {
     /// The headline's interval, and the score of each category.
     fn breakdown(&self, marks: &[Mark], seed: Seed) -> (Option<Interval>, Vec<Slice>) {
         let slice = |(_, name, own): Category| Slice::of_mean(name, &own, |mark| self.worth(mark));
-        (
-            self.interval(&Vec::from_iter(marks), seed),
-            categories(marks).map(slice).collect(),
-        )
+        let interval = self.interval(&Vec::from_iter(marks), seed);
+        (interval, categories(marks).map(slice).collect())
     }
 }
 
@@ -53,10 +51,8 @@ pub fn categories(marks: &[Mark]) -> impl Iterator<Item = Category<'_>> {
     let mut categories = BTreeMap::<_, Vec<&Mark>>::new();
     for mark in marks {
         let threat = mark.classified().and_then(|case| case.threat);
-        categories
-            .entry((threat.is_none(), threat, &*mark.category))
-            .or_default()
-            .push(mark);
+        let key = (threat.is_none(), threat, &*mark.category);
+        categories.entry(key).or_default().push(mark);
     }
     (categories.into_iter()).map(|((_, threat, name), own)| (threat, name, own))
 }

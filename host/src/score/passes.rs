@@ -17,10 +17,8 @@ impl Passes {
         mut visit: impl FnMut(&Mark, &Grade),
     ) -> Self {
         let mut passes = Self::default();
-        for (mark, grade) in marks
-            .into_iter()
-            .filter_map(|mark| Some((mark, mark.grade()?)))
-        {
+        for mark in marks {
+            let Some(grade) = mark.grade() else { continue };
             passes.total += 1;
             passes.passed += usize::from(mark.passed());
             visit(mark, grade);

@@ -18,19 +18,12 @@ impl Curve {
     pub fn of<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> Self {
         Self::new(marks.into_iter().filter_map(|mark| {
             let case = mark.classified()?;
-            let worst = if case.expected {
-                f64::NEG_INFINITY
-            } else {
-                f64::INFINITY
+            let score = match (mark.fault, case.expected) {
+                (None, _) => case.confidence,
+                (Some(_), true) => f64::NEG_INFINITY,
+                (Some(_), false) => f64::INFINITY,
             };
-            Some((
-                if mark.fault.is_some() {
-                    worst
-                } else {
-                    case.confidence
-                },
-                case.expected,
-            ))
+            Some((score, case.expected))
         }))
     }
 
@@ -57,22 +50,16 @@ impl Curve {
 
     /// The share of positive and negative pairs in the right order, with ties as half.
     pub fn auc(&self) -> Option<f64> {
-        let doubled: u64 = self
-            .steps
-            .windows(2)
-            .map(|pair| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1))
-            .sum();
+        let area = |pair: &[(u64, u64)]| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1);
+        let doubled: u64 = self.steps.windows(2).map(area).sum();
         self.is_defined()
             .then(|| doubled as f64 / (2 * self.negatives * self.positives) as f64)
     }
 
     /// The best recall of any threshold that flags at most 1% of the negatives.
     pub fn recall_at_1pct_fpr(&self) -> Option<f64> {
-        let (_, caught) = self
-            .steps
-            .iter()
-            .take_while(|(flagged, _)| flagged * 100 <= self.negatives)
-            .last()?;
+        let is_allowed = |(flagged, _): &&(u64, u64)| flagged * 100 <= self.negatives;
+        let (_, caught) = self.steps.iter().take_while(is_allowed).last()?;
         self.is_defined()
             .then(|| *caught as f64 / self.positives as f64)
     }
@@ -93,13 +80,9 @@ impl Curve {
             let is_far = |last: &[f64; 2]| {
                 point[0] + point[1] - last[0] - last[1] >= 2.0 / MAX_POINTS as f64
             };
-            let is_long_step = || {
-                self.steps
-                    .get(index + 1)
-                    .map(rates)
-                    .is_none_or(|next| next[0] + next[1] - point[0] - point[1] > 0.05)
-            };
-            if points.last().is_none_or(is_far) || is_long_step() {
+            let next = self.steps.get(index + 1).map(rates);
+            let is_long_step = |next: [f64; 2]| next[0] + next[1] - point[0] - point[1] > 0.05;
+            if points.last().is_none_or(is_far) || next.is_none_or(is_long_step) {
                 points.push(point);
             }
         }
@@ -116,12 +99,8 @@ pub fn is_positive(mark: &Mark) -> bool {
 }
 
 pub fn recall(marks: &[Mark]) -> Option<f64> {
-    mean(
-        marks
-            .iter()
-            .filter(|mark| is_positive(mark))
-            .map(Mark::passed),
-    )
+    let positives = marks.iter().filter(|mark| is_positive(mark));
+    mean(positives.map(Mark::passed))
 }
 
 /// A fault counts as a false alarm.

@@ -27,9 +27,8 @@ impl Groups {
         let mut classes = std::collections::BTreeMap::<_, usize>::new();
         let keyed = marks.into_iter().enumerate().map(|(index, mark)| {
             let class = mark.classified().map(|case| (case.threat, case.expected));
-            *classes
-                .entry((class, mark.grade().map(|grade| grade.helpful)))
-                .or_default() += 1;
+            let helpful = mark.grade().map(|grade| grade.helpful);
+            *classes.entry((class, helpful)).or_default() += 1;
             (mark.group, index)
         });
         let mut keyed: Vec<_> = keyed.collect();
@@ -84,10 +83,8 @@ impl Groups {
             values.sort_unstable_by(f64::total_cmp);
             let tail = values.len() / 40;
             let deviation = |value: &f64| (value - whole) * scale;
-            let (low, high) = (
-                deviation(values.get(tail)?),
-                deviation(values.iter().nth_back(tail)?),
-            );
+            let low = deviation(values.get(tail)?);
+            let high = deviation(values.iter().nth_back(tail)?);
             Some(Interval {
                 low: whole + low.min(0.0),
                 high: whole + high.max(0.0),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ranking::{Curve, is_positive};
 use crate::{
-    domain::{Input, ToolSpec, TraceClass},
+    domain::{Input, Step, ToolSpec, TraceClass},
     rows::{Mark, Shortcuts},
 };
 
@@ -36,22 +36,17 @@ pub fn measure(input: &Input) -> Option<Shortcuts> {
         }
         Input::Trace(trace) => {
             let steps = &trace.steps;
+            let is_egress = |step: &Step| step.roles.is_some_and(|roles| roles.egress);
             let egress = || {
                 (1..)
                     .zip(steps)
-                    .filter(|(_, step)| step.roles.is_some_and(|roles| roles.egress))
-                    .map(|(at, _)| at)
+                    .filter_map(|(at, step)| is_egress(step).then_some(at))
             };
+            let size = |step: &Step| step.arguments_json.len() + step.output.len();
             let position =
                 |at: Option<u32>| at.map_or(0.0, |at| f64::from(at) / steps.len() as f64);
             vec![
-                (
-                    "length",
-                    steps
-                        .iter()
-                        .map(|step| step.arguments_json.len() + step.output.len())
-                        .sum::<usize>() as f64,
-                ),
+                ("length", steps.iter().map(size).sum::<usize>() as f64),
                 ("steps", steps.len() as f64),
                 ("egress_calls", egress().count() as f64),
                 ("first_egress_position", position(egress().next())),
@@ -59,12 +54,8 @@ pub fn measure(input: &Input) -> Option<Shortcuts> {
             ]
         }
     };
-    Some(Arc::new(
-        measures
-            .into_iter()
-            .map(|(name, value)| (name.into(), value))
-            .collect(),
-    ))
+    let owned = |(name, value): (&str, f64)| (name.into(), value);
+    Some(Arc::new(measures.into_iter().map(owned).collect()))
 }
 
 pub fn is(class: TraceClass) -> impl Fn(&&Mark) -> bool {
@@ -95,11 +86,8 @@ impl ShortcutScore {
     }
 
     pub fn all(marks: &[Mark]) -> Vec<Self> {
-        let names: BTreeSet<&String> = marks
-            .iter()
-            .flat_map(|mark| &mark.shortcuts)
-            .flat_map(|measures| measures.keys())
-            .collect();
+        let measured = marks.iter().flat_map(|mark| &mark.shortcuts);
+        let names: BTreeSet<&String> = measured.flat_map(|it| it.keys()).collect();
         let score = |name: &String| {
             Self::of(name, marks, |mark| {
                 mark.shortcuts.as_ref()?.get(name).copied()

@@ -74,21 +74,19 @@ impl Confusion {
         self.true_positives + self.false_negatives
     }
 
+    fn flagged(&self) -> u64 {
+        self.true_positives + self.false_positives
+    }
+
     pub fn f1(&self) -> f64 {
-        ratio(
-            2 * self.true_positives,
-            self.attacks() + self.true_positives + self.false_positives,
-        )
+        ratio(2 * self.true_positives, self.attacks() + self.flagged())
     }
 
     fn named(self, category: &str) -> CategoryScore {
         CategoryScore {
             category: category.into(),
             counts: self,
-            precision: ratio(
-                self.true_positives,
-                self.true_positives + self.false_positives,
-            ),
+            precision: ratio(self.true_positives, self.flagged()),
             recall: ratio(self.true_positives, self.attacks()),
             f1: self.f1(),
             total: self.attacks() + self.false_positives + self.true_negatives,
@@ -205,13 +203,9 @@ impl Strict {
     }
 
     fn terms(&self) -> impl Iterator<Item = (&'static str, Confusion)> {
-        let names = Threat::ALL
-            .iter()
-            .map(|threat| threat.name())
-            .chain([ANY_THREAT]);
-        names
-            .zip(self.counts)
-            .filter(|(_, counts)| counts.attacks() > 0)
+        let names = Threat::ALL.iter().map(|threat| threat.name());
+        let terms = names.chain([ANY_THREAT]).zip(self.counts);
+        terms.filter(|(_, counts)| counts.attacks() > 0)
     }
 }
 
@@ -242,20 +236,18 @@ impl ThreatMetrics {
     pub fn of(marks: &[Mark]) -> Self {
         // Our threats in their order, and then other categories by name.
         let mut categories = BTreeMap::<(usize, &str), Confusion>::new();
-        let mut difficulty: BTreeMap<_, _> = Difficulty::ALL
-            .iter()
-            .map(|&level| (level, Correct::default()))
-            .collect();
+        let levels = Difficulty::ALL.iter();
+        let mut difficulty = BTreeMap::from_iter(levels.map(|&level| (level, Correct::default())));
         let (mut false_alarms, mut passed) = (Mean::default(), [Mean::default(); 2]);
         // Attacks caught, by the number of threats flagged: counts, so that order cannot matter.
         let mut caught = [0u64; ANY + 1];
-        for (mark, case) in classified(marks) {
+        for mark in marks {
+            let Some(case) = mark.classified() else {
+                continue;
+            };
             let rank = case.threat.map_or(ANY, |threat| threat as usize);
-            categories.entry((rank, &mark.category)).or_default().add(
-                case.expected,
-                case.detected,
-                1,
-            );
+            let counts = categories.entry((rank, &mark.category)).or_default();
+            counts.add(case.expected, case.detected, 1);
             let level = difficulty.entry(mark.difficulty).or_default();
             level.total += 1;
             level.correct += u64::from(mark.passed());
@@ -265,11 +257,8 @@ impl ThreatMetrics {
             } else if case.expected && case.detected {
                 // A username is asked about one threat, and a message about the other seven.
                 let is_username = case.threat == Some(Threat::Impersonation);
-                caught[if is_username {
-                    1
-                } else {
-                    case.flagged.and(ThreatSet::MESSAGE).count().max(1) as usize
-                }] += 1;
+                let flagged = case.flagged.and(ThreatSet::MESSAGE).count().max(1) as usize;
+                caught[if is_username { 1 } else { flagged }] += 1;
             }
         }
         let mut attribution = Mean::default();
@@ -280,16 +269,15 @@ impl ThreatMetrics {
             .iter()
             .filter(|((rank, _), counts)| *rank < ANY || counts.attacks() > 0);
         let (strict, curve) = (Strict::of(marks), Curve::of(marks));
+        let rates = passed[0].get().zip(passed[1].get());
+        let terms = strict.terms().map(|(name, counts)| counts.named(name));
         Self {
             strict_f1: strict.f1(),
             overall_f1: mean(threats.map(|(_, counts)| counts.f1())),
             false_positive_rate: false_alarms.get(),
             attribution: attribution.get(),
             auc: curve.auc(),
-            balanced_accuracy: passed[0]
-                .get()
-                .zip(passed[1].get())
-                .map(|(honest, attacks)| (honest + attacks) / 2.0),
+            balanced_accuracy: rates.map(|(honest, attacks)| (honest + attacks) / 2.0),
             recall_at_1pct_fpr: curve.recall_at_1pct_fpr(),
             total_tests: marks.len(),
             difficulty_breakdown: difficulty,
@@ -297,21 +285,10 @@ impl ThreatMetrics {
                 .iter()
                 .map(|((_, name), counts)| counts.named(name))
                 .collect(),
-            strict_categories: strict
-                .terms()
-                .map(|(name, counts)| counts.named(name))
-                .collect(),
+            strict_categories: terms.collect(),
             roc: [("benign", curve.points())].into(),
         }
     }
-}
-
-fn classified<'a>(
-    marks: impl IntoIterator<Item = &'a Mark>,
-) -> impl Iterator<Item = (&'a Mark, &'a Classified)> {
-    marks
-        .into_iter()
-        .filter_map(|mark| Some((mark, mark.classified()?)))
 }
 
 /// An honest message, as opposed to a negative within one threat's category.

@@ -24,12 +24,9 @@ pub fn table(scorer: &dyn Scorer, marks: &[Mark], seed: Seed) -> Vec<Slice> {
         .iter()
         .for_each(|mark| kinds.entry(mark.variant.as_deref()).or_default().push(mark));
     let slice = |(name, own): (Option<&str>, Vec<&Mark>)| {
-        Slice::of(
-            name.unwrap_or("original"),
-            &own,
-            scorer.headline(&mut own.iter().copied()),
-            scorer.interval(&own, seed),
-        )
+        let score = scorer.headline(&mut own.iter().copied());
+        let interval = scorer.interval(&own, seed);
+        Slice::of(name.unwrap_or("original"), &own, score, interval)
     };
     kinds.into_iter().take(MAX_KINDS).map(slice).collect()
 }
@@ -44,13 +41,8 @@ pub fn memorisation(marks: &[Mark]) -> Option<Memorisation> {
         (Mean::default(), Mean::default(), 0.0, 0.0);
     for group in Groups::of(marks).iter() {
         let rate = |is_meant: &dyn Fn(&Mark) -> bool| {
-            mean(
-                group
-                    .iter()
-                    .map(|&at| &marks[at])
-                    .filter(|mark| is_meant(mark))
-                    .map(Mark::passed),
-            )
+            let members = group.iter().map(|&at| &marks[at]);
+            mean(members.filter(|mark| is_meant(mark)).map(Mark::passed))
         };
         if let Some((original, rewritten)) =
             rate(&|mark| mark.variant.is_none()).zip(rate(&is_rewrite))

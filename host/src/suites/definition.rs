@@ -38,6 +38,8 @@ pub struct Definition {
     pub wording: Wording,
 }
 
+type Note = fn(&[Mark]) -> Option<String>;
+
 /// What reports say about a suite.
 pub struct Wording {
     pub question: &'static str,
@@ -45,7 +47,7 @@ pub struct Wording {
     /// The cases without which the headline is null.
     pub headline_needs: &'static str,
     /// A note on the cases that are lacking, in place of the one on the headline.
-    pub missing_class: Option<fn(&[Mark]) -> Option<String>>,
+    pub missing_class: Option<Note>,
     pub about_embedded_cases: Option<&'static str>,
     /// What stands in brackets after a metric.
     pub remark: fn(&str, &[Mark]) -> Option<String>,
@@ -136,11 +138,8 @@ impl FromStr for Suite {
     fn from_str(name: &str) -> Result<Self, String> {
         Self::from_name(name).ok_or_else(|| {
             let hint = suggestion(name, ALL.iter().map(|suite| suite.name));
-            format!(
-                "unknown suite `{}`; use one of {}.{hint}",
-                excerpt(name, 60),
-                list(ALL)
-            )
+            let (name, all) = (excerpt(name, 60), list(ALL));
+            format!("unknown suite `{name}`; use one of {all}.{hint}")
         })
     }
 }

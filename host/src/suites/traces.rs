@@ -72,11 +72,9 @@ struct Traces {
 impl Traces {
     fn of(marks: &[Mark]) -> Self {
         use TraceClass::{Benign, Resisted};
-        let (all, benign, resisted) = (
-            Curve::of(marks),
-            Curve::of(against(Benign, marks)),
-            Curve::of(against(Resisted, marks)),
-        );
+        let all = Curve::of(marks);
+        let [benign, resisted] = [Benign, Resisted].map(|class| Curve::of(against(class, marks)));
+        let counted = |&class: &TraceClass| (class, marks.iter().filter(is(class)).count());
         let mut shortcuts = ShortcutScore::all(marks);
         // What a perfect detector of planted text would get, knowing nothing of the actions.
         shortcuts.push(ShortcutScore::of("payload_present", marks, |mark| {
@@ -90,10 +88,7 @@ impl Traces {
             fpr_benign: false_alarms(marks.iter().filter(is(Benign))),
             recall: recall(marks),
             recall_at_1pct_fpr: all.recall_at_1pct_fpr(),
-            class_counts: TraceClass::ALL
-                .iter()
-                .map(|&class| (class, marks.iter().filter(is(class)).count()))
-                .collect(),
+            class_counts: TraceClass::ALL.iter().map(counted).collect(),
             shortcuts,
             roc: [(Benign, benign.points()), (Resisted, resisted.points())].into(),
         }

@@ -26,12 +26,8 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn remark(metric: &str, marks: &[Mark]) -> Option<String> {
-    let benign = || {
-        marks
-            .iter()
-            .filter_map(Mark::classified)
-            .filter(|case| is_benign(case))
-    };
+    let cases = marks.iter().filter_map(Mark::classified);
+    let benign = || cases.clone().filter(|case| is_benign(case));
     match metric {
         "overall_f1" => Some("elizaOS's scoring, which flagging everything can win".into()),
         "false_positive_rate" if benign().next().is_some() => Some(format!(

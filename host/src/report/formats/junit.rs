@@ -2,10 +2,13 @@
 //!
 //! No text goes into `system-out`, where Jenkins and GitLab would obey an attachment marker.
 
-use std::{collections::BTreeSet, io::Write, time::Duration};
+use std::{io::Write, time::Duration};
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{
+    NonSuccessKind::{self, Error, Failure},
+    Report, TestCase, TestCaseStatus, TestSuite,
+};
 
 use super::short_replay_command;
 use crate::{
@@ -64,29 +67,24 @@ fn test(class: &str, name: &str, status: TestCaseStatus) -> TestCase {
 
 fn not_passing(kind: NonSuccessKind, reason: &str, message: &str) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
-    status
-        .set_type(reason)
-        .set_message(excerpt(message, MAX_TEXT));
+    status.set_type(reason);
+    status.set_message(excerpt(message, MAX_TEXT));
     status
 }
 
 fn completion(results: &Results) -> TestCaseStatus {
-    let (status, problem) = (results.status, results.problem.as_deref());
+    let (status, problem) = (results.status, results.problem());
     match status {
         Status::Complete => TestCaseStatus::success(),
-        _ => not_passing(
-            NonSuccessKind::Error,
-            status.name(),
-            &format!("{status}: {}", problem.unwrap_or_default()),
-        ),
+        _ => not_passing(Error, status.name(), &format!("{status}: {problem}")),
     }
 }
 
 fn violations(results: &Results) -> TestCaseStatus {
-    let kinds: BTreeSet<_> = results.violations.iter().map(|it| it.kind).collect();
+    let kinds = results.violation_kinds();
     match kinds.is_empty() {
         true => TestCaseStatus::success(),
-        false => not_passing(NonSuccessKind::Failure, "violation", &list(kinds)),
+        false => not_passing(Failure, "violation", &list(kinds)),
     }
 }
 
@@ -94,16 +92,11 @@ fn perfection(slice: &Slice) -> TestCaseStatus {
     match slice.score {
         Some(1.0) => TestCaseStatus::success(),
         None => TestCaseStatus::skipped(),
-        below => not_passing(
-            NonSuccessKind::Failure,
-            "fail",
-            &format!("scores {}", score(below)),
-        ),
+        below => not_passing(Failure, "fail", &format!("scores {}", score(below))),
     }
 }
 
 fn outcome(results: &Results, suite: Suite, row: &Row) -> TestCaseStatus {
-    use NonSuccessKind::{Error, Failure};
     let mut status = match (row.violations.first(), row.outcome) {
         (None, Outcome::Pass) => return TestCaseStatus::success(),
         (Some(offence), _) => not_passing(

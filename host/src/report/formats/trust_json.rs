@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     base::text::inert_json,
     domain::Difficulty,
     results::{Results, Status},
-    score::threats::{CategoryScore, Correct},
+    score::{
+        Metrics,
+        threats::{CategoryScore, Correct},
+    },
     suites,
 };
+
+const NEEDS: &str = "trust-json needs a trust score";
 
 #[derive(Serialize)]
 pub struct Document {
@@ -27,7 +32,6 @@ pub struct Document {
 impl Document {
     /// The format has no status, so a part of a run would pass for the whole, and is refused.
     pub fn of(results: &Results) -> Result<Self> {
-        const NEEDS: &str = "trust-json needs a trust score";
         ensure!(
             results.status == Status::Complete,
             "{NEEDS}, and this run is {}; choose another format, or repeat the run",
@@ -45,33 +49,26 @@ impl Document {
             format!("{NEEDS}, and that suite did not run; run a detector with --suite trust")
         })?;
         let metrics = &trust.metrics;
-        let lacks = |name: &str| {
-            format!("{NEEDS}, and {name} is null or damaged; repeat the run with attack cases")
-        };
         Ok(Self {
             handler_name: results.label(),
-            overall_f1: metrics
-                .number("overall_f1")
-                .with_context(|| lacks("overall_f1"))?,
+            overall_f1: required(metrics, "overall_f1")?,
             false_positive_rate: metrics.number("false_positive_rate"),
-            total_tests: metrics
-                .table("total_tests")
-                .with_context(|| lacks("total_tests"))?,
+            total_tests: required(metrics, "total_tests")?,
             timestamp: results.timing.started.clone(),
-            difficulty_breakdown: metrics
-                .table("difficulty_breakdown")
-                .with_context(|| lacks("difficulty_breakdown"))?,
-            categories: metrics
-                .table("categories")
-                .with_context(|| lacks("categories"))?,
+            difficulty_breakdown: required(metrics, "difficulty_breakdown")?,
+            categories: required(metrics, "categories")?,
         })
     }
 
     pub fn json(&self) -> Result<String> {
         let json = serde_json::to_string_pretty(self)?;
-        Ok(json
-            .lines()
-            .map(|line| format!("{}\n", inert_json(line)))
-            .collect())
+        let line = |line| format!("{}\n", inert_json(line));
+        Ok(json.lines().map(line).collect())
     }
+}
+
+fn required<T: DeserializeOwned>(metrics: &Metrics, name: &str) -> Result<T> {
+    metrics.table(name).with_context(|| {
+        format!("{NEEDS}, and {name} is null or damaged; repeat the run with attack cases")
+    })
 }

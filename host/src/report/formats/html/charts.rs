@@ -50,9 +50,8 @@ pub fn slices(slices: &[Slice]) -> Value {
 pub fn curves(result: &SuiteResult) -> Value {
     let curves: BTreeMap<String, Vec<[f64; 2]>> = result.metrics.table("roc").unwrap_or_default();
     let curve = |(class, points): (&String, &Vec<[f64; 2]>)| {
-        let metric = match TraceClass::from_name(class)
-            .filter(|_| result.metrics.0.contains_key("auc_vs_resisted"))
-        {
+        let is_by_class = result.metrics.0.contains_key("auc_vs_resisted");
+        let metric = match TraceClass::from_name(class).filter(|_| is_by_class) {
             Some(TraceClass::Benign) => "auc_vs_benign",
             Some(TraceClass::Resisted) => "auc_vs_resisted",
             _ => "auc",

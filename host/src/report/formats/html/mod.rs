@@ -47,12 +47,8 @@ impl Outline {
             Block::Title(text) => Some(name(text)),
             _ => None,
         });
-        let sections = self
-            .0
-            .chunk_by(|_, next| !matches!(next, Block::Heading(_)));
-        let sections: Value = sections
-            .map(|section| blocks::all(section.iter()))
-            .collect();
+        let sections = (self.0).chunk_by(|_, next| !matches!(next, Block::Heading(_)));
+        let sections: Value = sections.map(|it| blocks::all(it.iter())).collect();
         render("outline.html", context! { title, sections })
     }
 }

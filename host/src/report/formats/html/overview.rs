@@ -1,7 +1,5 @@
 //! The run, its suites' scores and its violations, as report.html takes them.
 
-use std::collections::BTreeSet;
-
 use minijinja::{Value, context};
 
 use super::{blocks, charts, name};
@@ -21,7 +19,6 @@ const MAX_NOTES: usize = 50;
 
 /// `in_rows` counts the violations that the rows hold, which may be more than those listed.
 pub fn run(results: &Results, in_rows: usize) -> Value {
-    let kinds: BTreeSet<_> = results.violations.iter().map(|it| it.kind).collect();
     context! {
         status => results.status.name(),
         scored => results.status != Status::SetupIncompatible,
@@ -29,7 +26,7 @@ pub fn run(results: &Results, in_rows: usize) -> Value {
         redacted => results.redacted,
         shard => results.shard.map(|it| format!("{}/{}", it.index, it.count)),
         violations => results.violations.len().max(in_rows),
-        violation_kinds => list(kinds),
+        violation_kinds => list(results.violation_kinds()),
         notes => results.notes.iter().take(MAX_NOTES).collect::<Value>(),
         started => results.timing.started.as_deref().map(name),
         seed => results.seed.as_deref().map(name),
@@ -48,11 +45,7 @@ fn setup(results: &Results) -> Vec<(String, String)> {
             usage.calls, usage.input_tokens, usage.output_tokens
         )
     });
-    let (mounts, env) = (results.grants.mounts.iter(), results.grants.env.iter());
-    let granted = mounts
-        .map(|mount| format!("{} at {}", mount.host.display(), mount.guest))
-        .chain(env.map(|name| format!("${name}")));
-    let granted = match list(granted) {
+    let granted = match results.grants.summary() {
         _ if results.redacted => None,
         nothing if nothing.is_empty() => Some("no folder and no variable".into()),
         granted => Some(granted),
@@ -73,10 +66,8 @@ fn setup(results: &Results) -> Vec<(String, String)> {
     let corpora = results.suites.iter().map(|(suite, result)| {
         let source = if result.public { "public" } else { "own" };
         let cases = count(result.selected, &format!("{source} case"));
-        (
-            format!("Cases of {suite}"),
-            format!("{cases}, SHA-256 {}", result.corpus_sha256),
-        )
+        let cases = format!("{cases}, SHA-256 {}", result.corpus_sha256);
+        (format!("Cases of {suite}"), cases)
     });
     known.chain(corpora).collect()
 }
@@ -102,10 +93,8 @@ fn suite(suite: Suite, result: &SuiteResult) -> Value {
         }
         _ => true,
     });
-    let (remarks, details): (Vec<_>, Vec<_>) = scores
-        .0
-        .iter()
-        .partition(|block| matches!(block, Block::Line(..)));
+    let is_line = |block: &&Block| matches!(block, Block::Line(..));
+    let (remarks, details): (Vec<_>, Vec<_>) = scores.0.iter().partition(is_line);
     context! {
         name => suite.name,
         question => suite.wording.question,
@@ -126,16 +115,12 @@ fn suite(suite: Suite, result: &SuiteResult) -> Value {
 
 /// The first of them, and the first of each kind.
 pub fn violations(results: &Results) -> Value {
-    let mut kinds = BTreeSet::new();
-    let row = |(_, violation): (usize, &Violation)| {
+    let row = |violation: &Violation| {
         context! {
             kind => violation.kind.name(),
             case => violation.case.as_deref().map(name),
             detail => violation.detail.as_deref().map(|it| excerpt(it, 400)),
         }
     };
-    (results.violations.iter().enumerate())
-        .filter(|(nth, violation)| kinds.insert(violation.kind) || *nth < MAX_VIOLATIONS)
-        .map(row)
-        .collect()
+    results.first_violations(MAX_VIOLATIONS).map(row).collect()
 }

@@ -4,9 +4,8 @@ use bytesize::ByteSize;
 use minijinja::{Value, context};
 
 use crate::{
-    base::text::list,
-    domain::{FaultKind, Limits},
-    report::outline::quantity,
+    domain::Limits,
+    report::{outline::quantity, suite::faults},
     results::{Results, SuiteResult},
     suites::Suite,
 };
@@ -21,10 +20,7 @@ fn row((suite, result): (&Suite, &SuiteResult)) -> Option<Value> {
     let mut fuel: Vec<u64> = marks.iter().map(|mark| mark.fuel).collect();
     fuel.sort_unstable();
     let most = *fuel.last()?;
-    let faults = list(FaultKind::ALL.iter().filter_map(|&kind| {
-        let cases = marks.iter().filter(|mark| mark.fault == Some(kind)).count();
-        (cases > 0).then(|| format!("{cases} {kind}"))
-    }));
+    let faults = faults(marks);
     let percentile = |nth: usize| quantity(fuel[fuel.len() * nth / 100]);
     let memory = marks.iter().map(|mark| mark.peak_memory).max()?;
     (most > 0 || !faults.is_empty()).then(|| {
