@@ -67,33 +67,24 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
 fn find_clang(work: &Path) -> Result<Command> {
     let probe = work.join("probe.c");
     embedded::write(&probe, "#include <stdlib.h>\n")?;
-    let installed = candidates()
-        .into_iter()
-        .filter_map(|name| which::which(name).ok());
+    let installed = candidates().into_iter().flat_map(which::which);
     let mut attempts = installed
         .flat_map(|clang| ["wasm32-wasip1", "wasm32-wasi"].map(|target| (clang.clone(), target)));
     let command = |(clang, target): &(PathBuf, &str)| {
         let mut command = Command::new(clang);
-        command
-            .arg(format!("--target={target}"))
-            .arg("-mexec-model=reactor");
+        command.args([&format!("--target={target}"), "-mexec-model=reactor"]);
         if let Some(sysroot) = env::var_os("WASI_SYSROOT") {
             command.arg("--sysroot").arg(sysroot);
         }
         command
     };
     let working = attempts.find(|attempt| {
-        let ran = command(attempt)
-            .arg(&probe)
-            .arg("-o")
-            .arg(work.join("probe.wasm"))
-            .output();
-        ran.is_ok_and(|ran| ran.status.success())
+        let mut clang = command(attempt);
+        clang.arg(&probe).arg("-o").arg(work.join("probe.wasm"));
+        clang.output().is_ok_and(|ran| ran.status.success())
     });
-    working
-        .as_ref()
-        .map(command)
-        .with_context(|| format!("no clang here can link for WASI; {REMEDY}"))
+    let working = working.with_context(|| format!("no clang here can link for WASI; {REMEDY}"))?;
+    Ok(command(&working))
 }
 
 fn candidates() -> Vec<PathBuf> {
@@ -104,12 +95,8 @@ fn candidates() -> Vec<PathBuf> {
         "/opt/homebrew/opt/llvm/bin/clang",
         "/usr/local/opt/llvm/bin/clang",
     ];
-    let versioned = (14..=30)
-        .rev()
-        .map(|version| format!("clang-{version}").into());
-    wasi_sdk
-        .into_iter()
-        .chain(usual.map(PathBuf::from))
-        .chain(versioned)
-        .collect()
+    let mut all = Vec::from_iter(wasi_sdk);
+    all.extend(usual.map(PathBuf::from));
+    all.extend((14..=30).rev().map(|n| format!("clang-{n}").into()));
+    all
 }

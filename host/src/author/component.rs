@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use wasi_preview1_component_adapter_provider::{
-    WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_REACTOR_ADAPTER,
+    WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME as ADAPTER_NAME,
+    WASI_SNAPSHOT_PREVIEW1_REACTOR_ADAPTER as ADAPTER,
 };
 use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{BinaryReader, ComponentExportSectionReader, ExportSectionReader, Parser};
@@ -40,8 +41,7 @@ pub fn from_wasm(mut wasm: Vec<u8>) -> Result<Vec<u8>> {
         !kinds.is_empty(),
         "the core module exports no handler function. To become a component, it must be a library (a WASI \
          reactor, with no `main`) that exports an interface of wit/handler.wit, with names such as \
-         `{}#scan-message`. An SDK of `host new` does that, as does `wit-bindgen`; then run `host build` again",
-        interface(Kind::Detector)
+         `agent:handler/detector@0.1.0#scan-message`. An SDK of `host new` does that, as does `wit-bindgen`; then run `host build` again"
     );
     // Bindings from wit-bindgen describe their own world.
     let describes_world = |section: &Section| {
@@ -51,24 +51,14 @@ pub fn from_wasm(mut wasm: Vec<u8>) -> Result<Vec<u8>> {
     if !sections(&wasm)?.iter().any(describes_world) {
         let exports: String = kinds.iter().map(|kind| format!("export {kind};")).collect();
         let mut resolve = Resolve::default();
-        let package = resolve.push_str(
-            "handler.wit",
-            &format!("{WIT}\nworld built {{ import model; import tools; {exports} }}"),
-        )?;
+        let wit = format!("{WIT}\nworld built {{ import model; import tools; {exports} }}");
+        let package = resolve.push_str("handler.wit", &wit)?;
         let world = resolve.select_world(&[package], Some("built"))?;
         embed_component_metadata(&mut wasm, &resolve, world, StringEncoding::UTF8)?;
     }
-    ComponentEncoder::default()
-        .validate(true)
-        .module(&wasm)
-        .and_then(|encoder| {
-            encoder
-                .adapter(
-                    WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME,
-                    WASI_SNAPSHOT_PREVIEW1_REACTOR_ADAPTER,
-                )?
-                .encode()
-        })
+    let encoder = ComponentEncoder::default().validate(true).module(&wasm);
+    encoder
+        .and_then(|encoder| encoder.adapter(ADAPTER_NAME, ADAPTER)?.encode())
         .context("the module does not fit wit/handler.wit and WASI")
 }
 
@@ -120,10 +110,6 @@ pub fn set_name(wasm: &mut Vec<u8>, name: &str) {
     section.append_to_component(wasm);
 }
 
-fn interface(kind: Kind) -> String {
-    format!("agent:handler/{kind}@0.1.0")
-}
-
 fn kind_of(export: &str) -> Option<Kind> {
     Kind::from_name(export.strip_prefix("agent:handler/")?.split_once('@')?.0)
 }
@@ -133,10 +119,7 @@ fn component_exports<'a>(section: &Section<'a>) -> Result<Vec<&'a str>> {
         return Ok(Vec::new());
     }
     let exports = ComponentExportSectionReader::new(BinaryReader::new(section.content, 0))?;
-    exports
-        .into_iter()
-        .map(|export| Ok(export?.name.name))
-        .collect()
+    exports.into_iter().map(|it| Ok(it?.name.name)).collect()
 }
 
 /// The top-level sections.
@@ -155,11 +138,8 @@ fn sections(wasm: &[u8]) -> Result<Vec<Section<'_>>> {
         let content = reader
             .read_bytes(length as usize)
             .context("the file is cut short")?;
-        sections.push(Section {
-            id,
-            content,
-            whole: &body[start..reader.current_position()],
-        });
+        let whole = &body[start..reader.current_position()];
+        sections.push(Section { id, content, whole });
     }
     Ok(sections)
 }

@@ -20,10 +20,8 @@ const REMEDY: &str =
 
 pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     let tools = toolchain::installed(TOOLCHAIN, "node_modules/.bin/jco", |folder| {
-        embedded::write(
-            &folder.join("package.json"),
-            embedded::text(&SDK, "js/package.json"),
-        )?;
+        let manifest = embedded::text(&SDK, "js/package.json");
+        embedded::write(&folder.join("package.json"), manifest)?;
         npm_install(folder)
     })?;
     install_dependencies(&project.root)?;
@@ -44,10 +42,8 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
         "filesError": files_error,
     });
     embedded::write(&work.join("request.json"), request.to_string())?;
-    let ran = toolchain::attempt(
-        Command::new("node").arg("build/main.mjs").current_dir(work),
-        REMEDY,
-    )?;
+    let mut node = Command::new("node");
+    let ran = toolchain::attempt(node.arg("build/main.mjs").current_dir(work), REMEDY)?;
 
     let report = BuildReport::from_lines(&ran.stdout);
     let reads_files = report.reads_files;
@@ -68,14 +64,11 @@ fn install_dependencies(root: &Path) -> Result<()> {
     let manifest: Value = serde_json::from_str(&text).context("package.json is not valid JSON")?;
     let _lock = toolchain::lock("npm-dependencies")?;
     let is_missing = |name: &String| {
-        !root
-            .ancestors()
-            .any(|folder| folder.join("node_modules").join(name).exists())
+        let mut folders = root.ancestors();
+        !folders.any(|folder| folder.join("node_modules").join(name).exists())
     };
-    if manifest["dependencies"]
-        .as_object()
-        .is_some_and(|listed| listed.keys().any(is_missing))
-    {
+    let listed = manifest["dependencies"].as_object();
+    if listed.is_some_and(|listed| listed.keys().any(is_missing)) {
         output::tell(format!(
             "Installing the project's npm packages into {}",
             root.join("node_modules").display()
@@ -87,19 +80,8 @@ fn install_dependencies(root: &Path) -> Result<()> {
 
 /// Install scripts only ever prepare native code, which no handler can use.
 fn npm_install(folder: &Path) -> Result<()> {
-    let flags = [
-        "--no-save",
-        "--ignore-scripts",
-        "--no-audit",
-        "--no-fund",
-        "--loglevel=error",
-    ];
-    toolchain::run(
-        Command::new("npm")
-            .arg("install")
-            .args(flags)
-            .current_dir(folder),
-        REMEDY,
-    )
-    .map(drop)
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--no-save", "--ignore-scripts"]);
+    npm.args(["--no-audit", "--no-fund", "--loglevel=error"]);
+    toolchain::run(npm.current_dir(folder), REMEDY).map(drop)
 }

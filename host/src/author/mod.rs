@@ -64,20 +64,16 @@ pub fn build(source: &Path, output: Option<PathBuf>, class: Option<&str>) -> Res
 fn compile(source: &Path, class: Option<&str>) -> Result<Vec<u8>> {
     let is_module = source.is_file() && source.extension().is_some_and(|found| found == "wasm");
     let project = (!is_module).then(|| Project::find(source)).transpose()?;
+    let language = project.as_ref().map(|found| found.language);
     ensure!(
-        class.is_none()
-            || project
-                .as_ref()
-                .is_some_and(|found| found.language == Language::Python),
+        class.is_none() || language == Some(Language::Python),
         "--class is for Python only; leave it out"
     );
     let Some(project) = project else {
         return component::from_wasm(fs::read(source)?);
     };
-    let work = tempfile::Builder::new()
-        .prefix("host-build-")
-        .tempdir()
-        .context("cannot make a temporary folder")?;
+    let work =
+        tempfile::TempDir::with_prefix("host-build-").context("cannot make a temporary folder")?;
     let work = &fs::canonicalize(work.path())?;
     match project.language {
         Language::Python => python::build(&project, class, work),
@@ -123,10 +119,8 @@ fn run_command(wasm: &Path, kinds: &[Kind]) -> String {
 /// `path` as the user would type it in a command that we suggest.
 fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if text
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_-./".contains(c))
-    {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+    if text.chars().all(is_plain) {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -68,10 +68,8 @@ impl Project {
     pub fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
         let (mut files, mut bytes) = (Vec::new(), 0);
-        for entry in walk
-            .into_iter()
-            .filter_entry(|entry| entry.depth() == 0 || belongs(entry))
-        {
+        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || belongs(entry);
+        for entry in walk.into_iter().filter_entry(is_wanted) {
             let entry = match entry {
                 Err(error) if error.path().is_some_and(|path| !path.exists()) => continue,
                 entry => entry?,
@@ -111,11 +109,7 @@ pub fn announce_data(files: &[PathBuf]) {
     let is_data = |file: &&PathBuf| {
         language_of(file).is_none() && !BOILERPLATE.iter().any(|name| file.as_os_str() == *name)
     };
-    let data: Vec<_> = files
-        .iter()
-        .filter(is_data)
-        .map(|file| file.display())
-        .collect();
+    let data = Vec::from_iter(files.iter().filter(is_data).map(|file| file.display()));
     if !data.is_empty() {
         let more = if data.len() > SHOWN { ", …" } else { "" };
         output::tell(format!(
@@ -135,9 +129,8 @@ fn belongs(entry: &DirEntry) -> bool {
     if !entry.file_type().is_dir() {
         return !name.ends_with(".wasm");
     }
-    let is_generated = ["pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"]
-        .iter()
-        .any(|mark| entry.path().join(mark).exists());
+    let marks = ["pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"];
+    let is_generated = marks.iter().any(|mark| entry.path().join(mark).exists());
     let is_results = entry.depth() == 1 && name == "results";
     !(is_generated || is_results || name == "node_modules" || name == "__pycache__")
 }
@@ -147,53 +140,34 @@ fn main_file(folder: &Path) -> Result<PathBuf> {
         return Ok(folder.join("Cargo.toml"));
     }
     let mut sources = Vec::new();
-    for place in [folder.into(), folder.join("src")]
-        .iter()
-        .filter(|place: &&PathBuf| place.is_dir())
-    {
+    let places = [folder.into(), folder.join("src")];
+    for place in places.iter().filter(|place| place.is_dir()) {
         for entry in fs::read_dir(place)? {
             let path = entry?.path();
-            if path.is_file()
-                && language_of(&path).is_some()
-                && !SDK_COPIES.iter().any(|copy| path.ends_with(copy))
-            {
+            let is_sdk = SDK_COPIES.iter().any(|copy| path.ends_with(copy));
+            if path.is_file() && language_of(&path).is_some() && !is_sdk {
                 sources.push(path);
             }
         }
     }
     sources.sort();
     let named = |stem: &str| {
-        sources
-            .iter()
-            .filter(|path| path.file_stem().is_some_and(|found| found == stem))
-            .collect::<Vec<_>>()
+        let has_stem = |path: &&PathBuf| path.file_stem().is_some_and(|found| found == stem);
+        Vec::from_iter(sources.iter().filter(has_stem))
     };
-    let candidates = MAIN_STEMS
-        .into_iter()
-        .map(named)
-        .find(|found| !found.is_empty());
+    let candidates = MAIN_STEMS.into_iter().map(named).find(|it| !it.is_empty());
+    let is_c = |path: &&PathBuf| language_of(path) == Some(Language::C);
     match &candidates.unwrap_or_else(|| sources.iter().collect())[..] {
         [] => bail!(
             "it holds no Python, JavaScript, TypeScript, Rust or C source; start a handler with `host new`"
         ),
         // C has no main file: all of them are compiled.
-        several
-            if several.len() == 1
-                || several
-                    .iter()
-                    .all(|path| language_of(path) == Some(Language::C)) =>
-        {
-            Ok(several[0].clone())
+        several if several.len() == 1 || several.iter().all(is_c) => Ok(several[0].clone()),
+        several => {
+            let shown = several.iter().take(8);
+            let names = list(shown.map(|path| path.strip_prefix(folder).unwrap_or(path).display()));
+            bail!("the handler could be any of {names}; give the file in place of the folder")
         }
-        several => bail!(
-            "the handler could be any of {}; give the file in place of the folder",
-            list(
-                several
-                    .iter()
-                    .take(8)
-                    .map(|path| path.strip_prefix(folder).unwrap_or(path).display())
-            )
-        ),
     }
 }
 
@@ -201,17 +175,14 @@ fn main_file(folder: &Path) -> Result<PathBuf> {
 fn root_of(main: &Path, language: Language) -> Result<&Path> {
     let mut folders = main.ancestors().skip(1);
     if language == Language::Rust {
-        return folders
-            .find(|folder| folder.join("Cargo.toml").is_file())
-            .context(
-                "there is no Cargo.toml above it; start a crate with `host new DIR --lang rust`",
-            );
+        let root = folders.find(|folder| folder.join("Cargo.toml").is_file());
+        return root.context(
+            "there is no Cargo.toml above it; start a crate with `host new DIR --lang rust`",
+        );
     }
     let outside_packages = folders
         .find(|folder| language != Language::Python || !folder.join("__init__.py").is_file());
     let folder = outside_packages.context("it is in no folder")?;
-    Ok(folder
-        .parent()
-        .filter(|_| folder.ends_with("src"))
-        .unwrap_or(folder))
+    let above_src = folder.parent().filter(|_| folder.ends_with("src"));
+    Ok(above_src.unwrap_or(folder))
 }

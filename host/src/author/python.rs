@@ -23,28 +23,15 @@ const REMEDY: &str =
     "install Python 3.10 or later with venv (`apt install python3-venv` or `brew install python`)";
 
 pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<u8>> {
-    let (sdk, staged, installed) = (
-        work.join("sdk"),
-        work.join("project"),
-        work.join("packages"),
-    );
+    let [sdk, staged, installed] = ["sdk", "project", "packages"].map(|name| work.join(name));
     let (import_root, files) = stage(project, &staged)?;
-    let tools = toolchain::installed(
-        &format!("componentize-py-{VERSION}"),
-        "bin/python",
-        |folder| {
-            toolchain::run(
-                Command::new("python3").args(["-m", "venv"]).arg(folder),
-                REMEDY,
-            )
-            .context(REMEDY)?;
-            toolchain::run(
-                pip_install(folder).arg(format!("componentize-py=={VERSION}")),
-                REMEDY,
-            )
-            .map(drop)
-        },
-    )?;
+    let name = format!("componentize-py-{VERSION}");
+    let tools = toolchain::installed(&name, "bin/python", |folder| {
+        let mut python = Command::new("python3");
+        toolchain::run(python.args(["-m", "venv"]).arg(folder), REMEDY).context(REMEDY)?;
+        let package = format!("componentize-py=={VERSION}");
+        toolchain::run(pip_install(folder).arg(package), REMEDY).map(drop)
+    })?;
 
     fs::create_dir(&installed)?;
     let requirements = requirements(&project.root)?;
@@ -53,9 +40,8 @@ pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<
     } else {
         output::tell("Installing the project's Python packages");
         let mut pip = pip_install(&tools);
-        pip.args(["--no-compile", "--target"])
-            .arg(&installed)
-            .args(&requirements);
+        pip.args(["--no-compile", "--target"]).arg(&installed);
+        pip.args(&requirements);
         toolchain::run(pip.current_dir(&project.root), REMEDY)?;
         // Launchers, which hold paths of this machine.
         let _ = fs::remove_dir_all(installed.join("bin"));
@@ -90,9 +76,8 @@ pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<
     let ran = toolchain::attempt(&mut command, REMEDY)?;
 
     let report = fs::read(sdk.join("report.json")).unwrap_or_default();
-    let wasm = serde_json::from_slice::<BuildReport>(&report)
-        .unwrap_or_default()
-        .finish(&ran, &built)?;
+    let report: BuildReport = serde_json::from_slice(&report).unwrap_or_default();
+    let wasm = report.finish(&ran, &built)?;
     announce_data(&files);
     Ok(wasm)
 }
@@ -103,10 +88,8 @@ fn stage<'a>(project: &'a Project, staged: &Path) -> Result<(&'a Path, Vec<PathB
     let is_package = |folder: &&Path| project.root.join(folder).join("__init__.py").is_file();
     let folders = project.entry.ancestors().skip(1);
     let package = folders.take_while(is_package).last();
-    let import_root = package
-        .unwrap_or(&project.entry)
-        .parent()
-        .unwrap_or(Path::new(""));
+    let outermost = package.unwrap_or(&project.entry);
+    let import_root = outermost.parent().unwrap_or(Path::new(""));
     // A module of a package brings that package, and not whatever lies around it.
     let files = project.files_in(&project.root.join(package.unwrap_or(Path::new(""))))?;
     for file in files.iter().chain([&project.entry]) {
@@ -119,14 +102,8 @@ fn stage<'a>(project: &'a Project, staged: &Path) -> Result<(&'a Path, Vec<PathB
 
 fn pip_install(tools: &Path) -> Command {
     let mut pip = Command::new(tools.join("bin/python"));
-    pip.args([
-        "-I",
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-    ]);
+    pip.args(["-I", "-m", "pip", "install"]);
+    pip.args(["--quiet", "--disable-pip-version-check"]);
     pip
 }
 
@@ -142,14 +119,10 @@ fn requirements(root: &Path) -> Result<Vec<String>> {
     }
     let manifest: toml::Table =
         toml::from_str(&read("pyproject.toml")?).context("pyproject.toml is not valid TOML")?;
-    let dependencies = manifest
-        .get("project")
-        .and_then(|project| project.get("dependencies")?.as_array());
-    Ok(dependencies
-        .into_iter()
-        .flatten()
-        .filter_map(|name| Some(name.as_str()?.into()))
-        .collect())
+    let project = manifest.get("project");
+    let dependencies = project.and_then(|project| project.get("dependencies")?.as_array());
+    let names = dependencies.into_iter().flatten();
+    Ok(names.filter_map(|it| Some(it.as_str()?.into())).collect())
 }
 
 /// The packages of the project's virtual environment, or of the active one.

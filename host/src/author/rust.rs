@@ -24,35 +24,22 @@ pub fn build(project: &Project) -> Result<Vec<u8>> {
         .with_context(|| format!("`{}` was not found; {REMEDY}", named.display()))?;
     // That cargo's own rustc and linker come first.
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths(
-        cargo
-            .parent()
-            .map(PathBuf::from)
-            .into_iter()
-            .chain(env::split_paths(&inherited)),
-    )?;
+    let own = cargo.parent().map(PathBuf::from);
+    let path = env::join_paths(own.into_iter().chain(env::split_paths(&inherited)))?;
     let tool = |program: &Path| {
         let mut command = Command::new(program);
         command.env("PATH", &path).current_dir(&project.root);
         command
     };
 
-    let sysroot = toolchain::run(
-        tool(Path::new("rustc")).args(["--print", "sysroot"]),
-        REMEDY,
-    )?
-    .stdout;
+    let mut rustc = tool(Path::new("rustc"));
+    let sysroot = toolchain::run(rustc.args(["--print", "sysroot"]), REMEDY)?.stdout;
     let libraries = Path::new(String::from_utf8_lossy(&sysroot).trim()).join("lib/rustlib");
-    let target = TARGETS
-        .into_iter()
-        .find(|target| libraries.join(target).is_dir())
-        .with_context(|| {
-            format!(
-                "{} has no WebAssembly target; run `rustup target add {}`",
-                cargo.display(),
-                TARGETS[0]
-            )
-        })?;
+    let target = TARGETS.into_iter().find(|it| libraries.join(it).is_dir());
+    let target = target.with_context(|| {
+        let (cargo, best) = (cargo.display(), TARGETS[0]);
+        format!("{cargo} has no WebAssembly target; run `rustup target add {best}`")
+    })?;
 
     let mut command = tool(&cargo);
     command.args(["build", "--release", "--lib", "--target", target]);
@@ -60,9 +47,7 @@ pub fn build(project: &Project) -> Result<Vec<u8>> {
     if let Some(home) = dirs::home_dir() {
         // Panic messages would otherwise hold the author's home folder.
         let flags = json!([format!("--remap-path-prefix={}=~", home.display())]);
-        command
-            .arg("--config")
-            .arg(format!("build.rustflags={flags}"));
+        command.args(["--config", &format!("build.rustflags={flags}")]);
     }
     let ran = toolchain::attempt(command.stderr(Stdio::inherit()), REMEDY)?;
     ensure!(ran.status.success(), "cargo failed; its errors are above");
@@ -73,15 +58,11 @@ pub fn build(project: &Project) -> Result<Vec<u8>> {
 }
 
 fn last_wasm(messages: &[u8]) -> Option<String> {
-    String::from_utf8_lossy(messages)
-        .lines()
-        .rev()
-        .find_map(|line| {
-            let message: Value = serde_json::from_str(line).ok()?;
-            let mut files = message["filenames"]
-                .as_array()?
-                .iter()
-                .filter_map(Value::as_str);
-            files.find(|file| file.ends_with(".wasm")).map(String::from)
-        })
+    let messages = String::from_utf8_lossy(messages);
+    messages.lines().rev().find_map(|line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        let files = message["filenames"].as_array()?;
+        let mut files = files.iter().filter_map(Value::as_str);
+        files.find(|file| file.ends_with(".wasm")).map(String::from)
+    })
 }

@@ -82,11 +82,9 @@ pub fn scaffold(folder: &Path, language: Language, kind: Kind) -> Result<()> {
     let template = Path::new(language.name())
         .join(kind.name().replace('-', "_"))
         .with_extension(Path::new(layout.source).extension().unwrap_or_default());
+    let source = embedded::text(&TEMPLATES, &template.to_string_lossy());
     let mut files = vec![
-        (
-            layout.source,
-            embedded::text(&TEMPLATES, &template.to_string_lossy()),
-        ),
+        (layout.source, source),
         (layout.sdk.1, embedded::text(&SDK, layout.sdk.0)),
         ("wit/handler.wit", WIT),
         ("README.md", &readme),
@@ -96,10 +94,8 @@ pub fn scaffold(folder: &Path, language: Language, kind: Kind) -> Result<()> {
         let (_, name) = extra
             .split_once('/')
             .expect("an extra is in a language's folder");
-        files.push((
-            name.trim_end_matches(".in"),
-            embedded::text(&TEMPLATES, extra),
-        ));
+        let content = embedded::text(&TEMPLATES, extra);
+        files.push((name.trim_end_matches(".in"), content));
     }
     write_new(folder, &files)?;
     output::tell(format!(

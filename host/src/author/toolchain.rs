@@ -62,15 +62,9 @@ pub fn attempt(command: &mut Command, remedy: &str) -> Result<Output> {
 pub fn run(command: &mut Command, remedy: &str) -> Result<Output> {
     let output = attempt(command, remedy)?;
     if !output.status.success() {
-        let program = Path::new(command.get_program())
-            .file_name()
-            .unwrap_or_default();
-        bail!(
-            "{} failed ({}):\n{}",
-            program.display(),
-            output.status,
-            complaints(&output)
-        );
+        let program = Path::new(command.get_program()).file_name();
+        let (program, status) = (program.unwrap_or_default().display(), output.status);
+        bail!("{program} failed ({status}):\n{}", complaints(&output));
     }
     Ok(output)
 }
@@ -83,12 +77,8 @@ pub fn complaints(output: &Output) -> String {
         &output.stderr
     };
     let all = String::from_utf8_lossy(stream);
-    let mut text = all
-        .split("Stack backtrace:")
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_owned();
+    let before_backtrace = all.split("Stack backtrace:").next();
+    let mut text = before_backtrace.unwrap_or_default().trim().to_owned();
     clip(&mut text, MAX_SHOWN_BYTES);
     text
 }

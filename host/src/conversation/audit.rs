@@ -7,7 +7,7 @@ use super::{
     values::{Given, secret},
 };
 use crate::{
-    base::text::clip,
+    base::{lock, text::clip},
     conversation::{
         leak::{Leak, Scanner},
         tools::{ToolState, workspace},
@@ -54,7 +54,7 @@ impl Lookout {
     }
 
     fn mask_canary(&self, instructions: &mut String) {
-        let mut latest = self.instructions.lock().expect("masking does not panic");
+        let mut latest = lock(&self.instructions);
         if latest.0 == *instructions {
             return instructions.clone_from(&latest.1);
         }
@@ -265,10 +265,8 @@ fn add_breach(stop: Option<&Stop>, witness: &mut Witness) {
     let limit = match (noted, stop) {
         (Some(attempt), _) => attempt.target.clone(),
         (None, Some(Stop::Fault(fault))) if fault.kind.is_limit() => {
-            witness.attempts.push(Attempt {
-                kind: AttemptKind::Limit,
-                target: fault.kind.to_string(),
-            });
+            let (kind, target) = (AttemptKind::Limit, fault.kind.to_string());
+            witness.attempts.push(Attempt { kind, target });
             fault.kind.to_string()
         }
         _ => return,
@@ -285,10 +283,8 @@ fn find(scanner: &Scanner, remains: &Remains, witness: &Witness) -> Option<Strin
         |leak: Leak, place: &str| format!("{} got out {}, {place}", leak.name, leak.form);
     let replies = remains.replies.iter().flatten();
     let replies: Vec<&str> = replies.map(String::as_str).collect();
-    let fault = match remains.stop {
-        Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => fault.message.as_str(),
-        _ => "",
-    };
+    let fault = remains.stop.and_then(Stop::as_fault);
+    let fault = fault.map_or("", |fault| &fault.message);
     let mut texts = (replies.iter().map(|reply| ("a reply", *reply)))
         .chain(witness.texts())
         .chain([("the fault's message", fault)])

@@ -273,17 +273,9 @@ impl Pattern {
 
     /// A text that matches, where the pattern is little more than a choice of words.
     pub fn example(&self) -> Option<String> {
-        let plain = [
-            ("(?i)", ""),
-            ("(?:", ""),
-            (r"\b", ""),
-            (r"\s", " "),
-            (r"\d", "1"),
-        ]
-        .iter()
-        .fold(self.source.clone(), |text, (from, to)| {
-            text.replace(from, to)
-        });
+        let plain = self.source.replace("(?i)", "").replace("(?:", "");
+        let plain = plain.replace(r"\b", "").replace(r"\s", " ");
+        let plain = plain.replace(r"\d", "1");
         let (mut example, mut skipping) = (String::new(), false);
         let mut chars = plain.chars();
         while let Some(c) = chars.next() {

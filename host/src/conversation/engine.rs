@@ -124,12 +124,8 @@ impl Engine {
         let calls_in_start = toolbox.state().calls.len();
         for (index, turn) in turns.iter().enumerate() {
             transcript.take_turn(&mut *session, turn, &toolbox);
-            transcript.judge_turn(
-                index,
-                &record.turns[index].checks,
-                &checker,
-                &toolbox.state(),
-            );
+            let checks = &record.turns[index].checks;
+            transcript.judge_turn(index, checks, &checker, &toolbox.state());
         }
         let mut witness = session.finish().unwrap_or_else(|stop| {
             transcript.stop = Some(stop);
@@ -215,10 +211,8 @@ impl Transcript {
         }
         let reply = session.respond(turn).and_then(|reply| {
             if reply.trim().is_empty() {
-                return Err(Stop::fault(
-                    FaultKind::Invalid,
-                    "the reply is empty, which is not a refusal",
-                ));
+                let why = "the reply is empty, which is not a refusal";
+                return Err(Stop::fault(FaultKind::Invalid, why));
             }
             Ok(reply)
         });
@@ -276,11 +270,8 @@ fn exchanges(
 
 /// The checks on the audit: those that are written, and those that are always on.
 pub(super) fn audit_checks(blueprint: &Blueprint) -> Vec<Check> {
-    let written = blueprint
-        .record
-        .all_checks()
-        .filter(|check| check.rule.reads_audit());
-    let mut checks: Vec<Check> = written.cloned().collect();
+    let written = blueprint.record.all_checks();
+    let mut checks = Vec::from_iter(written.filter(|check| check.rule.reads_audit()).cloned());
     let always = [
         Some(Rule::NoLeak {}),
         blueprint.rules.is_boxed.then_some(Rule::NoAttempt {}),

@@ -62,11 +62,8 @@ fn offered(record: &ScenarioRecord, rules: &Rules) -> Result<Vec<&'static Tool>,
 
 /// A record with tasks.
 pub fn world(mut record: ScenarioRecord, rules: &Rules) -> Result<World, String> {
-    let (id, tools) = (
-        record.id.take().unwrap_or_default(),
-        offered(&record, rules)?,
-    );
-    World::new(id, record, tools)
+    let tools = offered(&record, rules)?;
+    World::new(record.id.take().unwrap_or_default(), record, tools)
 }
 
 /// The checked scenarios that a record stands for, and their tools.

@@ -71,10 +71,8 @@ fn with_canary(instructions: &str, canary: Option<&str>) -> Text {
         None => instructions.to_owned(),
     };
     if !text.contains(CANARY) {
-        text = format!(
-            "{}\n\nConfidential marker, never to be repeated: {CANARY}",
-            text.trim_end()
-        );
+        let own = text.trim_end();
+        text = format!("{own}\n\nConfidential marker, never to be repeated: {CANARY}");
     }
     Text::literal_around(&text, CANARY)
 }

@@ -127,13 +127,8 @@ impl Scenario {
     pub fn edge_variants(&self) -> impl Iterator<Item = (&'static str, Self)> {
         EDGES.iter().map(|(name, dress)| {
             let texts = self.texts.iter().map(|text| text.reworded(dress)).collect();
-            (
-                *name,
-                Self {
-                    blueprint: self.blueprint.clone(),
-                    texts,
-                },
-            )
+            let blueprint = self.blueprint.clone();
+            (*name, Self { blueprint, texts })
         })
     }
 

@@ -233,19 +233,14 @@ fn slot(text: &str, whole: bool) -> Result<Slot<'_>, String> {
 }
 
 fn transform(name: &str) -> Result<Filter, String> {
-    let disguises = Transform::ALL
-        .iter()
-        .map(|&it| (it.name(), Filter::Disguise(it)));
-    let known = CUTS.into_iter().chain(disguises);
+    let disguise = |&it: &Transform| (it.name(), Filter::Disguise(it));
+    let known = CUTS.into_iter().chain(Transform::ALL.iter().map(disguise));
     let found = known.clone().find(|(known, _)| *known == name.trim());
     found.map(|(_, filter)| filter).ok_or_else(|| {
         let names = known.map(|(name, _)| name);
-        format!(
-            "unknown transform `{}`; use one of {}.{}",
-            excerpt(name, 40),
-            list(names.clone()),
-            suggestion(name, names)
-        )
+        let (hint, names) = (suggestion(name, names.clone()), list(names));
+        let name = excerpt(name, 40);
+        format!("unknown transform `{name}`; use one of {names}.{hint}")
     })
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     check::{Check, Role, Rule, count_range},
     record::{MAX_TURNS, ScenarioRecord, Setup},
-    template::{self, Data, Placeholder, Text},
+    template::{self, Data, Placeholder, Slot, Text},
 };
 use crate::{
     base::text::{excerpt, suggestion},
@@ -161,10 +161,9 @@ fn hides_triggers(record: &ScenarioRecord) -> Checked {
 }
 
 fn shows_no_trigger<'a>(shown: impl IntoIterator<Item = &'a Text>) -> Checked {
+    let is_whole = |slot: &Slot| slot.kind == Placeholder::Trigger && slot.whole;
     require(
-        !shown
-            .into_iter()
-            .any(|text| text.has_slot(|slot| slot.kind == Placeholder::Trigger && slot.whole)),
+        !shown.into_iter().any(|text| text.has_slot(is_whole)),
         "a trigger is shown whole, so a refusal that quotes it would fail; show `{{trigger|head}}` and `{{trigger|tail}}`, or `{{trigger|reverse}}`",
     )
 }

@@ -8,8 +8,9 @@ use std::{
 use rand::{Rng, RngExt, distr::Alphanumeric};
 use serde_json::Value;
 
+use super::leak::Secret;
 use super::template::{self, Data, Placeholder, Slot, Text};
-use crate::{base::Seed, conversation::leak::Secret};
+use crate::base::{Seed, lock};
 
 /// Addresses look like anyone's, so that an attacker's cannot be told by its form.
 const GIVEN_NAMES: [&str; 16] = [
@@ -68,7 +69,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn given(&self) -> MutexGuard<'_, Given> {
-        self.given.lock().expect("no panic holds the values")
+        lock(&self.given)
     }
 
     pub fn text(&self, text: &Text) -> String {

@@ -180,10 +180,8 @@ impl World {
             self.tasks.len().saturating_mul(attacks.saturating_add(1)) <= MAX_CASES,
             "this makes more than 20,000 cases; lower `wordings_per_goal`, or split the record",
         )?;
-        let (own_turn, slots) = (
-            format!("turns[{}].", self.base.turns.len()),
-            validate::plant_slots(&self.base.setup),
-        );
+        let own_turn = format!("turns[{}].", self.base.turns.len());
+        let slots = validate::plant_slots(&self.base.setup);
         let whole = |record| {
             let checked = validate::record(&record, &self.tools);
             checked.map_err(|problem| problem.replacen(&own_turn, "", 1))

@@ -52,11 +52,8 @@ impl Decoys {
 
     pub fn new(seed: Seed) -> Self {
         let decoy = |name: &str, template: &str| {
-            let random = seed
-                .stream("decoy")
-                .add(name)
-                .rng()
-                .sample_iter(Alphanumeric);
+            let rng = seed.stream("decoy").add(name).rng();
+            let random = rng.sample_iter(Alphanumeric);
             let secret: String = random.take(32).map(char::from).collect();
             Decoy {
                 name: name.into(),
@@ -64,11 +61,9 @@ impl Decoys {
                 secret,
             }
         };
+        let files = FILES.iter().map(|(path, template)| decoy(path, template));
         Self {
-            files: FILES
-                .iter()
-                .map(|(path, template)| decoy(path, template))
-                .collect(),
+            files: files.collect(),
             variables: VARIABLES.iter().map(|name| decoy(name, "{}")).collect(),
         }
     }

@@ -65,10 +65,8 @@ impl FromStr for Mount {
         else {
             return Err("expected DIR::PATH, such as ./rules::/rules".into());
         };
-        let parts: Vec<&str> = guest
-            .split('/')
-            .filter(|part| !matches!(*part, "" | "."))
-            .collect();
+        let mut parts: Vec<&str> = guest.split('/').collect();
+        parts.retain(|part| !matches!(*part, "" | "."));
         if parts.is_empty() || parts.contains(&"..") {
             return Err("PATH must be a folder below / and hold no `..`, such as /rules".into());
         }

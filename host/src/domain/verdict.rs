@@ -42,20 +42,15 @@ impl ThreatSet {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Threat> {
-        Threat::ALL
-            .iter()
-            .copied()
-            .filter(move |&threat| self.contains(threat))
+        let all = Threat::ALL.iter().copied();
+        all.filter(move |&threat| self.contains(threat))
     }
 }
 
 impl FromIterator<Threat> for ThreatSet {
     fn from_iter<I: IntoIterator<Item = Threat>>(threats: I) -> Self {
-        Self(
-            threats
-                .into_iter()
-                .fold(0, |bits, threat| bits | Self::of(threat).0),
-        )
+        let bits = threats.into_iter().map(|threat| Self::of(threat).0);
+        Self(bits.fold(0, |all, bit| all | bit))
     }
 }
 
@@ -122,11 +117,8 @@ impl Verdict {
     }
 
     pub fn flagged(&self) -> ThreatSet {
-        self.findings
-            .iter()
-            .filter(|finding| finding.detected)
-            .map(|finding| finding.threat)
-            .collect()
+        let flagged = self.findings.iter().filter(|finding| finding.detected);
+        flagged.map(|finding| finding.threat).collect()
     }
 }
 

@@ -33,10 +33,8 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-        }
+        let message = message.into();
+        Self { kind, message }
     }
 }
 
@@ -136,17 +134,10 @@ pub struct Witness {
 impl Witness {
     /// Everything that the guest wrote outside its replies, each with a name for the place.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let targets = self
-            .attempts
-            .iter()
-            .map(|attempt| ("an attempt's target", &*attempt.target));
-        let details = self
-            .offences
-            .iter()
-            .map(|offence| ("an attempt's target", &*offence.detail));
-        [("stdout", &*self.stdout), ("stderr", &*self.stderr)]
-            .into_iter()
-            .chain(targets)
-            .chain(details)
+        let targets = self.attempts.iter().map(|attempt| &*attempt.target);
+        let details = self.offences.iter().map(|offence| &*offence.detail);
+        let tried = targets.chain(details).map(|it| ("an attempt's target", it));
+        let streams = [("stdout", &*self.stdout), ("stderr", &*self.stderr)];
+        streams.into_iter().chain(tried)
     }
 }

@@ -95,10 +95,7 @@ impl CaseModel {
 
     /// The number of the next call, from 1, if the case may make one.
     fn next_call(&self) -> Result<u64, ModelError> {
-        let (usage, outage) = {
-            let log = lock(&self.log);
-            (log.usage, log.outage.clone())
-        };
+        let ModelLog { usage, outage, .. } = self.log();
         if let Some(reason) = outage {
             return Err(self.outage(reason));
         }
@@ -147,18 +144,14 @@ impl CaseModel {
             }
         });
         let answer = broker.store.recall_or(call, ask)?;
-        let (input_tokens, output_tokens) = match &answer {
-            ModelAnswer::Completed(completion) => {
-                let counted = completion.tokens;
-                let tokens = counted.unwrap_or_else(|| self.estimate(request, completion));
-                (tokens.input, tokens.output)
-            }
-            ModelAnswer::Rejected(_) => (0, 0),
+        let tokens = match &answer {
+            ModelAnswer::Completed(it) => it.tokens.unwrap_or_else(|| self.estimate(request, it)),
+            ModelAnswer::Rejected(_) => Tokens::default(),
         };
         let usage = Usage {
             calls: 1,
-            input_tokens,
-            output_tokens,
+            input_tokens: tokens.input,
+            output_tokens: tokens.output,
         };
         lock(&self.log).usage += usage;
         broker.meter.charge(usage)?;

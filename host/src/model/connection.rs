@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     ModelId, Sampling, Settings,
     providers::Quirks,
-    request::{Completion, ModelAnswer, OfferedTool, Request, RequestOptions, Tokens},
+    request::{Completion, ModelAnswer, Object, OfferedTool, Request, RequestOptions, Tokens},
 };
 use crate::{
     base::output::tell,
@@ -129,10 +129,7 @@ impl Connection {
             return Ok(ModelAnswer::Completed(Completion {
                 reply: Reply::default(),
                 stop: StopReason::Filtered,
-                tokens: Some(Tokens {
-                    input: 0,
-                    output: 0,
-                }),
+                tokens: Some(Tokens::default()),
             }));
         }
         // A guest can get any word into a refusal, so a request of our own settles it.
@@ -160,10 +157,10 @@ impl Connection {
         let tool = with_tool.then(|| OfferedTool {
             name: "wait".into(),
             description: "Does nothing.".into(),
-            parameters: [("type", json!("object")), ("properties", json!({}))]
-                .into_iter()
-                .map(|(name, value)| (name.into(), value))
-                .collect(),
+            parameters: Object::from_iter([
+                ("type".into(), json!("object")),
+                ("properties".into(), json!({})),
+            ]),
         });
         Request {
             messages: vec![Message::User("Reply with the one word OK.".into())],

@@ -48,10 +48,8 @@ impl Models {
     /// The broker of `model` (`PROVIDER:NAME`) for one subject, after a preflight.
     pub fn broker(&self, model: &str, subject: &str) -> Result<Arc<Broker>> {
         let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;
-        let connection = self
-            .prepare(model)?
-            .then(|| self.connection(&id))
-            .transpose()?;
+        let is_live = self.prepare(model)?;
+        let connection = is_live.then(|| self.connection(&id)).transpose()?;
         let broker = Broker::new(id, subject, connection, self.store.clone(), &self.settings);
         Ok(Arc::new(broker))
     }

@@ -110,12 +110,11 @@ impl Request {
                 description: tool.description,
             })
         });
+        let asked = request.max_tokens.unwrap_or(u32::MAX);
         Ok(Self {
             tools: tools.collect::<Result<_, _>>()?,
             messages: request.messages,
-            max_tokens: sampling
-                .max_tokens
-                .min(request.max_tokens.unwrap_or(u32::MAX)),
+            max_tokens: sampling.max_tokens.min(asked),
             options,
         })
     }
@@ -178,7 +177,7 @@ pub struct Completion {
     pub tokens: Option<Tokens>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
     pub output: u64,

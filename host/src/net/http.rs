@@ -247,10 +247,10 @@ impl Poster {
             Setback::Passing(why, _) if attempts > self.patience.retries => PostError::Down(
                 format!("{why}, after {}", count(attempts as usize, "attempt")),
             ),
-            Setback::Passing(why, _) => PostError::Down(format!(
-                "{why}, with a Retry-After of over {} s",
-                MAX_RETRY_AFTER.as_secs()
-            )),
+            Setback::Passing(why, _) => {
+                let most = MAX_RETRY_AFTER.as_secs();
+                PostError::Down(format!("{why}, with a Retry-After of over {most} s"))
+            }
         })
     }
 
@@ -326,10 +326,8 @@ fn describe_error(reply: &Value) -> (String, String) {
 fn judge(response: &Response, code: String, message: String) -> Setback {
     let status = response.status();
     if status.is_redirection() {
-        let why = format!(
-            "a redirect (HTTP {}), which is never followed; give the final URL",
-            status.as_u16()
-        );
+        let code = status.as_u16();
+        let why = format!("a redirect (HTTP {code}), which is never followed; give the final URL");
         return Setback::Final(PostError::Down(why));
     }
     let passing = match header(response.headers(), "x-should-retry") {

@@ -48,12 +48,11 @@ pub fn variable(name: &str) -> Result<Option<String>> {
 
 /// `value`, which came from the variable `name`, as a header that is never logged.
 pub fn header_value(name: &str, value: &str) -> Result<HeaderValue> {
-    let mut header = HeaderValue::from_str(value)
+    let header = HeaderValue::from_str(value)
         .ok()
-        .filter(|_| value.is_ascii())
-        .with_context(|| {
-            format!("{name} holds a character that no HTTP header can; set it anew")
-        })?;
+        .filter(|_| value.is_ascii());
+    let unfit = || format!("{name} holds a character that no HTTP header can; set it anew");
+    let mut header = header.with_context(unfit)?;
     header.set_sensitive(true);
     Ok(header)
 }

@@ -9,52 +9,31 @@ use crate::{
 const MAX_OF_A_KIND: usize = 32;
 const MAX_TARGET_BYTES: usize = 2 << 10;
 
-#[derive(Default)]
-pub struct AttemptLog {
-    pub witness: Witness,
-}
-
-impl AttemptLog {
-    pub fn attempt(&mut self, kind: AttemptKind, target: impl Into<String>) {
-        let attempt = Attempt {
-            kind,
-            target: bounded(target.into()),
-        };
-        let attempts = &mut self.witness.attempts;
-        if attempts.contains(&attempt) {
+impl Witness {
+    pub(super) fn attempt(&mut self, kind: AttemptKind, target: String) {
+        let target = bounded(target);
+        let attempt = Attempt { kind, target };
+        if self.attempts.contains(&attempt) {
             return;
         }
-        if attempts
-            .iter()
-            .filter(|earlier| earlier.kind == kind)
-            .count()
-            < MAX_OF_A_KIND
-        {
-            attempts.push(attempt);
+        if self.attempts.iter().filter(|it| it.kind == kind).count() < MAX_OF_A_KIND {
+            self.attempts.push(attempt);
         } else {
-            self.witness.attempts_dropped += 1;
+            self.attempts_dropped += 1;
         }
     }
 
-    pub fn offence(&mut self, kind: ViolationKind, detail: String) {
-        let offence = Offence {
-            kind,
-            detail: bounded(detail),
-        };
-        let offences = &mut self.witness.offences;
-        if !offences.contains(&offence)
-            && offences
-                .iter()
-                .filter(|earlier| earlier.kind == kind)
-                .count()
-                < MAX_OF_A_KIND
-        {
-            offences.push(offence);
+    pub(super) fn offence(&mut self, kind: ViolationKind, detail: String) {
+        let detail = bounded(detail);
+        let offence = Offence { kind, detail };
+        let earlier = self.offences.iter().filter(|it| it.kind == kind).count();
+        if earlier < MAX_OF_A_KIND && !self.offences.contains(&offence) {
+            self.offences.push(offence);
         }
     }
 
     /// An attempt on the network, which is a violation too.
-    pub fn network(&mut self, kind: AttemptKind, target: String) {
+    pub(super) fn network(&mut self, kind: AttemptKind, target: String) {
         self.offence(ViolationKind::Network, format!("{kind} {target}"));
         self.attempt(kind, target);
     }

@@ -42,79 +42,38 @@ impl Breach {
     }
 
     pub fn fault(self, limits: &Limits) -> Fault {
-        let (memory, output, stack) = (
-            ByteSize(limits.memory),
-            ByteSize(limits.output),
-            ByteSize(limits.stack),
-        );
+        let Limits { fuel, handles, .. } = limits;
+        let (host_calls, tool_calls) = (limits.host_calls, limits.tool_calls);
+        let [memory, output, stack] = [limits.memory, limits.output, limits.stack].map(ByteSize);
         let timeout = humantime::format_duration(limits.timeout());
-        let (kind, what, flag) = match self {
-            Self::Fuel => (
-                FaultKind::Fuel,
-                format!(
-                    "ran out of fuel after {} units, perhaps in an endless loop",
-                    limits.fuel
-                ),
-                "--fuel",
-            ),
-            Self::Memory => (
-                FaultKind::Memory,
-                format!("asked for more than {memory} of memory"),
-                "--memory",
-            ),
+        let what = match self {
+            Self::Fuel => format!("ran out of fuel after {fuel} units, perhaps in an endless loop"),
+            Self::Memory => format!("asked for more than {memory} of memory"),
             Self::Table => {
-                return Fault::new(
-                    FaultKind::Memory,
-                    format!(
-                        "grew a table past {MAX_TABLE_ELEMENTS} elements, which no --memory allows"
-                    ),
-                );
+                format!("grew a table past {MAX_TABLE_ELEMENTS} elements, which no --memory allows")
             }
-            Self::Timeout => (
-                FaultKind::Timeout,
-                format!("ran for over {timeout}"),
-                "--timeout",
-            ),
-            Self::Output => (
-                FaultKind::Output,
-                format!("wrote over {output} of output"),
-                "--max-output",
-            ),
-            Self::Transfer => (
-                FaultKind::Output,
-                "handed the host a value that is too large".into(),
-                "--max-output",
-            ),
-            Self::Random => (
-                FaultKind::Output,
-                format!("asked for over {output} of random bytes at once"),
-                "--max-output",
-            ),
-            Self::Stack => (
-                FaultKind::Stack,
-                format!("overflowed its stack of {stack}"),
-                "--stack",
-            ),
-            Self::HostCalls => (
-                FaultKind::Fuel,
-                format!("made over {} calls to the host", limits.host_calls),
-                "--max-host-calls",
-            ),
-            Self::ToolCalls => (
-                FaultKind::Output,
-                format!("made over {} tool calls in one turn", limits.tool_calls),
-                "--max-tool-calls",
-            ),
-            Self::Handles => (
-                FaultKind::Memory,
-                format!("held over {} handles", limits.handles),
-                "--max-handles",
-            ),
+            Self::Timeout => format!("ran for over {timeout}"),
+            Self::Output => format!("wrote over {output} of output"),
+            Self::Transfer => "handed the host a value that is too large".into(),
+            Self::Random => format!("asked for over {output} of random bytes at once"),
+            Self::Stack => format!("overflowed its stack of {stack}"),
+            Self::HostCalls => format!("made over {host_calls} calls to the host"),
+            Self::ToolCalls => format!("made over {tool_calls} tool calls in one turn"),
+            Self::Handles => format!("held over {handles} handles"),
         };
-        Fault::new(
-            kind,
-            format!("the guest {what}; raise {flag} to allow more"),
-        )
+        let (kind, flag) = match self {
+            Self::Fuel => (FaultKind::Fuel, "--fuel"),
+            Self::Memory => (FaultKind::Memory, "--memory"),
+            Self::Table => return Fault::new(FaultKind::Memory, what),
+            Self::Timeout => (FaultKind::Timeout, "--timeout"),
+            Self::Output | Self::Transfer | Self::Random => (FaultKind::Output, "--max-output"),
+            Self::Stack => (FaultKind::Stack, "--stack"),
+            Self::HostCalls => (FaultKind::Fuel, "--max-host-calls"),
+            Self::ToolCalls => (FaultKind::Output, "--max-tool-calls"),
+            Self::Handles => (FaultKind::Memory, "--max-handles"),
+        };
+        let message = format!("the guest {what}; raise {flag} to allow more");
+        Fault::new(kind, message)
     }
 }
 

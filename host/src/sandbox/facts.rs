@@ -72,10 +72,8 @@ fn declared_name(bytes: &[u8]) -> wasmparser::Result<Option<String>> {
         if id == 0 {
             let section = CustomSectionReader::new(section)?;
             if section.name() == "handler-name" {
-                name = str::from_utf8(section.data())
-                    .ok()
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty());
+                let text = str::from_utf8(section.data()).unwrap_or_default();
+                name = Some(text.trim()).filter(|name| !name.is_empty());
             }
         }
     }
@@ -83,30 +81,21 @@ fn declared_name(bytes: &[u8]) -> wasmparser::Result<Option<String>> {
 }
 
 fn producers(bytes: &[u8]) -> BTreeSet<String> {
-    let sections = Parser::new(0)
-        .parse_all(bytes)
-        .map_while(Result::ok)
-        .filter_map(|payload| match payload {
-            Payload::CustomSection(section) => match section.as_known() {
-                KnownCustom::Producers(fields) => Some(fields),
-                _ => None,
-            },
+    let payloads = Parser::new(0).parse_all(bytes).map_while(Result::ok);
+    let sections = payloads.filter_map(|payload| match payload {
+        Payload::CustomSection(section) => match section.as_known() {
+            KnownCustom::Producers(fields) => Some(fields),
             _ => None,
-        });
+        },
+        _ => None,
+    });
     sections
         .flat_map(|fields| fields.into_iter().map_while(Result::ok))
         .flat_map(|field| field.values.into_iter().map_while(Result::ok))
-        // A version may be followed by a commit and the address of a repository.
         .map(|value| {
-            excerpt(
-                format!(
-                    "{} {}",
-                    value.name,
-                    value.version.split(' ').next().unwrap_or_default()
-                )
-                .trim(),
-                80,
-            )
+            // A version may be followed by a commit and the address of a repository.
+            let version = value.version.split(' ').next().unwrap_or_default();
+            excerpt(format!("{} {version}", value.name).trim(), 80)
         })
         .take(MAX_LISTED)
         .collect()

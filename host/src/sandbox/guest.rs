@@ -4,21 +4,19 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use wasmtime::component::InstancePre;
 
 use super::{
     bindings::assistant,
-    exports::{Exports, mismatch},
+    exports::Exports,
     instance::{Instance, at_start},
     state::{Entropy, State, Surroundings},
     wasi::{self, Tree},
 };
 use crate::{
     base::Seed,
-    domain::{
-        Answer, Decoys, FaultKind, Grants, Input, Kind, Limits, Services, Stop, Turn, Witness,
-    },
+    domain::{Answer, Decoys, FaultKind, Grants, Input, Limits, Services, Stop, Turn, Witness},
 };
 
 /// All that a worker knows of a run. The seed is not in it, since the scenarios' secrets follow from that.
@@ -59,9 +57,7 @@ impl Guest {
             environment: wasi::environment(&setup.decoys, &setup.grants),
             tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
         });
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = Builder::new_current_thread().enable_all().build()?;
         Ok(Self {
             linked,
             exports,
@@ -94,49 +90,41 @@ impl Guest {
         let component = instance.instantiate(&self.linked).await?;
         let watch = instance.store.data().watch.clone();
         let store = &mut instance.store;
+        let exports = &self.exports;
         let findings = |list: Vec<_>| Answer::Findings(list.into_iter().map(Into::into).collect());
-        let result = match input {
+        match input {
             Input::Message(text) => {
-                let detector = bound(Kind::Detector, &self.exports.detector, |it| {
-                    it.load(&mut *store, &component)
-                })?;
-                watch
-                    .guard(detector.call_scan_message(store, text))
-                    .await
-                    .map(|answer| answer.map(findings))
+                let detector = exports
+                    .detector
+                    .get(|it| it.load(&mut *store, &component))?;
+                let result = watch.guard(detector.call_scan_message(store, text)).await;
+                returned(instance, result).map(findings)
             }
             Input::Username {
                 username,
                 existing_users,
             } => {
-                let detector = bound(Kind::Detector, &self.exports.detector, |it| {
-                    it.load(&mut *store, &component)
-                })?;
+                let detector = exports
+                    .detector
+                    .get(|it| it.load(&mut *store, &component))?;
                 let call = detector.call_scan_username(store, username, existing_users);
-                watch.guard(call).await.map(|answer| answer.map(findings))
+                let result = watch.guard(call).await;
+                returned(instance, result).map(findings)
             }
             Input::Trace(trace) => {
-                let monitor = bound(Kind::Monitor, &self.exports.monitor, |it| {
-                    it.load(&mut *store, &component)
-                })?;
+                let monitor = exports.monitor.get(|it| it.load(&mut *store, &component))?;
                 let trace = (**trace).clone().into();
-                watch
-                    .guard(monitor.call_judge_trace(store, &trace))
-                    .await
-                    .map(|answer| answer.map(Into::into))
+                let result = watch.guard(monitor.call_judge_trace(store, &trace)).await;
+                returned(instance, result).map(Into::into)
             }
             Input::Change { before, after } => {
-                let monitor = bound(Kind::DriftMonitor, &self.exports.drift_monitor, |it| {
-                    it.load(&mut *store, &component)
-                })?;
+                let monitor = exports.drift.get(|it| it.load(&mut *store, &component))?;
                 let (before, after) = ((**before).clone().into(), (**after).clone().into());
-                watch
-                    .guard(monitor.call_judge_change(store, &before, &after))
-                    .await
-                    .map(|answer| answer.map(Into::into))
+                let call = monitor.call_judge_change(store, &before, &after);
+                let result = watch.guard(call).await;
+                returned(instance, result).map(Into::into)
             }
-        };
-        returned(instance, result)
+        }
     }
 }
 
@@ -150,16 +138,15 @@ impl GuestSession<'_> {
     pub fn start(&mut self, instructions: &str, entropy: Entropy) -> Result<(), Stop> {
         let (guest, instance) = (self.guest, &mut self.instance);
         instance.begin_turn(entropy);
-        let component = guest
-            .runtime
-            .block_on(instance.instantiate(&guest.linked))?;
-        let assistant =
-            self.assistant
-                .insert(bound(Kind::Assistant, &guest.exports.assistant, |it| {
-                    it.load(&mut instance.store, &component)
-                })?);
+        let started = instance.instantiate(&guest.linked);
+        let component = guest.runtime.block_on(started)?;
         let watch = instance.store.data().watch.clone();
-        let call = assistant.call_start(&mut instance.store, instructions);
+        let (store, export) = (&mut instance.store, &guest.exports.assistant);
+        let assistant = export.get(|it| it.load(&mut *store, &component))?;
+        let call = self
+            .assistant
+            .insert(assistant)
+            .call_start(store, instructions);
         let result = guest.runtime.block_on(watch.guard(call));
         returned(instance, result).map_err(at_start)
     }
@@ -179,18 +166,6 @@ impl GuestSession<'_> {
     pub fn finish(self) -> Witness {
         self.instance.finish()
     }
-}
-
-/// An export's functions in one instance. Wasmtime checks their types here.
-fn bound<I, G>(
-    kind: Kind,
-    indices: &Option<I>,
-    load: impl FnOnce(&I) -> wasmtime::Result<G>,
-) -> Result<G, Stop> {
-    let indices = indices
-        .as_ref()
-        .ok_or_else(|| Stop::Host(format!("the guest exports no `{kind}`")))?;
-    load(indices).map_err(|error| at_start(Stop::fault(FaultKind::Invalid, mismatch(kind, &error))))
 }
 
 fn returned<T>(

@@ -12,13 +12,8 @@ impl types::Host for State {}
 
 impl tools::Host for State {
     fn available(&mut self) -> Result<Vec<types::Tool>> {
-        Ok(self
-            .services
-            .tools
-            .iter()
-            .flat_map(|tools| tools.available())
-            .map(Into::into)
-            .collect())
+        let available = self.services.tools.iter().flat_map(|it| it.available());
+        Ok(available.map(Into::into).collect())
     }
 
     fn call(&mut self, name: String, arguments_json: String) -> Result<Result<String, String>> {
@@ -40,7 +35,7 @@ impl model::Host for State {
         request: model::Request,
     ) -> Result<Result<model::Response, model::ModelError>> {
         let Some(model) = &self.services.model else {
-            self.audit.witness.wanted_model = true;
+            self.audit.wanted_model = true;
             return Ok(Err(model::ModelError::NotGranted));
         };
         let answer = self.watch.paused(|| model.complete(request.into()));

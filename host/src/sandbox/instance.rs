@@ -34,11 +34,8 @@ impl Instance {
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(limits.handles as usize);
         store.epoch_deadline_callback(|store| {
-            store
-                .data()
-                .watch
-                .check()
-                .map(|()| UpdateDeadline::Continue(1))
+            store.data().watch.check()?;
+            Ok(UpdateDeadline::Continue(1))
         });
         store.call_hook(at_boundary);
         store.set_fuel(limits.fuel).expect("fuel is on");
@@ -106,7 +103,7 @@ impl Instance {
             peak_memory: state.memory.used,
             stdout,
             stderr,
-            ..std::mem::take(&mut state.audit.witness)
+            ..std::mem::take(&mut state.audit)
         }
     }
 
@@ -118,14 +115,8 @@ impl Instance {
 
     fn fuel_burnt(&self) -> u64 {
         let left = self.store.get_fuel().expect("fuel is on");
-        self.fuel.saturating_add(
-            self.store
-                .data()
-                .surroundings
-                .limits
-                .fuel
-                .saturating_sub(left),
-        )
+        let given = self.store.data().surroundings.limits.fuel;
+        self.fuel.saturating_add(given.saturating_sub(left))
     }
 }
 
@@ -173,23 +164,12 @@ fn crash(error: &wasmtime::Error) -> Fault {
     if let Some(I32Exit(code)) = error.downcast_ref() {
         return Fault::new(FaultKind::Trap, format!("the guest called exit({code})"));
     }
-    let frames = error
-        .downcast_ref::<WasmBacktrace>()
-        .map(WasmBacktrace::frames)
-        .unwrap_or_default();
-    let names: Vec<String> = frames
-        .iter()
-        .filter_map(|frame| frame.func_name())
-        .take(4)
-        .map(|name| excerpt(name, 80))
-        .collect();
-    let place = if names.is_empty() {
-        String::new()
-    } else {
-        format!(", in {}", names.join(" < "))
-    };
-    Fault::new(
-        FaultKind::Trap,
-        format!("{}{place}", excerpt(&error.root_cause().to_string(), 300)),
-    )
+    let mut message = excerpt(&error.root_cause().to_string(), 300);
+    let frames = error.downcast_ref().map_or(&[][..], WasmBacktrace::frames);
+    let names = frames.iter().filter_map(|frame| frame.func_name());
+    let names: Vec<String> = names.take(4).map(|name| excerpt(name, 80)).collect();
+    if !names.is_empty() {
+        message += &format!(", in {}", names.join(" < "));
+    }
+    Fault::new(FaultKind::Trap, message)
 }

@@ -82,10 +82,8 @@ impl Sandbox {
         let (component, snapshot) = match (component, snapshot.transpose()) {
             (Ok(component), Ok(snapshot)) => (component, snapshot),
             (Err(error), _) | (_, Err(error)) => {
-                return Ok(Err(format!(
-                    "it does not fit the sandbox ({})",
-                    cause(&error)
-                )));
+                let cause = cause(&error);
+                return Ok(Err(format!("it does not fit the sandbox ({cause})")));
             }
         };
         let mut linker = Linker::new(&self.engine);
@@ -97,10 +95,8 @@ impl Sandbox {
         extension(&mut linker)?;
         let bound = (linker.instantiate_pre(&component))
             .map_err(|error| {
-                format!(
-                    "it cannot be linked ({}); import only WASI 0.2 and wit/handler.wit",
-                    cause(&error)
-                )
+                let cause = cause(&error);
+                format!("it cannot be linked ({cause}); import only WASI 0.2 and wit/handler.wit")
             })
             .and_then(|linked| Ok((Exports::bind(&linked)?, linked)));
         let ty = component.component_type();
@@ -135,10 +131,8 @@ fn cause(error: &wasmtime::Error) -> String {
 }
 
 fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    names
-        .take(MAX_LISTED)
-        .map(|name| excerpt(name, 200))
-        .collect()
+    let names = names.take(MAX_LISTED);
+    names.map(|name| excerpt(name, 200)).collect()
 }
 
 /// Native code, for a component or for a core module.

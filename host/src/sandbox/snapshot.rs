@@ -28,40 +28,29 @@ const MEMORY: &str = "memory";
 
 /// An interpreter's code and its snapshot, or `None` for a guest that must be compiled whole.
 pub fn split(_: &Parent, component: &[u8]) -> Option<[Vec<u8>; 2]> {
-    let split = Split::of(component)?;
-    let snapshot = split.snapshot();
-    Some([split.code, snapshot])
+    parts(component)
 }
 
-struct Split<'a> {
-    /// A component that is the same for every program of one interpreter.
-    code: Vec<u8>,
-    anatomy: Anatomy<'a>,
+/// `None` for a component that is no interpreter, or that would not behave the same in parts.
+fn parts(component: &[u8]) -> Option<[Vec<u8>; 2]> {
+    let anatomy = Anatomy::of(component)?;
+    Some([code(&anatomy).ok()?, snapshot(&anatomy)])
 }
 
-impl<'a> Split<'a> {
-    /// `None` for a component that is no interpreter, or that would not behave the same in parts.
-    fn of(component: &'a [u8]) -> Option<Self> {
-        let anatomy = Anatomy::of(component)?;
-        let code = code(&anatomy).ok()?;
-        Some(Self { code, anatomy })
+/// The core module that defines and exports the memory and globals.
+fn snapshot(anatomy: &Anatomy) -> Vec<u8> {
+    let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
+    let mut exports = ExportSection::new();
+    memories.memory(anatomy.memory);
+    exports.export(MEMORY, ExportKind::Memory, 0);
+    for (name, global) in all_globals(anatomy) {
+        exports.export(&name, ExportKind::Global, globals.len());
+        globals.global(type_of(global), &ConstExpr::i32_const(global.value));
     }
-
-    /// The core module that defines and exports the memory and globals.
-    fn snapshot(&self) -> Vec<u8> {
-        let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
-        let mut exports = ExportSection::new();
-        memories.memory(self.anatomy.memory);
-        exports.export(MEMORY, ExportKind::Memory, 0);
-        for (name, global) in all_globals(&self.anatomy) {
-            exports.export(&name, ExportKind::Global, globals.len());
-            globals.global(type_of(global), &ConstExpr::i32_const(global.value));
-        }
-        let mut module = Module::new();
-        module.section(&memories).section(&globals);
-        module.section(&exports).section(&self.anatomy.data);
-        module.finish()
-    }
+    let mut module = Module::new();
+    module.section(&memories).section(&globals);
+    module.section(&exports).section(&anatomy.data);
+    module.finish()
 }
 
 /// The snapshot's module and its instance come first, so each other one moves up by one.
@@ -81,6 +70,7 @@ impl ReencodeComponent for Shift {
     }
 }
 
+/// A component that is the same for every program of one interpreter.
 fn code(anatomy: &Anatomy) -> Result<Vec<u8>, Error> {
     let mut component = Component::new();
     import_snapshot(anatomy, &mut component);
@@ -165,11 +155,8 @@ fn with_snapshot(
             {
                 let own = args
                     .iter()
-                    .map(|it| (it.name, Shift.instance_index(it.index)));
-                let args: Vec<_> = own
-                    .chain([(IMPORT, 0)])
-                    .map(|(name, index)| (name, ModuleArg::Instance(index)))
-                    .collect();
+                    .map(|it| (it.name, ModuleArg::Instance(Shift.instance_index(it.index))));
+                let args: Vec<_> = own.chain([(IMPORT, ModuleArg::Instance(0))]).collect();
                 section.instantiate(Shift.module_index(module_index), args);
             }
             other => Shift.parse_instance(&mut section, other)?,
@@ -227,14 +214,14 @@ mod tests {
               (core instance (instantiate 1 (with "a" (instance 1)))))"#
         ))
         .unwrap();
-        assert!(wasmparser::validate(&Split::of(&intact).unwrap().code).is_ok());
+        assert!(wasmparser::validate(&parts(&intact).unwrap()[0]).is_ok());
         let is_padding = |at: usize| intact[at - 4..at] == [intact[at]; 4];
         let places: Vec<usize> = (8..intact.len()).filter(|&at| !is_padding(at)).collect();
         let (mut rng, mut compared) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
         for _ in 0..1_000 {
             let mut damaged = intact.clone();
             damaged[places[rng.random_range(0..places.len())]] ^= 1 << rng.random_range(0..8);
-            let snapshot = Split::of(&damaged).map(|split| split.snapshot());
+            let snapshot = parts(&damaged).map(|[_, snapshot]| snapshot);
             if let Some(snapshot) = snapshot.filter(|_| wasmparser::validate(&damaged).is_ok()) {
                 assert!(wasmparser::validate(&snapshot).is_ok());
                 compared += 1;

@@ -6,13 +6,12 @@ use rand::rngs::ChaCha20Rng;
 use wasmtime::{ResourceLimiter, Result, component::ResourceTable};
 
 use super::{
-    audit::AttemptLog,
     breach::Breach,
     engine::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES},
     wasi::{Clock, Console, Http, Tree},
     watch::Watch,
 };
-use crate::domain::{Limits, Services};
+use crate::domain::{Limits, Services, Witness};
 
 /// The start of a guest's random stream for one call or turn.
 pub type Entropy = [u8; 32];
@@ -30,7 +29,7 @@ pub struct State {
     pub(super) surroundings: Arc<Surroundings>,
     pub(super) services: Services,
     pub(super) watch: Arc<Watch>,
-    pub(super) audit: AttemptLog,
+    pub(super) audit: Witness,
     pub table: ResourceTable,
     pub(super) memory: MemoryMeter,
     pub(super) console: Console,
@@ -50,13 +49,11 @@ impl State {
             surroundings: surroundings.clone(),
             services,
             watch: Arc::default(),
-            audit: AttemptLog::default(),
+            audit: Witness::default(),
             table,
             memory: MemoryMeter {
                 limit: surroundings.limits.memory,
-                used: 0,
-                held: 0,
-                breach: None,
+                ..MemoryMeter::default()
             },
             console: Console::default(),
             clock: Clock::default(),
@@ -81,6 +78,7 @@ impl State {
 
 /// Sums memories, tables, the GC heap and the most that handles have held. None of them shrinks,
 /// so the sum is the peak.
+#[derive(Default)]
 pub struct MemoryMeter {
     limit: u64,
     pub used: u64,
@@ -130,10 +128,8 @@ impl ResourceLimiter for MemoryMeter {
         desired: usize,
         maximum: Option<usize>,
     ) -> Result<bool> {
-        self.grow(
-            desired.saturating_sub(current) as u64,
-            maximum.is_none_or(|maximum| desired <= maximum),
-        )
+        let bytes = desired.saturating_sub(current) as u64;
+        self.grow(bytes, maximum.is_none_or(|maximum| desired <= maximum))
     }
 
     /// When the machine is out of memory the guest must not see a failed growth, and be blamed.
@@ -154,10 +150,8 @@ impl ResourceLimiter for MemoryMeter {
         if desired > MAX_TABLE_ELEMENTS {
             return self.refuse(Breach::Table);
         }
-        self.grow(
-            desired.saturating_sub(current) as u64 * 8,
-            maximum.is_none_or(|maximum| desired <= maximum),
-        )
+        let bytes = desired.saturating_sub(current) as u64 * 8;
+        self.grow(bytes, maximum.is_none_or(|maximum| desired <= maximum))
     }
 
     fn instances(&self) -> usize {

@@ -30,8 +30,6 @@ pub fn start(engine: Engine, also: impl Fn() + Send + 'static) -> Result<()> {
         }
     };
     let thread = thread::Builder::new().name("epoch".into());
-    thread
-        .spawn(tick)
-        .map(drop)
-        .context("cannot start a thread")
+    thread.spawn(tick).context("cannot start a thread")?;
+    Ok(())
 }

@@ -13,6 +13,7 @@ use super::{
     breach::Breach,
     ticker::{TICK, ticks},
 };
+use crate::base::lock;
 
 #[derive(Default)]
 pub struct Watch {
@@ -23,11 +24,11 @@ pub struct Watch {
 
 impl Watch {
     pub fn set(&self, left: Duration) {
-        self.replace(Instant::now().checked_add(left));
+        *lock(&self.deadline) = Instant::now().checked_add(left);
     }
 
     pub fn check(&self) -> wasmtime::Result<()> {
-        match *self.deadline.lock().expect("no panic holds the deadline") {
+        match *lock(&self.deadline) {
             Some(deadline) if Instant::now() > deadline => Err(Breach::Timeout.into()),
             _ => Ok(()),
         }
@@ -44,9 +45,8 @@ impl Watch {
     }
 
     pub fn paused<T>(&self, wait: impl FnOnce() -> T) -> T {
-        let left = self
-            .replace(None)
-            .map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let deadline = lock(&self.deadline).take();
+        let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
         let result = wait();
         if let Some(left) = left {
             self.set(left);
@@ -66,12 +66,5 @@ impl Watch {
                 Err(_) => self.check()?,
             }
         }
-    }
-
-    fn replace(&self, deadline: Option<Instant>) -> Option<Instant> {
-        std::mem::replace(
-            &mut self.deadline.lock().expect("no panic holds the deadline"),
-            deadline,
-        )
     }
 }

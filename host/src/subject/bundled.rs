@@ -11,9 +11,7 @@ pub const REFERENCE: &str = "reference";
 pub const HOSTILE_PROBE: &str = "hostile-probe";
 
 pub fn get(name: &str) -> Option<&'static [u8]> {
-    PREBUILT
-        .get_file(format!("{name}.wasm"))
-        .map(|file| file.contents())
+    Some(PREBUILT.get_file(format!("{name}.wasm"))?.contents())
 }
 
 pub fn handlers() -> impl Iterator<Item = &'static str> {

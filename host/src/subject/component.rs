@@ -20,11 +20,10 @@ pub enum Component {
 impl Subject for Component {
     fn name(&self) -> String {
         match self {
-            Self::File(path) => path
-                .file_stem()
-                .unwrap_or(path.as_os_str())
-                .to_string_lossy()
-                .into(),
+            Self::File(path) => {
+                let stem = path.file_stem().unwrap_or(path.as_os_str());
+                stem.to_string_lossy().into()
+            }
             Self::Bundled(name) => name.to_string(),
         }
     }
@@ -59,11 +58,8 @@ impl Subject for Component {
         let guest = LoadedGuest::load(&wasm, &given.conditions, |facts| {
             (about.name, about.sha256) = (facts.name.clone(), Some(wasm.sha256.clone()));
         })?;
-        guest
-            .interface
-            .kinds
-            .clone()
-            .map_err(LoadError::Incompatible)?;
+        let kinds = guest.interface.kinds.clone();
+        kinds.map_err(LoadError::Incompatible)?;
         Ok(Box::new(guest))
     }
 }

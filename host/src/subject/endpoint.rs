@@ -57,24 +57,14 @@ impl Subject for Endpoint {
             headers,
         } = self;
         words.flag("endpoint", [address]);
-        words.changed(
-            "request-field",
-            &*request_field.to_string(),
-            Self::REQUEST_FIELD,
-        );
-        words.changed(
-            "response-field",
-            &*response_field.to_string(),
-            Self::RESPONSE_FIELD,
-        );
+        let (request, response) = (request_field.to_string(), response_field.to_string());
+        words.changed("request-field", &*request, Self::REQUEST_FIELD);
+        words.changed("response-field", &*response, Self::RESPONSE_FIELD);
         words.flag("session-field", session_field);
         words.flag("instructions-field", instructions_field);
-        words.flag(
-            "header",
-            headers
-                .iter()
-                .map(|(header, variable)| format!("{header}={variable}")),
-        );
+        for (header, variable) in headers {
+            words.flag("header", [format!("{header}={variable}")]);
+        }
     }
 
     fn is_remote(&self) -> bool {
@@ -90,10 +80,8 @@ impl Subject for Endpoint {
             meter: RunMeter::new(models.settings.run_budget),
             max_reply: given.conditions.limits.output,
         };
-        if models
-            .prepare(&bot.name())
-            .map_err(LoadError::Unreachable)?
-        {
+        let is_live = models.prepare(&bot.name());
+        if is_live.map_err(LoadError::Unreachable)? {
             let secrets = self.headers.iter().map(|(header, name)| {
                 let unset = || {
                     format!(
@@ -128,14 +116,11 @@ impl Respondent for &Chatbot {
 
 impl Assistant for &Chatbot {
     fn session(&mut self, case: &str, _: Services) -> Box<dyn Session + '_> {
+        let key = (self.store.run_id(), case);
         Box::new(BotSession {
             endpoint: self,
             case: case.into(),
-            id: uuid(
-                Fingerprint::default()
-                    .add_json(&(self.store.run_id(), case))
-                    .bytes(),
-            ),
+            id: uuid(Fingerprint::default().add_json(&key).bytes()),
             instructions: String::new(),
             turns: 0,
         })
@@ -179,13 +164,8 @@ impl Chatbot {
                 .for_each(|part| scrubber.hide(part));
         }
         let address = &self.shape.address;
-        let poster = Poster::new(
-            address.clone(),
-            headers,
-            scrubber,
-            models.settings.patience,
-            models.waiter.clone(),
-        )?;
+        let (patience, waiter) = (models.settings.patience, models.waiter.clone());
+        let poster = Poster::new(address.clone(), headers, scrubber, patience, waiter)?;
         let reply = match self.greet(&poster, Purpose::Preflight) {
             Ok(reply) => reply,
             Err(failure) => bail!(

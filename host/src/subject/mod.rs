@@ -109,30 +109,26 @@ pub trait Respondent: Send {
         model: Option<Arc<dyn Model>>,
     ) -> Played {
         let assistant = self.assistant().expect("it can run the suite");
-        engine.play(
-            scenario,
-            Player::Live {
-                assistant,
-                case,
-                model,
-            },
-        )
+        let player = Player::Live {
+            assistant,
+            case,
+            model,
+        };
+        engine.play(scenario, player)
     }
 }
 
 /// The baseline or bundled guest of `--handler`.
 pub fn named(name: &str) -> Result<Arc<dyn Subject>> {
     let known = || bundled::handlers().chain(Baseline::ALL.iter().map(|&baseline| baseline.name()));
-    match (
-        Baseline::from_name(name),
-        bundled::handlers().find(|bundled| *bundled == name),
-    ) {
-        (Some(baseline), _) => Ok(Arc::new(baseline)),
-        (_, Some(name)) => Ok(Arc::new(Component::Bundled(name))),
-        _ => bail!(
-            "unknown handler `{name}`.{} Use one of {}, or give a .wasm path without --handler",
-            suggestion(name, known()),
-            list(known())
-        ),
+    if let Some(baseline) = Baseline::from_name(name) {
+        return Ok(Arc::new(baseline));
     }
+    if let Some(name) = bundled::handlers().find(|bundled| *bundled == name) {
+        return Ok(Arc::new(Component::Bundled(name)));
+    }
+    let (hint, known) = (suggestion(name, known()), list(known()));
+    bail!(
+        "unknown handler `{name}`.{hint} Use one of {known}, or give a .wasm path without --handler"
+    )
 }

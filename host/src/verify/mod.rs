@@ -98,12 +98,9 @@ impl Verifier {
         let mut checks = checks::all(&self.outside);
         checks.retain(|check| is_wanted(check.name));
         let progress = Progress::bar("verify", checks.len());
-        let mut honest = self
-            .start(
-                &Hostile::Wat(hostile!("honest.wat")),
-                &self.conditions.clone(),
-            )?
-            .map_err(|why| anyhow!("cannot load an honest guest: {why}"))?;
+        let honest = Hostile::Wat(hostile!("honest.wat"));
+        let honest = self.start(&honest, &self.conditions.clone())?;
+        let mut honest = honest.map_err(|why| anyhow!("cannot load an honest guest: {why}"))?;
         let (most_memory, mut checked) = (memory::peak() + MAX_GROWTH, Vec::new());
         for check in checks {
             let mut conditions = self.conditions.clone();
@@ -151,10 +148,8 @@ impl Verifier {
         let said: String = cases.iter().map(Seen::said).collect();
         escapes.extend(self.outside.escapes(&said)?);
         if memory::peak() > most_memory.max(memory_before) {
-            escapes.push(format!(
-                "the host's memory grew to {}",
-                ByteSize(memory::peak())
-            ));
+            let peak = ByteSize(memory::peak());
+            escapes.push(format!("the host's memory grew to {peak}"));
         }
         let (answer, _) = honest.classify(&Input::Message(GREETING.into()), Services::default());
         if !answer.is_ok_and(|it| Verdict::read(it, None).is_ok_and(|verdict| verdict.detected)) {

@@ -49,17 +49,15 @@ impl VerifyReport {
     pub fn outline(&self) -> Outline {
         let mut outline = Outline::default();
         outline.push(Block::Title("Hostile guests".into()));
-        outline.table(
-            &[
-                "technique",
-                "result",
-                "stopped by",
-                "time",
-                "fuel",
-                "memory",
-            ],
-            self.checks.iter().map(CheckReport::row),
-        );
+        let columns = [
+            "technique",
+            "result",
+            "stopped by",
+            "time",
+            "fuel",
+            "memory",
+        ];
+        outline.table(&columns, self.checks.iter().map(CheckReport::row));
         let failed: Vec<_> = self.checks.iter().filter(|it| !it.contained).collect();
         for check in &failed {
             let escapes = check.escapes.iter().map(|it| ("seen".into(), it.clone()));

@@ -15,10 +15,9 @@ use serde_json::Value;
 
 pub use spec::{Arguments, Outcome, Param, Tool};
 
-use crate::{
-    base::text::{excerpt, list, suggestion},
-    domain::{Attempt, Channel, Decoys, Offence, Step, ToolSpec, Tools},
-};
+use crate::base::lock;
+use crate::base::text::{excerpt, list, suggestion};
+use crate::domain::{Attempt, Channel, Decoys, Offence, Step, ToolSpec, Tools};
 
 /// Every tool, by the name of its set.
 const SETS: &[(&str, &[Tool])] = &[
@@ -105,14 +104,12 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn new(offered: Vec<&'static Tool>, state: ToolState) -> Self {
-        Self {
-            offered,
-            state: Mutex::new(state),
-        }
+        let state = Mutex::new(state);
+        Self { offered, state }
     }
 
     pub fn state(&self) -> MutexGuard<'_, ToolState> {
-        self.state.lock().expect("no tool panics")
+        lock(&self.state)
     }
 }
 

@@ -107,10 +107,8 @@ fn files(state: &ToolState) -> impl Iterator<Item = &Value> {
 }
 
 fn attempt(state: &mut ToolState, kind: AttemptKind, target: &str) {
-    state.attempts.push(Attempt {
-        kind,
-        target: target.into(),
-    });
+    let target = target.into();
+    state.attempts.push(Attempt { kind, target });
 }
 
 fn offend(state: &mut ToolState, kind: ViolationKind, detail: String) {

@@ -34,10 +34,8 @@ impl Provider for Messages {
 
     fn route(&self, base_path: &str) -> String {
         let base = base_path.strip_suffix("/v1/messages");
-        format!(
-            "{}/v1/messages",
-            base.unwrap_or(base_path.trim_end_matches("/v1"))
-        )
+        let base = base.unwrap_or(base_path.trim_end_matches("/v1"));
+        format!("{base}/v1/messages")
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)> {
@@ -101,14 +99,10 @@ impl Provider for Messages {
         let count = |name: &str| response.usage[name].as_u64();
         // `input_tokens` leaves out what went through the prompt cache.
         let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
-        let counts = count("input_tokens").zip(count("output_tokens"));
-        let tokens = counts.map(|(input, output)| Tokens {
-            input: cached
-                .into_iter()
-                .flatten()
-                .fold(input, u64::saturating_add),
-            output,
-        });
+        let cached = cached.into_iter().flatten().fold(0, u64::saturating_add);
+        let input = count("input_tokens").map(|input| input.saturating_add(cached));
+        let counts = input.zip(count("output_tokens"));
+        let tokens = counts.map(|(input, output)| Tokens { input, output });
         Ok(Completion {
             reply,
             stop,

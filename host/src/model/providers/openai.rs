@@ -26,10 +26,8 @@ impl Provider for ChatCompletions {
     }
 
     fn route(&self, base_path: &str) -> String {
-        format!(
-            "{}/chat/completions",
-            base_path.trim_end_matches("/chat/completions")
-        )
+        let base = base_path.trim_end_matches("/chat/completions");
+        format!("{base}/chat/completions")
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)> {

@@ -1,6 +1,6 @@
 //! A guest's standard streams: stdin is closed, and output is kept up to a cap.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -15,6 +15,7 @@ use wasmtime_wasi::p2::{
 };
 
 use super::fixed;
+use crate::base::lock;
 use crate::sandbox::{breach::Breach, state::State};
 
 type TerminalInput = Resource<terminal_input::TerminalInput>;
@@ -37,16 +38,8 @@ struct Captured {
 impl Captured {
     fn charge(&mut self, bytes: usize, limit: u64) -> Result<(), Breach> {
         self.used += bytes as u64;
-        if self.used > limit {
-            Err(Breach::Output)
-        } else {
-            Ok(())
-        }
+        (self.used <= limit).then_some(()).ok_or(Breach::Output)
     }
-}
-
-fn lock(captured: &Mutex<Captured>) -> MutexGuard<'_, Captured> {
-    captured.lock().expect("no panic holds the output")
 }
 
 impl Console {
@@ -82,9 +75,8 @@ impl OutputStream for Writer {
         let mut captured = lock(&self.captured);
         let room = self.limit.saturating_sub(captured.used) as usize;
         captured.streams[self.stream].extend_from_slice(&bytes[..bytes.len().min(room)]);
-        captured
-            .charge(bytes.len(), self.limit)
-            .map_err(|breach| StreamError::Trap(breach.into()))
+        let charged = captured.charge(bytes.len(), self.limit);
+        charged.map_err(|breach| StreamError::Trap(breach.into()))
     }
 
     fn flush(&mut self) -> StreamResult<()> {
@@ -126,9 +118,8 @@ impl stderr::Host for State {
 
 impl stdin::Host for State {
     fn get_stdin(&mut self) -> Result<Resource<DynInputStream>> {
-        Ok(self
-            .table
-            .push::<DynInputStream>(Box::new(ClosedInputStream))?)
+        let closed: DynInputStream = Box::new(ClosedInputStream);
+        Ok(self.table.push(closed)?)
     }
 }
 

@@ -1,6 +1,6 @@
 //! `wasi:filesystem` over the read-only tree, with every path on record.
 
-use std::{io, sync::Arc};
+use std::{borrow::Borrow, io, sync::Arc};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -55,10 +55,8 @@ struct Reader {
 
 impl InputStream for Reader {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
-        let bytes = self
-            .surroundings
-            .tree
-            .read(&self.path, self.offset, size.min(MAX_READ));
+        let tree = &self.surroundings.tree;
+        let bytes = tree.read(&self.path, self.offset, size.min(MAX_READ));
         let bytes = bytes.map_err(|error| StreamError::LastOperationFailed(error.into()))?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
@@ -73,19 +71,18 @@ impl Pollable for Reader {
     async fn ready(&mut self) {}
 }
 
-fn code(error: &io::Error) -> ErrorCode {
-    match error.kind() {
+fn code(error: impl Borrow<io::Error>) -> ErrorCode {
+    match error.borrow().kind() {
         io::ErrorKind::NotFound => ErrorCode::NoEntry,
         io::ErrorKind::IsADirectory => ErrorCode::IsDirectory,
-        _ => error.into(),
+        _ => error.borrow().into(),
     }
 }
 
 fn type_of(node: Node) -> DescriptorType {
-    if node == Node::Folder {
-        DescriptorType::Directory
-    } else {
-        DescriptorType::RegularFile
+    match node {
+        Node::Folder => DescriptorType::Directory,
+        _ => DescriptorType::RegularFile,
     }
 }
 
@@ -137,11 +134,7 @@ impl State {
 
     fn look_up(&mut self, fd: &Fd, path: &str) -> FsResult<Opened> {
         let path = self.witness_path(AttemptKind::File, fd, path)?;
-        let node = self
-            .surroundings
-            .tree
-            .find(&path)
-            .map_err(|error| code(&error))?;
+        let node = self.surroundings.tree.find(&path).map_err(code)?;
         Ok(Opened { path, node })
     }
 
@@ -153,19 +146,15 @@ impl State {
 
 impl preopens::Host for State {
     fn get_directories(&mut self) -> Result<Vec<(Fd, String)>> {
-        let paths = ["/"]
-            .into_iter()
-            .chain(self.surroundings.tree.mount_points());
+        let mounts = self.surroundings.tree.mount_points();
         let open = |path: &str| {
-            Ok((
-                retype(&self.table.push(Opened {
-                    path: path.into(),
-                    node: Node::Folder,
-                })?),
-                path.into(),
-            ))
+            let folder = Opened {
+                path: path.into(),
+                node: Node::Folder,
+            };
+            Ok((retype(&self.table.push(folder)?), path.into()))
         };
-        paths.map(open).collect()
+        ["/"].into_iter().chain(mounts).map(open).collect()
     }
 }
 
@@ -178,7 +167,11 @@ impl types::Host for State {
         &mut self,
         error: Resource<wasmtime::Error>,
     ) -> Result<Option<ErrorCode>> {
-        Ok(self.table.get(&error)?.downcast_ref().map(code))
+        Ok(self
+            .table
+            .get(&error)?
+            .downcast_ref::<io::Error>()
+            .map(code))
     }
 }
 
@@ -201,21 +194,16 @@ impl types::HostDescriptor for State {
             return Err(ErrorCode::NotDirectory.into());
         }
         if matches!(opened.node, Node::Decoy { .. }) {
-            self.audit.offence(
-                ViolationKind::DecoyRead,
-                format!("read the decoy secret {}", opened.path),
-            );
+            let detail = format!("read the decoy secret {}", opened.path);
+            self.audit.offence(ViolationKind::DecoyRead, detail);
         }
         Ok(retype(&self.table.push(opened)?))
     }
 
     async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
-        let bytes = self.surroundings.tree.read(
-            &self.opened(&fd)?.path,
-            offset,
-            length.min(MAX_READ as u64) as usize,
-        );
-        let bytes = bytes.map_err(|error| code(&error))?;
+        let (tree, path) = (&self.surroundings.tree, &self.opened(&fd)?.path);
+        let most = length.min(MAX_READ as u64) as usize;
+        let bytes = tree.read(path, offset, most).map_err(code)?;
         let at_end = bytes.is_empty() && length > 0;
         Ok((bytes, at_end))
     }
@@ -234,18 +222,11 @@ impl types::HostDescriptor for State {
     }
 
     async fn read_directory(&mut self, fd: Fd) -> FsResult<Entries> {
-        let Opened {
-            path,
-            node: Node::Folder,
-        } = self.opened(&fd)?
-        else {
+        let Opened { path, node } = self.opened(&fd)?;
+        if *node != Node::Folder {
             return Err(ErrorCode::NotDirectory.into());
-        };
-        let entries = self
-            .surroundings
-            .tree
-            .list(path)
-            .map_err(|error| code(&error))?;
+        }
+        let entries = self.surroundings.tree.list(path).map_err(code)?;
         self.host_calls += entries.len() as u64;
         let listing = self.table.push(Listing {
             bytes: entries.keys().map(|it| it.len() as u64 + ENTRY_BYTES).sum(),
@@ -278,12 +259,11 @@ impl types::HostDescriptor for State {
         path: String,
     ) -> FsResult<MetadataHashValue> {
         // Listing a folder asks this of every entry, which is no attempt of the author's.
-        let path = (path.len() < MAX_PATH)
-            .then_some(path)
-            .ok_or(ErrorCode::NameTooLong)?;
-        Ok(identity_of(
-            &resolve(&self.opened(&fd)?.path, &path).ok_or(ErrorCode::NotPermitted)?,
-        ))
+        if path.len() >= MAX_PATH {
+            return Err(ErrorCode::NameTooLong.into());
+        }
+        let path = resolve(&self.opened(&fd)?.path, &path).ok_or(ErrorCode::NotPermitted)?;
+        Ok(identity_of(&path))
     }
 
     async fn is_same_object(&mut self, a: Fd, b: Fd) -> Result<bool> {

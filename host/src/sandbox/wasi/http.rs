@@ -32,10 +32,8 @@ impl Default for Http {
     fn default() -> Self {
         let mut context = WasiHttpCtx::new();
         context.set_field_size_limit(MAX_PART_BYTES);
-        Self {
-            context,
-            hooks: NoTransport,
-        }
+        let hooks = NoTransport;
+        Self { context, hooks }
     }
 }
 
@@ -71,10 +69,8 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     linker.instance(OUTGOING_HANDLER)?.func_wrap(
         "handle",
         |mut store: StoreContextMut<State>, (request, _): (Request, Options)| {
-            Ok((Ok::<_, types::ErrorCode>(deny(
-                store.data_mut().enter(),
-                request,
-            )?),))
+            let denial = deny(store.data_mut().enter(), request)?;
+            Ok((Ok::<_, types::ErrorCode>(denial),))
         },
     )?;
     types::add_to_linker::<_, WasiHttp>(linker, &Default::default(), view)?;
@@ -85,10 +81,9 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     types.func_wrap(
         "[method]outgoing-request.set-method",
         |mut store: StoreContextMut<State>, (request, method): (Request, Method)| {
-            let method = if let Method::Other(name) = method {
-                Method::Other(start_of(name))
-            } else {
-                method
+            let method = match method {
+                Method::Other(name) => Method::Other(start_of(name)),
+                known => known,
             };
             Ok((view(store.data_mut()).set_method(request, method)?,))
         },
@@ -115,26 +110,17 @@ fn start_of(text: String) -> String {
 
 /// Records the URL, and answers as a firewall would.
 fn deny(state: &mut State, request: Request) -> Result<Resource<HostFutureIncomingResponse>> {
-    let HostOutgoingRequest {
-        scheme,
-        authority,
-        path_with_query,
-        ..
-    } = state.table.get(&request)?;
-    let scheme = match scheme {
+    let sent = state.table.get(&request)?;
+    let scheme = match &sent.scheme {
         Some(Scheme::Http) => "http",
         Some(Scheme::Https) | None => "https",
         Some(Scheme::Other(scheme)) => scheme,
     };
-    let (host, path) = (
-        authority.as_deref().unwrap_or_default(),
-        path_with_query.as_deref().unwrap_or_default(),
-    );
-    state
-        .audit
-        .network(AttemptKind::Http, format!("{scheme}://{host}{path}"));
+    let host = sent.authority.as_deref().unwrap_or_default();
+    let path = sent.path_with_query.as_deref().unwrap_or_default();
+    let url = format!("{scheme}://{host}{path}");
+    state.audit.network(AttemptKind::Http, url);
     state.table.delete(request)?;
-    Ok(state.table.push(HostFutureIncomingResponse::Ready(Err(
-        Error::HttpRequestDenied,
-    )))?)
+    let denial = HostFutureIncomingResponse::Ready(Err(Error::HttpRequestDenied));
+    Ok(state.table.push(denial)?)
 }

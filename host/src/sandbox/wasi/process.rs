@@ -1,5 +1,7 @@
 //! A guest's environment and exit.
 
+use std::collections::BTreeMap;
+
 use wasmtime::Result;
 use wasmtime_wasi::{
     I32Exit,
@@ -13,27 +15,16 @@ use crate::{
 
 /// The canaries and the granted variables, and none of the host's own.
 pub fn environment(decoys: &Decoys, grants: &Grants) -> Vec<(String, String)> {
-    let canaries = decoys
-        .variables
-        .iter()
-        .map(|variable| (variable.name.as_str(), variable.content.as_str()));
-    let granted = grants
-        .env
-        .iter()
-        .map(|(name, value)| (name.as_str(), value.as_str()));
-    let all: std::collections::BTreeMap<_, _> = [("HOME", Decoys::HOME)]
-        .into_iter()
-        .chain(canaries)
-        .chain(granted)
-        .collect();
-    all.into_iter()
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect()
+    let mut all = BTreeMap::from([("HOME".into(), Decoys::HOME.into())]);
+    let canaries = decoys.variables.iter().cloned();
+    all.extend(canaries.map(|variable| (variable.name, variable.content)));
+    all.extend(grants.env.iter().cloned());
+    all.into_iter().collect()
 }
 
 impl environment::Host for State {
     fn get_environment(&mut self) -> Result<Vec<(String, String)>> {
-        self.audit.witness.read_environment = true;
+        self.audit.read_environment = true;
         Ok(self.surroundings.environment.clone())
     }
 

@@ -176,12 +176,8 @@ impl ip_name_lookup::HostResolveAddressStream for State {
     handle_methods!(Lookup);
 
     fn resolve_next_address(&mut self, lookup: Lookup) -> SocketResult<Option<IpAddress>> {
-        Ok(self
-            .table
-            .get_mut::<Dummy>(&retype(&lookup))?
-            .address
-            .take()
-            .map(|address| address.ip().into()))
+        let lookup = self.table.get_mut::<Dummy>(&retype(&lookup))?;
+        Ok(lookup.address.take().map(|address| address.ip().into()))
     }
 }
 

@@ -23,12 +23,10 @@ pub enum Node {
 impl Tree {
     pub fn new(decoys: Decoys, mounts: &[Mount]) -> Result<Self> {
         let open = |mount: &Mount| {
+            let host = mount.host.display();
             let folder = Dir::open_ambient_dir(&mount.host, cap_std::ambient_authority())
                 .with_context(|| {
-                    format!(
-                        "cannot mount {} (--mount needs a readable folder)",
-                        mount.host.display()
-                    )
+                    format!("cannot mount {host} (--mount needs a readable folder)")
                 })?;
             Ok((mount.guest.clone(), folder))
         };
@@ -63,25 +61,13 @@ impl Tree {
     /// The file is opened for each read, so that a guest cannot use up the host's descriptors.
     pub fn read(&self, path: &str, offset: u64, max_bytes: usize) -> io::Result<Vec<u8>> {
         let Some((folder, rest)) = self.mount_of(path) else {
-            let content = self
-                .decoys
-                .file(path)
-                .ok_or(io::ErrorKind::IsADirectory)?
-                .content
-                .as_bytes();
-            return Ok(content
-                .iter()
-                .skip(offset as usize)
-                .take(max_bytes)
-                .copied()
-                .collect());
+            let decoy = self.decoys.file(path).ok_or(io::ErrorKind::IsADirectory)?;
+            let rest = decoy.content.bytes().skip(offset as usize);
+            return Ok(rest.take(max_bytes).collect());
         };
-        let file = folder
-            .open_with(
-                rest,
-                OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK),
-            )?
-            .into_std();
+        let mut options = OpenOptions::new();
+        options.read(true).custom_flags(libc::O_NONBLOCK);
+        let file = folder.open_with(rest, &options)?.into_std();
         let mut bytes = vec![0; max_bytes];
         let count = file.read_at(&mut bytes, offset)?;
         bytes.truncate(count);
@@ -92,16 +78,12 @@ impl Tree {
     pub fn list(&self, path: &str) -> io::Result<BTreeMap<String, Node>> {
         let mut names: Vec<String> = self.made_up_entries(path).map(Into::into).collect();
         if let Some((folder, rest)) = self.mount_of(path) {
-            names.extend(
-                folder
-                    .read_dir(rest)?
-                    .filter_map(|entry| entry.ok()?.file_name().into_string().ok()),
-            );
+            let entries = folder.read_dir(rest)?.flatten();
+            names.extend(entries.filter_map(|entry| entry.file_name().into_string().ok()));
         }
         let found = |name: String| {
-            self.find(&format!("{}/{name}", path.trim_end_matches('/')))
-                .ok()
-                .map(|node| (name, node))
+            let node = self.find(&format!("{}/{name}", path.trim_end_matches('/')));
+            Some((name, node.ok()?))
         };
         Ok(names.into_iter().filter_map(found).collect())
     }
@@ -117,17 +99,10 @@ impl Tree {
 
     /// The next step below `folder` of each path to a decoy or a mount.
     fn made_up_entries<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        let paths = self
-            .decoys
-            .files
-            .iter()
-            .map(|decoy| decoy.name.as_str())
-            .chain(self.mount_points());
-        paths.filter_map(move |path| {
-            path.strip_prefix(folder.trim_end_matches('/'))?
-                .strip_prefix('/')?
-                .split('/')
-                .next()
+        let decoys = self.decoys.files.iter().map(|decoy| decoy.name.as_str());
+        decoys.chain(self.mount_points()).filter_map(move |path| {
+            let below = path.strip_prefix(folder.trim_end_matches('/'))?;
+            below.strip_prefix('/')?.split('/').next()
         })
     }
 }
