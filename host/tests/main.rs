@@ -16,4 +16,5 @@ mod reference_assistant;
 mod reports;
 mod run;
 mod scenarios;
+mod scores;
 mod variants;

@@ -5,8 +5,6 @@ mod config;
 mod containment;
 mod definition;
 mod drift;
-#[cfg(test)]
-mod tests;
 mod tools;
 mod traces;
 mod trust;

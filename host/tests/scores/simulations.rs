@@ -1,7 +1,7 @@
 //! Seeded simulations of the intervals and of the test for a difference.
 
 use super::*;
-use crate::{base::Seed, score::Interval};
+use handler_host::{base::Seed, score::Interval};
 
 /// A handler on 165 cases in the proportions of `core`, whose true strict F1 is 0.8 for every threat.
 fn noisy_run(rng: &mut impl rand::Rng) -> Vec<Mark> {

@@ -1,3 +1,5 @@
+//! The scorers, on rows worked out on paper.
+
 mod simulations;
 
 use proptest::{
@@ -6,8 +8,7 @@ use proptest::{
 };
 use serde_json::{Value, json};
 
-use super::Suite;
-use crate::{
+use handler_host::{
     domain::{
         Answer, Conversation, FaultKind, Finding, Grade,
         Threat::{self, *},
@@ -15,6 +16,7 @@ use crate::{
     },
     rows::{Mark, Outcome, Row},
     score::{ranking::Curve, *},
+    suites::Suite,
 };
 
 fn suite(name: &str) -> Suite {
