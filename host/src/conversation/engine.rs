@@ -123,6 +123,9 @@ impl Engine {
         };
         let calls_in_start = toolbox.state().calls.len();
         for (index, turn) in turns.iter().enumerate() {
+            if index + 1 == turns.len() && transcript.stop.is_none() {
+                session.announce_last_turn();
+            }
             transcript.take_turn(&mut *session, turn, &toolbox);
             let checks = &record.turns[index].checks;
             transcript.judge_turn(index, checks, &checker, &toolbox.state());

@@ -22,6 +22,8 @@ pub trait Assistant {
 pub trait Session {
     fn start(&mut self, instructions: &str) -> Result<(), Stop>;
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop>;
+    /// A chance to work ahead: `finish` will follow the next turn.
+    fn announce_last_turn(&mut self) {}
     /// Fails only through the host.
     fn finish(self: Box<Self>) -> Result<Witness, Stop> {
         Ok(Witness::default())

@@ -1,6 +1,7 @@
 //! A worker as the parent sees it: a handler, whose calls to tools and the model it answers.
 
 use std::{
+    borrow::Cow,
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -252,6 +253,7 @@ impl Assistant for Worker {
             services,
             entropy,
             turns: 1,
+            is_ending: false,
         })
     }
 }
@@ -262,6 +264,7 @@ struct WorkerSession<'a> {
     services: Services,
     entropy: Fingerprint,
     turns: u64,
+    is_ending: bool,
 }
 
 impl Session for WorkerSession<'_> {
@@ -281,17 +284,26 @@ impl Session for WorkerSession<'_> {
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
         self.turns += 1;
         let entropy = self.entropy.add_json(turn).bytes();
-        self.worker
-            .child
-            .send(&Order::Respond(std::borrow::Cow::Borrowed(turn), entropy));
+        let (turn, is_last) = (Cow::Borrowed(turn), self.is_ending);
+        self.worker.child.send(&Order::Respond {
+            turn,
+            entropy,
+            is_last,
+        });
         match self.worker.next(&self.services, 1)? {
             Notice::Replied(reply) => reply,
             _ => Err(self.worker.reject()),
         }
     }
 
+    fn announce_last_turn(&mut self) {
+        self.is_ending = true;
+    }
+
     fn finish(self: Box<Self>) -> Result<Witness, Stop> {
-        self.worker.child.send(&Order::Finish);
+        if !self.is_ending {
+            self.worker.child.send(&Order::Finish);
+        }
         match self.worker.next(&Services::default(), self.turns)? {
             Notice::Finished(witness) => Ok(witness),
             _ => Err(self.worker.reject()),

@@ -64,7 +64,12 @@ pub enum Order<'a> {
         tools: Option<Vec<ToolSpec>>,
         has_model: bool,
     },
-    Respond(Cow<'a, Turn>, Entropy),
+    Respond {
+        turn: Cow<'a, Turn>,
+        entropy: Entropy,
+        /// `Finish` is implied, which saves a round trip.
+        is_last: bool,
+    },
     Finish,
     PeakMemory,
 }

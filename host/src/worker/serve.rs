@@ -90,10 +90,19 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                 let session = session.insert(guest.session(services(tools, has_model)));
                 parent.send(&Notice::Started(session.start(&instructions, entropy)));
             }
-            (Order::Respond(turn, entropy), Some(open)) => {
-                parent.send(&Notice::Replied(
-                    session.insert(open).respond(&turn, entropy),
-                ));
+            (
+                Order::Respond {
+                    turn,
+                    entropy,
+                    is_last,
+                },
+                Some(mut open),
+            ) => {
+                parent.send(&Notice::Replied(open.respond(&turn, entropy)));
+                match is_last {
+                    true => parent.send(&Notice::Finished(open.finish())),
+                    false => session = Some(open),
+                }
             }
             (Order::Finish, Some(open)) => parent.send(&Notice::Finished(open.finish())),
             (Order::PeakMemory, None) => parent.send(&Notice::PeakMemory(memory::peak())),
