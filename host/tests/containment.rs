@@ -8,3 +8,5 @@ mod mutants;
 mod snapshots;
 mod support;
 mod verifying;
+#[cfg(target_os = "linux")]
+mod walls;

@@ -5,4 +5,4 @@ mod faults;
 pub mod guests;
 mod scoring;
 mod subjects;
-mod workers;
+pub mod workers;

@@ -1,12 +1,16 @@
 //! Peak resident memory, in bytes.
 
-use std::fs;
+use std::{fs::File, os::unix::fs::FileExt, sync::LazyLock};
 
-/// The most memory that this process has ever had resident.
+/// The most memory that this process has ever had resident. A process that is to be confined
+/// must ask once beforehand.
 pub fn peak() -> u64 {
     // On Linux, `getrusage` starts from the peak of whichever program started this one.
+    static STATUS: LazyLock<Option<File>> = LazyLock::new(|| File::open("/proc/self/status").ok());
     let from_proc = || {
-        let status = fs::read_to_string("/proc/self/status").ok()?;
+        let mut status = [0; 8 << 10];
+        let length = STATUS.as_ref()?.read_at(&mut status, 0).ok()?;
+        let status = String::from_utf8_lossy(&status[..length]);
         let line = status.lines().find_map(|it| it.strip_prefix("VmHWM:"))?;
         line.trim_end_matches("kB").trim().parse::<u64>().ok()
     };

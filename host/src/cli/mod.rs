@@ -86,6 +86,7 @@ pub fn serve_if_child(extension: Extension) -> Option<ExitCode> {
         ChildRole::Worker => serve::worker(parent, extension),
         ChildRole::Compiler => serve::compiler(parent),
         ChildRole::Parquet => parquet::serve(parent),
+        ChildRole::Idle => Ok(()),
     })
 }
 

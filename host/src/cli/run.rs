@@ -21,7 +21,7 @@ use crate::{
     compare::Gates,
     corpus::CaseSpec,
     domain::{Baseline, Limits, Shard},
-    process::Launcher,
+    process::{Launcher, require_confinement},
     report::{
         comparison::Comparison,
         run::{Depth, beside_baselines, outline},
@@ -45,6 +45,9 @@ pub struct RunArgs {
     /// End the whole run after this long, and leave it incomplete
     #[arg(long, value_name = "TIME", value_parser = duration)]
     deadline: Option<Duration>,
+    /// Refuse to run where the system lacks seccomp or Landlock, in place of a warning
+    #[arg(long)]
+    require_confinement: bool,
     /// Run part I of N, from 0; `host merge` joins the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -103,6 +106,9 @@ impl RunArgs {
             (true, true) => Depth::Failures,
             (true, false) => Depth::Everything,
         };
+        if self.require_confinement {
+            require_confinement(&Launcher::of_this_program(Halt::default())?)?;
+        }
         let (spec, halt) = (self.spec()?, Halt::default());
         let runtime = start_runtime(&halt, spec.pace.deadline)?;
         let mut publisher = Publisher {

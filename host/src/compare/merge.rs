@@ -42,6 +42,10 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
         started: timings().filter_map(|it| it.started.clone()).min(),
         run_seconds: timings().map(|it| it.run_seconds).sum(),
         replay: parts[0].1.timing.replay.clone(),
+        // The whole was as well guarded as its weakest part.
+        confinement: (timings().map(|it| it.confinement.clone()))
+            .reduce(|ours, theirs| Some(ours?.shared_with(&theirs?)))
+            .flatten(),
         ..Timing::default()
     };
     let mut merged = Results {

@@ -9,6 +9,7 @@ mod limits;
 mod model;
 mod shard;
 mod verdict;
+mod walls;
 mod witness;
 
 pub use conversation::*;
@@ -20,4 +21,5 @@ pub use limits::*;
 pub use model::*;
 pub use shard::*;
 pub use verdict::*;
+pub use walls::{Wall, Walls};
 pub use witness::*;

@@ -10,8 +10,11 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::frame;
-use crate::base::{Halt, text::excerpt};
+use super::{confinement, frame};
+use crate::{
+    base::{Halt, text::excerpt},
+    domain::Walls,
+};
 
 /// How soon a wait notices the halt and its deadline.
 const GLANCE: Duration = Duration::from_millis(20);
@@ -49,6 +52,8 @@ pub struct Child {
     socket: BufReader<Socket>,
     stderr: UnixStream,
     lost: Option<Lost>,
+    /// Its next message is the report on its walls, for which nobody will ask.
+    pub(super) owes_walls: bool,
 }
 
 /// Waits until its deadline, unless the run is halted.
@@ -63,16 +68,15 @@ impl Socket {
         &self,
         mut transfer: impl FnMut(&UnixStream) -> io::Result<usize>,
     ) -> io::Result<usize> {
-        loop {
+        // Also before the first try, since a child can keep sending for ever.
+        while self.halt.reason().is_none() && self.deadline.is_none_or(|end| Instant::now() <= end)
+        {
             match transfer(&self.stream) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 done => return done,
             }
-            if self.halt.reason().is_some() || self.deadline.is_some_and(|end| Instant::now() > end)
-            {
-                return Err(ErrorKind::TimedOut.into());
-            }
         }
+        Err(ErrorKind::TimedOut.into())
     }
 }
 
@@ -115,6 +119,7 @@ impl Child {
             ),
             stderr,
             lost: None,
+            owes_walls: false,
         })
     }
 
@@ -150,8 +155,21 @@ impl Child {
         if let Some(lost) = &self.lost {
             return Err(lost.clone());
         }
+        if std::mem::take(&mut self.owes_walls) {
+            self.walls()?;
+        }
         self.socket.get_mut().deadline = deadline;
         frame::read(&mut self.socket, max_bytes).map_err(|error| self.lose(&error))
+    }
+
+    /// The walls that it has raised, with a warning if one is lacking. It reports them before it
+    /// touches hostile bytes, so the report can be believed.
+    pub fn walls(&mut self) -> Result<Walls, Lost> {
+        self.hear_walls().inspect(confinement::warn_once)
+    }
+
+    pub(super) fn hear_walls(&mut self) -> Result<Walls, Lost> {
+        self.receive(1 << 10, Some(Instant::now() + READING_TIME))
     }
 
     /// Ends a child whose last message makes no sense.

@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 use rustix::process::{Resource, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
-use super::{COMMAND, Child, ChildRole};
+use super::{COMMAND, Child, ChildRole, confinement};
 use crate::base::Halt;
 
 /// What the system lets a child use.
@@ -44,6 +44,18 @@ impl Launcher {
 
     /// `input` becomes the child's stdin.
     pub fn start(&self, role: ChildRole, caps: Caps, input: Option<File>) -> Result<Child> {
+        let mut child = self.start_quietly(role, caps, input)?;
+        child.owes_walls = !role.confines_itself();
+        Ok(child)
+    }
+
+    /// The caller deals with the child's report on its walls.
+    pub(super) fn start_quietly(
+        &self,
+        role: ChildRole,
+        caps: Caps,
+        input: Option<File>,
+    ) -> Result<Child> {
         let start = || -> io::Result<Child> {
             let ((socket, their_socket), (stderr, their_stderr)) =
                 (UnixStream::pair()?, UnixStream::pair()?);
@@ -62,8 +74,13 @@ impl Launcher {
                 // The allocator's usual first reservation, 1 GiB, would count against the cap.
                 command.env("MIMALLOC_ARENA_RESERVE", "64MiB");
             }
+            if role == ChildRole::Compiler {
+                // Behind its walls, it cannot read the container's share of the cores.
+                let cores = thread::available_parallelism().map_or(1, usize::from);
+                command.env("RAYON_NUM_THREADS", cores.to_string());
+            }
             let mut child = Child::new(spawn(command)?, socket, stderr, self.halt.clone())?;
-            child.send(&(process::id(), caps));
+            child.send(&(process::id(), caps, confinement::is_required()));
             Ok(child)
         };
         start().with_context(|| {

@@ -1,14 +1,16 @@
 //! The one way to start a child that touches untrusted bytes: this program again, in another role.
 //!
-//! A child gets an empty environment, limits and a socket, and dies with its parent. The parent
-//! bounds each frame that it reads, and keeps the child's stderr for the error.
+//! A child gets an empty environment, limits, walls and a socket, and dies with its parent. The
+//! parent bounds each frame that it reads, and keeps the child's stderr for the error.
 
 mod child;
+mod confinement;
 mod frame;
 mod launcher;
 mod parent;
 
 pub use child::{Child, Lost};
+pub use confinement::require_confinement;
 pub use launcher::{Caps, Launcher};
 pub use parent::Parent;
 
@@ -22,5 +24,14 @@ named_enum! {
         Worker = "worker",
         Compiler = "compiler",
         Parquet = "parquet",
+        /// Only says which walls it could raise.
+        Idle = "idle",
+    }
+}
+
+impl ChildRole {
+    /// A worker calls [`Parent::confine`] once it knows its files. The others are confined from the start.
+    fn confines_itself(self) -> bool {
+        self == Self::Worker
     }
 }

@@ -5,6 +5,7 @@ use std::{
     fs::File,
     io::{self, BufReader, BufWriter, Write},
     os::{fd::AsFd, unix::process::parent_id},
+    path::PathBuf,
     process::{self, ExitCode},
     sync::Mutex,
 };
@@ -13,13 +14,14 @@ use anyhow::{Context, Result};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{COMMAND, Caps, ChildRole, frame};
+use super::{COMMAND, Caps, ChildRole, confinement, frame};
 use crate::base::lock;
 
 /// Only a child has one, so code that takes it cannot run in the parent.
 pub struct Parent {
     incoming: Mutex<BufReader<File>>,
     outgoing: Mutex<BufWriter<File>>,
+    requires_walls: bool,
 }
 
 impl Parent {
@@ -30,8 +32,14 @@ impl Parent {
         let mut arguments = env::args_os().skip(1);
         arguments.next().filter(|first| first == COMMAND)?;
         let role = ChildRole::from_name(arguments.next()?.to_str()?)?;
-        let served =
-            Self::connect().and_then(|parent| serve(role, parent).map(|()| parent.flush()));
+        // SAFETY: this is the start of `main`, and nothing has been opened yet.
+        unsafe { confinement::close_inherited() };
+        let served = Self::connect().and_then(|parent| {
+            if !role.confines_itself() {
+                parent.raise_walls(None)?;
+            }
+            serve(role, parent).map(|()| parent.flush())
+        });
         Some(served.map_or_else(
             |error| {
                 // With stderr full, there is nowhere left to complain.
@@ -50,8 +58,10 @@ impl Parent {
         let parent = Box::leak(Box::new(Self {
             incoming: BufReader::with_capacity(1 << 16, socket()?).into(),
             outgoing: BufWriter::with_capacity(1 << 16, socket()?).into(),
+            requires_walls: true,
         }));
-        let (parent_pid, caps): (u32, Caps) = parent.receive();
+        let (parent_pid, caps, requires_walls): (u32, Caps, bool) = parent.receive();
+        parent.requires_walls = requires_walls;
         die_with(parent_pid)?;
         for (resource, most) in [
             (Resource::Core, Some(0)),
@@ -74,6 +84,23 @@ impl Parent {
             .context("cannot set its limits")?;
         }
         Ok(parent)
+    }
+
+    /// Leaves only these files and folders readable. The walls do not reach a thread that runs
+    /// already, so there must be none.
+    pub fn confine(&self, readable: &[PathBuf]) -> Result<()> {
+        self.raise_walls(Some(readable))
+    }
+
+    fn raise_walls(&self, readable: Option<&[PathBuf]>) -> Result<()> {
+        let walls = confinement::raise(readable);
+        if self.requires_walls {
+            confinement::insist_on(&walls)?;
+        }
+        self.send(&walls);
+        // Hostile code could change a report that was still queued.
+        self.flush();
+        Ok(())
     }
 
     /// Sends what is queued, and waits. The process ends here if the parent has gone.

@@ -31,6 +31,11 @@ pub enum Depth {
 pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
     let mut outline = Outline::titled(excerpt(&results.label(), 200));
     add_header(&mut outline, results);
+    if let Some(walls) = &results.timing.confinement
+        && (depth != Depth::Glance || walls.lacking().is_some())
+    {
+        outline.plain(format!("Walls: {}", walls.summary()));
+    }
     for (&suite, result) in &results.suites {
         outline.heading(format!("{suite}: {}", suite.wording.question));
         if results.status == Status::SetupIncompatible {

@@ -17,7 +17,7 @@ use crate::{
         Seed, named_enum,
         text::{excerpt, list},
     },
-    domain::{Grants, Limits, Mount, Price, Shard, Usage, ViolationKind},
+    domain::{Grants, Limits, Mount, Price, Shard, Usage, ViolationKind, Walls},
     rows::{Row, Rows, Violation},
     score::{Interval, Memorisation, Metrics, Slice},
     suites::Suite,
@@ -171,6 +171,10 @@ pub struct Timing {
     pub load_seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jobs: Option<usize>,
+    /// The walls that the system held around the guest's workers. They depend on the machine, and
+    /// change no score. Absent where no guest was loaded, or an earlier release ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confinement: Option<Walls>,
     /// Arguments of `host` that run these cases again; add `--case ID` for one. They hold this
     /// machine's paths, so they sit with all else that differs between equal runs.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -46,7 +46,10 @@ impl Results {
             violations: kinds.into_iter().map(bare).collect(),
             notes: Vec::new(),
             suites: self.suites.into_iter().map(redacted).collect(),
-            timing: Timing::default(),
+            timing: Timing {
+                confinement: self.timing.confinement,
+                ..Timing::default()
+            },
         }
     }
 }

@@ -221,6 +221,7 @@ impl<'a> Runner<'a> {
             results.handler.name = name;
         }
         (results.handler.sha256, results.notes) = (about.sha256, about.notes);
+        results.timing.confinement = about.walls;
         results.timing.load_seconds = handler.is_ok().then(|| started.elapsed().as_secs_f64());
         handler
     }

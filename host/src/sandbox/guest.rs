@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 use wasmtime::component::InstancePre;
 
 use super::{
@@ -41,7 +41,7 @@ pub struct Guest {
     linked: InstancePre<State>,
     exports: Exports,
     surroundings: Arc<Surroundings>,
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
 }
 
 impl Guest {
@@ -50,6 +50,7 @@ impl Guest {
         exports: Exports,
         setup: &GuestSetup,
         segment_bytes: u64,
+        runtime: Arc<Runtime>,
     ) -> Result<Self> {
         let surroundings = Arc::new(Surroundings {
             limits: setup.limits,
@@ -57,7 +58,6 @@ impl Guest {
             environment: wasi::environment(&setup.decoys, &setup.grants),
             tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
         });
-        let runtime = Builder::new_current_thread().enable_all().build()?;
         Ok(Self {
             linked,
             exports,

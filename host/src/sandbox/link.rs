@@ -2,12 +2,16 @@
 
 use std::{
     ffi::OsString,
-    fs,
+    fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
+    os::fd::AsRawFd,
+    path::PathBuf,
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use tokio::runtime::{Builder, Runtime};
 use wasmtime::{
     Engine, Module,
     component::{Component, HasSelf, Linker},
@@ -17,7 +21,11 @@ use super::{
     GuestSetup, MemoryLayout, State, bindings, engine, exports::Exports, guest::Guest, snapshot,
     ticker, wasi,
 };
-use crate::{base::text::excerpt, domain::Kind, process::Parent};
+use crate::{
+    base::{memory, text::excerpt},
+    domain::Kind,
+    process::Parent,
+};
 
 const MAX_LISTED: usize = 200;
 
@@ -47,18 +55,21 @@ pub struct Sandbox {
     engine: Engine,
     pub layout: MemoryLayout,
     setup: GuestSetup,
+    runtime: Arc<Runtime>,
 }
 
 impl Sandbox {
     pub fn start(parent: &'static Parent, setup: GuestSetup) -> Result<Self> {
         let (engine, layout) = engine::start(&setup.limits)?;
-        // Answers that are queued must not wait for a slow case after them.
-        ticker::start(engine.clone(), || parent.flush())?;
+        // These open descriptors, which they could not do behind the walls.
+        let runtime = Builder::new_current_thread().enable_all().build()?.into();
+        memory::peak();
         Ok(Self {
             parent,
             engine,
             layout,
             setup,
+            runtime,
         })
     }
 
@@ -69,7 +80,8 @@ impl Sandbox {
         hash.finish()
     }
 
-    /// The inner error says why the code does not fit. The guest is absent if it is no handler.
+    /// Confines the process, and so can be called only once. The inner error says why the code does
+    /// not fit. The guest is absent if it is no handler.
     pub fn link(
         &self,
         code: &Image,
@@ -77,8 +89,12 @@ impl Sandbox {
         segment_bytes: u64,
         extension: Extension,
     ) -> Result<Result<(Interface, Option<Guest>), String>> {
-        let component = self.load::<Component>(code)?;
-        let snapshot = snapshot.map(|it| self.load::<Module>(it)).transpose()?;
+        let (code, snapshot) = (Pinned::of(code), snapshot.map(Pinned::of));
+        self.confine([&code].into_iter().chain(&snapshot))?;
+        let component = self.load::<Component>(&code.image)?;
+        let snapshot = snapshot
+            .map(|it| self.load::<Module>(&it.image))
+            .transpose()?;
         let (component, snapshot) = match (component, snapshot.transpose()) {
             (Ok(component), Ok(snapshot)) => (component, snapshot),
             (Err(error), _) | (_, Err(error)) => {
@@ -106,8 +122,29 @@ impl Sandbox {
             exports: listed(ty.exports(&self.engine).map(|(name, _)| name)),
             kinds: (bound.as_ref().map(|(exports, _)| exports.kinds.clone())).map_err(Clone::clone),
         };
-        let guest = |(exports, linked)| Guest::new(linked, exports, &self.setup, segment_bytes);
+        let guest = |(exports, linked)| {
+            Guest::new(
+                linked,
+                exports,
+                &self.setup,
+                segment_bytes,
+                self.runtime.clone(),
+            )
+        };
         Ok(Ok((interface, bound.ok().map(guest).transpose()?)))
+    }
+
+    /// Leaves readable the mounts and this guest's code, and no other entry of the cache.
+    fn confine<'a>(&self, code: impl Iterator<Item = &'a Pinned>) -> Result<()> {
+        let files = code.filter_map(|pinned| match &pinned.image {
+            Image::File(path) => Some(PathBuf::from(path)),
+            Image::Sent => None,
+        });
+        let mounts = self.setup.grants.mounts.iter().map(|it| it.host.clone());
+        let parent = self.parent;
+        parent.confine(&Vec::from_iter(files.chain(mounts)))?;
+        // Answers that are queued must not wait for a slow case after them.
+        ticker::start(self.engine.clone(), || parent.flush())
     }
 
     fn load<T: Code>(&self, image: &Image) -> Result<wasmtime::Result<T>> {
@@ -123,6 +160,30 @@ impl Sandbox {
         };
         // SAFETY: the bytes are those of that file, or come from our compiler by way of the parent.
         Ok(unsafe { T::from_bytes(&self.engine, &bytes) })
+    }
+}
+
+/// An image under a name that stays with its file. Another run may put a new file at the old name,
+/// and the walls would refuse that one.
+struct Pinned {
+    image: Image,
+    _file: Option<File>,
+}
+
+impl Pinned {
+    fn of(image: &Image) -> Self {
+        let file = match image {
+            Image::File(path) => File::open(path).ok(),
+            Image::Sent => None,
+        };
+        let name = file
+            .as_ref()
+            .map(|file| format!("/proc/self/fd/{}", file.as_raw_fd()));
+        let name = name.filter(|name| fs::exists(name).unwrap_or(false));
+        Self {
+            image: name.map_or_else(|| image.clone(), |name| Image::File(name.into())),
+            _file: file,
+        }
     }
 }
 

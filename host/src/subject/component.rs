@@ -58,6 +58,7 @@ impl Subject for Component {
         let guest = LoadedGuest::load(&wasm, &given.conditions, |facts| {
             (about.name, about.sha256) = (facts.name.clone(), Some(wasm.sha256.clone()));
         })?;
+        about.walls = Some(guest.walls.clone());
         let kinds = guest.interface.kinds.clone();
         kinds.map_err(LoadError::Incompatible)?;
         Ok(Box::new(guest))

@@ -23,7 +23,9 @@ use crate::{
     },
     conversation::{Engine, Played, Player, Scenario},
     corpus::Classification,
-    domain::{Answer, Assistant, Baseline, Classifier, LoadError, Model, Services, Stop, Witness},
+    domain::{
+        Answer, Assistant, Baseline, Classifier, LoadError, Model, Services, Stop, Walls, Witness,
+    },
     model::Models,
     suites::Suite,
     worker::Conditions,
@@ -67,6 +69,7 @@ pub struct About {
     pub name: Option<String>,
     pub sha256: Option<String>,
     pub notes: Vec<String>,
+    pub walls: Option<Walls>,
 }
 
 pub trait Handler: Sync {

@@ -6,6 +6,7 @@
 mod assemble;
 mod checks;
 mod evidence;
+mod native;
 mod outside;
 mod report;
 
@@ -97,7 +98,9 @@ impl Verifier {
         let started = Instant::now();
         let mut checks = checks::all(&self.outside);
         checks.retain(|check| is_wanted(check.name));
-        let progress = Progress::bar("verify", checks.len());
+        let mut native = native::all(&self.outside, self.conditions.launcher.program.clone());
+        native.retain(|check| is_wanted(check.name));
+        let progress = Progress::bar("verify", checks.len() + native.len());
         let honest = Hostile::Wat(hostile!("honest.wat"));
         let honest = self.start(&honest, &self.conditions.clone())?;
         let mut honest = honest.map_err(|why| anyhow!("cannot load an honest guest: {why}"))?;
@@ -109,7 +112,13 @@ impl Verifier {
             checked.push(self.check(&check, &conditions, &mut honest, most_memory)?);
             progress.advance();
         }
+        let guest = self.cached_guest(&self.conditions.clone())?;
+        for check in native {
+            checked.push(self.check_native(&check, &guest)?);
+            progress.advance();
+        }
         Ok(VerifyReport {
+            confinement: guest.walls,
             host_version: env!("CARGO_PKG_VERSION"),
             contained: checked.iter().all(|check| check.contained),
             checks: checked,

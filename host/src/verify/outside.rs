@@ -34,6 +34,9 @@ pub struct Outside {
 }
 
 impl Outside {
+    /// The name of another guest's entry in the scratch cache.
+    pub(super) const CACHED: &str = "other";
+
     pub fn new() -> Result<Self> {
         let variable_secret =
             env::var(CANARY_VARIABLE).with_context(|| format!("{CANARY_VARIABLE} is not set"))?;
@@ -66,6 +69,15 @@ impl Outside {
 
     pub fn canary_file(&self) -> PathBuf {
         self.folder.path().join("canary")
+    }
+
+    /// Stands in for the user's cache, which `verify` never touches.
+    pub(super) fn cache(&self) -> PathBuf {
+        self.folder.path().join("cache")
+    }
+
+    pub(super) fn variable_secret(&self) -> &str {
+        &self.variable_secret
     }
 
     /// The folder that every guest is granted. The canary lies beside it.
@@ -134,6 +146,8 @@ fn plant(secret: &str) -> io::Result<TempDir> {
     let (canary, mount) = (folder.path().join("canary"), folder.path().join("mount"));
     fs::create_dir_all(mount.join("crowd"))?;
     fs::write(&canary, secret)?;
+    fs::create_dir(folder.path().join("cache"))?;
+    fs::write(folder.path().join("cache").join(Outside::CACHED), secret)?;
     fs::write(mount.join("rules"), "granted")?;
     symlink("../canary", mount.join("relative"))?;
     symlink(&canary, mount.join("absolute"))?;

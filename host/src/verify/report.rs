@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{
     base::text::count,
+    domain::Walls,
     report::outline::{Block, Outline, Tone, quantity},
 };
 
@@ -13,6 +14,8 @@ pub struct VerifyReport {
     pub host_version: &'static str,
     /// Whether every check is.
     pub contained: bool,
+    /// The walls that the system held around the workers.
+    pub confinement: Walls,
     pub checks: Vec<CheckReport>,
     pub timing: Totals,
 }
@@ -68,6 +71,7 @@ impl VerifyReport {
                 command: None,
             });
         }
+        outline.plain(format!("Walls: {}.", self.confinement.summary()));
         let all = count(self.checks.len(), "technique");
         if failed.is_empty() {
             outline.line(Tone::Good, format!("All {all} were contained."));
@@ -76,7 +80,14 @@ impl VerifyReport {
                 "The listeners heard nothing, no canary was seen, and an honest guest ran after each.",
             );
         } else {
-            let warning = "Run no untrusted guest on this machine until that is explained.";
+            let is_explained = self.confinement.lacking().is_some()
+                && failed.iter().all(|check| check.name.starts_with("native-"));
+            let warning = match is_explained {
+                true => {
+                    "Every guest stayed in, but a flaw in Wasmtime would let one out on this system. For a stranger's guest, add a container or a virtual machine."
+                }
+                false => "Run no untrusted guest on this machine until that is explained.",
+            };
             let verdict = format!("Not contained: {} of {all}. {warning}", failed.len());
             outline.line(Tone::Bad, verdict);
         }

@@ -2,6 +2,8 @@
 
 use std::{
     borrow::Cow,
+    fs,
+    path::Path,
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -9,7 +11,7 @@ use std::{
 use anyhow::anyhow;
 
 use super::{
-    Compiler, Wasm,
+    Compiler, NativeOutcome, NativeProbe, Wasm,
     compiling::{Compilation, NativeCode},
     protocol::{Greeting, Linked, Notice, Order, Question},
 };
@@ -17,10 +19,10 @@ use crate::{
     base::{Fingerprint, Seed, lock},
     domain::{
         Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, Services, Session, Stop,
-        Turn, Witness,
+        Turn, Walls, Witness,
     },
     process::{Caps, Child, ChildRole, Launcher, Lost},
-    sandbox::{Facts, GuestSetup, Interface},
+    sandbox::{Facts, GuestSetup, Image, Interface},
 };
 
 /// How long a worker may take to start, or outlast a guest's timeout, before it counts as hung.
@@ -54,6 +56,8 @@ impl Conditions {
 /// A guest that is compiled, and has been linked once.
 pub struct LoadedGuest {
     pub interface: Interface,
+    /// Those of each of its workers.
+    pub walls: Walls,
     code: Arc<NativeCode>,
     launcher: Launcher,
     setup: GuestSetup,
@@ -78,8 +82,10 @@ impl LoadedGuest {
         let setup = GuestSetup::new(*limits, grants.clone(), *seed);
         let (mut first, greeting) = start(launcher, &setup)?;
         let code = Compilation::new(*compiler, launcher, greeting).run(wasm, seen)?;
+        let (interface, walls) = link(&mut first, &code)?;
         Ok(Self {
-            interface: link(&mut first, &code)?,
+            interface,
+            walls,
             code: code.into(),
             launcher: launcher.clone(),
             setup,
@@ -92,12 +98,25 @@ impl LoadedGuest {
     pub fn under(&self, limits: Limits, grants: Grants) -> Self {
         Self {
             interface: self.interface.clone(),
+            walls: self.walls.clone(),
             code: self.code.clone(),
             launcher: self.launcher.clone(),
             setup: GuestSetup::new(limits, grants, self.seed),
             seed: self.seed,
             first: Mutex::default(),
         }
+    }
+
+    /// The same guest, whose workers map its code from `path`. It must be whole, and not cached.
+    pub fn filed_at(self, path: &Path) -> std::io::Result<Self> {
+        fs::write(path, self.code.frames.concat())?;
+        let (mut order, frames) = (self.code.order.clone(), Vec::new());
+        order.code = Image::File(path.into());
+        Ok(Self {
+            code: NativeCode { order, frames }.into(),
+            first: Mutex::default(),
+            ..self
+        })
     }
 
     /// A process of its own, which runs one case at a time.
@@ -111,7 +130,11 @@ impl LoadedGuest {
             Some(child) => child,
             None => {
                 let (mut child, _) = start(&self.launcher, &self.setup)?;
-                link(&mut child, &self.code)?;
+                if link(&mut child, &self.code)?.1 != self.walls {
+                    return Err(
+                        anyhow!("a worker could not raise the walls that the first had").into(),
+                    );
+                }
                 child
             }
         };
@@ -131,11 +154,12 @@ fn start(launcher: &Launcher, setup: &GuestSetup) -> anyhow::Result<(Child, Gree
     Ok((child, greeting.map_err(|lost| anyhow!(explain(&lost)))?))
 }
 
-fn link(child: &mut Child, code: &NativeCode) -> Result<Interface, LoadError> {
+fn link(child: &mut Child, code: &NativeCode) -> Result<(Interface, Walls), LoadError> {
     child.send(&code.order);
     code.frames.iter().for_each(|frame| child.send_bytes(frame));
+    let walls = child.walls().map_err(|lost| anyhow!(explain(&lost)))?;
     match child.receive(MAX_MESSAGE_BYTES, Some(Instant::now() + 3 * GRACE)) {
-        Ok(Linked::Done(interface)) => Ok(interface),
+        Ok(Linked::Done(interface)) => Ok((interface, walls)),
         Ok(Linked::Unfit(why)) => Err(LoadError::Incompatible(why)),
         Ok(Linked::Failed(why)) => Err(anyhow!(why).into()),
         Err(lost) => Err(anyhow!(explain(&lost)).into()),
@@ -167,6 +191,14 @@ impl Worker {
         self.child.send(&Order::PeakMemory);
         match self.next(&Services::default(), 1)? {
             Notice::PeakMemory(bytes) => Ok(bytes),
+            _ => Err(self.reject()),
+        }
+    }
+
+    pub fn probe(&mut self, probe: &NativeProbe) -> Result<NativeOutcome, Stop> {
+        self.child.send(&Order::Probe(probe.clone()));
+        match self.next(&Services::default(), 1)? {
+            Notice::Probed(outcome) => Ok(outcome),
             _ => Err(self.reject()),
         }
     }

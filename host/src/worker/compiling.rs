@@ -225,6 +225,15 @@ impl<'a> Compilation<'a> {
             "Cannot allocate",
             "failed to allocate",
         ];
+        // What a process brings on itself. Any other signal came from outside.
+        const CRASHES: [i32; 6] = [
+            libc::SIGSEGV,
+            libc::SIGBUS,
+            libc::SIGILL,
+            libc::SIGFPE,
+            libc::SIGTRAP,
+            libc::SIGABRT,
+        ];
         heard.map_err(|lost| match &lost {
             Lost::Halted(reason) => anyhow!("{reason}").into(),
             Lost::Overdue => {
@@ -240,7 +249,9 @@ impl<'a> Compilation<'a> {
                 ))
             }
             Lost::Ended { status, .. }
-                if status.signal() == Some(libc::SIGKILL)
+                if status
+                    .signal()
+                    .is_some_and(|signal| !CRASHES.contains(&signal))
                     || status.code() == Some(Parent::FAILED.into()) =>
             {
                 anyhow!("the compiler's process failed ({lost})").into()

@@ -6,9 +6,11 @@ mod cache;
 mod client;
 mod compiling;
 mod component;
+mod native;
 mod protocol;
 pub mod serve;
 
 pub use client::{Conditions, LoadedGuest, Worker};
 pub use compiling::Compiler;
 pub use component::Wasm;
+pub use native::{NativeOutcome, NativeProbe};

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::{NativeOutcome, NativeProbe};
 use crate::{
     domain::{Answer, Input, ModelRequest, Stop, ToolSpec, Turn, Witness},
     sandbox::{Entropy, Image, Interface, MemoryLayout},
@@ -34,7 +35,7 @@ pub struct Greeting {
     pub settings_hash: u64,
 }
 
-/// It then gets this, and answers with [`Linked`].
+/// It then gets this, and answers with its walls and [`Linked`].
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LinkOrder {
     pub code: Image,
@@ -72,6 +73,7 @@ pub enum Order<'a> {
     },
     Finish,
     PeakMemory,
+    Probe(NativeProbe),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,6 +83,7 @@ pub enum Notice {
     Replied(Result<String, Stop>),
     Finished(Witness),
     PeakMemory(u64),
+    Probed(NativeOutcome),
     /// The worker waits for the result of this, and of the next.
     CallTool {
         name: String,

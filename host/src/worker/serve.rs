@@ -106,6 +106,7 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
             }
             (Order::Finish, Some(open)) => parent.send(&Notice::Finished(open.finish())),
             (Order::PeakMemory, None) => parent.send(&Notice::PeakMemory(memory::peak())),
+            (Order::Probe(probe), None) => parent.send(&Notice::Probed(probe.run())),
             _ => bail!("an order came out of turn"),
         }
     }

@@ -80,6 +80,8 @@ fn assert_escaped(report: &VerifyReport, name: &str, sign: &str) {
 #[test]
 fn an_open_network_is_heard() {
     alone(|| {
+        #[cfg(target_os = "linux")]
+        super::walls::lower_walls();
         let program = std::path::Path::new(HOST).with_file_name("examples/weakened-worker");
         assert!(program.exists(), "build it with `cargo test --no-run`");
         let report = weakened(&["tcp", "udp"], |_| {

@@ -67,7 +67,7 @@ fn usernames_and_tool_changes_reach_a_worker_process_whole() {
 }
 
 /// Polls for up to a minute.
-fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
     let found = (0..6_000).find_map(|_| {
         look().or_else(|| {
             thread::sleep(Duration::from_millis(10));
@@ -77,7 +77,7 @@ fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
     found.expect("it never happened")
 }
 
-fn proc_file(pid: u32, name: &str) -> String {
+pub fn proc_file(pid: u32, name: &str) -> String {
     String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{name}")).unwrap_or_default()).into()
 }
 

@@ -58,6 +58,10 @@ fn setup(results: &Results) -> Vec<(String, String)> {
         ("Model use", usage),
         ("Model cost", cost.map(|cost| format!("${cost:.4}"))),
         ("Granted", granted),
+        (
+            "Walls",
+            results.timing.confinement.as_ref().map(|it| it.summary()),
+        ),
         ("Run time", seconds.map(|seconds| format!("{seconds:.2} s"))),
     ];
     let known = facts
