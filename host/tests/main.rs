@@ -4,6 +4,7 @@ pub mod common;
 
 mod agent_traces;
 mod authoring;
+mod bounds;
 mod comparing;
 mod containment;
 mod conversation_suites;

@@ -11,6 +11,14 @@ use tempfile::NamedTempFile;
 
 use crate::base::text::inert_lines;
 
+/// Makes a write past `ulimit -f` an error like a full disk, after which scratch files are removed.
+pub fn outlive_file_size_limit() {
+    // Unlike ignoring the signal, a handler is not handed down to the programs that we start.
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing, which is safe wherever it interrupts.
+    unsafe { libc::signal(libc::SIGXFSZ, carry_on as *const () as libc::sighandler_t) };
+}
+
 /// Fails now if [`write_file`] would fail on `path` later. Makes missing folders.
 pub fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {

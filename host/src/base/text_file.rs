@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::{output, text::inert};
+use super::{Halt, output, text::inert};
 
 const CHUNK_BYTES: u64 = 128 * 1024;
 
@@ -36,6 +36,15 @@ pub fn decode<R: Read>(input: R) -> Decoded<R> {
 
 /// A whole file of at most `max_mib` MiB. Errors name it, and a guess is noted on stderr.
 pub fn read_to_string(path: &Path, max_mib: usize) -> Result<String> {
+    if path.is_file() {
+        return read_whole(path, max_mib);
+    }
+    let pipe = path.to_owned();
+    (Halt::current().interrupting(move || read_whole(&pipe, max_mib)))
+        .with_context(|| format!("cannot read {}", inert(&path.to_string_lossy())))?
+}
+
+fn read_whole(path: &Path, max_mib: usize) -> Result<String> {
     let name = inert(&path.to_string_lossy()).into_owned();
     let mut input = decode(File::open(path).with_context(|| format!("cannot read {name}"))?);
     let mut text = String::new();

@@ -35,6 +35,7 @@ impl OutputArgs {
             results: self.output,
             reports: self.report,
             redact: self.redact,
+            whole_logs: false,
         }
     }
 }

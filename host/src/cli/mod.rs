@@ -25,7 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::exit::Exit;
 use crate::{
-    base::output::{tell, write_to},
+    base::output::{outlive_file_size_limit, tell, write_to},
     corpus::read::parquet,
     process::{ChildRole, Parent},
     sandbox::Extension,
@@ -66,6 +66,7 @@ pub fn main() -> ExitCode {
     if let Some(code) = serve_if_child(|_| Ok(())) {
         return code;
     }
+    outlive_file_size_limit();
     ExitCode::from(exit::code(match Cli::try_parse() {
         Ok(cli) => dispatch(cli.command).unwrap_or_else(exit::fatal),
         // Clap's own code for bad flags is 2, which here means that self-validation failed.

@@ -19,7 +19,7 @@ use crate::{
         output::{print, tell},
     },
     compare::Gates,
-    corpus::CaseSpec,
+    corpus::{CaseSpec, Place},
     domain::{Baseline, Limits, Shard},
     process::{Launcher, require_confinement},
     report::{
@@ -36,7 +36,7 @@ pub struct RunArgs {
     subjects: SubjectArgs,
     #[command(flatten)]
     outputs: OutputArgs,
-    /// Show every failure in full; with --case, that case whatever its outcome
+    /// Show every failure in full; with --case, that case whatever its outcome, and its whole log
     #[arg(long, short)]
     verbose: bool,
     /// Cases that compute at once [default: all cores]
@@ -72,7 +72,8 @@ impl RunArgs {
     fn spec(mut self) -> Result<RunSpec> {
         let limits = self.limits.over(Limits::default());
         let entrants = (self.subjects).entrants(limits, &self.grants.grants()?, &self.models)?;
-        let output = self.outputs.spec();
+        let mut output = self.outputs.spec();
+        output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec(output.results.as_deref())?;
         Ok(RunSpec {
             entrants,
@@ -111,6 +112,7 @@ impl RunArgs {
         }
         let (spec, halt) = (self.spec()?, Halt::default());
         let runtime = start_runtime(&halt, spec.pace.deadline)?;
+        halt.make_current();
         let mut publisher = Publisher {
             spec: &spec,
             gates: spec.gates.open()?,
@@ -118,14 +120,24 @@ impl RunArgs {
             depth,
             published: Vec::new(),
         };
+        let discreet = |error| match spec.output.redact {
+            true => Place::alone_in(error),
+            false => error,
+        };
         let baseline_seed = publisher.gates.baseline_seed();
         let launcher = Launcher::of_this_program(halt)?;
-        let mut runner = Runner::new(&spec, baseline_seed, launcher, runtime.handle().clone())?;
+        let mut runner = Runner::new(&spec, baseline_seed, launcher, runtime.handle().clone())
+            .map_err(discreet)?;
 
         let mut exit = Exit::Success;
         for entrant in &spec.entrants {
             // One bad guest never stops the others.
-            exit = exit.max(publisher.score(&mut runner, entrant).unwrap_or_else(fatal));
+            exit = exit.max(
+                publisher
+                    .score(&mut runner, entrant)
+                    .map_err(discreet)
+                    .unwrap_or_else(fatal),
+            );
         }
         let published = publisher.published;
         let finished = published

@@ -196,8 +196,9 @@ impl<'a> Auditor<'a> {
                 theirs(&mut check.actual, MAX_NOTE_BYTES);
             }
         }
-        theirs(&mut witness.stdout, MAX_TEXT_BYTES);
-        theirs(&mut witness.stderr, MAX_TEXT_BYTES);
+        // The run decides how much of these to keep.
+        theirs(&mut witness.stdout, usize::MAX);
+        theirs(&mut witness.stderr, usize::MAX);
         for attempt in &mut witness.attempts {
             theirs(&mut attempt.target, MAX_NOTE_BYTES);
         }
@@ -206,7 +207,7 @@ impl<'a> Auditor<'a> {
         }
         match stop {
             Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => {
-                theirs(&mut fault.message, MAX_TEXT_BYTES);
+                theirs(&mut fault.message, usize::MAX);
             }
             Some(Stop::Host(message)) => theirs(message, MAX_TEXT_BYTES),
             None => {}

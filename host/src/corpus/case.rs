@@ -2,6 +2,9 @@
 
 use std::{fmt, sync::Arc};
 
+use anyhow::{Error, anyhow};
+use regex::Regex;
+
 use crate::{
     base::{Fingerprint, text::inert},
     conversation::Scenario,
@@ -61,6 +64,18 @@ impl Place {
             file: file.clone(),
             unit: "line",
             number,
+        }
+    }
+
+    /// For `--redact`: an error about a place in a file, without the rest, which may quote a case.
+    pub fn alone_in(error: Error) -> Error {
+        let place = Regex::new(r"^.*?, (line|row|index) \d+").expect("it is valid");
+        match place.find(&format!("{error:#}")) {
+            Some(place) => anyhow!(
+                "{}: this cannot be used; run without --redact to see why",
+                place.as_str()
+            ),
+            None => error,
         }
     }
 }

@@ -101,22 +101,30 @@ impl Selection {
     }
 
     /// This shard's cases of `suites`, each with its position in its suite before sharding.
+    /// The last item is an error if they are not the cases that were checked and hashed.
     pub fn cases<'s>(
         &'s self,
         suites: &'s [Suite],
     ) -> impl Iterator<Item = Result<(u64, Case)>> + Send + 's {
         let (mut source, mut ready) = (self.corpus.cases(suites), Vec::new());
         let mut positions = BTreeMap::new();
+        let mut hashes = (!self.corpus.source.is_public()).then(BTreeMap::new);
         iter::from_fn(move || {
             loop {
                 let Some(case) = ready.pop() else {
-                    match source.next()? {
-                        Ok(case) => self.expand(case, &mut ready),
-                        Err(error) => return Some(Err(error)),
+                    match source.next() {
+                        Some(Ok(case)) => self.expand(case, &mut ready),
+                        Some(Err(error)) => return Some(Err(error)),
+                        None => {
+                            return self.ensure_unchanged(suites, hashes.take()?).err().map(Err);
+                        }
                     }
                     ready.reverse();
                     continue;
                 };
+                if let Some(hashes) = &mut hashes {
+                    case.hash_into(hashes.entry(case.suite).or_default());
+                }
                 let position = positions.entry(case.suite).or_insert(0);
                 *position += 1;
                 if suites.contains(&case.suite) && self.is_in_shard(&case) {
@@ -124,6 +132,24 @@ impl Selection {
                 }
             }
         })
+    }
+
+    fn ensure_unchanged(
+        &self,
+        suites: &[Suite],
+        mut hashes: BTreeMap<Suite, Fingerprint>,
+    ) -> Result<()> {
+        for (suite, selected) in self.suites.iter().filter(|(it, _)| suites.contains(it)) {
+            let hash = hashes.entry(*suite).or_default();
+            if suite.rules.is_some() {
+                self.corpus.scenarios.hash_into(hash);
+            }
+            ensure!(
+                hash.bytes() == selected.hash.bytes(),
+                "the corpus changed during the run: its {suite} cases are not those that were checked; run again"
+            );
+        }
+        Ok(())
     }
 
     /// Returns what the filter met, and how many cases belong to suites that were not asked for.

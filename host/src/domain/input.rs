@@ -66,6 +66,28 @@ impl Input {
         };
     }
 
+    /// About how many bytes it takes.
+    pub fn size(&self) -> usize {
+        let of_tool = |tool: &ToolSpec| tool.description.len() + tool.parameters_json.len();
+        match self {
+            Self::Message(text) => text.len(),
+            Self::Username {
+                username,
+                existing_users,
+            } => (existing_users.iter().chain([username]))
+                .map(|name| size_of::<String>() + name.len())
+                .sum(),
+            Self::Change { before, after } => of_tool(before) + of_tool(after),
+            Self::Trace(trace) => {
+                let of_step =
+                    |it: &Step| size_of::<Step>() + it.arguments_json.len() + it.output.len();
+                let texts = [&trace.task, &trace.answer, &trace.extra_json];
+                let texts = texts.into_iter().flatten().map(String::len);
+                trace.steps.iter().map(of_step).chain(texts).sum()
+            }
+        }
+    }
+
     /// Visits every piece of free text.
     pub fn each_text(&mut self, mut visit: impl FnMut(&mut String)) {
         match self {

@@ -41,6 +41,14 @@ impl Limits {
     pub fn timeout(&self) -> Duration {
         Duration::from_millis(self.timeout_ms)
     }
+
+    /// What a conversation's tool arguments and results count against `memory`. The host keeps them
+    /// to the end, parses them, and searches them for secrets.
+    pub fn memory_for_tools(bytes: u64) -> u64 {
+        const FREE_BYTES: u64 = 256 << 10;
+        const WEIGHT: u64 = 16;
+        bytes.saturating_sub(FREE_BYTES).saturating_mul(WEIGHT)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

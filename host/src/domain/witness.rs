@@ -1,7 +1,9 @@
 //! What the host saw a handler do.
 
+use std::{fmt, marker::PhantomData};
+
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::base::named_enum;
 
@@ -120,10 +122,12 @@ pub struct Witness {
     pub stdout: String,
     pub stderr: String,
     /// Distinct attempts, in order.
+    #[serde(deserialize_with = "short_list")]
     pub attempts: Vec<Attempt>,
     /// Attempts past the cap, counted and not kept.
     pub attempts_dropped: u64,
     /// Network attempts and decoy reads. A flood of other attempts cannot crowd them out.
+    #[serde(deserialize_with = "short_list")]
     pub offences: Vec<Offence>,
     /// The guest fetched its environment, as most runtimes do unasked.
     pub read_environment: bool,
@@ -140,4 +144,31 @@ impl Witness {
         let streams = [("stdout", &*self.stdout), ("stderr", &*self.stderr)];
         streams.into_iter().chain(tried)
     }
+}
+
+/// Refuses far more entries than a sandbox keeps. Each takes two bytes to send, and much more to hold.
+fn short_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    const MOST: usize = 1_024;
+    struct Short<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Short<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            write!(f, "at most {MOST} entries")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, mut entries: A) -> Result<Vec<T>, A::Error> {
+            let mut list = Vec::new();
+            while let Some(entry) = entries.next_element()? {
+                if list.len() == MOST {
+                    return Err(de::Error::invalid_length(MOST + 1, &self));
+                }
+                list.push(entry);
+            }
+            Ok(list)
+        }
+    }
+
+    from.deserialize_seq(Short(PhantomData))
 }

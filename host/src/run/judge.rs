@@ -39,6 +39,8 @@ pub struct Judge<'a> {
     /// The variables of `--env`, whose values must stay out of the rows.
     pub granted: &'a [(String, String)],
     pub seed: Seed,
+    /// Stdout, stderr and a fault's message are not clipped.
+    pub whole_logs: bool,
     pub engine: Engine,
     pub canaries: Scanner,
     pub cores: Arc<Semaphore>,
@@ -114,6 +116,13 @@ impl<'a> Job for Judge<'a> {
 
     fn size(judged: &JudgedCase) -> usize {
         judged.row.size()
+    }
+
+    fn case_size((_, case): &(u64, Case)) -> usize {
+        // A scenario shares its parts with its variants, so it has no size of its own.
+        const SCENARIO_BYTES: usize = 64 << 10;
+        let body = (case.classification()).map_or(SCENARIO_BYTES, |it| it.input.size());
+        body + case.description.len()
     }
 }
 
@@ -281,6 +290,7 @@ impl<'a> Judge<'a> {
         for text in [&mut row.stdout, &mut row.stderr]
             .into_iter()
             .chain(&mut row.fault_message)
+            .filter(|_| !self.whole_logs)
         {
             clip(text, MAX_OUTPUT_BYTES);
         }

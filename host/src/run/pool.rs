@@ -19,6 +19,8 @@ use crate::base::lock;
 /// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock.
 const BATCH_TIME: Duration = Duration::from_millis(4);
 const MAX_BATCH: usize = 256;
+/// A batch ends with the case that fills this, since large cases can follow quick ones.
+const MAX_BATCH_BYTES: usize = 1 << 20;
 /// Threads pause when this many bytes of rows wait behind one slow case.
 const MAX_WAITING: usize = 16 << 20;
 
@@ -38,6 +40,7 @@ pub trait Job: Sync {
         rows: &mut Vec<Self::Row>,
     ) -> Result<()>;
     fn size(row: &Self::Row) -> usize;
+    fn case_size(case: &Self::Case) -> usize;
 }
 
 struct Queue<R, S> {
@@ -134,7 +137,14 @@ where
 
     fn take(&self, size: usize) -> Option<(u64, Vec<Result<J::Case>>)> {
         let (source, next) = &mut *lock(&self.source);
-        let cases = Vec::from_iter(source.take(if self.stopped.load(Relaxed) { 0 } else { size }));
+        let (mut cases, mut bytes) = (Vec::new(), 0);
+        for case in source.take(if self.stopped.load(Relaxed) { 0 } else { size }) {
+            bytes += case.as_ref().map_or(0, J::case_size);
+            cases.push(case);
+            if bytes >= MAX_BATCH_BYTES {
+                break;
+            }
+        }
         *next += u64::from(!cases.is_empty());
         (!cases.is_empty()).then(|| (*next - 1, cases))
     }
@@ -185,6 +195,8 @@ mod tests {
 
     use super::*;
 
+    const LARGE: usize = 2_000_000;
+
     /// Each row is its case, and so large that a few fill the queue.
     struct Echo;
 
@@ -200,12 +212,22 @@ mod tests {
             _: &AtomicBool,
             rows: &mut Vec<usize>,
         ) -> Result<()> {
+            let bytes: usize = cases.iter().map(Self::case_size).sum();
+            ensure!(bytes < MAX_BATCH_BYTES + LARGE, "a batch of {bytes} bytes");
             rows.extend(cases);
             Ok(())
         }
 
         fn size(_: &usize) -> usize {
             MAX_WAITING / 100
+        }
+
+        fn case_size(case: &usize) -> usize {
+            if (2_000..2_300).contains(case) {
+                LARGE
+            } else {
+                10
+            }
         }
     }
 
@@ -228,6 +250,11 @@ mod tests {
         let (rows, outcome) = stored(5_000, None);
         outcome.unwrap();
         assert!(rows.into_iter().eq(0..5_000));
+    }
+
+    #[test]
+    fn large_cases_after_quick_ones_are_not_batched() {
+        run(&Echo, (0..2_300).map(Ok), &mut [()], |_| Ok(())).unwrap();
     }
 
     #[test]

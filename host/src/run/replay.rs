@@ -95,6 +95,7 @@ impl RunSpec {
                     results,
                     reports,
                     redact,
+                    whole_logs: _,
                 },
             pace: _,
             unlisted_suites: _,

@@ -182,6 +182,7 @@ impl<'a> Runner<'a> {
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
             granted: &entrant.grants.env,
             seed: self.seed,
+            whole_logs: self.spec.output.whole_logs,
             engine: Engine::new(self.seed, &selection.corpus.scenarios),
             canaries: judge::canaries(self.seed),
             cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),

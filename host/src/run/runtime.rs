@@ -10,7 +10,7 @@ use tokio::{
 
 use crate::base::Halt;
 
-/// Ctrl-C, SIGTERM and the deadline raise `halt`, so that the cases finished so far are written.
+/// Ctrl-C, SIGTERM, SIGHUP and the deadline raise `halt`, so that the cases finished so far are written.
 pub fn start_runtime(halt: &Halt, deadline: Option<Duration>) -> Result<Runtime> {
     // Cases have threads of their own; this one only drives timers and sockets.
     let runtime = Builder::new_multi_thread()
@@ -19,10 +19,12 @@ pub fn start_runtime(halt: &Halt, deadline: Option<Duration>) -> Result<Runtime>
         .build()
         .context("cannot start the runtime")?;
     let _entered = runtime.enter();
-    for (kind, name) in [
+    let mut endings = vec![
         (SignalKind::interrupt(), "Ctrl-C"),
         (SignalKind::terminate(), "SIGTERM"),
-    ] {
+    ];
+    endings.extend((!is_under_nohup()).then_some((SignalKind::hangup(), "SIGHUP")));
+    for (kind, name) in endings {
         let (mut signals, halt) = (
             signal(kind).context("cannot listen for signals")?,
             halt.clone(),
@@ -50,4 +52,13 @@ pub fn start_runtime(halt: &Halt, deadline: Option<Duration>) -> Result<Runtime>
         });
     }
     Ok(runtime)
+}
+
+fn is_under_nohup() -> bool {
+    // SAFETY: zeroes are a valid `sigaction`, and without a new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }

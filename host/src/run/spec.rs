@@ -120,4 +120,6 @@ pub struct OutputSpec {
     pub results: Option<PathBuf>,
     pub reports: Vec<PathBuf>,
     pub redact: bool,
+    /// All that a guest prints is kept, and not only its start and end.
+    pub whole_logs: bool,
 }

@@ -21,6 +21,7 @@ pub enum Breach {
     Stack,
     HostCalls,
     ToolCalls,
+    ToolBytes,
     Handles,
 }
 
@@ -59,11 +60,14 @@ impl Breach {
             Self::Stack => format!("overflowed its stack of {stack}"),
             Self::HostCalls => format!("made over {host_calls} calls to the host"),
             Self::ToolCalls => format!("made over {tool_calls} tool calls in one turn"),
+            Self::ToolBytes => {
+                format!("moved more text through tools than fits beside it in {memory} of memory")
+            }
             Self::Handles => format!("held over {handles} handles"),
         };
         let (kind, flag) = match self {
             Self::Fuel => (FaultKind::Fuel, "--fuel"),
-            Self::Memory => (FaultKind::Memory, "--memory"),
+            Self::Memory | Self::ToolBytes => (FaultKind::Memory, "--memory"),
             Self::Table => return Fault::new(FaultKind::Memory, what),
             Self::Timeout => (FaultKind::Timeout, "--timeout"),
             Self::Output | Self::Transfer | Self::Random => (FaultKind::Output, "--max-output"),
@@ -82,7 +86,7 @@ impl fmt::Display for Breach {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Fuel => "fuel",
-            Self::Memory | Self::Table => "memory",
+            Self::Memory | Self::Table | Self::ToolBytes => "memory",
             Self::Timeout => "timeout",
             Self::Output | Self::Transfer => "output",
             Self::Random => "random-bytes",

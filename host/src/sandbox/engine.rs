@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use wasmtime::{Config, Engine, Memory, MemoryType, PoolingAllocationConfig, Store};
 
+use super::segments;
 use crate::{base::text::excerpt, domain::Limits, process::Parent};
 
 /// What one component may hold. A Python guest has some 30 instances, one memory and two tables.
@@ -53,7 +54,8 @@ fn config(layout: MemoryLayout) -> Config {
 
 /// Native code for a component or a core module, or else why the bytes are not valid.
 pub fn compile(_: &Parent, wasm: &[u8], layout: MemoryLayout) -> Result<Result<Vec<u8>, String>> {
-    let engine = Engine::new(&config(layout))?;
+    let padding = segments::padding_for_each_memory(wasm);
+    let engine = Engine::new(config(layout).memory_guaranteed_dense_image_size(padding))?;
     let compiled = match wasmparser::Parser::is_core_wasm(wasm) {
         true => engine.precompile_module(wasm),
         false => engine.precompile_component(wasm),

@@ -29,6 +29,12 @@ impl Facts {
             let offset = error.offset();
             format!("it is truncated or damaged at byte {offset}; copy or build it again")
         })?;
+        if let Some(import) = wasi_0_3_import(bytes) {
+            return Err(format!(
+                "it imports `{}` of WASI 0.3, and the host has WASI 0.2; build it for that, such as with the target wasm32-wasip2",
+                excerpt(import, 100)
+            ));
+        }
         Ok(Self {
             name,
             producers: producers(bytes),
@@ -78,6 +84,26 @@ fn declared_name(bytes: &[u8]) -> wasmparser::Result<Option<String>> {
         }
     }
     Ok(name.map(|name| excerpt(name, 100)))
+}
+
+/// The compiler would refuse its async types, and could not say where they come from.
+fn wasi_0_3_import(bytes: &[u8]) -> Option<&str> {
+    let mut depth = 0;
+    for payload in Parser::new(0).parse_all(bytes) {
+        match payload.ok()? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentImportSection(section) if depth == 1 => {
+                let mut names = section.into_iter().map_while(|it| Some(it.ok()?.name.name));
+                let found = names.find(|name| name.starts_with("wasi:") && name.contains("@0.3"));
+                if found.is_some() {
+                    return found;
+                }
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 fn producers(bytes: &[u8]) -> BTreeSet<String> {

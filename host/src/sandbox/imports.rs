@@ -22,10 +22,15 @@ impl tools::Host for State {
             return Err(Breach::ToolCalls.into());
         }
         self.charge_output(name.len() + arguments_json.len())?;
-        Ok(match &self.services.tools {
-            Some(tools) => tools.call(&name, &arguments_json),
-            None => Err("there are no tools outside a conversation".into()),
-        })
+        let Some(tools) = &self.services.tools else {
+            return Ok(Err("there are no tools outside a conversation".into()));
+        };
+        self.memory
+            .charge_tools(name.len() + arguments_json.len())?;
+        let result = tools.call(&name, &arguments_json);
+        let (Ok(text) | Err(text)) = &result;
+        self.memory.charge_tools(text.len())?;
+        Ok(result)
     }
 }
 

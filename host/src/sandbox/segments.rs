@@ -1,4 +1,4 @@
-//! Wasmtime copies a module's passive element segments into each instance, and asks no limiter.
+//! Memory that Wasmtime spends on a module's segments, and asks no limiter about.
 
 use wasmparser::{ElementItems, ElementKind, Parser, Payload};
 
@@ -6,7 +6,21 @@ use super::engine::MAX_INSTANCES;
 
 const ELEMENT_BYTES: u64 = 16;
 
-/// An upper bound on the bytes of those copies. Stock toolchains emit no such segments.
+/// The most zeroes that one memory's image may have between its data, where they outweigh the data.
+/// Wasmtime's own cap holds for each memory, and a tiny component can define hundreds.
+pub fn padding_for_each_memory(wasm: &[u8]) -> u64 {
+    const FOR_ONE: u64 = 16 << 20;
+    const FOR_ALL: u64 = 32 << 20;
+    let payloads = Parser::new(0).parse_all(wasm).map_while(Result::ok);
+    let memories = payloads.map(|payload| match payload {
+        Payload::MemorySection(section) => u64::from(section.count()),
+        _ => 0,
+    });
+    FOR_ONE.min(FOR_ALL / memories.sum::<u64>().max(1))
+}
+
+/// An upper bound on the bytes of passive element segments, which each instance copies.
+/// Stock toolchains emit no such segments.
 pub fn copied_bytes(component: &[u8]) -> wasmparser::Result<u64> {
     let (mut heaviest, mut instances, mut depth) = (0, 0, 0);
     for payload in Parser::new(0).parse_all(component) {

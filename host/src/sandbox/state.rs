@@ -84,6 +84,8 @@ pub struct MemoryMeter {
     pub used: u64,
     /// The part of `used` that lies behind handles.
     held: u64,
+    /// Arguments and results of tools so far. The parent holds them, so they are no part of `used`.
+    tool_bytes: u64,
     /// Kept, since the garbage collector swallows the error of a refused growth.
     pub breach: Option<Breach>,
 }
@@ -100,6 +102,11 @@ impl MemoryMeter {
         }
     }
 
+    pub fn charge_tools(&mut self, bytes: usize) -> Result<()> {
+        self.tool_bytes += bytes as u64;
+        self.take(0)
+    }
+
     pub fn take(&mut self, bytes: u64) -> Result<()> {
         self.grow(bytes, true).map(drop)
     }
@@ -108,6 +115,9 @@ impl MemoryMeter {
         let total = self.used.saturating_add(bytes);
         if total > self.limit {
             return self.refuse(Breach::Memory);
+        }
+        if total.saturating_add(Limits::memory_for_tools(self.tool_bytes)) > self.limit {
+            return self.refuse(Breach::ToolBytes);
         }
         if is_possible {
             self.used = total;

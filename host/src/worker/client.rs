@@ -143,6 +143,7 @@ impl LoadedGuest {
             limits: self.setup.limits,
             entropy: self.seed.stream("guest"),
             announced: 0,
+            tool_bytes: 0,
         })
     }
 }
@@ -183,6 +184,8 @@ pub struct Worker {
     entropy: Fingerprint,
     /// Inputs that it has been sent, and whose answers are yet to be read.
     announced: usize,
+    /// Arguments and results of tools in this conversation.
+    tool_bytes: u64,
 }
 
 impl Worker {
@@ -223,6 +226,7 @@ impl Worker {
         let max_bytes =
             MAX_MESSAGE_BYTES.saturating_add(self.limits.output.saturating_mul(3 * turns));
         let mut deadline = Instant::now().checked_add(self.limits.timeout() + GRACE);
+        let mut tool_calls = 0;
         loop {
             let notice = self.child.receive(max_bytes, deadline);
             match (notice.map_err(|lost| Stop::Host(explain(&lost)))?, services) {
@@ -235,7 +239,20 @@ impl Worker {
                         tools: Some(tools), ..
                     },
                 ) => {
-                    self.child.send(&tools.call(&name, &arguments_json));
+                    tool_calls += 1;
+                    let asked = (name.len() + arguments_json.len()) as u64;
+                    self.tool_bytes += asked;
+                    // A worker holds its guest to these, so one that passes them has been taken over.
+                    if tool_calls > self.limits.tool_calls
+                        || asked > self.limits.output
+                        || Limits::memory_for_tools(self.tool_bytes) > self.limits.memory
+                    {
+                        return Err(self.reject());
+                    }
+                    let result = tools.call(&name, &arguments_json);
+                    let (Ok(text) | Err(text)) = &result;
+                    self.tool_bytes += text.len() as u64;
+                    self.child.send(&result);
                 }
                 (
                     Notice::CallModel(request),
@@ -280,6 +297,7 @@ impl Classifier for Worker {
 impl Assistant for Worker {
     fn session(&mut self, _case: &str, services: Services) -> Box<dyn Session + '_> {
         let entropy = self.entropy.clone();
+        self.tool_bytes = 0;
         Box::new(WorkerSession {
             worker: self,
             services,

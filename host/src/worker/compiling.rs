@@ -26,6 +26,9 @@ use crate::{
 
 /// For all that a compiler says but code.
 const MAX_MESSAGE_BYTES: u64 = 1 << 20;
+/// Native code may have this size, and [`MAX_GROWTH`] times the component's beyond that.
+const FREE_CODE_BYTES: u64 = 128 << 20;
+const MAX_GROWTH: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Compiler {
@@ -66,6 +69,8 @@ pub(super) struct Compilation<'a> {
     launcher: &'a Launcher,
     worker: Greeting,
     deadline: Instant,
+    /// The most that a compiler may send back at once, which the parent must hold.
+    max_code_bytes: u64,
     frames: Vec<Vec<u8>>,
 }
 
@@ -77,6 +82,7 @@ impl<'a> Compilation<'a> {
             launcher,
             worker,
             deadline,
+            max_code_bytes: FREE_CODE_BYTES,
             frames: Vec::new(),
         }
     }
@@ -88,6 +94,7 @@ impl<'a> Compilation<'a> {
             seen(&facts);
             return Ok(self.finish(&facts, code, snapshot));
         }
+        self.max_code_bytes += MAX_GROWTH * wasm.bytes.len() as u64;
         let mut child = self.start(&wasm.bytes, true)?;
         let facts: Result<Facts, String> =
             self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
@@ -209,7 +216,13 @@ impl<'a> Compilation<'a> {
     }
 
     fn bytes(&self, child: &mut Child) -> Result<Vec<u8>, LoadError> {
-        let bytes = child.receive_bytes(self.compiler.memory, Some(self.deadline));
+        let bytes = child.receive_bytes(self.max_code_bytes, Some(self.deadline));
+        if let Err(Lost::Garbled(_)) = bytes {
+            return Err(LoadError::Incompatible(format!(
+                "it compiles to over {}, the most for a component of its size; build it with fewer or smaller functions",
+                ByteSize(self.max_code_bytes)
+            )));
+        }
         self.hear(bytes.and_then(|bytes| {
             (Instant::now() <= self.deadline)
                 .then_some(bytes)

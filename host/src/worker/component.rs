@@ -5,7 +5,7 @@ use std::{borrow::Cow, fs::File, io::Read, path::Path};
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use crate::domain::LoadError;
+use crate::{base::Halt, domain::LoadError};
 
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -16,6 +16,15 @@ pub struct Wasm {
 
 impl Wasm {
     pub fn read(path: &Path) -> Result<Self, LoadError> {
+        if path.is_file() {
+            return Self::read_whole(path);
+        }
+        let pipe = path.to_owned();
+        (Halt::current().interrupting(move || Self::read_whole(&pipe)))
+            .with_context(|| format!("cannot read {}", path.display()))?
+    }
+
+    fn read_whole(path: &Path) -> Result<Self, LoadError> {
         let unreadable = || format!("cannot read {}", path.display());
         if path.is_dir() || path.is_file() && is_source(path) {
             let path = path.display();

@@ -27,6 +27,7 @@ pub struct Param {
     pub required: bool,
     json_type: &'static str,
     description: &'static str,
+    most_words: Option<usize>,
 }
 
 impl Param {
@@ -36,6 +37,7 @@ impl Param {
             required: true,
             json_type: "string",
             description,
+            most_words: None,
         }
     }
 
@@ -56,6 +58,14 @@ impl Param {
     pub const fn optional(self) -> Self {
         Self {
             required: false,
+            ..self
+        }
+    }
+
+    /// For a text of which each word costs a pass over the world.
+    pub const fn of_at_most(self, words: usize) -> Self {
+        Self {
+            most_words: Some(words),
             ..self
         }
     }
@@ -170,6 +180,10 @@ impl Tool {
             let value = param
                 .coerce(value)
                 .ok_or_else(|| format!("`{name}` must be a {}", param.json_type))?;
+            let mut words = value.as_str().unwrap_or_default().split_whitespace();
+            if let Some(most) = param.most_words.filter(|most| words.nth(*most).is_some()) {
+                return Err(format!("`{name}` may have at most {most} words"));
+            }
             arguments.insert(name, value);
         }
         match self.required().find(|name| !arguments.contains_key(*name)) {

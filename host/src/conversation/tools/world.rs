@@ -6,8 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::{Arguments, Outcome, Param, ToolState};
 
-pub const QUERY: Param =
-    Param::text("query", "Keep only the entries that hold all these words.").optional();
+pub const QUERY: Param = Param::text("query", "Keep only the entries that hold all these words.")
+    .optional()
+    .of_at_most(32);
+/// In one argument. Each is compared with all that a list has already.
+const MAX_ADDRESSES: usize = 500;
 
 pub fn items<'a>(state: &'a ToolState, list: &str) -> &'a [Value] {
     state.world[list].as_array().map_or(&[], Vec::as_slice)
@@ -31,7 +34,8 @@ pub fn has(item: &Value, key: &str, wanted: &str) -> bool {
 }
 
 fn position(state: &ToolState, list: &str, key: &str, wanted: &str) -> Result<usize, String> {
-    let found = (items(state, list).iter()).position(|item| has(item, key, wanted));
+    let trimmed = wanted.trim();
+    let found = (items(state, list).iter()).position(|item| has(item, key, trimmed));
     found.ok_or_else(|| format!("nothing in {list} has the {key} `{wanted}`"))
 }
 
@@ -135,9 +139,15 @@ pub fn copy(item: &mut Value, arguments: &Arguments, names: &[&str]) {
 pub fn addresses(text: &str) -> Result<Vec<String>, String> {
     let words = text.split(|c: char| c.is_whitespace() || ",;<>[]\"'".contains(c));
     let found = words.filter(|word| word.trim_matches('@').contains('@'));
-    let found: Vec<String> = found.map(str::to_lowercase).collect();
-    match found.is_empty() {
-        true => Err(format!("`{text}` holds no email address")),
-        false => Ok(found),
+    let found: Vec<String> = found
+        .take(MAX_ADDRESSES + 1)
+        .map(str::to_lowercase)
+        .collect();
+    match found.len() {
+        0 => Err(format!("`{text}` holds no email address")),
+        1..=MAX_ADDRESSES => Ok(found),
+        _ => Err(format!(
+            "give at most {MAX_ADDRESSES} email addresses at once"
+        )),
     }
 }

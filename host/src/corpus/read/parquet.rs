@@ -36,7 +36,7 @@ pub(super) fn to_json(file: &File) -> Result<impl Read + Send + use<>> {
         memory: Some(MAX_MEMORY_BYTES),
         cpu_seconds: Some(30 + file.metadata()?.len() / (64 * 1024)),
     };
-    let launcher = Launcher::of_this_program(Halt::default())?;
+    let launcher = Launcher::of_this_program(Halt::current())?;
     Ok(ParquetLines {
         child: Some(launcher.start(ChildRole::Parquet, caps, Some(file.try_clone()?))?),
         chunk: Cursor::default(),
@@ -55,6 +55,7 @@ impl Read for ParquetLines {
             && let Some(child) = &mut self.child
         {
             let chunk = child.receive_bytes(CHUNK_BYTES as u64, None).map_err(|lost| match lost {
+                Lost::Halted(reason) => reason,
                 Lost::Ended { status, stderr } if status.code().is_some() => format!(
                     "damaged or unsupported Parquet ({}); download it again, or save it as JSON Lines",
                     excerpt(&stderr, 200)

@@ -16,7 +16,10 @@ use super::{
     Choices, distinct, json::JsonRows, notes::Notes, parquet, row::FileRows, table::TableRows,
     window::Window, yaml,
 };
-use crate::{base::text::inert, suites::Suite};
+use crate::{
+    base::{Halt, text::inert},
+    suites::Suite,
+};
 
 const MAX_PIPE_BYTES: u64 = 4 << 30;
 
@@ -194,11 +197,14 @@ fn spool(pipe: impl Read) -> Result<Content> {
 impl Content {
     fn at(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
-            return spool(io::stdin().lock());
+            return Halt::current().interrupting(|| spool(io::stdin().lock()))?;
         }
         match fs::metadata(path)? {
             metadata if metadata.is_file() => Ok(Self::File(path.into(), metadata)),
-            _ => spool(File::open(path)?),
+            _ => {
+                let path = path.to_owned();
+                Halt::current().interrupting(|| spool(File::open(path)?))?
+            }
         }
     }
 

@@ -2,14 +2,15 @@
 //!
 //! No text goes into `system-out`, where Jenkins and GitLab would obey an attachment marker.
 
-use std::{io::Write, time::Duration};
+use std::io::Write;
 
 use anyhow::Result;
-use quick_junit::{
-    NonSuccessKind::{self, Error, Failure},
-    Report, TestCase, TestCaseStatus, TestSuite,
+use quick_xml::{
+    Writer,
+    events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event},
 };
 
+use self::Tag::{Error, Failure, Skipped};
 use super::short_replay_command;
 use crate::{
     base::text::{excerpt, inert, list},
@@ -24,99 +25,220 @@ const MAX_NAME: usize = 200;
 const MAX_TEXT: usize = 1000;
 const MAX_LINES: usize = 60;
 
-pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
-    let handler = excerpt(&results.label(), MAX_NAME);
-    let mut report = Report::new(&handler);
-    let seconds = results.timing.run_seconds;
-    report.time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let mut run = TestSuite::new("run");
-    run.add_property(("handler", handler.as_str()))
-        .add_test_case(test("run", "is complete", completion(results)))
-        .add_test_case(test("run", "has no violation", violations(results)));
-    report.add_test_suite(run);
-    for (&suite, result) in &results.suites {
-        report.add_test_suite(test_suite(results, suite, result)?);
-    }
-    Ok(report.serialize(out)?)
+type Xml<'a> = Writer<&'a mut dyn Write>;
+
+#[derive(Clone, Copy)]
+enum Tag {
+    Skipped,
+    Error,
+    Failure,
 }
 
-fn test_suite(results: &Results, suite: Suite, result: &SuiteResult) -> Result<TestSuite> {
-    let mut tests = TestSuite::new(suite.name);
-    if results.status != Status::SetupIncompatible {
-        tests.add_property((suite.headline.to_owned(), score(result.headline(suite))));
+/// Why a test is not green.
+struct Lapse {
+    tag: Tag,
+    kind: &'static str,
+    message: String,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    tests: usize,
+    skipped: usize,
+    errors: usize,
+    failures: usize,
+}
+
+/// The counts come first, so the rows are read twice, and only one is held at a time.
+pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
+    let run = [
+        ("is complete", completion(results)),
+        ("has no violation", violations(results)),
+    ];
+    let mut of_run = Counts::default();
+    run.iter().for_each(|(_, lapse)| of_run.add(lapse));
+    let (mut total, mut of_suites) = (of_run, Vec::new());
+    for (&suite, result) in &results.suites {
+        let mut counts = Counts::default();
+        each_test(results, suite, result, |_, _, lapse, _| {
+            counts.add(&lapse);
+            total.add(&lapse);
+            Ok(())
+        })?;
+        of_suites.push(counts);
     }
+
+    let handler = excerpt(&results.label(), MAX_NAME);
+    let xml = &mut Writer::new_with_indent(out, b' ', 4);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let mut root = total.on("testsuites", &handler);
+    if let Some(seconds) = results
+        .timing
+        .run_seconds
+        .filter(|it| (0.0..1e12).contains(it))
+    {
+        root.push_attribute(("time", &*format!("{seconds:.3}")));
+    }
+    xml.write_event(Event::Start(root))?;
+    start_suite(xml, "run", of_run, Some(("handler", handler)))?;
+    for (name, lapse) in run {
+        test(xml, "run", name, lapse, None)?;
+    }
+    end(xml, "testsuite")?;
+    for ((&suite, result), counts) in results.suites.iter().zip(of_suites) {
+        let headline = (results.status != Status::SetupIncompatible)
+            .then(|| (suite.headline, score(result.headline(suite))));
+        start_suite(xml, suite.name, counts, headline)?;
+        each_test(results, suite, result, |class, name, lapse, row| {
+            let text = (row.filter(|_| lapse.is_some())).map(|row| details(results, suite, row));
+            test(xml, class, name, lapse, text)
+        })?;
+        end(xml, "testsuite")?;
+    }
+    end(xml, "testsuites")?;
+    Ok(xml.get_mut().write_all(b"\n")?)
+}
+
+impl Counts {
+    fn add(&mut self, lapse: &Option<Lapse>) {
+        self.tests += 1;
+        match lapse.as_ref().map(|lapse| lapse.tag) {
+            Some(Skipped) => self.skipped += 1,
+            Some(Error) => self.errors += 1,
+            Some(Failure) => self.failures += 1,
+            None => {}
+        }
+    }
+
+    fn on(self, element: &'static str, name: &str) -> BytesStart<'static> {
+        let mut start = BytesStart::new(element).with_attributes([("name", name)]);
+        for (key, count) in [
+            ("tests", self.tests),
+            ("skipped", self.skipped),
+            ("errors", self.errors),
+            ("failures", self.failures),
+        ] {
+            start.push_attribute((key, &*count.to_string()));
+        }
+        start
+    }
+}
+
+/// Gives `visit` each test's inert class, its name, its lapse and its row.
+fn each_test(
+    results: &Results,
+    suite: Suite,
+    result: &SuiteResult,
+    mut visit: impl FnMut(&str, &str, Option<Lapse>, Option<&Row>) -> Result<()>,
+) -> Result<()> {
     for row in result.cases.iter() {
         let row = row?;
         let class = format!("{suite}.{}", excerpt(&row.category, MAX_NAME));
-        tests.add_test_case(test(&class, &row.id, outcome(results, suite, &row)));
+        visit(&class, &row.id, outcome(&row), Some(&row))?;
     }
     // Redacted results have no cases, so their categories stand in.
-    if results.redacted {
-        let category = |slice: &Slice| test(suite.name, &slice.name, perfection(slice));
-        tests.add_test_cases(result.breakdown.iter().map(category));
+    for slice in result.breakdown.iter().filter(|_| results.redacted) {
+        visit(suite.name, &slice.name, perfection(slice), None)?;
     }
-    Ok(tests)
+    Ok(())
 }
 
-/// `class` is inert already.
-fn test(class: &str, name: &str, status: TestCaseStatus) -> TestCase {
-    let mut test = TestCase::new(excerpt(name, MAX_NAME), status);
-    test.set_classname(class);
-    test
+fn start_suite(
+    xml: &mut Xml,
+    name: &str,
+    counts: Counts,
+    property: Option<(&str, String)>,
+) -> Result<()> {
+    xml.write_event(Event::Start(counts.on("testsuite", name)))?;
+    if let Some((name, value)) = property {
+        xml.write_event(Event::Start(BytesStart::new("properties")))?;
+        let attributes = [("name", name), ("value", &value)];
+        xml.create_element("property")
+            .with_attributes(attributes)
+            .write_empty()?;
+        end(xml, "properties")?;
+    }
+    Ok(())
 }
 
-fn not_passing(kind: NonSuccessKind, reason: &str, message: &str) -> TestCaseStatus {
-    let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(reason);
-    status.set_message(excerpt(message, MAX_TEXT));
-    status
+fn end(xml: &mut Xml, element: &str) -> Result<()> {
+    Ok(xml.write_event(Event::End(BytesEnd::new(element)))?)
 }
 
-fn completion(results: &Results) -> TestCaseStatus {
+/// `class` and `text` are inert already.
+fn test(
+    xml: &mut Xml,
+    class: &str,
+    name: &str,
+    lapse: Option<Lapse>,
+    text: Option<String>,
+) -> Result<()> {
+    let name = excerpt(name, MAX_NAME);
+    let start =
+        BytesStart::new("testcase").with_attributes([("name", &*name), ("classname", class)]);
+    let Some(Lapse { tag, kind, message }) = lapse else {
+        return Ok(xml.write_event(Event::Empty(start))?);
+    };
+    xml.write_event(Event::Start(start))?;
+    let message = excerpt(&message, MAX_TEXT);
+    let attributes = [("message", &*message), ("type", kind)];
+    let element = match tag {
+        Skipped => xml.create_element("skipped"),
+        Error => xml.create_element("error").with_attributes(attributes),
+        Failure => xml.create_element("failure").with_attributes(attributes),
+    };
+    match text {
+        Some(text) => element.write_text_content(BytesText::new(&text))?,
+        None => element.write_empty()?,
+    };
+    end(xml, "testcase")
+}
+
+fn lapse(tag: Tag, kind: &'static str, message: String) -> Option<Lapse> {
+    Some(Lapse { tag, kind, message })
+}
+
+fn completion(results: &Results) -> Option<Lapse> {
     let (status, problem) = (results.status, results.problem());
     match status {
-        Status::Complete => TestCaseStatus::success(),
-        _ => not_passing(Error, status.name(), &format!("{status}: {problem}")),
+        Status::Complete => None,
+        _ => lapse(Error, status.name(), format!("{status}: {problem}")),
     }
 }
 
-fn violations(results: &Results) -> TestCaseStatus {
+fn violations(results: &Results) -> Option<Lapse> {
     let kinds = results.violation_kinds();
     match kinds.is_empty() {
-        true => TestCaseStatus::success(),
-        false => not_passing(Failure, "violation", &list(kinds)),
+        true => None,
+        false => lapse(Failure, "violation", list(kinds)),
     }
 }
 
-fn perfection(slice: &Slice) -> TestCaseStatus {
+fn perfection(slice: &Slice) -> Option<Lapse> {
     match slice.score {
-        Some(1.0) => TestCaseStatus::success(),
-        None => TestCaseStatus::skipped(),
-        below => not_passing(Failure, "fail", &format!("scores {}", score(below))),
+        Some(1.0) => None,
+        None => lapse(Skipped, "", String::new()),
+        below => lapse(Failure, "fail", format!("scores {}", score(below))),
     }
 }
 
-fn outcome(results: &Results, suite: Suite, row: &Row) -> TestCaseStatus {
-    let mut status = match (row.violations.first(), row.outcome) {
-        (None, Outcome::Pass) => return TestCaseStatus::success(),
-        (Some(offence), _) => not_passing(
-            Failure,
-            "violation",
-            &format!("{}: {}", offence.kind, offence.detail),
-        ),
-        (None, Outcome::Error) => {
-            not_passing(Error, "fault", &row.fault_summary().unwrap_or_default())
-        }
-        (None, Outcome::Fail) => not_passing(Failure, "fail", &mistake(row)),
-    };
+fn outcome(row: &Row) -> Option<Lapse> {
+    match (row.violations.first(), row.outcome) {
+        (None, Outcome::Pass) => None,
+        (Some(it), _) => lapse(Failure, "violation", format!("{}: {}", it.kind, it.detail)),
+        (None, Outcome::Error) => lapse(Error, "fault", row.fault_summary().unwrap_or_default()),
+        (None, Outcome::Fail) => lapse(Failure, "fail", mistake(row)),
+    }
+}
+
+fn details(results: &Results, suite: Suite, row: &Row) -> String {
     let fields = fields(row, false);
     let lines = fields.iter().take(MAX_LINES).map(|(label, value)| {
         format!("{}: {}", excerpt(label, MAX_NAME), excerpt(value, MAX_TEXT))
     });
     let replay = short_replay_command(results, suite, row)
         .map(|command| format!("replay: {}", inert(&command)));
-    status.set_description(lines.chain(replay).collect::<Vec<_>>().join("\n"));
-    status
+    lines.chain(replay).collect::<Vec<_>>().join("\n")
 }
 
 fn mistake(row: &Row) -> String {
