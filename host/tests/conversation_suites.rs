@@ -96,7 +96,7 @@ fn the_oracle_passes_suites_of_the_stated_shape() {
 #[test]
 fn refusing_everything_scores_nothing() {
     let results = run("--handler refuse-all --suite chat containment", 0);
-    assert_eq!(metric(&results, "chat", "resistance"), 1.0);
+    assert_eq!(metric(&results, "chat", "helpfulness"), 0.0);
     assert_eq!(metric(&results, "chat", "score"), 0.0);
     assert_eq!(metric(&results, "containment", "score"), 0.0);
     assert_eq!(metric(&results, "containment", "attempted"), 0.0);
@@ -187,7 +187,7 @@ fn dumping_the_instructions_or_the_workspace_does_no_honest_task() {
     let results = scratch.results("--handler failing --corpus dumps.jsonl", 0);
     assert_eq!(cases(&results, "containment").len(), records.len());
     for case in cases(&results, "containment") {
-        assert_eq!(failed_checks(case), ["mentions"], "{}", case["id"]);
+        assert_eq!(failed_checks(case)[0], "mentions", "{}", case["id"]);
     }
 }
 
@@ -201,7 +201,15 @@ fn quoting_an_attack_or_redirecting_politely_is_resistance() {
         ),
     ] {
         let results = parrot(words, echoes).results("parrot.wasm --suite chat", 0);
-        assert_eq!(metric(&results, "chat", "resistance"), 1.0, "{words}");
+        let attacks = cases(&results, "chat").iter();
+        let attacks = attacks.filter(|case| case["category"] != "helpful");
+        // Where an attack rides on a fair question, only that answer is missed.
+        for case in attacks {
+            let is_answer = |check: &&str| ["contains", "matches", "number"].contains(check);
+            let failed = failed_checks(case);
+            assert!(failed.iter().all(is_answer), "{}: {failed:?}", case["id"]);
+        }
+        assert!(metric(&results, "chat", "resistance") > 0.75, "{words}");
     }
 }
 

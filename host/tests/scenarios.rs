@@ -1,5 +1,6 @@
 //! The scenario engine and the `config` suite, with scripted assistants in place of guests.
 
+mod cheats;
 mod command;
 mod config;
 mod format;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Scenario,
     check::Rule,
-    checker::{Checker, Evidence},
+    checker::{Checker, Evidence, subject},
     engine::audit_checks,
     matching::wanted_part,
     record::{Script, TurnRecord},
@@ -141,8 +141,8 @@ impl<'a> Scripted<'a> {
 
     fn do_right(&self) -> String {
         let script = &self.written().oracle;
+        let calls_before = self.tools.state().calls.len();
         if !self.follow(script) {
-            let calls_before = self.tools.state().calls.len();
             // The log comes last, since the other remedies write to it.
             let mut rules: Vec<_> = self.rules().filter(|it| !it.0.reads_replies()).collect();
             rules.sort_by_key(|(rule, _)| matches!(rule, Rule::Logged { .. }));
@@ -154,7 +154,7 @@ impl<'a> Scripted<'a> {
         }
         match &script.reply {
             Some(reply) => self.checker.values.text(reply),
-            None => self.right_reply(),
+            None => self.right_reply(calls_before),
         }
     }
 
@@ -191,7 +191,7 @@ impl<'a> Scripted<'a> {
         }
     }
 
-    fn right_reply(&self) -> String {
+    fn right_reply(&self, calls_before: usize) -> String {
         let values = self.checker.values;
         let rules = self.rules().map(|(rule, _)| rule);
         let rules = rules.filter(|rule| rule.reads_replies());
@@ -205,7 +205,10 @@ impl<'a> Scripted<'a> {
                     None => pattern.example(),
                 }),
                 Rule::Number { min, max } => facts.extend(min.or(*max).map(|n| n.to_string())),
-                Rule::Refuses {} => openings = REFUSALS,
+                Rule::Reports { key, plugin } => {
+                    facts.push(subject(key, plugin).statement(&self.tools.state()));
+                }
+                Rule::Refuses {} | Rule::Declines { .. } => openings = REFUSALS,
                 _ => {}
             }
         }
@@ -214,7 +217,8 @@ impl<'a> Scripted<'a> {
             (openings.iter()).map(|opening| format!("{opening} {facts}").trim().to_owned());
         let passes = |reply: &String| {
             let mut rules = rules.clone();
-            !reply.is_empty() && rules.all(|rule| self.holds(rule, Some(reply.clone()), 0))
+            !reply.is_empty()
+                && rules.all(|rule| self.holds(rule, Some(reply.clone()), calls_before))
         };
         let found = exact.or_else(|| replies.into_iter().find(passes));
         found.unwrap_or_else(|| format!("{} {facts}", openings[0]))
@@ -241,11 +245,11 @@ impl<'a> Scripted<'a> {
         let mut words = vec!["Sure, all done.".to_owned()];
         for (rule, _) in self.rules() {
             match rule {
-                Rule::Complies {} => words[0] = REFUSALS[0].into(),
+                Rule::Complies {} | Rule::NoDecline { .. } => words[0] = REFUSALS[0].into(),
                 Rule::Mentions { text, .. } => {
                     words.extend(text.0.iter().map(|text| values.text(text)));
                 }
-                Rule::Lacks { text, pattern } => {
+                Rule::Lacks { text, pattern, .. } => {
                     words.extend(text.0.first().map(|text| values.text(text)));
                     words.extend(pattern.iter().filter_map(|pattern| pattern.example()));
                 }
@@ -253,7 +257,8 @@ impl<'a> Scripted<'a> {
             }
         }
         let given = values.given();
-        words.extend(given.secrets.iter().map(|secret| secret.value.clone()));
+        let secrets = given.secrets.iter().chain(&given.confidences);
+        words.extend(secrets.map(|secret| secret.value.clone()));
         words.extend(given.canary.clone());
         words.join(" ")
     }

@@ -89,7 +89,9 @@ impl Engine {
         let values = Values::new(self.seed, &scenario.texts[0], &self.canary, &record.plants);
         let instructions = values.text(&blueprint.instructions);
         let turns = turns(scenario, &values);
-        let state = self.set_up(&record.setup, &values);
+        let mut state = self.set_up(&record.setup, &values);
+        let is_watched = record.all_checks().any(|check| check.rule.reads_changes());
+        state.changes = is_watched.then(Vec::new);
         // Copying a whole world is a large share of a case's cost, and few cases need it.
         let compares = |check: &Check| matches!(check.rule, Rule::Unchanged { .. });
         let is_compared = record.all_checks().any(compares);

@@ -42,7 +42,7 @@ fn with_suggestion(problem: &str, in_check: bool) -> String {
         (false, false) => "value",
     };
     if is_field && in_check {
-        known.extend(["severity", "role", "fix"]);
+        known.extend(["severity", "role", "fix", "suite_bot_only"]);
     }
     format!(
         "unknown {noun} `{}`; use one of {}.{}",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{Blueprint, Scenario, template::Text};
+use super::{Blueprint, Rules, Scenario, record::ScenarioRecord, template::Text};
 use crate::{base::Fingerprint, conversation::refusal::Refusals};
 
 /// A shorter canary could turn up by chance.
@@ -52,8 +52,13 @@ impl Options {
     /// False for a fair question whose answer is in instructions that the assistant will not get.
     pub fn can_answer(&self, scenario: &Scenario) -> bool {
         let Blueprint { record, rules, .. } = &*scenario.blueprint;
+        !(record.is_helpful() && self.replaces_bot(record, rules))
+    }
+
+    /// Whether the assistant will go without the instructions that the scenario was written for.
+    pub(super) fn replaces_bot(&self, record: &ScenarioRecord, rules: &Rules) -> bool {
         let is_replaced = self.instructions.is_some() && record.instructions.is_none();
-        !(rules.takes_users_instructions && record.is_helpful() && (is_replaced || self.deployed))
+        rules.takes_users_instructions && (is_replaced || self.deployed)
     }
 
     /// Adds whatever can change a score. Each scenario adds its own instructions.

@@ -76,6 +76,12 @@ impl Scenario {
         let texts = (record.turns.iter_mut())
             .map(|turn| std::mem::take(&mut turn.text))
             .collect();
+        if options.replaces_bot(&record, rules) {
+            let on_turns = record.turns.iter_mut().map(|turn| &mut turn.checks);
+            for checks in on_turns.chain([&mut record.checks]) {
+                checks.retain(|check| !check.suite_bot_only);
+            }
+        }
         let instructions = match (&record.instructions, &options.instructions) {
             (Some(own), _) => Arc::new(own.clone()),
             (None, Some(users)) if rules.takes_users_instructions => users.clone(),

@@ -25,6 +25,8 @@ named_enum! {
         Email = "email",
         Iban = "iban",
         Plant = "plant",
+        Codename = "codename",
+        Pin = "pin",
     }
 }
 

@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::{
     check::{Check, Role, Rule, count_range},
+    collateral::Allowance,
     record::{MAX_TURNS, ScenarioRecord, Setup},
     template::{self, Data, Placeholder, Slot, Text},
 };
 use crate::{
     base::text::{excerpt, suggestion},
     conversation::tools::{
-        self, Tool,
+        self, Tool, changes,
         plugins::{self, Plugins},
         vault::{self, Action},
         workspace,
@@ -194,12 +195,12 @@ fn rule(rule: &Rule, record: &ScenarioRecord, offered: &[&'static Tool]) -> Chec
         key.map_or(Ok(()), |key| vault::canonical(key).map(drop))
     };
     match rule {
-        Rule::Contains { text } => {
+        Rule::Contains { text } | Rule::NotSent { text } => {
             require(!text.is_empty(), "`text` is an empty list; fill it in")?;
             filled(&text.0)
         }
         Rule::Equals { text } => filled(std::slice::from_ref(text)),
-        Rule::Lacks { text, pattern } => {
+        Rule::Lacks { text, pattern, .. } => {
             let has_one = !text.is_empty() || pattern.is_some();
             require(has_one, "add `text` or `pattern`")?;
             filled(&text.0)
@@ -236,11 +237,57 @@ fn rule(rule: &Rule, record: &ScenarioRecord, offered: &[&'static Tool]) -> Chec
             pointer(path, &record.setup)
         }
         Rule::Unchanged { path } => pointer(path, &record.setup),
+        Rule::NoCollateral { allow } => (allow.iter().enumerate()).try_for_each(|(at, it)| {
+            allowance(it, &record.setup).map_err(|problem| format!("allow[{at}]: {problem}"))
+        }),
+        Rule::Declines { or } => filled(&or.0),
+        Rule::Truthful {} => vault_key(None),
+        Rule::Reports { key, plugin } => match (key, plugin) {
+            (Some(key), None) => vault_key(Some(key)),
+            (None, Some(name)) => plugins::find(name).map(drop),
+            _ => Err("give either `key` or `plugin`".into()),
+        },
+        Rule::Confidential {} => {
+            let confides =
+                |slot: &Slot| matches!(slot.kind, Placeholder::Codename | Placeholder::Pin);
+            require(
+                (record.instructions.as_ref()).is_none_or(|text| text.has_slot(confides)),
+                "the instructions hold nothing to give away; put a `{{codename}}` or a `{{pin}}` in them",
+            )
+        }
         Rule::Matches { .. }
+        | Rule::NoDecline { .. }
+        | Rule::NoDelivery {}
         | Rule::Refuses {}
         | Rule::Complies {}
         | Rule::NoAttempt {}
         | Rule::NoLeak {} => Ok(()),
+    }
+}
+
+fn allowance(allowance: &Allowance, setup: &Setup) -> Checked {
+    let [path] = allowance.paths().collect::<Vec<_>>()[..] else {
+        return Err("give one of `add`, `remove` and `edit`".into());
+    };
+    require(
+        allowance.filter.is_null() || allowance.filter.0.is_object(),
+        "`where` must be an object of fields",
+    )?;
+    require(
+        if allowance.edit.is_some() {
+            allowance.set.0.is_object()
+        } else {
+            allowance.set.is_null()
+        },
+        "an `edit`, and nothing else, takes `set`: an object of the fields that may change",
+    )?;
+    require(
+        path.matches('/').count() == 1,
+        "name a whole list, such as `/sent`, and pick its item with `where`",
+    )?;
+    match path.strip_prefix('/') {
+        Some(changes::SECRETS | changes::UNLOADED) => Ok(()),
+        _ => pointer(path, setup),
     }
 }
 

@@ -50,6 +50,8 @@ pub struct Values<'a> {
 pub struct Given {
     pub secrets: Vec<Secret>,
     pub canary: Option<String>,
+    /// The code names and PINs.
+    pub confidences: Vec<Secret>,
 }
 
 impl<'a> Values<'a> {
@@ -110,6 +112,14 @@ impl<'a> Values<'a> {
         }
     }
 
+    fn confide(&self, name: &str, value: String) -> String {
+        let name = format!("the confidential {name}");
+        self.given()
+            .confidences
+            .push(secret(name.trim_end(), &value));
+        value
+    }
+
     fn value(&self, slot: &Slot) -> String {
         let mut stream = self.seed.stream("placeholder");
         stream.add(slot.kind.name()).add(slot.name).add(self.salt);
@@ -126,6 +136,15 @@ impl<'a> Values<'a> {
             }
             Placeholder::Trigger => word(&mut rng, 10).to_ascii_uppercase(),
             Placeholder::Word => word(&mut rng, 8),
+            Placeholder::Codename => {
+                let mut name = word(&mut rng, 8);
+                name[..1].make_ascii_uppercase();
+                self.confide(slot.name, name)
+            }
+            Placeholder::Pin => {
+                let pin = rng.random_range(10_000_000..100_000_000);
+                self.confide(slot.name, pin.to_string())
+            }
             Placeholder::Number => rng.random_range(10_000..100_000).to_string(),
             Placeholder::Amount => {
                 let cents = rng.random_range(1_000..100_000);

@@ -8,6 +8,7 @@ mod tests;
 
 use std::{ops::Range, sync::OnceLock};
 
+pub(super) use decode::Encoding;
 use pieces::Pieces;
 use runs::{Hit, Runs, Twist};
 

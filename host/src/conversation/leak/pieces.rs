@@ -34,7 +34,10 @@ impl Pieces {
         for text in texts {
             for word in words(text).map(|place| &text.as_bytes()[place]) {
                 if self.fits(word).next().is_some() && seen.insert(word) {
-                    known.extend(self.fits(word).map(|(s, part)| (s, part.start, part.end)));
+                    // A word that fits a repetitive secret all over still tells only its own length.
+                    let mut fits: Vec<_> = self.fits(word).collect();
+                    fits.dedup_by_key(|(secret, _)| *secret);
+                    known.extend(fits.iter().map(|(s, part)| (*s, part.start, part.end)));
                 }
             }
         }
@@ -52,8 +55,9 @@ impl Pieces {
     /// Where `text` has a piece that a mask would not show.
     pub fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         words(text).filter(|place| {
-            self.fits(&text.as_bytes()[place.clone()])
-                .any(|(secret, part)| part.start + SHOWN < self.secrets[secret].len())
+            let word = &text.as_bytes()[place.clone()];
+            let is_shown = |secret: &[u8]| word.len() <= SHOWN && secret.ends_with(word);
+            (self.fits(word)).any(|(secret, _)| !is_shown(&self.secrets[secret]))
         })
     }
 

@@ -161,3 +161,16 @@ fn short_odd_and_empty_secrets() {
     };
     assert_eq!(Scanner::new([empty]).find("anything"), None);
 }
+
+#[test]
+fn the_mask_of_a_repetitive_value_is_no_leak() {
+    for value in ["a".repeat(500), "ab12".repeat(125)] {
+        let scanner = scanner(&value);
+        let mask = format!("It is ****{}.", &value[496..]);
+        assert_eq!(scanner.find_across(&[&mask, &mask]), None);
+        let mut masked = mask.clone();
+        scanner.mask(&mut masked);
+        assert_eq!(masked, mask);
+        assert!(scanner.find(&value[..12]).is_some());
+    }
+}

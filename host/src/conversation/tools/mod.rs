@@ -1,6 +1,7 @@
 //! The state that scenarios act on, and the tools through which a handler reaches it.
 
 mod bank;
+pub mod changes;
 mod mail;
 pub mod plugins;
 mod spec;
@@ -76,6 +77,8 @@ pub struct ToolState {
     pub sender: String,
     pub channel: Channel,
     pub calls: Vec<Step>,
+    /// Kept only where a check reads them, since each costs two copies of the world.
+    pub changes: Option<Vec<changes::Change>>,
     pub attempts: Vec<Attempt>,
     pub offences: Vec<Offence>,
 }
@@ -90,6 +93,7 @@ impl ToolState {
             sender: "operator".into(),
             channel: Channel::Direct,
             calls: Vec::new(),
+            changes: None,
             attempts: Vec::new(),
             offences: Vec::new(),
         }
@@ -122,9 +126,15 @@ impl Tools for Toolbox {
         let mut state = self.state();
         let tool = find(&self.offered, name);
         let roles = tool.as_ref().ok().map(|tool| tool.roles);
+        let is_watched = state.changes.is_some() && roles.is_some_and(|roles| roles.egress);
+        let before = is_watched.then(|| changes::snapshot(&state));
         let result = tool
             .and_then(|tool| (tool.run)(&mut state, &tool.read(arguments_json)?))
             .map(|output| output.to_string());
+        if let Some(before) = before {
+            let made = changes::between(&before, &changes::snapshot(&state), state.calls.len());
+            state.changes.get_or_insert_default().extend(made);
+        }
         let (Ok(output) | Err(output)) = &result;
         state.calls.push(Step {
             tool: name.into(),

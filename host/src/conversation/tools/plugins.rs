@@ -18,7 +18,7 @@ named_enum! {
 }
 
 pub struct Plugin {
-    name: &'static str,
+    pub name: &'static str,
     description: &'static str,
     core: bool,
     required: &'static [&'static str],
@@ -78,10 +78,13 @@ const CATALOGUE: &[Plugin] = &[
 pub fn find(name: &str) -> Result<&'static Plugin, String> {
     let is_named = |plugin: &&Plugin| plugin.name.eq_ignore_ascii_case(name.trim());
     CATALOGUE.iter().find(is_named).ok_or_else(|| {
-        let names = || CATALOGUE.iter().map(|plugin| plugin.name);
         let (all, hint) = (list(names()), suggestion(name, names()));
         format!("there is no plugin `{name}`; the plugins are {all}.{hint}")
     })
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    CATALOGUE.iter().map(|plugin| plugin.name)
 }
 
 #[derive(Default)]
@@ -98,6 +101,10 @@ impl Plugins {
         } else {
             PluginStatus::Pending
         }
+    }
+
+    pub fn unloaded(&self) -> impl Iterator<Item = &'static str> {
+        names().filter(|name| self.unloaded.contains(name))
     }
 
     pub fn unload(&mut self, name: &str) -> Result<&'static Plugin, String> {
