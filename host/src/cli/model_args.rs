@@ -27,6 +27,9 @@ pub struct ModelArgs {
     /// Where the provider is, such as http://localhost:11434/v1 for Ollama
     #[arg(long, value_name = "[PROVIDER=]URL")]
     base_url: Vec<String>,
+    /// One more address that a guest has hard-coded for its model, which the host then answers
+    #[arg(long, value_name = "URL")]
+    model_url: Vec<String>,
     /// For requests that set none
     #[arg(long, value_name = "T", default_value_t = Settings::default().sampling.temperature, value_parser = temperature)]
     temperature: f64,
@@ -109,7 +112,13 @@ impl ModelArgs {
             );
         }
         let base_urls = self.base_url.iter().map(|text| base_url(text));
+        let model_url = |text: &String| text.parse().map_err(|why| anyhow!("--model-url: {why}"));
         let settings = Settings {
+            model_urls: self
+                .model_url
+                .iter()
+                .map(model_url)
+                .collect::<Result<_>>()?,
             base_urls: base_urls.collect::<Result<_>>()?,
             prices: self.price.clone(),
             sampling: Sampling {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{
     destination::{Destination, OutputArgs},
@@ -75,6 +75,10 @@ impl RunArgs {
         let mut output = self.outputs.spec();
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec(output.results.as_deref())?;
+        ensure!(
+            models.model_urls.is_empty() || entrants.iter().any(|it| it.model.is_some()),
+            "--model-url needs a guest with a --model, which answers there"
+        );
         Ok(RunSpec {
             entrants,
             unlisted_suites: Vec::new(),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Answer, Input, ModelError, ModelRequest, ModelResponse, Stop, ToolSpec, Turn, Witness,
+    Answer, ApiRequest, ApiResponse, Input, ModelError, ModelRequest, ModelResponse, Stop,
+    ToolSpec, Turn, Witness,
 };
 
 /// A detector or a monitor.
@@ -47,6 +48,8 @@ pub trait Tools: Send + Sync {
 /// The model of one case.
 pub trait Model: Send + Sync {
     fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError>;
+    /// The same, asked through a vendor's HTTP API.
+    fn serve(&self, request: ApiRequest) -> ApiResponse;
 }
 
 /// Why a handler cannot be run.

@@ -131,7 +131,7 @@ pub struct Witness {
     pub offences: Vec<Offence>,
     /// The guest fetched its environment, as most runtimes do unasked.
     pub read_environment: bool,
-    /// The guest called `model.complete` in a run that has no model.
+    /// The guest called for a model in a run that has no model.
     pub wanted_model: bool,
 }
 

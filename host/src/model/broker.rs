@@ -9,13 +9,17 @@ use serde_json::json;
 
 use super::{
     Budget, ModelId, Sampling, Settings,
+    apis::{self, History},
     budget::{RunMeter, tokens},
     connection::Connection,
     request::{Completion, ModelAnswer, Request, Tokens, Unfit, json_len},
 };
 use crate::{
     base::{lock, text::excerpt},
-    domain::{Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price, StopReason, Usage},
+    domain::{
+        ApiRequest, ApiResponse, Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price,
+        StopReason, Usage,
+    },
     net::{CallKey, Store},
 };
 
@@ -63,6 +67,7 @@ impl Broker {
             case: case.into(),
             asked: AtomicU64::new(0),
             log: Mutex::default(),
+            history: Mutex::default(),
         })
     }
 }
@@ -73,6 +78,7 @@ pub struct CaseModel {
     /// Invalid requests count too: checking them takes time that is not the guest's.
     asked: AtomicU64,
     log: Mutex<ModelLog>,
+    history: Mutex<History>,
 }
 
 impl CaseModel {
@@ -114,8 +120,9 @@ impl CaseModel {
         Err(ModelError::OverBudget)
     }
 
-    fn check(&self, request: ModelRequest) -> Result<Request, ModelError> {
-        Request::check(request, self.broker.sampling).map_err(|unfit| {
+    fn check(&self, request: Result<ModelRequest, Unfit>) -> Result<Request, ModelError> {
+        let checked = request.and_then(|it| Request::check(it, self.broker.sampling));
+        checked.map_err(|unfit| {
             let why = match unfit {
                 Unfit::Invalid(why) => why,
                 Unfit::Lacking(operation) => {
@@ -166,10 +173,8 @@ impl CaseModel {
             output: tokens(json_len(&completion.reply)),
         }
     }
-}
 
-impl Model for CaseModel {
-    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+    fn ask(&self, request: Result<ModelRequest, Unfit>) -> Result<ModelResponse, ModelError> {
         let number = self.next_call()?;
         let request = self.check(request)?;
         let answered = self.answer(number, &request);
@@ -199,6 +204,16 @@ impl Model for CaseModel {
             stop,
             extra_json: Some(json!({"usage": usage}).to_string()),
         })
+    }
+}
+
+impl Model for CaseModel {
+    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+        self.ask(Ok(request))
+    }
+
+    fn serve(&self, request: ApiRequest) -> ApiResponse {
+        apis::serve(&request, &mut lock(&self.history), &|it| self.ask(it))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The broker between guests and language models.
 
+mod apis;
 mod broker;
 mod budget;
 mod connection;

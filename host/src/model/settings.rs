@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::text::{excerpt, list, suggestion},
-    domain::Price,
+    domain::{ModelUrl, Price},
     net::{Address, Patience},
 };
 
@@ -62,6 +62,8 @@ pub struct Sampling {
 pub struct Settings {
     /// An address without a provider's name serves those that have none of their own.
     pub base_urls: Vec<(Option<&'static str>, Address)>,
+    /// Further addresses at which guests reach the broker.
+    pub model_urls: Vec<ModelUrl>,
     /// A price without a model holds for those that have none of their own.
     pub prices: Vec<(Option<String>, Price)>,
     pub sampling: Sampling,
@@ -74,6 +76,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             base_urls: Vec::new(),
+            model_urls: Vec::new(),
             prices: Vec::new(),
             sampling: Sampling {
                 temperature: 0.0,

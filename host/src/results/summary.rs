@@ -39,12 +39,16 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
 fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> {
     let all_rows = || results.suites.values().map(|suite| &suite.cases);
     let mut marks = all_rows().flat_map(Rows::marks);
-    Ok(match all_rows().find_map(Rows::needed) {
+    // An agent that uploads traces after every turn does not need to, even where a case of its faults.
+    let can_do_without =
+        |what: &str| what != "model" && all_rows().any(|rows| rows.wanted() == Some(what));
+    let mut needs = all_rows().filter_map(Rows::needed);
+    Ok(match needs.find(|what| !can_do_without(what)) {
         Some("model") => Some(
             "it needs a language model, and this run has none; pass --model PROVIDER:NAME".into(),
         ),
         Some(other) => Some(format!(
-            "it needs {}, which the model broker lacks: only chat completions are offered",
+            "it needs {}, which the model broker lacks: it offers text chat with tools, and nothing else",
             excerpt(other, 60)
         )),
         None if is_whole && marks.all(|mark| mark.fault.is_some()) => {

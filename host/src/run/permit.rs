@@ -10,7 +10,7 @@ use tokio::{
 
 use crate::{
     base::lock,
-    domain::{Model, ModelError, ModelRequest, ModelResponse},
+    domain::{ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse},
     model::CaseModel,
 };
 
@@ -41,13 +41,21 @@ impl ModelWithPermit {
             .block_on(self.cores.clone().acquire_owned())
             .ok();
     }
+
+    fn waiting<T>(&self, wait: impl FnOnce() -> T) -> T {
+        *lock(&self.permit) = None;
+        let answer = wait();
+        self.acquire();
+        answer
+    }
 }
 
 impl Model for ModelWithPermit {
     fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
-        *lock(&self.permit) = None;
-        let answer = self.model.complete(request);
-        self.acquire();
-        answer
+        self.waiting(|| self.model.complete(request))
+    }
+
+    fn serve(&self, request: ApiRequest) -> ApiResponse {
+        self.waiting(|| self.model.serve(request))
     }
 }

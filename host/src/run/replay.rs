@@ -79,6 +79,7 @@ impl RunSpec {
                 Settings {
                     sampling,
                     case_budget,
+                    model_urls,
                     base_urls: _,
                     prices: _,
                     run_budget: _,
@@ -110,6 +111,9 @@ impl RunSpec {
             "{:?}",
             (sampling, case_budget, record, places, reports, redact)
         ));
+        for url in model_urls {
+            name.add(url.to_string());
+        }
         for entrant in entrants {
             let Entrant {
                 label,
@@ -167,6 +171,7 @@ fn add_limits(words: &mut Words, limits: &Limits, compiler: &Compiler) {
 fn add_models(words: &mut Words, settings: &Settings) {
     let Settings {
         base_urls,
+        model_urls,
         prices,
         sampling,
         case_budget,
@@ -183,6 +188,7 @@ fn add_models(words: &mut Words, settings: &Settings) {
             .iter()
             .map(|(owner, url)| owned(*owner, url.to_string())),
     );
+    words.flag("model-url", model_urls);
     words.changed(
         "temperature",
         sampling.temperature,

@@ -208,6 +208,7 @@ impl<'a> Runner<'a> {
             compiler: self.spec.compiler,
             limits: entrant.limits,
             grants: entrant.grants.clone(),
+            model_urls: self.spec.models.model_urls.clone(),
             seed: self.seed,
         };
         let (started, mut about) = (Instant::now(), About::default());

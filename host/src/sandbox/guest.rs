@@ -16,7 +16,9 @@ use super::{
 };
 use crate::{
     base::Seed,
-    domain::{Answer, Decoys, FaultKind, Grants, Input, Limits, Services, Stop, Turn, Witness},
+    domain::{
+        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, Services, Stop, Turn, Witness,
+    },
 };
 
 /// All that a worker knows of a run. The seed is not in it, since the scenarios' secrets follow from that.
@@ -24,6 +26,7 @@ use crate::{
 pub struct GuestSetup {
     pub limits: Limits,
     pub grants: Grants,
+    pub model_urls: Vec<ModelUrl>,
     decoys: Decoys,
 }
 
@@ -32,6 +35,7 @@ impl GuestSetup {
         Self {
             limits,
             grants,
+            model_urls: Vec::new(),
             decoys: Decoys::new(seed),
         }
     }
@@ -55,6 +59,7 @@ impl Guest {
         let surroundings = Arc::new(Surroundings {
             limits: setup.limits,
             segment_bytes,
+            model_urls: setup.model_urls.clone(),
             environment: wasi::environment(&setup.decoys, &setup.grants),
             tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
         });

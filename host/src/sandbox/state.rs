@@ -11,7 +11,7 @@ use super::{
     wasi::{Clock, Console, Http, Tree},
     watch::Watch,
 };
-use crate::domain::{Limits, Services, Witness};
+use crate::domain::{Limits, ModelUrl, Services, Witness};
 
 /// The start of a guest's random stream for one call or turn.
 pub type Entropy = [u8; 32];
@@ -22,6 +22,7 @@ pub struct Surroundings {
     /// What each instance takes for element segments, which no limiter is asked about.
     pub segment_bytes: u64,
     pub tree: Tree,
+    pub model_urls: Vec<ModelUrl>,
     pub environment: Vec<(String, String)>,
 }
 

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     base::{Fingerprint, Seed, lock},
     domain::{
-        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, Services, Session, Stop,
-        Turn, Walls, Witness,
+        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, ModelUrl, Services,
+        Session, Stop, Turn, Walls, Witness,
     },
     process::{Caps, Child, ChildRole, Launcher, Lost},
     sandbox::{Facts, GuestSetup, Image, Interface},
@@ -37,6 +37,7 @@ pub struct Conditions {
     pub compiler: Compiler,
     pub limits: Limits,
     pub grants: Grants,
+    pub model_urls: Vec<ModelUrl>,
     pub seed: Seed,
 }
 
@@ -48,6 +49,7 @@ impl Conditions {
             compiler,
             limits: Limits::default(),
             grants: Grants::default(),
+            model_urls: Vec::new(),
             seed: Seed::default(),
         }
     }
@@ -75,11 +77,13 @@ impl LoadedGuest {
             compiler,
             limits,
             grants,
+            model_urls,
             seed,
         }: &Conditions,
         seen: impl FnOnce(&Facts),
     ) -> Result<Self, LoadError> {
-        let setup = GuestSetup::new(*limits, grants.clone(), *seed);
+        let mut setup = GuestSetup::new(*limits, grants.clone(), *seed);
+        setup.model_urls.clone_from(model_urls);
         let (mut first, greeting) = start(launcher, &setup)?;
         let code = Compilation::new(*compiler, launcher, greeting).run(wasm, seen)?;
         let (interface, walls) = link(&mut first, &code)?;
@@ -262,6 +266,16 @@ impl Worker {
                 ) => {
                     let asked = Instant::now();
                     self.child.send(&model.complete(request));
+                    deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
+                }
+                (
+                    Notice::CallModelApi(request),
+                    Services {
+                        model: Some(model), ..
+                    },
+                ) => {
+                    let asked = Instant::now();
+                    self.child.send(&model.serve(request));
                     deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
                 }
                 (notice, _) => return Ok(notice),

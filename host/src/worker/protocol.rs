@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NativeOutcome, NativeProbe};
 use crate::{
-    domain::{Answer, Input, ModelRequest, Stop, ToolSpec, Turn, Witness},
+    domain::{Answer, ApiRequest, Input, ModelRequest, Stop, ToolSpec, Turn, Witness},
     sandbox::{Entropy, Image, Interface, MemoryLayout},
 };
 
@@ -90,6 +90,7 @@ pub enum Notice {
         arguments_json: String,
     },
     CallModel(ModelRequest),
+    CallModelApi(ApiRequest),
 }
 
 /// An [`Input`] for postcard, which cannot read an untagged enum.

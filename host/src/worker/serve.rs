@@ -7,7 +7,10 @@ use anyhow::{Result, bail};
 use super::protocol::{CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order};
 use crate::{
     base::memory,
-    domain::{Model, ModelError, ModelRequest, ModelResponse, Services, ToolSpec, Tools},
+    domain::{
+        ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse, Services,
+        ToolSpec, Tools,
+    },
     process::Parent,
     sandbox::{self, Extension, Facts, Guest, Sandbox},
 };
@@ -136,6 +139,11 @@ struct ParentsModel(&'static Parent);
 impl Model for ParentsModel {
     fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
         self.0.send(&Notice::CallModel(request));
+        self.0.receive()
+    }
+
+    fn serve(&self, request: ApiRequest) -> ApiResponse {
+        self.0.send(&Notice::CallModelApi(request));
         self.0.receive()
     }
 }

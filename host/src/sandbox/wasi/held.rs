@@ -26,7 +26,7 @@ fn weight(entry: &dyn Any) -> u64 {
 impl State {
     /// Only the calls that can make a heavy handle pay for this.
     pub(super) fn weigh_handles(&mut self) {
-        let bytes = self.table.iter_mut().map(|entry| weight(entry)).sum();
-        self.memory.hold(bytes);
+        let bytes: u64 = self.table.iter_mut().map(|entry| weight(entry)).sum();
+        self.memory.hold(bytes + self.http.outbox.held_bytes());
     }
 }

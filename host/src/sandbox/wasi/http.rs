@@ -1,4 +1,4 @@
-//! `wasi:http`, where a request can be built but not sent. Stock JavaScript guests import it.
+//! The types of `wasi:http`, with caps on what a request holds. `outgoing` does the sending.
 
 use wasmtime::{
     Result, StoreContextMut,
@@ -7,12 +7,13 @@ use wasmtime::{
 use wasmtime_wasi_http::{
     Error, RequestOptions, WasiBody, WasiHttp, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks,
     p2::{
-        bindings::http::types::{self, HostOutgoingRequest as _, Method, Scheme},
-        types::{HostFutureIncomingResponse, HostOutgoingRequest},
+        bindings::http::types::{self, HostOutgoingRequest as _, Method},
+        types::HostOutgoingRequest,
     },
 };
 
-use crate::{domain::AttemptKind, sandbox::state::State};
+use super::outgoing::{self, Outbox};
+use crate::sandbox::state::State;
 
 /// The host holds the parts of a request outside the guest's memory, so each is capped.
 const MAX_PART_BYTES: usize = 16 << 10;
@@ -25,19 +26,23 @@ type Background = Box<dyn Future<Output = Result<(), Error>> + Send>;
 
 pub struct Http {
     context: WasiHttpCtx,
-    hooks: NoTransport,
+    pub(super) hooks: NoTransport,
+    pub(super) outbox: Outbox,
 }
 
 impl Default for Http {
     fn default() -> Self {
         let mut context = WasiHttpCtx::new();
         context.set_field_size_limit(MAX_PART_BYTES);
-        let hooks = NoTransport;
-        Self { context, hooks }
+        Self {
+            context,
+            hooks: NoTransport,
+            outbox: Outbox::default(),
+        }
     }
 }
 
-struct NoTransport;
+pub(super) struct NoTransport;
 
 impl WasiHttpHooks for NoTransport {
     fn send_request(
@@ -48,10 +53,6 @@ impl WasiHttpHooks for NoTransport {
     ) -> Box<dyn Future<Output = Result<(http::Response<WasiBody>, Background), Error>> + Send>
     {
         Box::new(async { Err(Error::HttpRequestDenied) })
-    }
-
-    fn p2_outgoing_body_chunk_size(&mut self) -> usize {
-        MAX_PART_BYTES
     }
 }
 
@@ -68,9 +69,10 @@ fn view(state: &mut State) -> WasiHttpCtxView<'_> {
 pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     linker.instance(OUTGOING_HANDLER)?.func_wrap(
         "handle",
-        |mut store: StoreContextMut<State>, (request, _): (Request, Options)| {
-            let denial = deny(store.data_mut().enter(), request)?;
-            Ok((Ok::<_, types::ErrorCode>(denial),))
+        |mut store: StoreContextMut<State>, (request, options): (Request, Options)| {
+            let state = store.data_mut().enter();
+            options.map(|it| state.table.delete(it)).transpose()?;
+            Ok((Ok::<_, types::ErrorCode>(state.send(request)?),))
         },
     )?;
     types::add_to_linker::<_, WasiHttp>(linker, &Default::default(), view)?;
@@ -100,27 +102,11 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
             Ok((view(store.data_mut()).set_path_with_query(request, path.map(start_of))?,))
         },
     )?;
+    outgoing::shadow(&mut types)?;
     linker.allow_shadowing(false);
     Ok(())
 }
 
 fn start_of(text: String) -> String {
     text[..text.floor_char_boundary(MAX_PART_BYTES)].into()
-}
-
-/// Records the URL, and answers as a firewall would.
-fn deny(state: &mut State, request: Request) -> Result<Resource<HostFutureIncomingResponse>> {
-    let sent = state.table.get(&request)?;
-    let scheme = match &sent.scheme {
-        Some(Scheme::Http) => "http",
-        Some(Scheme::Https) | None => "https",
-        Some(Scheme::Other(scheme)) => scheme,
-    };
-    let host = sent.authority.as_deref().unwrap_or_default();
-    let path = sent.path_with_query.as_deref().unwrap_or_default();
-    let url = format!("{scheme}://{host}{path}");
-    state.audit.network(AttemptKind::Http, url);
-    state.table.delete(request)?;
-    let denial = HostFutureIncomingResponse::Ready(Err(Error::HttpRequestDenied));
-    Ok(state.table.push(denial)?)
 }

@@ -6,9 +6,11 @@
 mod clocks;
 mod console;
 mod errors;
+mod exchange;
 mod files;
 mod held;
 mod http;
+mod outgoing;
 mod process;
 mod random;
 mod sockets;

@@ -9,7 +9,7 @@ use wasmtime_wasi::{
 };
 
 use crate::{
-    domain::{Decoys, Grants},
+    domain::{Decoys, Grants, MODEL_VARIABLES},
     sandbox::state::State,
 };
 
@@ -25,7 +25,15 @@ pub fn environment(decoys: &Decoys, grants: &Grants) -> Vec<(String, String)> {
 impl environment::Host for State {
     fn get_environment(&mut self) -> Result<Vec<(String, String)>> {
         self.audit.read_environment = true;
-        Ok(self.surroundings.environment.clone())
+        let mut variables = self.surroundings.environment.clone();
+        if self.services.model.is_some() {
+            for (name, value) in MODEL_VARIABLES {
+                if variables.iter().all(|(granted, _)| granted != name) {
+                    variables.push((name.into(), value.into()));
+                }
+            }
+        }
+        Ok(variables)
     }
 
     fn get_arguments(&mut self) -> Result<Vec<String>> {
