@@ -103,13 +103,12 @@ pub fn hoard_requests() -> Outcome {
     Ok(held.len().to_string())
 }
 
-/// Fills the body of a request that nobody reads, and waits in the host for room.
+/// Waits in the host for the answer to a request whose body it never finishes.
 pub fn stall() -> Outcome {
     let request = OutgoingRequest::new(Fields::new());
-    let body = request.body().map_err(unusable)?;
-    let stream = body.write().map_err(unusable)?;
-    for _ in 0..100 {
-        stream.blocking_write_and_flush(b"x")?;
-    }
+    let hosts_own = Some("model.host.invalid");
+    request.set_authority(hosts_own).map_err(unusable)?;
+    let _body = request.body().map_err(unusable)?;
+    outgoing_handler::handle(request, None)?.subscribe().block();
     Ok("no wait".into())
 }

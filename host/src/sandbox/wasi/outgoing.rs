@@ -189,13 +189,10 @@ impl State {
     /// Whether the host answers at `address`. Notes it if only a model is missing for that.
     fn admits(&mut self, address: &ModelUrl) -> bool {
         let mut declared = self.surroundings.model_urls.iter();
-        let is_for_model =
-            address.is_hosts_own() || address.is_vendors() || declared.any(|it| it.covers(address));
-        if self.services.model.is_some() {
-            return is_for_model;
-        }
-        self.audit.wanted_model |= is_for_model;
-        address.is_hosts_own()
+        let is_for_model = address.is_vendors() || declared.any(|it| it.covers(address));
+        let has_model = self.services.model.is_some();
+        self.audit.wanted_model |= is_for_model && !has_model;
+        address.is_hosts_own() || (is_for_model && has_model)
     }
 
     fn answer_if_whole(&mut self, exchange: &Exchange) {
@@ -206,7 +203,9 @@ impl State {
 
     fn ask_model(&mut self, request: ApiRequest) -> ApiResponse {
         let Some(model) = &self.services.model else {
-            return ApiResponse::error(403, "not-granted", "the run has no --model");
+            self.audit.wanted_model = true;
+            let why = "this run has no model; pass --model to `host run`";
+            return ApiResponse::error(403, "not-granted", why);
         };
         let final_answer = &mut self.http.outbox.final_answer;
         final_answer.clone().unwrap_or_else(|| {
