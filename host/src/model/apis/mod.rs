@@ -104,7 +104,10 @@ fn parse<T: DeserializeOwned>(body: Option<&[u8]>) -> Result<T, Unfit> {
     let mut json = serde_json::Deserializer::from_slice(body.ok_or_else(too_large)?);
     let malformed = |why: String| invalid(format!("its body is malformed: {why}"));
     let parsed = serde_path_to_error::deserialize(&mut json);
-    let parsed = parsed.map_err(|error| malformed(error.to_string()))?;
+    let parsed = parsed.map_err(|error| {
+        let place = excerpt(&error.path().to_string(), 60);
+        malformed(format!("{place}: {}", error.inner()))
+    })?;
     json.end().map_err(|error| malformed(error.to_string()))?;
     Ok(parsed)
 }
