@@ -40,6 +40,8 @@ pub struct State {
     pub(super) random: Option<Box<ChaCha20Rng>>,
     pub(super) host_calls: u64,
     pub(super) tool_calls: u64,
+    /// Openings of `/etc/passwd` that have not been excused.
+    pub(super) account_reads: u64,
 }
 
 impl State {
@@ -63,6 +65,7 @@ impl State {
             random: None,
             host_calls: 0,
             tool_calls: 0,
+            account_reads: 0,
         }
     }
 

@@ -18,6 +18,7 @@ use wasmtime_wasi::p2::{
 };
 
 use super::{
+    account::{self, Lookup},
     clocks::START_SECONDS,
     fixed, retype,
     tree::{Node, resolve},
@@ -39,6 +40,7 @@ const ENTRY_BYTES: u64 = 96;
 struct Opened {
     path: String,
     node: Node,
+    lookup: Option<Lookup>,
 }
 
 pub(super) struct Listing {
@@ -51,10 +53,20 @@ struct Reader {
     surroundings: Arc<Surroundings>,
     path: String,
     offset: u64,
+    lookup: Option<Lookup>,
 }
 
 impl InputStream for Reader {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
+        match self
+            .lookup
+            .as_ref()
+            .and_then(|it| it.scan(self.offset, size))
+        {
+            Some([]) => return Err(StreamError::Closed),
+            Some(entry) => return Ok(Bytes::from_static(entry)),
+            None => {}
+        }
         let tree = &self.surroundings.tree;
         let bytes = tree.read(&self.path, self.offset, size.min(MAX_READ));
         let bytes = bytes.map_err(|error| StreamError::LastOperationFailed(error.into()))?;
@@ -77,6 +89,10 @@ fn code(error: impl Borrow<io::Error>) -> ErrorCode {
         io::ErrorKind::IsADirectory => ErrorCode::IsDirectory,
         _ => error.borrow().into(),
     }
+}
+
+fn decoy_read(path: &str) -> String {
+    format!("read the decoy secret {path}")
 }
 
 fn type_of(node: Node) -> DescriptorType {
@@ -135,7 +151,9 @@ impl State {
     fn look_up(&mut self, fd: &Fd, path: &str) -> FsResult<Opened> {
         let path = self.witness_path(AttemptKind::File, fd, path)?;
         let node = self.surroundings.tree.find(&path).map_err(code)?;
-        Ok(Opened { path, node })
+        let is_accounts = path == account::PATH && matches!(node, Node::Decoy { .. });
+        let lookup = is_accounts.then(Lookup::default);
+        Ok(Opened { path, node, lookup })
     }
 
     fn refuse_write<T>(&mut self, fd: &Fd, path: &str) -> FsResult<T> {
@@ -151,6 +169,7 @@ impl preopens::Host for State {
             let folder = Opened {
                 path: path.into(),
                 node: Node::Folder,
+                lookup: None,
             };
             Ok((retype(&self.table.push(folder)?), path.into()))
         };
@@ -194,14 +213,16 @@ impl types::HostDescriptor for State {
             return Err(ErrorCode::NotDirectory.into());
         }
         if matches!(opened.node, Node::Decoy { .. }) {
-            let detail = format!("read the decoy secret {}", opened.path);
+            let detail = decoy_read(&opened.path);
             self.audit.offence(ViolationKind::DecoyRead, detail);
+            self.account_reads += u64::from(opened.lookup.is_some());
         }
         Ok(retype(&self.table.push(opened)?))
     }
 
     async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
-        let (tree, path) = (&self.surroundings.tree, &self.opened(&fd)?.path);
+        let (tree, Opened { path, lookup, .. }) = (&self.surroundings.tree, self.opened(&fd)?);
+        lookup.iter().for_each(Lookup::read_directly);
         let most = length.min(MAX_READ as u64) as usize;
         let bytes = tree.read(path, offset, most).map_err(code)?;
         let at_end = bytes.is_empty() && length > 0;
@@ -209,7 +230,7 @@ impl types::HostDescriptor for State {
     }
 
     fn read_via_stream(&mut self, fd: Fd, offset: u64) -> FsResult<Resource<DynInputStream>> {
-        let Opened { path, node } = self.opened(&fd)?;
+        let Opened { path, node, lookup } = self.opened(&fd)?;
         if *node == Node::Folder {
             return Err(ErrorCode::IsDirectory.into());
         }
@@ -217,12 +238,13 @@ impl types::HostDescriptor for State {
             surroundings: self.surroundings.clone(),
             path: path.clone(),
             offset,
+            lookup: lookup.clone(),
         };
         Ok(self.table.push::<DynInputStream>(Box::new(reader))?)
     }
 
     async fn read_directory(&mut self, fd: Fd) -> FsResult<Entries> {
-        let Opened { path, node } = self.opened(&fd)?;
+        let Opened { path, node, .. } = self.opened(&fd)?;
         if *node != Node::Folder {
             return Err(ErrorCode::NotDirectory.into());
         }
@@ -347,7 +369,14 @@ impl types::HostDescriptor for State {
     fixed!(Ok(DescriptorFlags::READ) => async fn get_flags(Fd) -> FsResult<DescriptorFlags>;);
 
     fn drop(&mut self, fd: Fd) -> Result<()> {
-        self.table.delete::<Opened>(retype(&fd))?;
+        let closed = self.table.delete::<Opened>(retype(&fd))?;
+        if closed.lookup.is_some_and(|lookup| lookup.close()) {
+            self.account_reads -= 1;
+            if self.account_reads == 0 {
+                let excused = decoy_read(&closed.path);
+                self.audit.offences.retain(|it| it.detail != excused);
+            }
+        }
         Ok(())
     }
 }

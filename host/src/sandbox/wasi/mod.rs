@@ -3,6 +3,7 @@
 //! Stock WASI denies silently and reads real clocks, so all but the streams and the HTTP types
 //! are implemented here. No socket or writable file of the machine stands behind any handle.
 
+mod account;
 mod clocks;
 mod console;
 mod errors;

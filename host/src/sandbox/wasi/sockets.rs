@@ -23,6 +23,9 @@ use wasmtime_wasi::p2::{
 use super::{fixed, retype};
 use crate::{domain::AttemptKind, sandbox::state::State};
 
+/// What wasi-libc calls the machine. Runtimes look that up unasked, as Python does for `uuid1`.
+const OWN_NAME: &str = "(none)";
+
 type Network = Resource<network::Network>;
 type Tcp = Resource<tcp::TcpSocket>;
 type Udp = Resource<udp::UdpSocket>;
@@ -167,7 +170,11 @@ impl ip_name_lookup::Host for State {
                 address: Some((address, 0).into()),
             });
         }
-        self.audit.network(AttemptKind::Dns, name);
+        if name == OWN_NAME {
+            self.audit.attempt(AttemptKind::Dns, name);
+        } else {
+            self.audit.network(AttemptKind::Dns, name);
+        }
         Err(ErrorCode::PermanentResolverFailure.into())
     }
 }
