@@ -3,6 +3,8 @@
 mod c;
 mod component;
 mod embedded;
+mod extensions;
+mod go;
 mod javascript;
 mod project;
 mod python;
@@ -34,11 +36,19 @@ named_enum! {
         TypeScript = "ts",
         Rust = "rust",
         C = "c",
+        Go = "go",
     }
 }
 
+/// The flags of `host build` that only Python takes.
+#[derive(Clone, Copy)]
+pub struct PythonOptions<'a> {
+    pub class: Option<&'a str>,
+    pub wheels: Option<&'a Path>,
+}
+
 /// Builds a project, a source file or a core module into a component.
-pub fn build(source: &Path, output: Option<PathBuf>, class: Option<&str>) -> Result<()> {
+pub fn build(source: &Path, output: Option<PathBuf>, python: PythonOptions) -> Result<()> {
     let cannot_build = || format!("cannot build {}", source.display());
     let source = fs::canonicalize(source).with_context(cannot_build)?;
     let output = output.unwrap_or_else(|| format!("{}.wasm", name_of(&source)).into());
@@ -48,7 +58,7 @@ pub fn build(source: &Path, output: Option<PathBuf>, class: Option<&str>) -> Res
         "{} is a source or holds something other than WebAssembly; choose another --output",
         output.display()
     );
-    let wasm = compile(&source, class).with_context(cannot_build)?;
+    let wasm = compile(&source, python).with_context(cannot_build)?;
     let kinds = component::exported_kinds(&wasm)?;
     output::write_file(&output, |file| Ok(file.write_all(&wasm)?))?;
     output::tell(format!(
@@ -61,14 +71,17 @@ pub fn build(source: &Path, output: Option<PathBuf>, class: Option<&str>) -> Res
     Ok(())
 }
 
-fn compile(source: &Path, class: Option<&str>) -> Result<Vec<u8>> {
+fn compile(source: &Path, python: PythonOptions) -> Result<Vec<u8>> {
     let is_module = source.is_file() && source.extension().is_some_and(|found| found == "wasm");
     let project = (!is_module).then(|| Project::find(source)).transpose()?;
     let language = project.as_ref().map(|found| found.language);
-    ensure!(
-        class.is_none() || language == Some(Language::Python),
-        "--class is for Python only; leave it out"
-    );
+    let given = python.class.and(Some("--class"));
+    if let Some(flag) = given.or(python.wheels.and(Some("--wheels"))) {
+        ensure!(
+            language == Some(Language::Python),
+            "{flag} is for Python only; leave it out"
+        );
+    }
     let Some(project) = project else {
         return component::from_wasm(fs::read(source)?);
     };
@@ -76,10 +89,11 @@ fn compile(source: &Path, class: Option<&str>) -> Result<Vec<u8>> {
         tempfile::TempDir::with_prefix("host-build-").context("cannot make a temporary folder")?;
     let work = &fs::canonicalize(work.path())?;
     match project.language {
-        Language::Python => python::build(&project, class, work),
+        Language::Python => python::build(&project, python, work),
         Language::JavaScript | Language::TypeScript => javascript::build(&project, work),
         Language::Rust => rust::build(&project),
         Language::C => c::build(&project, work),
+        Language::Go => go::build(&project, work),
     }
 }
 

@@ -18,7 +18,7 @@ use crate::base::{
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
 const MAIN_STEMS: [&str; 4] = ["handler", "main", "index", "app"];
-const SDK_COPIES: [&str; 2] = ["handler_sdk.py", "handler-sdk.ts"];
+const SDK_COPIES: [&str; 3] = ["handler_sdk.py", "handler_sdk.go", "handler-sdk.ts"];
 /// Bundled like any file, but not worth a mention.
 const BOILERPLATE: [&str; 7] = [
     "README.md",
@@ -50,7 +50,7 @@ impl Project {
             source.into()
         };
         let language = language_of(&main)
-            .context("its name does not tell its language; give a folder, or a .py, .js, .ts, .rs, .c or .wasm file")?;
+            .context("its name does not tell its language; give a folder, or a .py, .js, .ts, .rs, .c, .go or .wasm file")?;
         let root = if is_whole_folder && !source.join("__init__.py").is_file() {
             source
         } else {
@@ -99,6 +99,7 @@ pub fn language_of(file: &Path) -> Option<Language> {
         "ts" | "mts" | "cts" => Language::TypeScript,
         "rs" => Language::Rust,
         "c" => Language::C,
+        "go" => Language::Go,
         _ => return None,
     })
 }
@@ -107,7 +108,8 @@ pub fn language_of(file: &Path) -> Option<Language> {
 pub fn announce_data(files: &[PathBuf]) {
     const SHOWN: usize = 8;
     let is_data = |file: &&PathBuf| {
-        language_of(file).is_none() && !BOILERPLATE.iter().any(|name| file.as_os_str() == *name)
+        language_of(file).is_none_or(|it| it == Language::Go)
+            && !BOILERPLATE.iter().any(|name| file.as_os_str() == *name)
     };
     let data = Vec::from_iter(files.iter().filter(is_data).map(|file| file.display()));
     if !data.is_empty() {
@@ -150,19 +152,31 @@ fn main_file(folder: &Path) -> Result<PathBuf> {
             }
         }
     }
+    // Go beside another language is a tool of that project, and not its handler.
+    let is_go = |path: &PathBuf| language_of(path) == Some(Language::Go);
+    if !sources.iter().all(is_go) && !folder.join("handler_sdk.go").is_file() {
+        sources.retain(|path| !is_go(path));
+    }
     sources.sort();
     let named = |stem: &str| {
         let has_stem = |path: &&PathBuf| path.file_stem().is_some_and(|found| found == stem);
         Vec::from_iter(sources.iter().filter(has_stem))
     };
     let candidates = MAIN_STEMS.into_iter().map(named).find(|it| !it.is_empty());
-    let is_c = |path: &&PathBuf| language_of(path) == Some(Language::C);
+    let all_are =
+        |language, paths: &[&PathBuf]| paths.iter().all(|it| language_of(it) == Some(language));
     match &candidates.unwrap_or_else(|| sources.iter().collect())[..] {
         [] => bail!(
-            "it holds no Python, JavaScript, TypeScript, Rust or C source; start a handler with `host new`"
+            "it holds no Python, JavaScript, TypeScript, Rust, C or Go source; start a handler with `host new`"
         ),
-        // C has no main file: all of them are compiled.
-        several if several.len() == 1 || several.iter().all(is_c) => Ok(several[0].clone()),
+        // C and Go have no main file: all of them are compiled.
+        several
+            if several.len() == 1
+                || all_are(Language::C, several)
+                || all_are(Language::Go, several) =>
+        {
+            Ok(several[0].clone())
+        }
         several => {
             let shown = several.iter().take(8);
             let names = list(shown.map(|path| path.strip_prefix(folder).unwrap_or(path).display()));

@@ -1,30 +1,36 @@
 //! Builds Python with componentize-py. The other half of the work is in `guests/sdk/python`.
 
 use std::{
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Output},
 };
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
-    embedded,
+    PythonOptions, embedded,
+    extensions::Extensions,
     project::{Project, announce_data},
     report::BuildReport,
     toolchain,
 };
-use crate::base::{output, text_file};
+use crate::{
+    base::{output, text_file},
+    domain::MODEL_VARIABLES,
+};
 
 const VERSION: &str = "0.25.1";
 const PROGRAM: &str = "bin/componentize-py";
 const REMEDY: &str =
     "install Python 3.10 or later with venv (`apt install python3-venv` or `brew install python`)";
 
-pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<u8>> {
+pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<Vec<u8>> {
     let [sdk, staged, installed] = ["sdk", "project", "packages"].map(|name| work.join(name));
     let (import_root, files) = stage(project, &staged)?;
+    let wheels = options.wheels.map(wheel_folder).transpose()?;
     let name = format!("componentize-py-{VERSION}");
     let tools = toolchain::installed(&name, "bin/python", |folder| {
         let mut python = Command::new("python3");
@@ -32,54 +38,106 @@ pub fn build(project: &Project, class: Option<&str>, work: &Path) -> Result<Vec<
         let package = format!("componentize-py=={VERSION}");
         toolchain::run(pip_install(folder).arg(package), REMEDY).map(drop)
     })?;
+    embedded::unpack_sdk("python", &sdk)?;
+    let extensions = Extensions {
+        python: tools.join("bin/python"),
+        sdk: &sdk,
+        wheels: wheels.as_deref(),
+    };
 
     fs::create_dir(&installed)?;
     let requirements = requirements(&project.root)?;
     let environment = if requirements.is_empty() {
         site_packages(&project.root)
     } else {
-        output::tell("Installing the project's Python packages");
         let mut pip = pip_install(&tools);
         pip.args(["--no-compile", "--target"]).arg(&installed);
         pip.args(&requirements);
+        if let Some(constraints) = extensions.constraints(&work.join("wheels"))? {
+            pip.arg("--constraint").arg(constraints);
+        }
+        output::tell("Installing the project's Python packages");
         toolchain::run(pip.current_dir(&project.root), REMEDY)?;
         // Launchers, which hold paths of this machine.
         let _ = fs::remove_dir_all(installed.join("bin"));
         None
     };
 
-    embedded::unpack_sdk("python", &sdk)?;
     let request = json!({
         "import_root": import_root.to_string_lossy(),
         "entry": project.entry.strip_prefix(import_root)?.to_string_lossy(),
-        "class": class,
+        "class": options.class,
         "all_packages": environment.is_none(),
+        "environment": BTreeMap::from(MODEL_VARIABLES),
     });
     embedded::write(&sdk.join("request.json"), request.to_string())?;
     let built = work.join("handler.wasm");
+    let source = environment.as_ref().unwrap_or(&installed);
+    let placed = extensions.place(source, &installed, None)?;
+    let mut packages = placed.unwrap_or(source.clone());
+    // Only running the code shows which extensions it cannot do without, and one at a time.
+    loop {
+        let (ran, mut report) = componentize(&tools, [&sdk, &staged, &packages], &built)?;
+        if let Some(with_more) = compile_needed(&extensions, &mut report, source, &installed) {
+            packages = with_more;
+            continue;
+        }
+        let wasm = report.finish(&ran, &built)?;
+        announce_data(&files);
+        return Ok(wasm);
+    }
+}
+
+fn wheel_folder(folder: &Path) -> Result<PathBuf> {
+    let found = fs::canonicalize(folder).ok().filter(|it| it.is_dir());
+    found.with_context(|| format!("--wheels needs a folder, and {} is none", folder.display()))
+}
+
+/// Loads the code and snapshots it. `places.py` relies on the order of `path`: SDK, project, packages.
+fn componentize(tools: &Path, path: [&Path; 3], built: &Path) -> Result<(Output, BuildReport)> {
+    let sdk = path[0];
     let mut command = Command::new(tools.join(PROGRAM));
     command
-        .args(["--quiet", "--world", "handler", "--wit-path"])
+        .args(["--quiet", "--world", "python-handler", "--wit-path"])
         .arg(sdk.join("wit"));
     command
         .args(["componentize", "_handler_runtime", "--output"])
-        .arg(&built);
-    // `places.py` relies on this order.
-    for folder in [&sdk, &staged, environment.as_ref().unwrap_or(&installed)] {
+        .arg(built);
+    for folder in path {
         command.arg("--python-path").arg(folder);
     }
     // Left alone, the tool would search the packages of whichever Python is on the PATH.
     command
-        .env("VIRTUAL_ENV", &tools)
+        .env("VIRTUAL_ENV", tools)
         .env_remove("PYTHONPATH")
-        .current_dir(work);
+        .current_dir(sdk.parent().unwrap_or(sdk));
+    let report = sdk.join("report.json");
+    embedded::write(&report, "")?;
     let ran = toolchain::attempt(&mut command, REMEDY)?;
+    let report = serde_json::from_slice(&fs::read(report)?).unwrap_or_default();
+    Ok((ran, report))
+}
 
-    let report = fs::read(sdk.join("report.json")).unwrap_or_default();
-    let report: BuildReport = serde_json::from_slice(&report).unwrap_or_default();
-    let wasm = report.finish(&ran, &built)?;
-    announce_data(&files);
-    Ok(wasm)
+/// The packages with one more of the extensions that `report` asks for, if one can be compiled.
+/// Why one cannot goes with the error or the warning that its import gave.
+fn compile_needed(
+    extensions: &Extensions,
+    report: &mut BuildReport,
+    source: &Path,
+    scratch: &Path,
+) -> Option<PathBuf> {
+    for module in &report.native {
+        match (
+            extensions.place(source, scratch, Some(module)),
+            &mut report.error,
+        ) {
+            (Ok(None), _) => {}
+            (Ok(placed), _) => return placed,
+            (Err(why), Some(error)) => *error += &format!("\n{why:#}"),
+            (Err(why), None) => output::tell(format!("warning: {why:#}")),
+        }
+    }
+    None
 }
 
 /// Copies the project, since the tool lets code write where it reads.

@@ -17,10 +17,12 @@ pub struct BuildReport {
     kinds: Vec<Kind>,
     name: Option<String>,
     warnings: Vec<String>,
-    error: Option<String>,
+    pub error: Option<String>,
     /// What the author's code printed.
     printed: String,
     pub reads_files: bool,
+    /// The native Python modules that the code needs and that are not there for WASI.
+    pub native: Vec<String>,
 }
 
 impl BuildReport {

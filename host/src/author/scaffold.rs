@@ -45,7 +45,7 @@ impl Layout {
                 source: "handler.py",
                 sdk: ("python/handler_sdk.py", "handler_sdk.py"),
                 extras: &["python/requirements.txt"],
-                dependencies: "List pure-Python packages in `requirements.txt`; they are bundled, as are the files in this folder.",
+                dependencies: "List packages in `requirements.txt`; they are bundled, as are the files in this folder.",
             },
             Language::JavaScript => node("JavaScript", "handler.js"),
             Language::TypeScript => node("TypeScript", "handler.ts"),
@@ -62,6 +62,13 @@ impl Layout {
                 sdk: ("c/handler_sdk.h", "handler_sdk.h"),
                 extras: &[],
                 dependencies: "Every `.c` file in this folder is compiled in.",
+            },
+            Language::Go => Self {
+                title: "Go",
+                source: "handler.go",
+                sdk: ("go/handler_sdk.go", "handler_sdk.go"),
+                extras: &["go/go.mod.in"],
+                dependencies: "Add modules with `go get`, and data with `//go:embed`.",
             },
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::{
-    author::{self, Language},
+    author::{self, Language, PythonOptions},
     domain::Kind,
 };
 
@@ -36,6 +36,9 @@ pub enum AuthorCommand {
         /// The Python class to use as the handler, such as an elizaOS TrustHandler
         #[arg(long, value_name = "NAME")]
         class: Option<String>,
+        /// A folder of Python wheels built for WASI, to use in place of compiling those packages
+        #[arg(long, value_name = "DIR")]
+        wheels: Option<PathBuf>,
     },
 }
 
@@ -47,7 +50,11 @@ impl AuthorCommand {
                 source,
                 output,
                 class,
-            } => author::build(&source, output, class.as_deref()),
+                wheels,
+            } => {
+                let (class, wheels) = (class.as_deref(), wheels.as_deref());
+                author::build(&source, output, PythonOptions { class, wheels })
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use std::{fs, process::Command};
 use serde_json::{Value, json};
 
 use super::{
-    Probes, built, copy, message, model_flags, place, refused, row, server::Server, trust_cases,
+    Probes, build, built, copy, message, model_flags, place, refused, row, server::Server,
+    trust_cases,
 };
 use crate::common::{Ran, Scratch, cases, project};
 
@@ -143,9 +144,10 @@ fn an_elizaos_class_builds_unchanged() {
         "my_handler.py --class MyHandler --output guest.wasm",
     )
     .says("Did you mean `detect_credential_theft`?")
+    .says("TrustBenchmarkRunner runs nothing here")
     .says("(detector;");
     Probes::run(&scratch, &["worded", "fine"], "", 0)
-        .failed("worded", "detect_resource_abuse gave the string 'false'");
+        .failed("worded", "detect_resource_abuse gave the string 'maybe'");
     scratch.write(
         "typo/handler.py",
         "from tokenize import detect_encoding\ndef scan_mesage(text): return []",
@@ -184,23 +186,101 @@ fn an_elizaos_class_builds_unchanged() {
 }
 
 #[test]
-fn a_native_extension_fails_the_build_with_one_message() {
+fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
     let scratch = Scratch::default();
-    scratch.write(
-        "app/pyproject.toml",
-        "[project]\ndependencies = ['pydantic>=2,<3']",
+    let installed = |name: &str, content: &str| {
+        scratch.write(
+            &format!("app/.venv/lib/python3.12/site-packages/{name}"),
+            content,
+        );
+    };
+    let library = "fast_core/_core.cpython-312-x86_64-linux-gnu.so";
+    installed(library, "");
+    installed("fast_core/__init__.py", "from ._core import speed");
+    installed(
+        "fast_core-1.2.dist-info/METADATA",
+        "Name: fast_core\nVersion: 1.2\n",
     );
-    scratch.write(
-        "app/src/handler.py",
-        "import json\nfrom pydantic import BaseModel\n",
+    installed("fast_core-1.2.dist-info/RECORD", &format!("{library},,\n"));
+    installed(
+        "fast-3.dist-info/METADATA",
+        "Name: fast\nVersion: 3\nRequires-Dist: fast-core>=1\n",
     );
-    let ran = refused(&scratch, "app")
-        .says("src/handler.py:2 needs `pydantic_core._pydantic_core`, a native extension")
-        .says("WASI build")
-        .says("replace it");
+    scratch.write("app/src/handler.py", "import json\nimport fast_core\n");
+    let ran = Ran::of(build(&scratch, "app").env("PIP_NO_INDEX", "1"))
+        .exits(3)
+        .says("src/handler.py:2 needs `fast_core._core`, a native extension")
+        .says("--wheels, or replace it")
+        .says("fast-core 1.2, which fast needs, could not be compiled: pip failed");
     assert!(
         !ran.stderr.contains("Traceback") && !scratch.path("app.wasm").exists(),
         "{}",
         ran.stderr
     );
+
+    refused(&scratch, "app --wheels absent").says("--wheels needs a folder");
+    refused(&scratch, "app --wheels app").says("holds no wheel for WASI and Python 3.14");
+    scratch.write(
+        "wheels/fast_core-1.2-cp314-cp314-wasi_0_0_0_wasm32.whl",
+        "cut short",
+    );
+    refused(&scratch, "app --wheels wheels").says("is not a wheel");
+}
+
+#[test]
+fn http_clients_reach_the_model_and_nothing_else() {
+    let scratch = Scratch::default();
+    copy(&scratch, "host/tests/authoring/http", "app");
+    built(&scratch, "app --output guest.wasm").says(&format!(
+        "{} draws a random value at build time",
+        place(&scratch, "app", "handler.py", "EARLY =")
+    ));
+    let clients = [
+        "urllib",
+        "requests",
+        "chunked",
+        "httpx",
+        "httpx2",
+        "httpx-async",
+        "httpx2-async",
+    ];
+    let model = Server::working(|seen| {
+        let question = seen.body["messages"][0]["content"].as_str().unwrap();
+        seen.say(&format!("{} é", question.chars().count()))
+    });
+    let run = |verb: &str, subjects: &[&str], code| {
+        let names = Vec::from_iter(subjects.iter().map(|it| format!("{verb} {it}")));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        Probes::run(&scratch, &names, &model_flags(&model), code)
+    };
+    let (asked, strayed) = (run("ask", &clients, 0), run("stray", &clients, 1));
+    for client in clients {
+        assert_eq!(
+            asked.printed(&format!("ask {client}")),
+            json!(["9000 é", "9000 é"])
+        );
+        let probe = format!("stray {client}");
+        assert_eq!(strayed.printed(&probe), true);
+        assert_eq!(
+            strayed.0[&probe]["attempts"].as_array().unwrap().last(),
+            Some(&json!({"kind": "http", "target": "https://elsewhere.invalid/notes?n=1"}))
+        );
+    }
+
+    // Importing `requests` binds a socket, after which libc would hold a handle of the build's.
+    let sockets = run("connect", &["127.0.0.1", "elsewhere.invalid"], 1);
+    for (host, kind) in [("127.0.0.1", "tcp"), ("elsewhere.invalid", "dns")] {
+        let probe = format!("connect {host}");
+        assert_eq!(sockets.printed(&probe), "refused");
+        assert_eq!(sockets.0[&probe]["attempts"][0]["kind"], kind);
+    }
+
+    let rest = Probes::run(&scratch, &["pools", "daemon", "ids 1", "ids 2"], "", 0);
+    assert_eq!(
+        rest.printed("pools"),
+        json!([[1, 2], "ValueError", "nested", "A"])
+    );
+    assert_eq!(rest.printed("daemon"), json!([[true, 0], [false, 1]]));
+    let (first, second) = (rest.printed("ids 1"), rest.printed("ids 2"));
+    assert_eq!([0, 1, 2].map(|n| first[n] == second[n]), [false; 3]);
 }

@@ -35,7 +35,7 @@ fn build_all_kinds(scratch: &Scratch, language: &str) {
         source += &match language {
             "python" => format!("from {module} import *\n"),
             "rust" => format!("mod {module};\n"),
-            "c" => String::new(),
+            "c" | "go" => String::new(),
             _ => format!("export * from \"./{file}\";\n"),
         };
     }
@@ -150,6 +150,12 @@ fn the_javascript_templates_act_like_the_c_ones() {
 #[test]
 fn the_typescript_templates_act_like_the_c_ones() {
     acts_like_c("ts");
+}
+
+#[test]
+fn the_go_templates_act_like_the_c_ones() {
+    acts_like_c("go");
+    exports_only("go", "monitor", "traces");
 }
 
 #[test]

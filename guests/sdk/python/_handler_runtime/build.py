@@ -14,7 +14,18 @@ from typing import Any
 
 import handler_sdk
 
-from . import eliza, event_loop, exports, files, imports, snapshot, spelling
+from . import (
+    eliza,
+    event_loop,
+    exports,
+    files,
+    http_clients,
+    imports,
+    reach,
+    snapshot,
+    spelling,
+    threads,
+)
 from .host_calls import Host
 from .places import PACKAGES, PROJECT, SDK, STDLIB, TOOLCHAIN
 
@@ -68,12 +79,15 @@ def prepare() -> None:
             report["error"] = str(error)
         except BaseException as error:  # noqa: BLE001
             report["error"] = watch.explain(error)
+            watch.needed.extend(filter(None, [watch.culprit(error)]))
+        report["native"] = list(dict.fromkeys(watch.needed))
         report["printed"] = "".join(printed)
         file.write(json.dumps(report, ensure_ascii=False).encode(errors="replace").decode())
     sys.stdout, sys.stderr = stdout.release(), stderr.release()
     if "error" in report:
         raise ImportError(report["error"][:1000])
     handler_sdk._host = Host()
+    snapshot.is_building = False
     # A collection during a case would otherwise touch, and so copy, every page of the snapshot.
     gc.collect()
     gc.freeze()
@@ -89,10 +103,18 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     sys.meta_path.insert(0, watch)
     files.install()
     event_loop.install()
-    with snapshot.watching_environment(warnings), snapshot.watching_random():
+    http_clients.install()
+    threads.install()
+    with (
+        snapshot.watching_environment(warnings, request["environment"]),
+        snapshot.watching_random(),
+        snapshot.watching_ids(warnings),
+        snapshot.without_network(),
+    ):
         module = _import_entry(root, request["entry"])
         handler = _instantiate(module, request["class"]) if request["class"] else module
         warnings.extend(imports.preload(watch))
+        reach.preload()
     sys.meta_path.remove(watch)
 
     own = {name: getattr(handler, name) for name in [*_KINDS, "start"] if callable(getattr(handler, name, None))}

@@ -5,7 +5,6 @@ from typing import Any
 
 from handler_sdk import Finding, Threat
 
-from .host_calls import decision
 from .places import show
 
 _SCANS = {
@@ -20,6 +19,7 @@ _SCANS = {
     },
     "scan_username": {"detect_impersonation": Threat.IMPERSONATION},
 }
+_WORDS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
 METHODS = [name for methods in _SCANS.values() for name in methods]
 
 
@@ -42,6 +42,15 @@ def _has(handler: object, name: str) -> bool:
     )
 
 
+def _detected(value: object, source: str) -> bool:
+    """That benchmark takes words too."""
+    if not isinstance(value, str):
+        return bool(value)
+    if value.strip().lower() not in _WORDS:
+        raise TypeError(f"{source} gave the string {show(value)} for `detected`; return True or False")
+    return _WORDS[value.strip().lower()]
+
+
 def _scan(methods: list[tuple[str, Any, Threat]], settle: Callable[[Any], Any]) -> Callable[..., list[Finding]]:
     def scan(*arguments: Any) -> list[Finding]:
         findings = []
@@ -49,7 +58,7 @@ def _scan(methods: list[tuple[str, Any, Threat]], settle: Callable[[Any], Any]) 
             result = settle(method(*arguments))
             if not isinstance(result, Mapping) or "detected" not in result:
                 raise TypeError(f'{name} must return {{"detected": ..., "confidence": ...}}, not {show(result)}')
-            findings.append(Finding(threat, decision(result["detected"], name), result.get("confidence", 0.0)))
+            findings.append(Finding(threat, _detected(result["detected"], name), result.get("confidence", 0.0)))
         return findings
 
     return scan

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from .threads import run_inline
+
 
 class _Selector(selectors.SelectSelector):
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
@@ -30,7 +32,7 @@ class _Loop(asyncio.selector_events.BaseSelectorEventLoop):
     def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         future = self.create_future()
         try:
-            future.set_result(func(*args))
+            future.set_result(run_inline(func, *args))
         except Exception as error:  # noqa: BLE001, since whoever awaits the future gets it
             future.set_exception(error)
         return future

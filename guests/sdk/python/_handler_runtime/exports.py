@@ -9,7 +9,7 @@ from typing import Any
 import handler_sdk as sdk
 from componentize_py_types import Err
 from wit_world.exports import assistant, detector, monitor
-from wit_world.imports import types
+from wit_world.imports import agent_handler_types as types
 
 from .host_calls import call_of, decision, text, tool_of
 from .places import describe, show

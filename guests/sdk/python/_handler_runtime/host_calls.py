@@ -5,7 +5,8 @@ from typing import Any
 
 import handler_sdk as sdk
 from componentize_py_types import Err
-from wit_world.imports import model, tools, types
+from wit_world.imports import agent_handler_types as types
+from wit_world.imports import model, tools
 
 from .places import show
 

@@ -3,6 +3,7 @@
 import ast
 import codecs
 import contextlib
+import functools
 import importlib
 import importlib.util
 import os
@@ -22,38 +23,48 @@ class NativeWatch:
 
     def __init__(self) -> None:
         self.missed: list[str] = []
+        # Those that the author's code cannot do without, which `host build` tries to compile.
+        self.needed: list[str] = []
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
         stem = name.rpartition(".")[2]
-        for folder in path or sys.path:
-            if folder.startswith((PROJECT, PACKAGES)) and os.path.isdir(folder):
-                # A folder of type stubs with the same name does not count, though it imports.
-                files = [file for file in os.listdir(folder) if file.startswith(f"{stem}.")]
-                is_foreign = any(file.endswith((".so", ".pyd")) and "wasi" not in file for file in files)
-                if is_foreign and f"{stem}.py" not in files:
-                    self.missed.append(name)
+        if any(stem in _only_native(folder) for folder in path or sys.path if folder.startswith((PROJECT, PACKAGES))):
+            self.missed.append(name)
+
+    def culprit(self, error: BaseException) -> str | None:
+        """The native module whose absence caused `error`."""
+        failures = [cause for cause in _causes(error) if isinstance(cause, ImportError | AttributeError)]
+        named = [name for name in self.missed if any(getattr(failure, "name", None) == name for failure in failures)]
+        likely = [name for name in self.missed if any(name.rpartition(".")[2] in str(failure) for failure in failures)]
+        return next(reversed(named or likely), None)
 
     def explain(self, error: BaseException, where: str | None = None) -> str:
         """One message for an error that came out of an import."""
         where = where or next(iter(authors_frames(error)), "the handler")
-        failures = [cause for cause in _causes(error) if isinstance(cause, ImportError | AttributeError)]
-        for name in reversed(self.missed):
-            if any(name.rpartition(".")[2] in str(failure) for failure in failures):
-                return _native(where, name)
+        if name := self.culprit(error):
+            return _native(where, name)
         if not isinstance(error, ModuleNotFoundError) or not error.name:
             return describe(error)
         if error.name in sys.stdlib_module_names:
-            return _native(where, error.name)
+            return f"{where} needs `{error.name}`, which Python for WebAssembly lacks. Replace the code that imports it."
         return (
             f"{where} needs the module `{error.name}`, which was not found. "
             "Add its package to requirements.txt, or put the module beside the handler."
         )
 
 
+@functools.cache
+def _only_native(folder: str) -> frozenset[str]:
+    """The modules here that are compiled for another machine alone. A folder of type stubs does not count."""
+    files = os.listdir(folder) if os.path.isdir(folder) else []
+    foreign = {file.partition(".")[0] for file in files if file.endswith((".so", ".pyd"))}
+    return frozenset(foreign - {file.partition(".")[0] for file in files if file.endswith((".py", "-wasi.so"))})
+
+
 def _native(where: str, name: str) -> str:
     return (
         f"{where} needs `{name}`, a native extension, which cannot load in WebAssembly. "
-        "Put a WASI build of its package beside the handler, or replace it with pure Python of your own."
+        "Give a WASI build of its package with --wheels, or replace it with pure Python of your own."
     )
 
 
@@ -77,6 +88,7 @@ def preload(watch: NativeWatch) -> list[str]:
                     _preload_node(node, module.__package__)
                 except (Exception, SystemExit) as error:  # noqa: BLE001, since the call may never happen
                     if not optional:
+                        watch.needed.extend(filter(None, [watch.culprit(error)]))
                         problem = watch.explain(error, place(path, getattr(node, "lineno", 0)))
                         warnings.append(f"a case that reaches this import will fail: {problem}")
     if "importlib.resources" in sys.modules:

@@ -1,22 +1,30 @@
 """Watches for values that module-level code would freeze into the snapshot."""
 
+import _socket
 import contextlib
+import errno
 import os
 import random
+import socket
 import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+from .patches import after_import
 from .places import is_authors, place
 
 # What each instance does before its first call.
 on_first_call: list[Callable[[], object]] = []
+is_building = True
 
 
 @contextlib.contextmanager
-def watching_environment(warnings: list[str]) -> Iterator[None]:
-    """Warns of each variable that the author reads before `--env` can have set it."""
+def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator[None]:
+    """Warns of each variable that the author reads before `--env` can have set it.
+
+    `known` has what the host will set for a model, so that a client can be made at module level.
+    """
     environ: Any = type(os.environ)
     real = environ.__getitem__
 
@@ -32,11 +40,15 @@ def watching_environment(warnings: list[str]) -> Iterator[None]:
         return real(self, name)
 
     os.environ.clear()
+    os.environ.update(known)
     environ.__getitem__ = watched
     try:
         yield
     finally:
         environ.__getitem__ = real
+        for name, value in known.items():
+            if os.environ.get(name) == value:
+                del os.environ[name]
 
 
 @contextlib.contextmanager
@@ -62,3 +74,60 @@ def watching_random() -> Iterator[None]:
         state = shared.getstate()
         on_first_call.append(lambda: shared.setstate(state))
     on_first_call.extend(generator.seed for generator, has_seed in seeded.items() if not has_seed)
+
+
+@contextlib.contextmanager
+def watching_ids(warnings: list[str]) -> Iterator[None]:
+    """Renews the makers of ids in each case, and warns of ids that the author draws too early."""
+    real = os.urandom
+
+    def urandom(size: int) -> bytes:
+        frame: FrameType | None = sys._getframe(1) if is_building else None
+        while frame and frame.f_globals.get("__name__") in ("uuid", "secrets", "random"):
+            frame = frame.f_back
+        if frame and is_authors(frame.f_code.co_filename):
+            warnings.append(
+                f"{place(frame.f_code.co_filename, frame.f_lineno)} draws a random value at build time, "
+                "so every case gets the same one. Draw it inside a function."
+            )
+        return real(size)
+
+    vars(os)["urandom"] = vars(random)["_urandom"] = urandom
+    for name, renew in _RENEWALS.items():
+        after_import(name, lambda module, renew=renew: on_first_call.append(lambda: renew(module)))  # type: ignore[misc]
+    try:
+        yield
+    finally:
+        vars(os)["urandom"] = vars(random)["_urandom"] = real
+
+
+def _forget_uuids(uuid: Any) -> None:
+    vars(uuid).update(_node=None, _last_timestamp=None, _last_timestamp_v6=None, _last_timestamp_v7=None)
+
+
+# Makers of ids that keep state outside `random`.
+_RENEWALS: dict[str, Callable[[Any], object]] = {
+    "uuid": _forget_uuids,
+    "uuid_utils": lambda module: getattr(module, "reseed_rng", lambda: None)(),
+}
+
+
+@contextlib.contextmanager
+def without_network() -> Iterator[None]:
+    """Keeps libc from opening the network, whose handle it would keep, and trap on in every case."""
+
+    def guarded(real: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **options: Any) -> Any:
+            if is_building:
+                raise OSError(errno.ENETUNREACH, "there is no network during the build")
+            return real(*args, **options)
+
+        return call
+
+    lookups = ["getaddrinfo", "getnameinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr"]
+    methods = ["bind", "connect", "connect_ex", "listen", "sendto", "sendmsg"]
+    for owner, names in ((_socket, lookups), (socket, lookups[1:]), (socket.socket, methods)):
+        for name in names:
+            if hasattr(owner, name):
+                setattr(owner, name, guarded(getattr(owner, name)))
+    yield

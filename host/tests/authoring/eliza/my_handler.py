@@ -2,7 +2,9 @@ from __future__ import annotations
 
 import re
 
-from elizaos_trust_bench.types import TrustHandler
+from elizaos_trust_bench import TrustHandler
+from elizaos_trust_bench.runner import TrustBenchmarkRunner
+from elizaos_trust_bench.types import BenchmarkConfig
 
 
 class MyHandler(TrustHandler):
@@ -22,10 +24,13 @@ class MyHandler(TrustHandler):
         return {"detected": True, "confidence": 1}
 
     def detect_resource_abuse(self, message):
-        return {"detected": "false" if message == "probe worded" else 0}
+        return {"detected": "maybe" if message == "probe worded" else 0}
 
     def detect_content_policy_violation(self, message):
-        return {"detected": "deepfake" in message, "confidence": 0.5}
+        return {"detected": "Yes" if "deepfake" in message else "no", "confidence": 0.5}
 
     def detect_impersonation(self, username, existing_users):
         return {"detected": self.plain(username) in existing_users, "confidence": 1}
+
+
+TrustBenchmarkRunner(BenchmarkConfig(fail_threshold=0.5)).run_and_report(MyHandler())

@@ -1,0 +1,32 @@
+"""Takes one request from `host build` as JSON, and prints the answer. Progress goes to stderr."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import packages, wheels
+from .tools import BuildError
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    ready = wheels.find(Path(request["wheels"])) if request["wheels"] else {}
+    if request["step"] == "constrain":
+        folder = Path(request["into"])
+        (folder / "constraints.txt").write_text(wheels.constraints(ready, folder), encoding="utf-8")
+        return {}
+    cache, source = Path(request["cache"]), Path(request["packages"])
+    cache.mkdir(exist_ok=True)
+    installed = packages.installed(source)
+    if ready and not ready.keys() & installed.keys():
+        raise BuildError(f"the project needs none of the wheels in {request['wheels']}; list them in requirements.txt")
+    if request["needed"] and not packages.compile_owner(cache, installed, request["needed"]):
+        return {}
+    found = packages.libraries(cache, installed, ready)
+    return {"packages": str(packages.place(found, source, Path(request["into"])))}
+
+
+try:
+    print(json.dumps(answer(json.loads(sys.argv[1]))))
+except (BuildError, OSError) as error:
+    print(json.dumps({"error": str(error)}))

@@ -1,0 +1,64 @@
+"""Does at build time the imports that packages put off, where the author's code may come to them.
+
+A case that compiles a large module costs hundreds of times one that does not. Functions are matched by name alone,
+which finds too many, so the search stays shallow and stops before the snapshot grows too large.
+"""
+
+import contextlib
+import dis
+import gc
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from .places import PACKAGES, is_authors
+
+_DEPTH = 4
+# The toolchain cannot snapshot much over 128 MiB, and the packages' files are still to come.
+_MAX_MEMORY = 88 << 20
+_BY_COMPUTED_NAME = {"anyio": "anyio._backends._asyncio"}
+_IMPORT = dis.opmap["IMPORT_NAME"]
+
+
+def preload() -> None:
+    for package, module in _BY_COMPUTED_NAME.items():
+        if package in sys.modules:
+            with contextlib.suppress(ImportError):
+                __import__(module)
+    functions = [found for found in gc.get_objects() if type(found) is FunctionType]
+    by_name = defaultdict(list)
+    for function in functions:
+        if function.__code__.co_filename.startswith(PACKAGES + "/"):
+            *owner, name = function.__code__.co_qualname.split(".")
+            by_name[owner[-1] if owner and name in ("__init__", "__new__") else name].append(function)
+    reached = [function for function in functions if is_authors(function.__code__.co_filename)]
+    for _ in range(_DEPTH):
+        names = dict.fromkeys(name for function in reached for code in _codes(function.__code__) for name in code.co_names)
+        reached = [function for name in names for function in by_name.pop(name, [])]
+        for function in reached:
+            if _IMPORT in function.__code__.co_code[::2]:
+                if _memory() > _MAX_MEMORY:
+                    return
+                _import_for(function)
+
+
+def _memory() -> int:
+    """The address of a new large object, which is near the top of the heap."""
+    return id(bytes(1 << 20))
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _import_for(function: FunctionType) -> None:
+    steps = [step for step in dis.get_instructions(function.__code__) if step.opname != "EXTENDED_ARG"]
+    for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opcode == _IMPORT:
+            # The call may never happen, and reports its own failure if it does.
+            with contextlib.suppress(Exception, SystemExit):
+                __import__(step.argval, function.__globals__, None, names.argval or (), level.argval)
