@@ -4,6 +4,8 @@ mod apis;
 mod broker;
 mod budget;
 mod connection;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod providers;
 mod request;
 mod settings;

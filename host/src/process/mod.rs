@@ -5,7 +5,7 @@
 
 mod child;
 mod confinement;
-mod frame;
+pub(crate) mod frame;
 mod launcher;
 mod parent;
 

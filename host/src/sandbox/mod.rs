@@ -23,5 +23,7 @@ pub use exports::PACKAGE;
 pub use facts::Facts;
 pub use guest::{Guest, GuestSetup};
 pub use link::{Extension, Image, Interface, Sandbox};
+#[cfg(fuzzing)]
+pub use snapshot::fuzzing;
 pub use snapshot::split;
 pub use state::{Entropy, State};

@@ -7,6 +7,8 @@
 //! The sandbox does not rest on this: both parts are validated and limited as any guest is.
 
 mod anatomy;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 
 use std::convert::Infallible;
 

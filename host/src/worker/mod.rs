@@ -6,6 +6,8 @@ mod cache;
 mod client;
 mod compiling;
 mod component;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod native;
 mod protocol;
 pub mod serve;

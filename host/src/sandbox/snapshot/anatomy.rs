@@ -13,7 +13,7 @@ use wasmparser::{
 use crate::sandbox::engine::MAX_INSTANCES;
 
 /// With less code than this a guest compiles in a moment, and with less data it is no snapshot.
-const LARGE_BYTES: usize = 1 << 20;
+const LARGE_BYTES: usize = if cfg!(fuzzing) { 16 } else { 1 << 20 };
 /// A few globals are a module's state. Hundreds are a linker's table, which no edit changes.
 const MAX_GLOBALS: u32 = 16;
 /// Bounds the outline of a hostile file. A Python guest has some 2,000.

@@ -1,0 +1,23 @@
+(component
+  (import "clock" (instance (export "now" (func (result u32)))))
+  (core module
+    (memory (export "m") 2 9)
+    (table 1 funcref)
+    (global (export "top") (mut i32) (i32.const 64))
+    (func (export "run") (drop (i32.load (global.get 0))) nop nop nop nop nop nop nop nop nop nop)
+    (elem (i32.const 0) func 0)
+    (data (i32.const 8) "the memory of a program")
+    (data (i32.const 99) "more"))
+  (core module
+    (import "a" "m" (memory 1))
+    (global (mut i32) (i32.const 3))
+    (global i32 (i32.const 4))
+    (func (global.set 0 (global.get 1))))
+  (core instance (instantiate 0))
+  (alias core export 0 "m" (core memory))
+  (alias core export 0 "run" (core func))
+  (core instance (export "m" (memory 0)))
+  (core instance (instantiate 1 (with "a" (instance 1))))
+  (component)
+  (func $run (canon lift (core func 0)))
+  (export "run" (func $run)))
