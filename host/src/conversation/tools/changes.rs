@@ -1,6 +1,6 @@
 //! What each call did to the world, the vault and the plugins, whichever tool made it.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use serde_json::{Map, Value, json};
 
@@ -109,7 +109,10 @@ fn edit(before: &Value, after: &Value) -> Effect {
         let value = match new {
             Value::Array(new) => {
                 let old = entries(old);
-                let is_odd = |entry: &&Value| old.contains(entry) != new.contains(entry);
+                // A guest can make these lists long.
+                let was: HashSet<&Value> = old.iter().collect();
+                let is: HashSet<&Value> = new.iter().collect();
+                let is_odd = |entry: &&Value| was.contains(*entry) != is.contains(*entry);
                 old.iter().chain(new).filter(is_odd).cloned().collect()
             }
             new => new.clone(),
