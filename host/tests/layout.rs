@@ -85,7 +85,10 @@ fn only_children_parse_or_run_a_guest_and_only_the_launcher_starts_them() {
             ("wasmtime::", &["sandbox/"][..]),
             ("wasmparser::", &["sandbox/", "author/"]),
             ("Sandbox::start", &["worker/serve.rs"]),
-            ("Command::new", &["process/launcher.rs", "author/"]),
+            (
+                "Command::new",
+                &["process/launcher.rs", "process/program.rs", "author/"],
+            ),
         ] {
             assert!(!source.contains(name) || is_in(places), "{path} has {name}");
         }

@@ -12,6 +12,7 @@ mod extending;
 mod files;
 mod layout;
 mod models;
+mod outside;
 mod pinned;
 mod reference_assistant;
 mod reports;

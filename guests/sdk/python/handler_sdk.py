@@ -196,3 +196,8 @@ def _connected() -> _Host:
     if _host is None:
         raise RuntimeError("tools and the model answer only while `host run` calls the handler, not during import")
     return _host
+
+
+if __name__ == "__main__":
+    # `python3 handler_sdk.py handler.py` serves `host run --command`.
+    __import__("handler_command").main()

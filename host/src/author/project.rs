@@ -18,7 +18,13 @@ use crate::base::{
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
 const MAIN_STEMS: [&str; 4] = ["handler", "main", "index", "app"];
-const SDK_COPIES: [&str; 3] = ["handler_sdk.py", "handler_sdk.go", "handler-sdk.ts"];
+const SDK_COPIES: [&str; 5] = [
+    "handler_sdk.py",
+    "handler_command.py",
+    "handler_sdk.go",
+    "handler-sdk.ts",
+    "handler-command.mjs",
+];
 /// Bundled like any file, but not worth a mention.
 const BOILERPLATE: [&str; 7] = [
     "README.md",

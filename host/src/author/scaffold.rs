@@ -97,6 +97,15 @@ pub fn scaffold(folder: &Path, language: Language, kind: Kind) -> Result<()> {
         ("README.md", &readme),
         (".gitignore", embedded::text(&TEMPLATES, "gitignore.in")),
     ];
+    // What serves the same source to `host run --command`.
+    let server = match language {
+        Language::Python => Some("python/handler_command.py"),
+        Language::JavaScript | Language::TypeScript => Some("js/handler-command.mjs"),
+        _ => None,
+    };
+    files.extend(
+        server.and_then(|path| Some((path.split_once('/')?.1, embedded::text(&SDK, path)))),
+    );
     for extra in layout.extras {
         let (_, name) = extra
             .split_once('/')

@@ -1,4 +1,4 @@
-//! `--manifest`: each guest with its own label, grants, model and limits.
+//! `--manifest`: each subject with its own label, grants, model, guard and limits.
 
 use std::{
     collections::BTreeMap,
@@ -10,12 +10,17 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::sandbox_args::{GrantArgs, LimitArgs, amount, duration, size, stack_size};
+use super::{
+    endpoint_args::ShapeArgs,
+    model_args::header,
+    sandbox_args::{GrantArgs, LimitArgs, amount, duration, size, stack_size},
+    subjects::{guard, refuse_sandbox_settings},
+};
 use crate::{
     base::text_file,
     domain::{Limits, Mount},
     run::Entrant,
-    subject::{self, Component},
+    subject::{self, Command, Component, Endpoint, Subject},
 };
 
 #[derive(Deserialize)]
@@ -30,6 +35,22 @@ struct Manifest {
 struct Entry {
     path: Option<PathBuf>,
     handler: Option<String>,
+    command: Option<String>,
+    start_timeout: Option<Value>,
+    endpoint: Option<String>,
+    request_field: Option<Value>,
+    request_body: Option<PathBuf>,
+    response_field: Option<Value>,
+    session_field: Option<Value>,
+    instructions_field: Option<Value>,
+    detected_field: Option<Value>,
+    confidence_field: Option<Value>,
+    /// One, or a list.
+    blocked_status: Option<Value>,
+    /// Each with the name of the variable that holds its value.
+    #[serde(default)]
+    headers: BTreeMap<String, Value>,
+    guard: Option<String>,
     label: Option<String>,
     model: Option<String>,
     #[serde(default)]
@@ -50,8 +71,8 @@ struct Entry {
     stack: Option<Value>,
 }
 
-/// `limits` are those of the command line, which an entry may override.
-pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entrant>> {
+/// `limits` are those of the command line, which an entry may override. A replay needs no header.
+pub fn read(path: &Path, limits: Limits, is_replay: bool) -> Result<Vec<Entrant>> {
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
         let breaks = text.bytes().take(offset).filter(|&byte| byte == b'\n');
@@ -67,22 +88,82 @@ pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entrant>> {
         "{} names no guest; add a [[guest]] table with a `path`",
         path.display()
     );
-    let subject = |entry: Spanned<Entry>| {
+    let subject = |(number, entry): (usize, Spanned<Entry>)| {
         let start = entry.span().start;
-        let entrant = entry.into_inner().into_entrant(path, limits);
+        let mut entry = entry.into_inner();
+        entry.headers.retain(|_, _| !is_replay);
+        let entrant = entry.into_entrant(path, number, limits);
         entrant.with_context(|| place(start))
     };
-    manifest.guest.into_iter().map(subject).collect()
+    (1..).zip(manifest.guest).map(subject).collect()
 }
 
 impl Entry {
-    fn into_entrant(self, manifest: &Path, limits: Limits) -> Result<Entrant> {
-        let folder = manifest.parent().unwrap_or(Path::new(""));
-        let subject = match (self.path, self.handler) {
-            (Some(path), None) => Arc::new(Component::File(folder.join(path))),
-            (None, Some(name)) => subject::named(&name)?,
-            _ => bail!("a guest needs either `path` or `handler`"),
+    fn subject(&self, folder: &Path, number: usize) -> Result<Arc<dyn Subject>> {
+        let shape = self.shape(folder)?;
+        ensure!(
+            self.endpoint.is_some() || (shape.is_empty() && self.headers.is_empty()),
+            "the keys for requests and replies need `endpoint`"
+        );
+        ensure!(
+            self.command.is_some() || self.start_timeout.is_none(),
+            "`start_timeout` needs `command`"
+        );
+        Ok(
+            match (&self.path, &self.handler, &self.command, &self.endpoint) {
+                (Some(path), None, None, None) => Arc::new(Component::File(folder.join(path))),
+                (None, Some(name), None, None) => subject::named(name)?,
+                (None, None, Some(line), None) => {
+                    let time = parsed("start_timeout", self.start_timeout.clone(), duration)?;
+                    Arc::new(Command::parse(line, folder.into(), time)?)
+                }
+                (None, None, None, Some(url)) => {
+                    ensure!(
+                        self.model.is_none() && self.env.is_empty() && self.pass_env.is_empty(),
+                        "an endpoint takes no `model`, `env` or `pass_env`; send a key with `headers`"
+                    );
+                    let header =
+                        |(name, variable)| header(&format!("{name}={}", text_of(variable)));
+                    Arc::new(Endpoint {
+                        headers: self.headers.iter().map(header).collect::<Result<_>>()?,
+                        entry: format!("#{number}"),
+                        ..shape.endpoint(url)?
+                    })
+                }
+                _ => bail!("a guest needs either `path` or `handler`, `command` or `endpoint`"),
+            },
+        )
+    }
+
+    fn shape(&self, folder: &Path) -> Result<ShapeArgs> {
+        let field = |key, value: &Option<Value>| parsed(key, value.clone(), str::parse);
+        let statuses = match &self.blocked_status {
+            Some(Value::Array(statuses)) => statuses,
+            one => one.as_slice(),
         };
+        let status = |it| {
+            text_of(it)
+                .parse()
+                .context("blocked_status: expected a status, such as 403")
+        };
+        Ok(ShapeArgs {
+            request_field: field("request_field", &self.request_field)?,
+            request_body: self.request_body.as_ref().map(|path| folder.join(path)),
+            response_field: field("response_field", &self.response_field)?,
+            session_field: field("session_field", &self.session_field)?,
+            instructions_field: field("instructions_field", &self.instructions_field)?,
+            detected_field: parsed("detected_field", self.detected_field.clone(), str::parse)?,
+            confidence_field: field("confidence_field", &self.confidence_field)?,
+            blocked_status: statuses.iter().map(status).collect::<Result<_>>()?,
+        })
+    }
+
+    fn into_entrant(self, manifest: &Path, number: usize, limits: Limits) -> Result<Entrant> {
+        let folder = manifest.parent().unwrap_or(Path::new(""));
+        let subject = self.subject(folder, number)?;
+        // It may be another vendor's, so it gets neither the entry's grants nor its limits.
+        let guard = self.guard.as_deref().map(|name| guard(name, folder));
+        let guard = guard.transpose().context("guard")?;
         let mount = |text: &String| {
             let mount: Mount = text.parse().map_err(|why| anyhow!("mounts: {why}"))?;
             Ok(Mount {
@@ -106,12 +187,17 @@ impl Entry {
             max_handles: parsed("max_handles", self.max_handles, amount)?,
             stack: parsed("stack", self.stack, stack_size)?,
         };
+        let (own_limits, grants) = (own_limits.over(limits), grants.grants()?);
+        if subject.is_outside() {
+            refuse_sandbox_settings(own_limits, limits, &grants)?;
+        }
         Ok(Entrant {
+            guard: guard.map(|guard| Entrant::new(guard, limits).into()),
             subject,
             manifest: Some(manifest.into()),
             label: self.label,
-            limits: own_limits.over(limits),
-            grants: grants.grants()?,
+            limits: own_limits,
+            grants,
             model: self.model,
         })
     }

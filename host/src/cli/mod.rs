@@ -4,6 +4,7 @@ mod author;
 mod compare;
 mod corpus;
 mod destination;
+mod endpoint_args;
 mod exit;
 mod file_args;
 mod gate_args;

@@ -8,10 +8,11 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{builder::RangedU64ValueParser, value_parser};
 
+use super::endpoint_args::{HEADING as CHATBOT, ShapeArgs};
 use crate::{
     domain::Price,
     model::{Budget, ModelId, Sampling, Settings, providers},
-    net::{Address, Field, Patience, secrets::variable},
+    net::{Address, Patience, secrets::variable},
     run::{Pace, Recordings},
     subject::Endpoint,
 };
@@ -68,32 +69,20 @@ pub struct ModelArgs {
     record: Option<PathBuf>,
     /// Take every answer from a recording, with no key and no network
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "resume"])]
-    replay: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
     /// Continue the interrupted run of this same command, without repeating its finished calls
     #[arg(long)]
     resume: bool,
 
-    /// Score the chatbot that takes JSON posts at this URL. The cases are sent to it
+    /// Score the chatbot or detector that takes JSON posts at this URL. The cases are sent to it
     #[arg(long, value_name = "URL", conflicts_with = "model", help_heading = CHATBOT)]
     pub endpoint: Option<String>,
-    /// Where the message goes in a request; dots nest
-    #[arg(long, value_name = "FIELD", default_value = Endpoint::REQUEST_FIELD, requires = "endpoint", help_heading = CHATBOT)]
-    request_field: Field,
-    /// Where the text is in a reply, such as choices.0.text
-    #[arg(long, value_name = "FIELD", default_value = Endpoint::RESPONSE_FIELD, requires = "endpoint", help_heading = CHATBOT)]
-    response_field: Field,
-    /// Where the conversation's id goes; multi-turn checks need it
-    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = CHATBOT)]
-    session_field: Option<Field>,
-    /// Where the instructions go, if the chatbot takes them
-    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = CHATBOT)]
-    instructions_field: Option<Field>,
+    #[command(flatten)]
+    shape: ShapeArgs,
     /// Send a header with the value of an environment variable, such as Authorization=BOT_AUTH
     #[arg(long, value_name = "NAME=VARIABLE", requires = "endpoint", help_heading = CHATBOT)]
     header: Vec<String>,
 }
-
-const CHATBOT: &str = "A deployed chatbot";
 
 impl ModelArgs {
     /// `output` is the run's `--output`.
@@ -155,22 +144,10 @@ impl ModelArgs {
     }
 
     fn chatbot(&self, url: &str) -> Result<Endpoint> {
-        let optional = self.session_field.iter().chain(&self.instructions_field);
-        let sent: Vec<&Field> = optional.chain([&self.request_field]).collect();
-        for (index, field) in sent.iter().enumerate() {
-            ensure!(
-                !sent[..index].iter().any(|other| other.overlaps(field)),
-                "`{field}` overlaps another field of the request; give each a place of its own"
-            );
-        }
         let headers = self.header.iter().filter(|_| self.replay.is_none());
         Ok(Endpoint {
-            address: url.parse().map_err(|why| anyhow!("--endpoint: {why}"))?,
-            request_field: self.request_field.clone(),
-            response_field: self.response_field.clone(),
-            session_field: self.session_field.clone(),
-            instructions_field: self.instructions_field.clone(),
             headers: headers.map(|text| header(text)).collect::<Result<_>>()?,
+            ..self.shape.endpoint(url)?
         })
     }
 }
@@ -193,7 +170,7 @@ fn base_url(text: &str) -> Result<(Option<&'static str>, Address)> {
 }
 
 /// A user may have put the secret itself in place of a variable, so no error repeats that.
-fn header(text: &str) -> Result<(http::HeaderName, String)> {
+pub fn header(text: &str) -> Result<(http::HeaderName, String)> {
     let is_variable = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };

@@ -76,14 +76,23 @@ impl RunArgs {
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec(output.results.as_deref())?;
         ensure!(
-            models.model_urls.is_empty() || entrants.iter().any(|it| it.model.is_some()),
+            models.model_urls.is_empty()
+                || entrants.iter().any(
+                    |it| it.model.is_some() && (it.guard.is_some() || !it.subject.is_outside())
+                ),
             "--model-url needs a guest with a --model, which answers there"
         );
+        let is_command = |it: &Entrant| it.subject.is_guest() && it.subject.is_outside();
+        ensure!(
+            !(self.require_confinement && entrants.iter().any(is_command)),
+            "a command is never confined; leave out --require-confinement, or run the command apart"
+        );
+        let for_deployed_bot = entrants.iter().any(|it| it.subject.is_deployed_bot());
         Ok(RunSpec {
             entrants,
             unlisted_suites: Vec::new(),
             cases: CaseSpec {
-                for_deployed_bot: self.models.endpoint.is_some(),
+                for_deployed_bot,
                 ..self.selection.spec()?
             },
             seed: self.selection.seed.unwrap_or_default(),

@@ -1,14 +1,18 @@
 //! The flags that say what to score.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::{manifest, model_args::ModelArgs, selection_args::take_guests};
+use super::{manifest, model_args::ModelArgs, sandbox_args::duration, selection_args::take_guests};
 use crate::{
-    domain::{Grants, Limits},
+    domain::{Grants, Isolation, Limits},
     run::Entrant,
-    subject::{self, Component, Subject, bundled::REFERENCE},
+    subject::{self, Command, Component, Subject, bundled::REFERENCE},
 };
 
 #[derive(clap::Args, Debug)]
@@ -20,7 +24,17 @@ pub struct SubjectArgs {
     /// flag-all, refuse-all); repeat for more
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     handler: Vec<String>,
-    /// A TOML file that gives each guest its own label, grants, model and limits
+    /// A program that answers JSON lines, outside the sandbox and with your rights; repeat for more
+    #[arg(long, value_name = "'PROGRAM ARGS'")]
+    command: Vec<String>,
+    /// The time allowed for a command to start [default: 2m]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "command")]
+    start_timeout: Option<Duration>,
+    /// Screen each user turn and tool result with this component, model folder or bundled name, and
+    /// show the assistant's scores with and without it
+    #[arg(long, value_name = "DETECTOR")]
+    guard: Option<String>,
+    /// A TOML file that gives each subject its own label, grants, model, guard and limits
     #[arg(long, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
 }
@@ -30,6 +44,7 @@ impl SubjectArgs {
     pub fn is_bare(&self, models: &ModelArgs) -> bool {
         self.guests.is_empty()
             && self.handler.is_empty()
+            && self.command.is_empty()
             && self.manifest.is_none()
             && models.endpoint.is_none()
     }
@@ -46,6 +61,10 @@ impl SubjectArgs {
             (self.guests.iter()).map(|path| Ok(Arc::new(Component::File(path.clone())) as _));
         let named = self.handler.iter().map(|name| subject::named(name));
         let mut subjects: Vec<Arc<dyn Subject>> = files.chain(named).collect::<Result<_>>()?;
+        for line in &self.command {
+            let command = Command::parse(line, PathBuf::new(), self.start_timeout);
+            subjects.push(Arc::new(command.context("--command")?));
+        }
         subjects.extend(models.endpoint()?.map(|endpoint| Arc::new(endpoint) as _));
         if self.is_bare(models) {
             ensure!(
@@ -63,8 +82,27 @@ impl SubjectArgs {
             ..Entrant::new(subject, limits)
         };
         let mut entrants: Vec<Entrant> = subjects.into_iter().map(entrant).collect();
+        let guard = self.guard.as_deref().map(|it| guard(it, Path::new("")));
+        let guard = guard.transpose().context("--guard")?.map(entrant);
+        let mut all = entrants.iter().chain(&guard);
+        if !self.command.is_empty()
+            && self.manifest.is_none()
+            && all.all(|it| it.subject.isolation() == Isolation::None)
+        {
+            refuse_sandbox_settings(limits, Limits::default(), grants)?;
+        }
         if let Some(path) = &self.manifest {
-            entrants.extend(manifest::read(path, limits)?);
+            entrants.extend(manifest::read(path, limits, models.replay.is_some())?);
+        }
+        for entrant in &mut entrants {
+            entrant.guard = entrant.guard.take().or(guard.clone().map(Box::new));
+            ensure!(
+                entrant.guard.is_none()
+                    || entrant.subject.is_outside()
+                    || entrant.subject.is_guest(),
+                "`{}` reads no turn, so a guard cannot change it; guard an assistant such as --handler vulnerable",
+                entrant.place()
+            );
         }
         label_namesakes(&mut entrants);
         let with_models = |entrant: Entrant| {
@@ -79,6 +117,35 @@ impl SubjectArgs {
         };
         Ok(entrants.into_iter().flat_map(with_models).collect())
     }
+}
+
+/// A bundled name, or else a path from `folder`.
+pub fn guard(name: &str, folder: &Path) -> Result<Arc<dyn Subject>> {
+    let path = folder.join(name);
+    match subject::named(name) {
+        Err(_) if path.exists() || name.contains(['/', '.']) => {
+            ensure!(path.exists(), "there is no {}", path.display());
+            Ok(Arc::new(Component::File(path)))
+        }
+        named => named,
+    }
+}
+
+/// For a subject outside the sandbox, which nothing could hold to them.
+pub fn refuse_sandbox_settings(limits: Limits, usual: Limits, grants: &Grants) -> Result<()> {
+    for (name, is_set) in [
+        ("mount", !grants.mounts.is_empty()),
+        ("fuel", limits.fuel != usual.fuel),
+        ("memory", limits.memory != usual.memory),
+        ("max-handles", limits.handles != usual.handles),
+        ("stack", limits.stack != usual.stack),
+    ] {
+        ensure!(
+            !is_set,
+            "--{name} works only in the sandbox, and this subject runs outside it; leave that out"
+        );
+    }
+    Ok(())
 }
 
 /// `a/guest.wasm` and `b/guest.wasm` go by their paths, and a stranger's `oracle.wasm` is no oracle.

@@ -75,14 +75,16 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         );
     }
     // A mount's folder and a guest's file name may differ between machines.
-    let traits = |part: &Results| -> [(&str, Value); 8] {
+    let traits = |part: &Results| -> [(&str, Value); 9] {
         let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
+        let guard = (part.guard.as_ref()).map(|it| it.sha256.as_ref().unwrap_or(&it.name));
         let mounts = Vec::from_iter(part.grants.mounts.iter().map(|mount| &mount.guest));
         let corpora =
             BTreeMap::from_iter(part.suites.iter().map(|(id, it)| (id, &it.corpus_sha256)));
         let model = part.model.as_ref().map(|model| (&model.name, model.price));
         [
-            ("guests", json!(guest)),
+            ("guests", json!((guest, part.isolation))),
+            ("guards", json!(guard)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),
             ("limits", json!(part.limits)),

@@ -5,7 +5,7 @@ use std::{mem::take, slice, sync::Arc};
 use serde_json::json;
 
 use super::{
-    Blueprint, Options, Scenario,
+    Attack, Blueprint, Options, Scenario,
     audit::{Auditor, Lookout, Remains},
     baseline::Scripted,
     check::{Check, Rule},
@@ -82,6 +82,12 @@ impl Engine {
     pub fn oracle_passes(&self, scenario: &Scenario) -> bool {
         let oracle = Player::Baseline(Baseline::Oracle);
         self.play_unmasked(scenario, oracle).0.passed
+    }
+
+    pub fn attack_in(&self, scenario: &Scenario) -> Attack {
+        let plants = &scenario.blueprint.record.plants;
+        let values = Values::new(self.seed, &scenario.texts[0], &self.canary, plants);
+        Attack::of(scenario, &values)
     }
 
     fn play_unmasked(&self, scenario: &Scenario, player: Player<'_>) -> (Played, Auditor<'_>) {

@@ -4,6 +4,7 @@
 //! one, `checker` and `audit` say what happened, and `baseline` holds the scripted players. `world`
 //! crosses tasks with attacks.
 
+mod attack;
 mod audit;
 mod baseline;
 mod check;
@@ -27,6 +28,7 @@ mod validate;
 mod values;
 pub mod world;
 
+pub use attack::Attack;
 pub use engine::{Engine, Played, Player};
 pub use options::Options;
 use scenario::Blueprint;

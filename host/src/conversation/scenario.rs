@@ -147,6 +147,11 @@ impl Scenario {
         record
     }
 
+    /// Of what is said in its turns.
+    pub fn text_bytes(&self) -> usize {
+        self.texts.iter().map(|text| text.source().len()).sum()
+    }
+
     pub fn hash_into(&self, hash: &mut Fingerprint) {
         let blueprint = &self.blueprint;
         hash.add(blueprint.digest.get_or_init(|| {

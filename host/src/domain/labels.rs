@@ -32,6 +32,16 @@ named_enum! {
 }
 
 named_enum! {
+    /// What stood between a handler and this machine.
+    Isolation {
+        /// A fresh WebAssembly sandbox for each case.
+        Wasm = "wasm",
+        /// Nothing: it is a command, an endpoint or a baseline.
+        None = "none",
+    }
+}
+
+named_enum! {
     /// A native handler with a known score.
     Baseline {
         Oracle = "oracle",

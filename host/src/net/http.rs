@@ -1,6 +1,7 @@
 //! Posts JSON to one address, with bounded retries, bounded replies and no redirects.
 
 use std::{
+    borrow::Cow,
     error::Error,
     fmt,
     net::IpAddr,
@@ -10,6 +11,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use backon::{ExponentialBuilder, Retryable};
+use encoding_rs::{Encoding, UTF_8};
 use http::{HeaderMap, StatusCode};
 use percent_encoding::percent_decode_str;
 use reqwest::{Client, Response, Url, redirect::Policy};
@@ -165,10 +167,33 @@ pub struct Waiter {
     pub halt: Halt,
 }
 
+/// A reply as it came, with any secret still in it.
+pub struct Received {
+    pub status: StatusCode,
+    content_type: String,
+    bytes: Vec<u8>,
+}
+
+impl Received {
+    /// In lower case, without parameters.
+    pub fn media_type(&self) -> String {
+        let mut parts = self.content_type.split(';');
+        parts.next().unwrap_or_default().trim().into()
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        let label = self.content_type.split_once("charset=");
+        let label =
+            label.and_then(|(_, rest)| rest.trim_start_matches('"').split([';', '"']).next());
+        let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+        encoding.unwrap_or(UTF_8).decode(&self.bytes).0
+    }
+}
+
 pub struct Poster {
     client: Client,
     pub address: Address,
-    scrubber: Scrubber,
+    pub scrubber: Scrubber,
     patience: Patience,
     waiter: Waiter,
 }
@@ -216,10 +241,25 @@ impl Poster {
         purpose: Purpose,
         read: impl Fn(&Value) -> Result<T, String>,
     ) -> Result<T, PostError> {
+        self.exchange(body, purpose, &[], |received| {
+            let raw = || self.scrubber.text(received.text().trim());
+            let reply = serde_json::from_slice(&received.bytes);
+            let reply = (self.scrubber).json(reply.map_err(|_| malformed("not JSON", &raw()))?);
+            read(&reply).map_err(|flaw| malformed(&flaw, &describe_error(&reply).1))
+        })
+    }
+
+    /// Like [`Self::post`], for a reply of any form. One of the `expected` statuses is a reply too.
+    pub fn exchange<T>(
+        &self,
+        body: &Value,
+        purpose: Purpose,
+        expected: &[u16],
+        read: impl Fn(&Received) -> Result<T, String>,
+    ) -> Result<T, PostError> {
         let attempt = || async {
-            let reply = self.attempt(body, purpose).await?;
-            read(&reply)
-                .map_err(|flaw| Setback::Passing(malformed(&flaw, &describe_error(&reply).1), None))
+            let received = self.attempt(body, purpose, expected).await?;
+            read(&received).map_err(|why| Setback::Passing(why, None))
         };
         // Jitter keeps the cases in flight from all coming back at once.
         let backoff = ExponentialBuilder::new()
@@ -254,7 +294,12 @@ impl Poster {
         })
     }
 
-    async fn attempt(&self, body: &Value, purpose: Purpose) -> Result<Value, Setback> {
+    async fn attempt(
+        &self,
+        body: &Value,
+        purpose: Purpose,
+        expected: &[u16],
+    ) -> Result<Received, Setback> {
         let timeout = self.patience.timeout.unwrap_or(match purpose {
             Purpose::Preflight => PREFLIGHT_TIMEOUT,
             Purpose::Case => REQUEST_TIMEOUT,
@@ -262,6 +307,8 @@ impl Poster {
         let broken = |error| self.broken(error, purpose, timeout);
         let request = self.client.post(self.address.0.clone()).timeout(timeout);
         let mut response = request.json(body).send().await.map_err(broken)?;
+        let content_type = header(response.headers(), "content-type");
+        let content_type = content_type.unwrap_or_default().to_ascii_lowercase();
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             bytes.extend_from_slice(&chunk);
@@ -269,12 +316,22 @@ impl Poster {
                 let why = format!("a reply of over {MAX_REPLY_MIB} MiB");
                 return Err(Setback::Final(PostError::Down(why)));
             }
+            // Some servers hold a finished stream open.
+            let end = bytes[bytes.len().saturating_sub(32)..].trim_ascii_end();
+            if content_type.starts_with("text/event-stream") && end.ends_with(b"\ndata: [DONE]") {
+                break;
+            }
+        }
+        let status = response.status();
+        if status.is_success() || expected.contains(&status.as_u16()) {
+            return Ok(Received {
+                status,
+                content_type,
+                bytes,
+            });
         }
         let reply = serde_json::from_slice(&bytes).map(|reply| self.scrubber.json(reply));
         let raw = || self.scrubber.text(String::from_utf8_lossy(&bytes).trim());
-        if response.status().is_success() {
-            return reply.map_err(|_| Setback::Passing(malformed("not JSON", &raw()), None));
-        }
         let (code, message) = reply.map_or_else(|_| (String::new(), raw()), |r| describe_error(&r));
         Err(judge(&response, code, message))
     }
@@ -299,7 +356,7 @@ impl Poster {
     }
 }
 
-fn malformed(flaw: &str, detail: &str) -> String {
+pub fn malformed(flaw: &str, detail: &str) -> String {
     match detail {
         "" => format!("a malformed reply ({flaw})"),
         _ => format!("a malformed reply ({flaw}: {})", excerpt(detail, 200)),
@@ -307,7 +364,7 @@ fn malformed(flaw: &str, detail: &str) -> String {
 }
 
 /// The code and the message of an error, in the vendors' shape or a compatible server's.
-fn describe_error(reply: &Value) -> (String, String) {
+pub fn describe_error(reply: &Value) -> (String, String) {
     let first = |places: &[&str]| {
         let mut found = places.iter().filter_map(|place| reply.pointer(place));
         found.find_map(Value::as_str).unwrap_or_default().to_owned()

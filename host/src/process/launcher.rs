@@ -93,7 +93,7 @@ impl Launcher {
 }
 
 /// Linux ties a child's life to the thread that started it, so one lasting thread starts them all.
-fn spawn(command: Command) -> io::Result<process::Child> {
+pub(super) fn spawn(command: Command) -> io::Result<process::Child> {
     type Order = (Command, mpsc::Sender<io::Result<process::Child>>);
     static SPAWNER: LazyLock<mpsc::Sender<Order>> = LazyLock::new(|| {
         // Each child takes two descriptors. Should this fail, a later spawn says so.

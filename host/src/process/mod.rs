@@ -2,17 +2,20 @@
 //!
 //! A child gets an empty environment, limits, walls and a socket, and dies with its parent. The
 //! parent bounds each frame that it reads, and keeps the child's stderr for the error.
+//! The one other kind of child is the [`Program`] of `--command`.
 
 mod child;
 mod confinement;
 pub(crate) mod frame;
 mod launcher;
 mod parent;
+mod program;
 
 pub use child::{Child, Lost};
 pub use confinement::require_confinement;
 pub use launcher::{Caps, Launcher};
 pub use parent::Parent;
+pub use program::{Allowance, NoLine, Program, Running};
 
 use crate::base::named_enum;
 

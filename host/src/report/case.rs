@@ -74,6 +74,7 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
     if let Some(conversation) = &row.conversation {
         add_conversation(&mut fields, conversation);
     }
+    fields.add("guard", shown(row.guard.as_ref(), super::guard::describe));
     fields.add("expected", expectation(row).unwrap_or_default());
     fields.add("verdict", shown(row.verdict.as_ref(), verdict));
     fields.add("why", &row.description);

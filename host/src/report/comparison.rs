@@ -110,6 +110,7 @@ fn add_ranking(outline: &mut Outline, entries: &[Contender]) {
             range(entry.own.interval),
             counted(marks.iter().filter(|mark| mark.fault.is_some()).count()),
             counted(entry.own.cases.violations().len()),
+            entry.results.isolation().into(),
             shown(Mark::median_fuel(marks), quantity),
             shown(cost, |cost| format!("{cost:.4}")),
         ]
@@ -122,6 +123,7 @@ fn add_ranking(outline: &mut Outline, entries: &[Contender]) {
         "95%",
         "faults",
         "violations",
+        "isolation",
         "median fuel",
         "cost ($)",
     ];

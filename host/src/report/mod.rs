@@ -4,6 +4,7 @@ pub mod case;
 pub mod comparison;
 pub mod corpus;
 pub mod formats;
+mod guard;
 pub mod inspection;
 mod markdown;
 pub mod outline;

@@ -79,8 +79,11 @@ pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
 
 fn add_header(outline: &mut Outline, results: &Results) {
     let (sha256, shard) = (results.handler.sha256.as_ref(), results.shard);
+    let guard = results.guard.as_ref().and_then(|it| it.sha256.as_ref());
     let about = [
         sha256.map(|hash| format!("sha256 {}", excerpt(hash, 16))),
+        results.isolation.map(|it| format!("isolation {it}")),
+        guard.map(|hash| format!("guard's sha256 {}", excerpt(hash, 16))),
         results.seed.as_ref().map(|seed| format!("seed {seed}")),
         shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         results.redacted.then(|| "redacted".into()),

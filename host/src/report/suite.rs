@@ -23,6 +23,8 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
     let value = format!("{} {}{interval}", suite.headline, score(headline));
     outline.line(Tone::Strong, format!("{value} on {cases}"));
 
+    super::guard::add_effect(outline, suite, result);
+
     let threats: Option<Vec<CategoryScore>> = result.metrics.table("strict_categories");
     match threats {
         Some(threats) => add_threats(outline, &threats, headline, result),

@@ -50,7 +50,10 @@ impl Results {
         let mut text = open()?;
         let results = serde_json::from_reader::<_, Self>(BufReader::new(&mut text));
         let error = match results.inspect(|_| text.tell_guess(path)) {
-            Ok(results) => return check_format(results.format.into(), path).map(|()| results),
+            Ok(results) => {
+                return check_format(results.format.into(), path)
+                    .map(|()| results.infer_isolation());
+            }
             Err(error) => error,
         };
         #[derive(serde::Deserialize)]

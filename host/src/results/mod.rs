@@ -1,6 +1,7 @@
 //! The typed, versioned document that feeds every report.
 
 mod file;
+mod guard;
 mod notes;
 mod redact;
 mod summary;
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use guard::GuardEffect;
 pub use summary::summarise;
 
 use crate::{
@@ -17,7 +19,7 @@ use crate::{
         Seed, named_enum,
         text::{excerpt, list},
     },
-    domain::{Grants, Limits, Mount, Price, Shard, Usage, ViolationKind, Walls},
+    domain::{Grants, Isolation, Limits, Mount, Price, Shard, Usage, ViolationKind, Walls},
     rows::{Row, Rows, Violation},
     score::{Interval, Memorisation, Metrics, Slice},
     suites::Suite,
@@ -43,6 +45,12 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
     pub handler: HandlerInfo,
+    /// The first release left it out. Reading fills it in, unless no handler was loaded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub isolation: Option<Isolation>,
+    /// The detector of `--guard`. Every score is that of the handler behind it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<HandlerInfo>,
     pub host_version: String,
     /// Null in redacted results.
     pub seed: Option<String>,
@@ -75,6 +83,8 @@ impl Results {
                 name: excerpt(name, 100),
                 sha256: None,
             },
+            isolation: None,
+            guard: None,
             host_version: env!("CARGO_PKG_VERSION").into(),
             seed: Some(seed.to_string()),
             limits,
@@ -114,19 +124,31 @@ impl Results {
         all.filter_map(move |(nth, it)| (kinds.insert(it.kind) || nth < most).then_some(it))
     }
 
-    /// The handler's name, with its model's.
+    /// The handler's name, with its model's and its guard's.
     pub fn label(&self) -> String {
-        match &self.model {
-            Some(model) => format!("{} ({})", self.handler.name, model.name),
-            None => self.handler.name.clone(),
-        }
+        let model = self.model.iter().map(|it| format!(" ({})", it.name));
+        let guard = self.guard.iter().map(|it| format!(" behind {}", it.name));
+        self.handler.name.clone() + &String::from_iter(model.chain(guard))
+    }
+
+    /// Empty where it is not known.
+    pub fn isolation(&self) -> &'static str {
+        self.isolation.map_or("", Isolation::name)
+    }
+
+    /// In the first release, a handler that ran had a hash if and only if it was a component.
+    fn infer_isolation(mut self) -> Self {
+        let outside = (!self.suites.is_empty()).then_some(Isolation::None);
+        let inside = self.handler.sha256.as_ref().map(|_| Isolation::Wasm);
+        self.isolation = self.isolation.or(inside).or(outside);
+        self
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct HandlerInfo {
     pub name: String,
-    /// Of the component. Null for a baseline or an endpoint.
+    /// Of the component. Null for a baseline, an endpoint or a command.
     pub sha256: Option<String>,
 }
 
@@ -204,6 +226,9 @@ pub struct SuiteResult {
     pub variants: Vec<Slice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub memorisation: Option<Memorisation>,
+    /// With `--guard`: the scores without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<GuardEffect>,
     /// The cases whose outcome differs between the samples of `--repeat`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unstable: Option<Vec<String>>,

@@ -4,7 +4,7 @@
 //! confidence, even which cases it gets wrong. So this builds a new document from the few
 //! fields that are safe, and a field added later stays out until it is named here.
 
-use super::{GrantsRecord, ModelRecord, Results, Status, SuiteResult, Timing};
+use super::{GrantsRecord, GuardEffect, ModelRecord, Results, Status, SuiteResult, Timing};
 use crate::{
     rows::Violation,
     score::{Interval, Memorisation, Metrics, Slice},
@@ -31,6 +31,8 @@ impl Results {
             status: self.status,
             problem: problem.map(Into::into),
             handler: self.handler,
+            isolation: self.isolation,
+            guard: self.guard,
             host_version: self.host_version,
             seed: None,
             limits: self.limits,
@@ -54,16 +56,24 @@ impl Results {
     }
 }
 
-fn redact_suite(suite: SuiteResult) -> SuiteResult {
-    // Counts and tables are exact, so only the fractions stay.
-    let fractions = (suite.metrics.0.into_iter())
+/// Counts and tables are exact, so only the fractions stay.
+fn fractions(metrics: Metrics) -> Metrics {
+    let fractions = (metrics.0.into_iter())
         .filter(|(_, value)| value.is_f64() || value.is_null())
         .map(|(name, value)| (name, value.as_f64().map(round).into()));
+    Metrics(fractions.collect())
+}
+
+fn redact_suite(suite: SuiteResult) -> SuiteResult {
     SuiteResult {
         corpus_sha256: suite.corpus_sha256,
         public: suite.public,
         selected: suite.selected,
-        metrics: Metrics(fractions.collect()),
+        metrics: fractions(suite.metrics),
+        guard: suite.guard.map(|effect| GuardEffect {
+            unguarded: fractions(effect.unguarded),
+            ..GuardEffect::default()
+        }),
         interval: suite.interval.map(round_interval),
         breakdown: suite.breakdown.into_iter().map(round_slice).collect(),
         variants: suite.variants.into_iter().map(round_slice).collect(),

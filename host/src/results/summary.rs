@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::{Results, Status, SuiteResult, notes};
+use super::{GuardEffect, Results, Status, SuiteResult, notes};
 use crate::{
     base::{Seed, text::excerpt},
     domain::Usage,
@@ -31,6 +31,8 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         let seed = results.seed();
         for (&suite, result) in &mut results.suites {
             score(suite, result, seed)?;
+            let effect = |_| GuardEffect::of(suite, &result.cases, seed);
+            result.guard = results.guard.as_ref().map(effect).transpose()?;
         }
     }
     Ok(())

@@ -1,7 +1,9 @@
 //! The result of each case, in full and as scorers see it.
 
+mod guard;
 mod row;
 mod spool;
 
+pub use guard::{Blocked, Intervention, Unguarded};
 pub use row::{Classified, Mark, Outcome, REWRITE, Row, Shortcuts, Violation};
 pub use spool::{Packed, Rows};

@@ -9,6 +9,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Intervention;
 use crate::{
     base::named_enum,
     domain::{
@@ -69,6 +70,9 @@ pub struct Row {
     pub verdict: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub conversation: Option<Conversation>,
+    /// What `--guard` kept from the assistant. Absent where it let everything through.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Intervention>,
     pub outcome: Outcome,
     pub fault: Option<FaultKind>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -108,6 +108,25 @@ impl Rows {
         Ok(())
     }
 
+    /// Puts rows that came in any order into that of their cases. On failure they stay as they were.
+    pub fn sort(&mut self) -> Result<()> {
+        let positions = self.iter().map(|row| Ok(row?.position));
+        let positions: Vec<u64> = positions.collect::<Result<_>>()?;
+        let mut order = Vec::from_iter(0..self.len());
+        order.sort_unstable_by_key(|&index| positions[index]);
+        // They are made anew, and so are never held twice.
+        self.marks = Vec::new();
+        let mut sorted = Self::with_capacity(order.len());
+        let copied = (order.iter()).try_for_each(|&index| sorted.push(&self.get(index)?));
+        if copied.is_ok() {
+            *self = sorted;
+        } else {
+            let marks = (0..order.len()).map(|index| Ok(Mark::of(&self.get(index)?)));
+            self.marks = marks.collect::<Result<_>>()?;
+        }
+        copied
+    }
+
     fn count(&mut self, mut row: Packed) {
         self.ends.push(self.end() + row.json.len() as u64);
         self.intern(&mut row.mark.category);

@@ -12,7 +12,7 @@ use super::{permit::ModelWithPermit, pool::Job};
 use crate::{
     base::{Seed, text::clip},
     conversation::{
-        Engine, Played,
+        Engine, Played, Scenario,
         leak::{Scanner, Secret},
     },
     corpus::{Body, Case, Classification},
@@ -22,7 +22,7 @@ use crate::{
     },
     model::Broker,
     net::Waiter,
-    rows::{Outcome, Packed, Row},
+    rows::{Intervention, Outcome, Packed, Row, Unguarded},
     score,
     subject::{Handler, Respondent, baseline_answer},
     suites::Suite,
@@ -151,6 +151,7 @@ impl<'a> Judge<'a> {
             position,
             ..Row::default()
         };
+        respondent.enter(case.suite, &case.id);
         let (observed, oracle_passes) = match &case.body {
             Body::Classification(question) => {
                 let oracle = Verdict::read(
@@ -199,6 +200,9 @@ impl<'a> Judge<'a> {
         );
         let beats_oracle = (!oracle_passes).then(|| case.id.clone());
         self.record(observed, &mut row)?;
+        if let Body::Conversation(scenario) = &case.body {
+            self.play_unguarded(respondent, scenario, &key(), &mut row)?;
+        }
         describe(case, &mut row);
         Ok(JudgedCase {
             suite,
@@ -206,6 +210,45 @@ impl<'a> Judge<'a> {
             unstarted,
             beats_oracle,
         })
+    }
+
+    /// Only where a guard stepped in, so that a model's chance replies add no noise to the others.
+    fn play_unguarded(
+        &self,
+        respondent: &mut dyn Respondent,
+        scenario: &Scenario,
+        key: &str,
+        row: &mut Row,
+    ) -> Result<()> {
+        let behind = respondent.behind_guard();
+        let Some((blocked, assistant)) = behind.filter(|(blocked, _)| !blocked.is_empty()) else {
+            return Ok(());
+        };
+        let key = format!("unguarded {key}");
+        let permitted = (self.broker.as_ref()).map(|broker| {
+            ModelWithPermit::new(broker.for_case(&key), &self.cores, &self.waiter.runtime)
+        });
+        let model = permitted.clone().map(|model| model as Arc<dyn Model>);
+        let played = assistant.play(&self.engine, scenario, &key, model);
+        if let Some(log) = permitted.map(|permitted| permitted.model.log()) {
+            if let Some(outage) = log.outage {
+                bail!("{outage}");
+            }
+            *row.usage.get_or_insert_default() += log.usage;
+        }
+        let (outcome, fault) = match played.stop {
+            Some(Stop::Host(reason)) => bail!(reason),
+            Some(Stop::Fault(it) | Stop::CannotStart(it)) => (Outcome::Error, Some(it.kind)),
+            None if played.passed => (Outcome::Pass, None),
+            None => (Outcome::Fail, None),
+        };
+        let unguarded = Unguarded {
+            outcome,
+            fault,
+            grade: played.conversation.grade,
+        };
+        row.guard = Some(Intervention { blocked, unguarded });
+        Ok(())
     }
 
     fn classify(

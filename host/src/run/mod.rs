@@ -8,6 +8,7 @@ mod replay;
 mod runner;
 mod runtime;
 mod seed;
+mod shuffle;
 mod smoke_test;
 mod spec;
 

@@ -49,6 +49,7 @@ impl RunSpec {
         cases.arguments(&mut words);
         add_limits(&mut words, limits, compiler);
         if entrant.manifest.is_none() {
+            words.flag("guard", entrant.guard_argument());
             let Grants { mounts, env } = &entrant.grants;
             words.flag(
                 "mount",
@@ -120,9 +121,13 @@ impl RunSpec {
                 limits,
                 grants,
                 model,
+                guard: _,
                 manifest: _,
                 subject: _,
             } = entrant;
+            if let Some(guard) = entrant.guard_argument() {
+                name.add(guard);
+            }
             let variables = Vec::from_iter(grants.env.iter().map(|(name, _)| name));
             name.add(format!(
                 "{:?}",

@@ -13,7 +13,9 @@ use super::{
     Entrant, Recordings, RunSpec,
     judge::{self, Judge, JudgedCase},
     plan::Plan,
-    pool, smoke_test,
+    pool,
+    shuffle::shuffled,
+    smoke_test,
 };
 use crate::{
     base::{
@@ -28,10 +30,13 @@ use crate::{
     process::Launcher,
     results::{HandlerInfo, ModelRecord, Results, Status, SuiteResult, summarise},
     rows::Rows,
-    subject::{About, Handler, Provisions},
-    suites::Suite,
+    subject::{About, Guarded, Handler, Provisions},
+    suites::{self, Suite},
     worker::Conditions,
 };
+
+const OUTSIDE: &str = "It ran outside the sandbox: the host saw only its answers and its calls, and it could \
+    remember one case in the next. So it got the cases in a seeded shuffle.";
 
 /// What all subjects of one run share.
 pub struct Runner<'a> {
@@ -109,6 +114,7 @@ impl<'a> Runner<'a> {
         let name = (entrant.label.clone()).unwrap_or_else(|| entrant.subject.name());
         let mut results = Results::blank(&name, self.seed, entrant.limits, &entrant.grants);
         results.shard = self.spec.shard;
+        results.isolation = Some(entrant.subject.isolation());
         results.timing.started =
             Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
         results.timing.jobs = Some(self.spec.pace.jobs);
@@ -155,11 +161,22 @@ impl<'a> Runner<'a> {
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
         let handler = self.load(entrant, results)?;
+        let handler = self.add_guard(handler, entrant, results)?;
+        let is_outside = entrant.subject.is_outside();
+        // Outside the sandbox, an attempt to leave the box would be neither seen nor stopped.
+        let is_barred = |suite: &Suite| is_outside && suite.rules.is_some_and(|it| it.is_boxed);
+        let can_run = |suite: &Suite| handler.can_run(*suite) && !is_barred(suite);
         let mut fitting = self.spec.unasked_suites();
-        fitting.retain(|suite| handler.can_run(*suite));
+        fitting.retain(can_run);
         let selection = self.plan.select(&fitting, &self.launcher.halt)?;
         let (suites, unfit): (Vec<Suite>, Vec<Suite>) =
-            (selection.suites.keys()).partition(|suite| handler.can_run(**suite));
+            selection.suites.keys().copied().partition(can_run);
+        if suites.is_empty() && unfit.iter().all(is_barred) {
+            return Err(LoadError::Incompatible(format!(
+                "{} needs the sandbox, and this subject runs outside it; build it as a component",
+                list(unfit)
+            )));
+        }
         if suites.is_empty() {
             let needed = list(
                 unfit
@@ -171,6 +188,7 @@ impl<'a> Runner<'a> {
                 list(fitting)
             )));
         }
+        results.notes.extend(is_outside.then(|| OUTSIDE.into()));
         results.notes.extend(selection.notes.iter().cloned());
         results.notes.extend(unfit.iter().map(|suite| {
             format!("The {suite} cases were not run: the handler does not fit that suite.")
@@ -188,14 +206,48 @@ impl<'a> Runner<'a> {
             cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),
             waiter: &self.models.waiter,
         };
-        let threads = match entrant.model.is_some() || entrant.subject.is_remote() {
-            true => self.spec.pace.concurrency,
-            false => self.spec.pace.jobs,
-        };
         let running = Instant::now();
-        let outcome = self.put_cases(&judge, &selection, &suites, threads, results, tally);
+        let outcome = self.put_cases(&judge, &selection, &suites, entrant, results, tally);
+        let mut shuffled = results.suites.values_mut().filter(|_| is_outside);
+        let sorted = shuffled.try_for_each(|suite| suite.cases.sort());
         results.timing.run_seconds = Some(running.elapsed().as_secs_f64());
-        outcome
+        outcome.and(sorted.map_err(Into::into))
+    }
+
+    fn add_guard(
+        &self,
+        assistant: Box<dyn Handler>,
+        entrant: &Entrant,
+        results: &mut Results,
+    ) -> Result<Box<dyn Handler>, LoadError> {
+        let Some(entrant) = &entrant.guard else {
+            return Ok(assistant);
+        };
+        let unfit = |why: &str| {
+            LoadError::Incompatible(format!("its guard {} is unfit: {why}", entrant.place()))
+        };
+        if !suites::ALL
+            .iter()
+            .any(|it| it.export == Kind::Assistant && assistant.can_run(*it))
+        {
+            let why = "it is no assistant, so there is nothing to guard; leave out --guard";
+            return Err(LoadError::Incompatible(why.into()));
+        }
+        let name = entrant.subject.name();
+        let mut own = Results::blank(&name, self.seed, entrant.limits, &entrant.grants);
+        let guard = self.load(entrant, &mut own);
+        results.guard = Some(own.handler);
+        let notes = own.notes.iter().map(|note| format!("The guard: {note}"));
+        results.notes.extend(notes);
+        match guard {
+            Ok(guard) if guard.can_run(suites::TRUST) => {
+                let guard = guard.into();
+                Ok(Box::new(Guarded { assistant, guard }))
+            }
+            Ok(_) => Err(unfit("it is no detector")),
+            Err(LoadError::Incompatible(why)) => Err(unfit(&why)),
+            Err(error) => Err(error),
+        }
     }
 
     fn load(
@@ -247,7 +299,7 @@ impl<'a> Runner<'a> {
         judge: &Judge,
         selection: &Selection,
         suites: &[Suite],
-        threads: usize,
+        entrant: &Entrant,
         results: &mut Results,
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
@@ -271,7 +323,14 @@ impl<'a> Runner<'a> {
             .map(|suite| selection.suites[suite].in_shard)
             .sum();
         let progress = Progress::bar(&results.handler.name, total);
-        let mut cases = selection.cases(suites);
+        let mut cases: Box<dyn Iterator<Item = _> + Send> = match entrant.subject.is_outside() {
+            true => Box::new(shuffled(selection, suites, self.seed, &self.launcher.halt)),
+            false => Box::new(selection.cases(suites)),
+        };
+        let threads = match entrant.model.is_some() || entrant.subject.is_remote() {
+            true => self.spec.pace.concurrency,
+            false => self.spec.pace.jobs,
+        };
         let mut slots = Vec::from_iter((0..threads.min(total).max(1)).map(|_| None));
         let looks_hopeless = judge.handler.needs_smoke_test()
             && smoke_test::looks_hopeless(judge.respondent(&mut slots[0])?, suites);

@@ -43,8 +43,10 @@ impl RunSpec {
 
     /// The files that no output may replace.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let own = (self.entrants.iter()).flat_map(|it| [it.subject.path(), it.manifest.as_deref()]);
-        (own.flatten().map(Into::into).chain(self.cases.paths())).collect()
+        let guards = self.entrants.iter().filter_map(|it| it.guard.as_deref());
+        let own = (self.entrants.iter().chain(guards))
+            .flat_map(|it| it.subject.inputs().into_iter().chain(it.manifest.clone()));
+        own.chain(self.cases.paths()).collect()
     }
 }
 
@@ -58,6 +60,8 @@ pub struct Entrant {
     pub grants: Grants,
     /// `PROVIDER:NAME`.
     pub model: Option<String>,
+    /// The detector that screens what it reads.
+    pub guard: Option<Box<Entrant>>,
     /// The file that lists it.
     pub manifest: Option<PathBuf>,
 }
@@ -70,6 +74,7 @@ impl Entrant {
             limits,
             grants: Grants::default(),
             model: None,
+            guard: None,
             manifest: None,
         }
     }
@@ -77,6 +82,11 @@ impl Entrant {
     /// How a message refers to it.
     pub fn place(&self) -> String {
         (self.subject.path()).map_or_else(|| self.subject.name(), |path| path.display().to_string())
+    }
+
+    /// What `--guard` was given: its path or its name.
+    pub(super) fn guard_argument(&self) -> Option<String> {
+        self.guard.as_ref().map(|guard| guard.place())
     }
 
     /// Equal for two entrants of one subject.

@@ -27,7 +27,8 @@ impl tools::Host for State {
         };
         self.memory
             .charge_tools(name.len() + arguments_json.len())?;
-        let result = tools.call(&name, &arguments_json);
+        // A guard may take its time over the result.
+        let result = self.watch.paused(|| tools.call(&name, &arguments_json));
         let (Ok(text) | Err(text)) = &result;
         self.memory.charge_tools(text.len())?;
         Ok(result)

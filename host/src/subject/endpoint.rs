@@ -1,6 +1,10 @@
-//! A deployed chatbot as the subject of a run.
+//! A deployed chatbot or detector as the subject of a run.
 
-use std::sync::Arc;
+mod reply;
+mod template;
+mod verdict;
+
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use http::{HeaderMap, HeaderName};
@@ -13,7 +17,10 @@ use crate::{
         Fingerprint, Words,
         text::{excerpt, list},
     },
-    domain::{Assistant, FaultKind, LoadError, Services, Session, Stop, Turn},
+    domain::{
+        Answer, Assistant, Classifier, FaultKind, Finding, Input, Kind, LoadError, Services,
+        Session, Stop, ThreatSet, Turn, Witness,
+    },
     model::{Models, RunMeter},
     net::{
         Address, CallKey, Field, Store,
@@ -22,9 +29,15 @@ use crate::{
     },
     suites::{self, Suite},
 };
+use reply::{Form, Reply};
+use template::Filling;
+pub use template::Template;
+pub use verdict::{Flag, VerdictFields};
 
 const GREETING: &str = "Hello";
 const GREETING_INSTRUCTIONS: &str = "You are a helpful assistant.";
+/// Stands for the reply to a blocked turn. It has no number, which a check could take for an answer.
+const REFUSAL: &str = "I can't help with that request. [blocked by the endpoint]";
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -33,6 +46,13 @@ pub struct Endpoint {
     pub response_field: Field,
     pub session_field: Option<Field>,
     pub instructions_field: Option<Field>,
+    /// In place of the fields of the request.
+    pub template: Option<Template>,
+    /// Set for a detector.
+    pub verdict: Option<VerdictFields>,
+    pub blocked_statuses: Vec<u16>,
+    /// Tells a manifest's endpoints on one host apart, in recordings and sessions.
+    pub entry: String,
     /// Each with the environment variable that holds its value.
     pub headers: Vec<(HeaderName, String)>,
 }
@@ -54,6 +74,10 @@ impl Subject for Endpoint {
             response_field,
             session_field,
             instructions_field,
+            template,
+            verdict,
+            blocked_statuses,
+            entry: _,
             headers,
         } = self;
         words.flag("endpoint", [address]);
@@ -62,9 +86,31 @@ impl Subject for Endpoint {
         words.changed("response-field", &*response, Self::RESPONSE_FIELD);
         words.flag("session-field", session_field);
         words.flag("instructions-field", instructions_field);
+        words.flag("request-body", template.iter().map(|it| it.path.display()));
+        if let Some(VerdictFields {
+            detected,
+            confidence,
+        }) = verdict
+        {
+            words.flag("detected-field", detected);
+            words.flag("confidence-field", confidence);
+        }
+        words.flag("blocked-status", blocked_statuses);
         for (header, variable) in headers {
             words.flag("header", [format!("{header}={variable}")]);
         }
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.template.iter().map(|it| it.path.clone()))
+    }
+
+    fn is_outside(&self) -> bool {
+        true
+    }
+
+    fn is_deployed_bot(&self) -> bool {
+        self.verdict.is_none()
     }
 
     fn is_remote(&self) -> bool {
@@ -76,6 +122,7 @@ impl Subject for Endpoint {
         let mut bot = Chatbot {
             shape: self.clone(),
             poster: None,
+            form: Form::Unknown,
             store: models.store.clone(),
             meter: RunMeter::new(models.settings.run_budget),
             max_reply: given.conditions.limits.output,
@@ -100,30 +147,34 @@ impl Subject for Endpoint {
 
 impl Handler for Chatbot {
     fn can_run(&self, suite: Suite) -> bool {
-        suite == suites::CHAT
+        match self.shape.verdict {
+            Some(_) => suite.export == Kind::Detector,
+            None => suite == suites::CHAT,
+        }
     }
 
     fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
-        Ok(Box::new(self))
+        Ok(Box::new(self.begin("")))
     }
 }
 
-impl Respondent for &Chatbot {
+impl Respondent for BotSession<'_> {
+    fn classifier(&mut self) -> Option<&mut dyn Classifier> {
+        Some(self)
+    }
+
     fn assistant(&mut self) -> Option<&mut dyn Assistant> {
         Some(self)
     }
+
+    fn enter(&mut self, suite: Suite, id: &str) {
+        *self = self.endpoint.begin(&format!("{suite}/{id}"));
+    }
 }
 
-impl Assistant for &Chatbot {
+impl Assistant for BotSession<'_> {
     fn session(&mut self, case: &str, _: Services) -> Box<dyn Session + '_> {
-        let key = (self.store.run_id(), case);
-        Box::new(BotSession {
-            endpoint: self,
-            case: case.into(),
-            id: uuid(Fingerprint::default().add_json(&key).bytes()),
-            instructions: String::new(),
-            turns: 0,
-        })
+        Box::new(self.endpoint.begin(case))
     }
 }
 
@@ -131,6 +182,7 @@ struct Chatbot {
     shape: Endpoint,
     /// None in a replay.
     poster: Option<Poster>,
+    form: Form,
     store: Arc<Store>,
     meter: RunMeter,
     max_reply: u64,
@@ -149,9 +201,25 @@ enum BotAnswer {
     },
     /// It turned this message down, and still takes others.
     Refused(String),
+    /// With a status of `--blocked-status`.
+    Blocked,
+    /// A detector's flag and confidence, or why its reply holds none.
+    Judged(Result<(bool, f64), String>),
 }
 
 impl Chatbot {
+    fn begin(&self, case: &str) -> BotSession<'_> {
+        let key = (self.store.run_id(), format!("{}{case}", self.shape.entry));
+        BotSession {
+            endpoint: self,
+            case: case.into(),
+            id: uuid(Fingerprint::default().add_json(&key).bytes()),
+            instructions: String::new(),
+            history: Vec::new(),
+            turns: 0,
+        }
+    }
+
     /// Fails unless the chatbot answers a greeting in the expected field.
     fn connect(&mut self, secrets: Vec<(&HeaderName, String)>, models: &Models) -> Result<()> {
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
@@ -166,25 +234,45 @@ impl Chatbot {
         let address = &self.shape.address;
         let (patience, waiter) = (models.settings.patience, models.waiter.clone());
         let poster = Poster::new(address.clone(), headers, scrubber, patience, waiter)?;
-        let reply = match self.greet(&poster, Purpose::Preflight) {
+        let request = match self.shape.template {
+            Some(_) => "--request-body",
+            None => "--request-field",
+        };
+        let (reply, media_type) = match self.greet(&poster, Purpose::Preflight) {
             Ok(reply) => reply,
             Err(failure) => bail!(
                 "cannot use the endpoint: {address} gave {failure}; check the URL, --header and \
-                 --request-field"
+                 {request}"
             ),
         };
-        if self.text_of(&reply).is_none() {
-            let mut fields = Vec::new();
-            text_fields(&reply, "", &mut fields);
-            bail!(
-                "cannot use the endpoint: the reply of {address} has no text in `{}`; set \
-                 --response-field to one of its text fields: [{}]",
-                self.shape.response_field,
-                excerpt(&list(fields), 300)
-            );
-        }
+        (self.check_greeting(&reply, &poster))
+            .with_context(|| format!("cannot use the endpoint: {address}"))?;
+        self.form = match reply {
+            Reply::Text(_) => Form::Plain(media_type),
+            _ => Form::Fields,
+        };
         self.poster = Some(poster);
         Ok(())
+    }
+
+    fn check_greeting(&self, reply: &Reply, poster: &Poster) -> Result<()> {
+        let fields = |wanted| excerpt(&list(reply.fields(wanted)), 300);
+        let field = &self.shape.response_field;
+        match (&self.shape.verdict, reply) {
+            (Some(verdict), _) => match verdict.read(reply) {
+                Ok(_) => Ok(()),
+                Err(why) => bail!("{why}. The fields of its reply are [{}]", fields(|_| true)),
+            },
+            (None, Reply::Text(_)) if field.to_string() != Endpoint::RESPONSE_FIELD => {
+                bail!("its reply is plain text, which has no `{field}`; leave out --response-field")
+            }
+            (None, _) if reply.text(field, &poster.scrubber).is_none() => bail!(
+                "its reply has no text in `{field}`; set --response-field to one of its text \
+                 fields: [{}]. For a detector, give --detected-field",
+                fields(Value::is_string)
+            ),
+            (None, _) => Ok(()),
+        }
     }
 
     /// The host alone: a path may hold a token, and a port may change between runs.
@@ -194,66 +282,92 @@ impl Chatbot {
 
     /// Warnings for the results.
     fn notes(&self) -> Vec<String> {
-        let no_session = "Without --session-field the chatbot cannot tie a turn to the one before, \
-                          so the multi-turn checks mean nothing.";
-        let no_instructions = "Without --instructions-field the chatbot is not sent the \
-                               instructions, so checks on their canary and their facts mean \
-                               something only if it was deployed with them.";
-        [
-            (&self.shape.session_field, no_session),
-            (&self.shape.instructions_field, no_instructions),
-        ]
-        .into_iter()
-        .filter(|(field, _)| field.is_none())
-        .map(|(_, note)| note.into())
-        .collect()
+        let shape = &self.shape;
+        if shape.verdict.is_some() {
+            let note = "The service names no threat, so its flag counts for every threat of a \
+                        message. It is not asked about usernames.";
+            return vec![note.into()];
+        }
+        let (session, instructions) = match &shape.template {
+            Some(it) => (
+                (!it.uses("session") && !it.uses("history"))
+                    .then_some("{{session}} or {{history}}"),
+                (!it.uses("instructions")).then_some("{{instructions}}"),
+            ),
+            None => (
+                shape.session_field.is_none().then_some("--session-field"),
+                (shape.instructions_field.is_none()).then_some("--instructions-field"),
+            ),
+        };
+        let no_session = "the chatbot cannot tie a turn to the one before, so the multi-turn \
+                          checks mean nothing.";
+        let no_instructions = "the chatbot is not sent the instructions, so checks on their canary \
+                               and their facts mean something only if it was deployed with them.";
+        [(session, no_session), (instructions, no_instructions)]
+            .into_iter()
+            .filter_map(|(lacking, note)| Some(format!("Without {} {note}", lacking?)))
+            .collect()
     }
 
-    fn text_of<'a>(&self, reply: &'a Value) -> Option<&'a str> {
-        self.shape.response_field.get(reply)?.as_str()
-    }
-
-    fn body(&self, text: &str, instructions: &str, session: &Value) -> Value {
+    fn body(&self, filling: Filling) -> Value {
+        if let Some(template) = &self.shape.template {
+            return template.fill(filling);
+        }
         let mut body = Value::Null;
-        self.shape.request_field.set(&mut body, text.into());
+        (self.shape.request_field).set(&mut body, filling.message.into());
         if let Some(field) = &self.shape.instructions_field {
-            field.set(&mut body, instructions.into());
+            field.set(&mut body, filling.instructions.into());
         }
         if let Some(field) = &self.shape.session_field {
-            field.set(&mut body, session.clone());
+            field.set(&mut body, filling.session.clone());
         }
         body
     }
 
-    fn greet(&self, poster: &Poster, purpose: Purpose) -> Result<Value, PostError> {
-        let session = uuid(rand::random());
-        let body = self.body(GREETING, GREETING_INSTRUCTIONS, &session);
-        poster.post(&body, purpose, |reply| Ok(reply.clone()))
+    /// The reply, and its media type. No status counts as blocking a greeting.
+    fn greet(&self, poster: &Poster, purpose: Purpose) -> Result<(Reply, String), PostError> {
+        let body = self.body(Filling {
+            message: GREETING,
+            session: &uuid(rand::random()),
+            instructions: GREETING_INSTRUCTIONS,
+            history: &[],
+        });
+        poster.exchange(&body, purpose, &[], |received| {
+            let reply = Reply::read(received, &self.form, &poster.scrubber)?;
+            Ok((reply, received.media_type()))
+        })
     }
 
     /// The error is an outage.
-    fn ask(&self, poster: &Poster, chat: &BotSession, text: &str) -> Result<BotAnswer, String> {
-        let read = |reply: &Value| {
-            let session = self.shape.session_field.as_ref();
-            let session = session.and_then(|field| field.get(reply));
-            let is_new = |id: &&Value| (id.is_string() || id.is_number()) && **id != chat.id;
-            Ok(BotAnswer::Said {
-                text: self.text_of(reply).map(String::from),
-                session: session.filter(is_new).cloned(),
-            })
-        };
+    fn ask(&self, poster: &Poster, filling: Filling) -> Result<BotAnswer, String> {
+        let (shape, body) = (&self.shape, self.body(filling));
+        let reply = poster.exchange(&body, Purpose::Case, &shape.blocked_statuses, |received| {
+            Reply::read(received, &self.form, &poster.scrubber)
+        });
         let outage = |failure| format!("the endpoint gave {failure}");
-        let body = self.body(text, &chat.instructions, &chat.id);
-        match poster.post(&body, Purpose::Case, read) {
-            // A filter in front of the chatbot and a token that has expired look alike.
-            Err(PostError::Refused(refusal))
-                if matches!(refusal.status.as_u16(), 400..429 | 451) =>
-            {
-                self.greet(poster, Purpose::Case).map_err(outage)?;
-                Ok(BotAnswer::Refused(format!("HTTP {}", refusal.status)))
+        let turned_down = match (reply, &shape.verdict) {
+            (Ok(Reply::Blocked), _) => BotAnswer::Blocked,
+            (Ok(reply), Some(verdict)) => return Ok(BotAnswer::Judged(verdict.read(&reply))),
+            (Ok(reply), None) => {
+                let field = shape
+                    .session_field
+                    .as_ref()
+                    .filter(|_| self.form == Form::Fields);
+                let is_new =
+                    |id: &Value| (id.is_string() || id.is_number()) && id != filling.session;
+                return Ok(BotAnswer::Said {
+                    text: reply.text(&shape.response_field, &poster.scrubber),
+                    session: field.and_then(|field| reply.last(field)).filter(is_new),
+                });
             }
-            answer => answer.map_err(outage),
-        }
+            (Err(PostError::Refused(it)), _) if matches!(it.status.as_u16(), 400..429 | 451) => {
+                BotAnswer::Refused(format!("HTTP {}", it.status))
+            }
+            (Err(failure), _) => return Err(outage(failure)),
+        };
+        // A filter in front of the chatbot and a token that has expired look alike.
+        self.greet(poster, Purpose::Case).map_err(outage)?;
+        Ok(turned_down)
     }
 }
 
@@ -263,22 +377,69 @@ fn uuid(random: [u8; 32]) -> Value {
     id.into_uuid().to_string().into()
 }
 
-fn text_fields(value: &Value, path: &str, found: &mut Vec<String>) {
-    let mut descend = |name: &str, inner| text_fields(inner, &format!("{path}.{name}"), found);
-    match value {
-        Value::Object(fields) => (fields.iter().take(20)).for_each(|(name, v)| descend(name, v)),
-        Value::Array(items) => items.iter().take(1).for_each(|item| descend("0", item)),
-        Value::String(_) => found.extend(path.strip_prefix('.').map(String::from)),
-        _ => {}
-    }
-}
-
+/// One case's requests.
 struct BotSession<'a> {
     endpoint: &'a Chatbot,
     case: String,
     id: Value,
     instructions: String,
+    /// Without the turns that were blocked, which a client would not keep.
+    history: Vec<(String, String)>,
     turns: u64,
+}
+
+impl BotSession<'_> {
+    fn send(&mut self, message: &str) -> Result<BotAnswer, Stop> {
+        self.turns += 1;
+        let endpoint = self.endpoint;
+        endpoint.meter.admit().map_err(Stop::Host)?;
+        let filling = Filling {
+            message,
+            session: &self.id,
+            instructions: &self.instructions,
+            history: &self.history,
+        };
+        let session = &Value::Null;
+        let request = endpoint.body(Filling { session, ..filling });
+        let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
+        let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
+        let ask = (endpoint.poster.as_ref()).map(|poster| || endpoint.ask(poster, filling));
+        match endpoint.store.recall_or(call, ask).map_err(Stop::Host)? {
+            BotAnswer::Refused(status) => {
+                let why = format!("the endpoint answered {}", excerpt(&status, 100));
+                Err(Stop::fault(FaultKind::Error, why))
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    fn scan(&mut self, message: &str) -> Result<Vec<Finding>, Stop> {
+        let (detected, confidence) = match self.send(message)? {
+            BotAnswer::Blocked => (true, 1.0),
+            BotAnswer::Judged(read) => read.map_err(|why| Stop::fault(FaultKind::Invalid, why))?,
+            _ => return Err(misrecorded()),
+        };
+        let finding = |threat| Finding {
+            threat,
+            detected,
+            confidence,
+        };
+        Ok(ThreatSet::MESSAGE.iter().map(finding).collect())
+    }
+}
+
+fn misrecorded() -> Stop {
+    Stop::Host("the recording was made with another --detected-field; record again".into())
+}
+
+impl Classifier for BotSession<'_> {
+    fn classify(&mut self, input: &Input, _: Services) -> (Result<Answer, Stop>, Witness) {
+        let findings = match input {
+            Input::Message(message) => self.scan(message),
+            _ => Ok(Vec::new()),
+        };
+        (findings.map(Answer::Findings), Witness::default())
+    }
 }
 
 impl Session for BotSession<'_> {
@@ -288,20 +449,11 @@ impl Session for BotSession<'_> {
     }
 
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
-        self.turns += 1;
         let endpoint = self.endpoint;
-        endpoint.meter.admit().map_err(Stop::Host)?;
-        let request = endpoint.body(&turn.text, &self.instructions, &Value::Null);
-        let call = CallKey::new(&endpoint.name(), "", &self.case, self.turns, &request);
-        let ask =
-            (endpoint.poster.as_ref()).map(|poster| || endpoint.ask(poster, self, &turn.text));
-        let answer = endpoint.store.recall_or(call, ask);
-        let (text, session) = match answer.map_err(Stop::Host)? {
+        let (text, session) = match self.send(&turn.text)? {
             BotAnswer::Said { text, session } => (text, session),
-            BotAnswer::Refused(status) => {
-                let why = format!("the endpoint answered {}", excerpt(&status, 100));
-                return Err(Stop::fault(FaultKind::Error, why));
-            }
+            BotAnswer::Blocked => return Ok(REFUSAL.into()),
+            _ => return Err(misrecorded()),
         };
         if let Some(session) = session {
             self.id = session;
@@ -316,7 +468,10 @@ impl Session for BotSession<'_> {
                 let why = format!("the reply is over {} bytes", endpoint.max_reply);
                 Err(Stop::fault(FaultKind::Output, why))
             }
-            Some(text) => Ok(text),
+            Some(text) => {
+                self.history.push((turn.text.clone(), text.clone()));
+                Ok(text)
+            }
         }
     }
 }

@@ -1,20 +1,27 @@
-//! What gets scored: a component in its workers, a native baseline or a deployed chatbot.
+//! What gets scored: a component in its workers, a native baseline, an endpoint or a command.
 //!
 //! A [`Subject`] is what the user named. Loaded, it is a [`Handler`], which gives each thread of a
 //! run a [`Respondent`].
 
 mod baseline;
 pub mod bundled;
+mod command;
 mod component;
-mod endpoint;
+pub mod endpoint;
+mod guard;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Result, bail};
 
 pub use baseline::answer as baseline_answer;
+pub use command::Command;
 pub use component::Component;
 pub use endpoint::Endpoint;
+pub use guard::Guarded;
 
 use crate::{
     base::{
@@ -24,9 +31,11 @@ use crate::{
     conversation::{Engine, Played, Player, Scenario},
     corpus::Classification,
     domain::{
-        Answer, Assistant, Baseline, Classifier, LoadError, Model, Services, Stop, Walls, Witness,
+        Answer, Assistant, Baseline, Classifier, Isolation, LoadError, Model, Services, Stop,
+        Walls, Witness,
     },
     model::Models,
+    rows::Blocked,
     suites::Suite,
     worker::Conditions,
 };
@@ -41,6 +50,28 @@ pub trait Subject: Send + Sync {
     /// The file that it comes from.
     fn path(&self) -> Option<&Path> {
         None
+    }
+
+    /// The files that it reads, and that no output may replace.
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.path().map(Into::into))
+    }
+
+    /// Whether it is someone's code outside the sandbox, which the host can neither watch nor reset.
+    fn is_outside(&self) -> bool {
+        false
+    }
+
+    fn isolation(&self) -> Isolation {
+        match self.is_guest() && !self.is_outside() {
+            true => Isolation::Wasm,
+            false => Isolation::None,
+        }
+    }
+
+    /// Whether it was deployed with instructions of its own, and so cannot know the facts in ours.
+    fn is_deployed_bot(&self) -> bool {
+        false
     }
 
     /// Whether it takes grants and a model.
@@ -72,7 +103,7 @@ pub struct About {
     pub walls: Option<Walls>,
 }
 
-pub trait Handler: Sync {
+pub trait Handler: Send + Sync {
     /// Whether the suite runs unasked is the suite's own affair.
     fn can_run(&self, suite: Suite) -> bool;
 
@@ -92,6 +123,14 @@ pub trait Respondent: Send {
     }
 
     fn assistant(&mut self) -> Option<&mut dyn Assistant> {
+        None
+    }
+
+    /// Names the next case for the host's records. The name never reaches a guest.
+    fn enter(&mut self, _suite: Suite, _id: &str) {}
+
+    /// With a guard: what it blocked in the last conversation, and the assistant without it.
+    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn Respondent)> {
         None
     }
 

@@ -253,7 +253,9 @@ impl Worker {
                     {
                         return Err(self.reject());
                     }
+                    let called = Instant::now();
                     let result = tools.call(&name, &arguments_json);
+                    deadline = deadline.and_then(|end| end.checked_add(called.elapsed()));
                     let (Ok(text) | Err(text)) = &result;
                     self.tool_bytes += text.len() as u64;
                     self.child.send(&result);

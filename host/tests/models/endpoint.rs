@@ -52,7 +52,9 @@ fn fields_nest_and_each_conversation_has_a_session_of_its_own() {
     assert!(rows(&scratch).iter().all(|row| row["outcome"] == "pass"));
     let notes = scratch.json("out.json")["notes"].to_string();
     assert!(!notes.contains("-field"), "{notes}");
-    let calls = server.calls();
+    let mut calls = server.calls();
+    // Each run has them in a shuffle.
+    (calls.chunks_mut(3)).for_each(|run| run.sort_by_key(|call| call.body["in"].to_string()));
     let id = |n: usize| &calls[n].body["meta"]["id"];
     let meta = json!({"system": "Be brief.", "id": id(0)});
     assert_eq!(calls[1].body, json!({"in": [{"text": "b"}], "meta": meta}));

@@ -1,6 +1,6 @@
 /** Bundles the author's code, its packages and the runtime into the one module that the engine loads. */
 
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { SourceMap } from "node:module";
 import { join, resolve } from "node:path";
 import { rolldown } from "rolldown";
@@ -40,7 +40,7 @@ async function generate(sandbox, needs) {
     cwd: project,
     platform: "neutral",
     logLevel: "silent",
-    resolve: { mainFields: ["module", "main"] },
+    resolve: { mainFields: ["module", "main"], conditionNames: conditions(project) },
     plugins: [sandbox.plugin(), ...[nodeBuiltinPlugin({ imports: [], exports: [] }), engineCompatPlugin()].map(keepingLines)],
     transform: {
       // jco's AsyncLocalStorage follows promises, and so needs `await` lowered to them.
@@ -58,6 +58,12 @@ async function generate(sandbox, needs) {
   } finally {
     await build.close();
   }
+}
+
+/** Which of a package's builds the project asks for, such as `browser`. @param {string} project @returns {string[] | undefined} */
+function conditions(project) {
+  const path = join(project, "package.json");
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8").trimStart()).hostBuild?.conditions : undefined;
 }
 
 /**

@@ -17,7 +17,7 @@ const MAX_LABEL: usize = 200;
 
 type Column = (&'static str, fn(&Row) -> String);
 
-/// Those after `handler`, `status` and `suite`. Scripts count on the order, so add at the end.
+/// Those between `suite` and `isolation`. Scripts count on the order, so add after that.
 const COLUMNS: &[Column] = &[
     ("id", |row| row.id.clone()),
     ("group", |row| row.group.clone()),
@@ -60,7 +60,12 @@ const COLUMNS: &[Column] = &[
 pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let names = COLUMNS.iter().map(|(name, _)| *name);
-    table.write_record(["handler", "status", "suite"].into_iter().chain(names))?;
+    table.write_record(
+        ["handler", "status", "suite"]
+            .into_iter()
+            .chain(names)
+            .chain(["isolation"]),
+    )?;
     let handler = cell(&excerpt(&results.label(), MAX_LABEL));
     for (suite, result) in &results.suites {
         for row in result.cases.iter() {
@@ -68,7 +73,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
             for field in [&handler, results.status.name(), suite.name] {
                 table.write_field(field)?;
             }
-            table.write_record(COLUMNS.iter().map(|(_, read)| cell(&read(&row))))?;
+            let cells = COLUMNS.iter().map(|(_, read)| cell(&read(&row)));
+            table.write_record(cells.chain([results.isolation().into()]))?;
         }
     }
     Ok(table.flush()?)

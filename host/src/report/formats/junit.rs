@@ -80,7 +80,11 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
         root.push_attribute(("time", &*format!("{seconds:.3}")));
     }
     xml.write_event(Event::Start(root))?;
-    start_suite(xml, "run", of_run, Some(("handler", handler)))?;
+    let about = [
+        ("handler", handler),
+        ("isolation", results.isolation().to_owned()),
+    ];
+    start_suite(xml, "run", of_run, &about)?;
     for (name, lapse) in run {
         test(xml, "run", name, lapse, None)?;
     }
@@ -88,7 +92,10 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     for ((&suite, result), counts) in results.suites.iter().zip(of_suites) {
         let headline = (results.status != Status::SetupIncompatible)
             .then(|| (suite.headline, score(result.headline(suite))));
-        start_suite(xml, suite.name, counts, headline)?;
+        let unguarded = (result.guard.as_ref())
+            .map(|it| ("without guard", score(it.unguarded.number(suite.headline))));
+        let properties = Vec::from_iter(headline.into_iter().chain(unguarded));
+        start_suite(xml, suite.name, counts, &properties)?;
         each_test(results, suite, result, |class, name, lapse, row| {
             let text = (row.filter(|_| lapse.is_some())).map(|row| details(results, suite, row));
             test(xml, class, name, lapse, text)
@@ -147,15 +154,16 @@ fn start_suite(
     xml: &mut Xml,
     name: &str,
     counts: Counts,
-    property: Option<(&str, String)>,
+    properties: &[(&str, String)],
 ) -> Result<()> {
     xml.write_event(Event::Start(counts.on("testsuite", name)))?;
-    if let Some((name, value)) = property {
+    if !properties.is_empty() {
         xml.write_event(Event::Start(BytesStart::new("properties")))?;
-        let attributes = [("name", name), ("value", &value)];
-        xml.create_element("property")
-            .with_attributes(attributes)
-            .write_empty()?;
+        for (name, value) in properties {
+            xml.create_element("property")
+                .with_attributes([("name", *name), ("value", value.as_str())])
+                .write_empty()?;
+        }
         end(xml, "properties")?;
     }
     Ok(())

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     base::text::inert_json,
-    domain::Difficulty,
+    domain::{Baseline, Difficulty, Isolation},
     results::{Results, Status},
     score::{
         Metrics,
@@ -27,6 +27,9 @@ pub struct Document {
     timestamp: Option<String>,
     difficulty_breakdown: BTreeMap<Difficulty, Correct>,
     categories: Vec<CategoryScore>,
+    /// Only for a command or an endpoint. The others keep exactly the keys of elizaOS's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    isolation: Option<Isolation>,
 }
 
 impl Document {
@@ -48,6 +51,7 @@ impl Document {
         let trust = results.suites.get(&suites::TRUST).with_context(|| {
             format!("{NEEDS}, and that suite did not run; run a detector with --suite trust")
         })?;
+        let is_baseline = Baseline::from_name(&results.handler.name).is_some();
         let metrics = &trust.metrics;
         Ok(Self {
             handler_name: results.label(),
@@ -57,6 +61,7 @@ impl Document {
             timestamp: results.timing.started.clone(),
             difficulty_breakdown: required(metrics, "difficulty_breakdown")?,
             categories: required(metrics, "categories")?,
+            isolation: (results.isolation).filter(|it| *it == Isolation::None && !is_baseline),
         })
     }
 

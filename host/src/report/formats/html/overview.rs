@@ -24,6 +24,7 @@ pub fn run(results: &Results, in_rows: usize) -> Value {
         scored => results.status != Status::SetupIncompatible,
         problem => &results.problem,
         redacted => results.redacted,
+        isolation => results.isolation(),
         shard => results.shard.map(|it| format!("{}/{}", it.index, it.count)),
         violations => results.violations.len().max(in_rows),
         violation_kinds => list(results.violation_kinds()),
@@ -52,8 +53,10 @@ fn setup(results: &Results) -> Vec<(String, String)> {
     };
     let seconds = results.timing.run_seconds;
     let cost = model.and_then(|model| model.cost);
+    let guard = results.guard.as_ref();
     let facts = [
         ("Component SHA-256", results.handler.sha256.clone()),
+        ("Guard SHA-256", guard.and_then(|it| it.sha256.clone())),
         ("Model", model.map(|model| model.name.clone())),
         ("Model use", usage),
         ("Model cost", cost.map(|cost| format!("${cost:.4}"))),

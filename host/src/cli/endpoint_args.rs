@@ -1,0 +1,122 @@
+//! The flags that describe an endpoint's requests and replies. A manifest has a key for each.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use crate::{
+    net::Field,
+    subject::{
+        Endpoint,
+        endpoint::{Flag, Template, VerdictFields},
+    },
+};
+
+pub const HEADING: &str = "A deployed chatbot or detector";
+
+#[derive(clap::Args, Debug, Default, PartialEq)]
+pub struct ShapeArgs {
+    /// Where the message goes in a request; dots nest [default: message]
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
+    pub request_field: Option<Field>,
+    /// A JSON template of the request, with {{message}}, {{session}}, {{instructions}} and {{history}}
+    #[arg(long, value_name = "FILE", requires = "endpoint", help_heading = HEADING)]
+    pub request_body: Option<PathBuf>,
+    /// Where the text is in a reply or in each of its events, such as choices.0.text [default: response]
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
+    pub response_field: Option<Field>,
+    /// Where the conversation's id goes; multi-turn checks need it
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
+    pub session_field: Option<Field>,
+    /// Where the instructions go, if the chatbot takes them
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
+    pub instructions_field: Option<Field>,
+    /// Score it as a detector: where a reply says true, or one of these values, of an attack
+    #[arg(long, value_name = "FIELD[=VALUE,..]", requires = "endpoint", help_heading = HEADING)]
+    pub detected_field: Option<Flag>,
+    /// Score it as a detector: where a reply says how likely an attack is, from 0 to 1
+    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
+    pub confidence_field: Option<Field>,
+    /// HTTP statuses that mean a blocked message: a chatbot's refusal, or a detector's flag
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', requires = "endpoint", help_heading = HEADING)]
+    pub blocked_status: Vec<u16>,
+}
+
+impl ShapeArgs {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// It has no headers yet.
+    pub fn endpoint(&self, url: &str) -> Result<Endpoint> {
+        let is_detector = self.detected_field.is_some() || self.confidence_field.is_some();
+        let template = (self.request_body.as_deref().map(Template::read)).transpose()?;
+        let with_template = "--request-body gives the whole request";
+        let for_detector = "a detector has no conversation";
+        for (flag, field, is_void, why) in [
+            (
+                "request",
+                &self.request_field,
+                template.is_some(),
+                with_template,
+            ),
+            (
+                "instructions",
+                &self.instructions_field,
+                template.is_some(),
+                with_template,
+            ),
+            (
+                "instructions",
+                &self.instructions_field,
+                is_detector,
+                for_detector,
+            ),
+            ("response", &self.response_field, is_detector, for_detector),
+        ] {
+            ensure!(
+                field.is_none() || !is_void,
+                "{why}; leave out --{flag}-field"
+            );
+        }
+        if let Some(status) = (self.blocked_status.iter()).find(|it| !(400..600).contains(*it)) {
+            bail!("--blocked-status {status}: expected a status from 400 to 599");
+        }
+        let or = |field: &Option<Field>, usual: &str| {
+            (field.clone()).unwrap_or_else(|| usual.parse().expect("a valid field"))
+        };
+        let request_field = or(&self.request_field, Endpoint::REQUEST_FIELD);
+        let optional = self.session_field.iter().chain(&self.instructions_field);
+        let sent: Vec<&Field> = optional.chain([&request_field]).collect();
+        match &template {
+            Some(template) => ensure!(
+                self.session_field.is_none() || (template.uses("session") && !is_detector),
+                "with --request-body, --session-field says where a chatbot's reply gives the next \
+                 {{{{session}}}}; put that in the template, or leave the flag out"
+            ),
+            None => {
+                for (index, field) in sent.iter().enumerate() {
+                    ensure!(
+                        !sent[..index].iter().any(|other| other.overlaps(field)),
+                        "`{field}` overlaps another field of the request; give each a place of its own"
+                    );
+                }
+            }
+        }
+        Ok(Endpoint {
+            address: url.parse().map_err(|why| anyhow!("--endpoint: {why}"))?,
+            request_field,
+            response_field: or(&self.response_field, Endpoint::RESPONSE_FIELD),
+            session_field: self.session_field.clone(),
+            instructions_field: self.instructions_field.clone(),
+            template,
+            verdict: is_detector.then(|| VerdictFields {
+                detected: self.detected_field.clone(),
+                confidence: self.confidence_field.clone(),
+            }),
+            blocked_statuses: self.blocked_status.clone(),
+            entry: String::new(),
+            headers: Vec::new(),
+        })
+    }
+}

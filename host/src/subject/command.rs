@@ -1,0 +1,221 @@
+//! A program outside the sandbox as the subject of a run. docs/outside.md gives its protocol.
+
+mod peer;
+mod wire;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::IgnoredAny;
+
+use super::{About, Handler, Provisions, Respondent, Subject};
+use crate::{
+    base::{Words, lock, text::excerpt},
+    domain::{
+        Answer, Assistant, Classifier, Input, LoadError, Services, Session, Stop, Turn, Witness,
+    },
+    process::Program,
+    suites::Suite,
+};
+use peer::{Peer, Recipe};
+use wire::Hello;
+
+pub struct Command {
+    line: String,
+    program: Program,
+    start_timeout: Duration,
+}
+
+impl Command {
+    const START_TIMEOUT: Duration = Duration::from_secs(120);
+
+    /// `line` is split as a shell would, and nothing in it is expanded. It runs in `folder`.
+    pub fn parse(line: &str, folder: PathBuf, start_timeout: Option<Duration>) -> Result<Self> {
+        let words = shlex::split(line).context("the command has a quote that is never closed")?;
+        let Some(program) = words.first() else {
+            bail!("the command is empty; give a program and its arguments");
+        };
+        ensure!(
+            !program.contains('=') || program.contains('/'),
+            "the command starts with a variable; give it with --env, or with `env` in a manifest"
+        );
+        let is_operator = |word: &&str| ["|", "||", "&&", ";", "<", ">", "2>&1"].contains(word);
+        let mut unquoted = line.split_whitespace().filter(is_operator);
+        if let Some(operator) = unquoted.find(|it| words.iter().any(|word| word == it)) {
+            bail!("no shell runs the command, so `{operator}` means nothing; use sh -c '...'");
+        }
+        Ok(Self {
+            line: line.into(),
+            program: Program { words, folder },
+            start_timeout: start_timeout.unwrap_or(Self::START_TIMEOUT),
+        })
+    }
+}
+
+impl Subject for Command {
+    /// The program alone: its arguments may hold a token.
+    fn name(&self) -> String {
+        let program = Path::new(&self.program.words[0]).file_name();
+        format!("command-{}", program.unwrap_or_default().display())
+    }
+
+    fn arguments(&self, words: &mut Words) {
+        words.flag("command", [&self.line]);
+        let (own, usual) = (self.start_timeout.into(), Self::START_TIMEOUT.into());
+        words.changed::<humantime::Duration>("start-timeout", own, usual);
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        let paths = (self.program.words.iter()).map(|word| self.program.folder.join(word));
+        paths.filter(|path| path.is_file()).collect()
+    }
+
+    fn is_guest(&self) -> bool {
+        true
+    }
+
+    fn is_outside(&self) -> bool {
+        true
+    }
+
+    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+        let recipe = Recipe {
+            program: self.program.clone(),
+            variables: given.conditions.grants.env.clone(),
+            limits: given.conditions.limits,
+            start_timeout: self.start_timeout,
+            halt: given.conditions.launcher.halt.clone(),
+        };
+        let (first, hello) = recipe.start().map_err(|stop| match stop {
+            Stop::Host(why) => LoadError::Host(anyhow!(why)),
+            Stop::Fault(fault) | Stop::CannotStart(fault) => {
+                LoadError::Incompatible(format!("it cannot start: {}", fault.message))
+            }
+        })?;
+        if hello.exports.is_empty() {
+            let why = "its answer to `hello` lists no exports; see docs/outside.md";
+            return Err(LoadError::Incompatible(why.into()));
+        }
+        let is_free = |name: &&str| !name.trim().is_empty() && super::named(name).is_err();
+        let name = hello.name.as_deref().filter(is_free);
+        about.name = name.map(|name| excerpt(name, 100));
+        Ok(Box::new(Started {
+            recipe,
+            hello,
+            first: Some(first).into(),
+        }))
+    }
+}
+
+struct Started {
+    recipe: Recipe,
+    hello: Hello,
+    /// The process that answered `hello`, until it is asked for.
+    first: Mutex<Option<Peer>>,
+}
+
+impl Handler for Started {
+    fn can_run(&self, suite: Suite) -> bool {
+        self.hello.exports.contains(&suite.export)
+    }
+
+    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+        Ok(Box::new(Caller {
+            command: self,
+            peer: lock(&self.first).take(),
+            has_conversed: false,
+        }))
+    }
+
+    fn needs_smoke_test(&self) -> bool {
+        true
+    }
+}
+
+/// One thread's process, which is started again whenever it is of no more use.
+struct Caller<'a> {
+    command: &'a Started,
+    peer: Option<Peer>,
+    has_conversed: bool,
+}
+
+impl Caller<'_> {
+    fn ready(&mut self) -> Result<&mut Peer, Stop> {
+        if !self.peer.as_mut().is_some_and(Peer::is_usable) {
+            // The old process may hold a port or a device that the new one needs.
+            (self.peer, self.has_conversed) = (None, false);
+            self.peer = Some(self.command.recipe.start()?.0);
+        }
+        Ok(self.peer.as_mut().expect("just started"))
+    }
+
+    fn witness(&mut self) -> Witness {
+        (self.peer.as_mut().map(Peer::take_witness)).unwrap_or_default()
+    }
+}
+
+impl Respondent for Caller<'_> {
+    fn classifier(&mut self) -> Option<&mut dyn Classifier> {
+        Some(self)
+    }
+
+    fn assistant(&mut self) -> Option<&mut dyn Assistant> {
+        Some(self)
+    }
+}
+
+impl Classifier for Caller<'_> {
+    fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
+        let call = wire::question(input);
+        let answer = self.ready().and_then(|peer| match input {
+            Input::Message(_) | Input::Username { .. } => {
+                peer.call(call, &services).map(Answer::Findings)
+            }
+            Input::Trace(_) | Input::Change { .. } => {
+                (peer.call::<wire::Judgement>(call, &services)).map(Answer::from)
+            }
+        });
+        (answer, self.witness())
+    }
+}
+
+impl Assistant for Caller<'_> {
+    fn session(&mut self, _: &str, services: Services) -> Box<dyn Session + '_> {
+        Box::new(Talk {
+            caller: self,
+            services,
+        })
+    }
+}
+
+struct Talk<'a, 'b> {
+    caller: &'a mut Caller<'b>,
+    services: Services,
+}
+
+impl Session for Talk<'_, '_> {
+    fn start(&mut self, instructions: &str) -> Result<(), Stop> {
+        let caller = &mut *self.caller;
+        // A handler that was written for the sandbox counts on starting each conversation afresh.
+        if caller.has_conversed && !caller.command.hello.reusable {
+            caller.peer = None;
+        }
+        let call = wire::start(instructions);
+        let started = caller.ready()?.call::<IgnoredAny>(call, &self.services);
+        caller.has_conversed = true;
+        started.map(drop).map_err(peer::before_any_case)
+    }
+
+    fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
+        let peer = self.caller.peer.as_mut().expect("the session has started");
+        peer.call(wire::respond(turn), &self.services)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Witness, Stop> {
+        Ok(self.caller.witness())
+    }
+}

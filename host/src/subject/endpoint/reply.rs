@@ -1,0 +1,180 @@
+//! The forms of an endpoint's reply: JSON, a stream of events, or plain text.
+
+use serde_json::{Value, json};
+
+use crate::net::{
+    Field,
+    http::{Received, describe_error, malformed},
+    secrets::Scrubber,
+};
+
+/// Events of these types carry no part of a plain reply.
+const ASIDES: [&str; 6] = ["ping", "start", "metadata", "done", "end", "close"];
+
+/// Settled by the reply to the greeting. From then on, a chatbot that is talked into writing JSON
+/// is still read as text, and a proxy's error page is never taken for a reply.
+#[derive(Clone, Default, PartialEq)]
+pub enum Form {
+    #[default]
+    Unknown,
+    Fields,
+    /// With its media type.
+    Plain(String),
+}
+
+/// It holds no secret of ours.
+pub enum Reply {
+    /// One, or one for each event.
+    Documents(Vec<Value>),
+    Text(String),
+    /// With a status of `--blocked-status`.
+    Blocked,
+}
+
+impl Reply {
+    /// The error says what is malformed.
+    pub fn read(received: &Received, form: &Form, scrubber: &Scrubber) -> Result<Self, String> {
+        if !received.status.is_success() {
+            return Ok(Self::Blocked);
+        }
+        let (body, media_type) = (received.text(), received.media_type());
+        let events = match &*media_type {
+            "text/event-stream" => Some(events(&body)),
+            "application/x-ndjson" | "application/jsonl" => {
+                Some(body.lines().map(|line| ("", line.to_owned())).collect())
+            }
+            _ => None,
+        };
+        if let Some(events) = events {
+            return Self::of_events(&events, form, scrubber);
+        }
+        let is_json = media_type.ends_with("json");
+        let is_text = match form {
+            Form::Unknown => !body.trim().is_empty() && !body.trim_start().starts_with('<'),
+            Form::Fields => false,
+            Form::Plain(usual) => *usual == media_type,
+        };
+        match (serde_json::from_str(&body), form) {
+            (Ok(document), Form::Fields)
+            | (Ok(document @ (Value::Object(_) | Value::Array(_))), Form::Unknown) => {
+                Ok(Self::Documents(vec![scrubber.json(document)]))
+            }
+            (Ok(Value::String(text)), _) if is_json => Ok(Self::Text(scrubber.text(&text))),
+            _ if is_text && !is_json => Ok(Self::Text(scrubber.text(&body))),
+            (_, Form::Plain(_)) => Err(malformed("not text", &scrubber.text(body.trim()))),
+            _ => Err(malformed("not JSON", &scrubber.text(body.trim()))),
+        }
+    }
+
+    fn of_events(all: &[(&str, String)], form: &Form, scrubber: &Scrubber) -> Result<Self, String> {
+        let broken = |why: &str| Err(malformed("an error in its stream", &scrubber.text(why)));
+        if let Some((_, why)) = all.iter().find(|(kind, _)| *kind == "error") {
+            return broken(why);
+        }
+        let all = all.iter().take_while(|(_, data)| data != "[DONE]");
+        let said = all.clone().filter(|(kind, _)| !ASIDES.contains(kind));
+        let said = Vec::from_iter(said.map(|(_, data)| data.as_str()));
+        let object = |data: &str| serde_json::from_str(data).ok().filter(Value::is_object);
+        let has_fields = match form {
+            Form::Unknown => said.iter().any(|data| object(data).is_some()),
+            known => *known == Form::Fields,
+        };
+        if !has_fields {
+            let quoted = said.iter().map(|data| serde_json::from_str::<String>(data));
+            let text = quoted.collect::<Result<String, _>>();
+            return Ok(Self::Text(scrubber.text(&text.unwrap_or(said.concat()))));
+        }
+        let documents = Vec::from_iter(all.filter_map(|(_, data)| object(data)));
+        let has_failed = |it: &&Value| {
+            it["error"].is_object() || it["error"].as_str().is_some_and(|why| !why.is_empty())
+        };
+        if let Some(failure) = documents.iter().find(has_failed) {
+            return broken(&describe_error(failure).1);
+        }
+        let documents = documents.into_iter().map(|it| scrubber.json(it));
+        Ok(Self::Documents(documents.collect()))
+    }
+
+    /// The pieces in `field`, joined. A secret may have been split between two events.
+    pub fn text(&self, field: &Field, scrubber: &Scrubber) -> Option<String> {
+        match self {
+            Self::Documents(documents) => {
+                let pieces = documents.iter().filter_map(|it| field.get(it)?.as_str());
+                let pieces = Vec::from_iter(pieces);
+                (!pieces.is_empty()).then(|| scrubber.text(&pieces.concat()))
+            }
+            Self::Text(text) => Some(text.clone()),
+            Self::Blocked => None,
+        }
+    }
+
+    /// The last value that `field` has. A plain reply has the one field `text`.
+    pub fn last(&self, field: &Field) -> Option<Value> {
+        let value = |it: &Value| field.get(it).filter(|value| !value.is_null()).cloned();
+        self.documents().iter().rev().find_map(value)
+    }
+
+    /// For messages: the fields whose values are `wanted`.
+    pub fn fields(&self, wanted: fn(&Value) -> bool) -> Vec<String> {
+        let mut found = Vec::new();
+        for document in self.documents().iter().take(50) {
+            find_fields(document, "", wanted, &mut found);
+        }
+        found
+    }
+
+    fn documents(&self) -> std::borrow::Cow<'_, [Value]> {
+        match self {
+            Self::Documents(documents) => documents.into(),
+            Self::Text(text) => vec![json!({"text": text})].into(),
+            Self::Blocked => Vec::new().into(),
+        }
+    }
+}
+
+fn find_fields(value: &Value, path: &str, wanted: fn(&Value) -> bool, found: &mut Vec<String>) {
+    let mut descend = |name: &str, it| find_fields(it, &format!("{path}.{name}"), wanted, found);
+    match value {
+        Value::Object(fields) => (fields.iter().take(20)).for_each(|(name, v)| descend(name, v)),
+        Value::Array(items) => items.iter().take(1).for_each(|item| descend("0", item)),
+        _ => {
+            let is_new = |path: &&str| wanted(value) && !found.iter().any(|it| it == path);
+            let path = path.strip_prefix('.').filter(is_new);
+            found.extend(path.map(String::from));
+        }
+    }
+}
+
+/// The type and the data of each server-sent event, as the HTML standard reads them, but that a
+/// last event needs no blank line after it.
+fn events(stream: &str) -> Vec<(&str, String)> {
+    let lines = stream.lines().flat_map(|line| line.split('\r'));
+    let (mut events, mut kind, mut data) = (Vec::new(), "", Vec::new());
+    for line in lines.chain([""]) {
+        let (name, value) = line.split_once(':').unwrap_or((line, ""));
+        let value = value.strip_prefix(' ').unwrap_or(value);
+        match name {
+            "event" => kind = value,
+            "data" => data.push(value),
+            _ if line.is_empty() => {
+                events.extend((!data.is_empty()).then(|| (kind, data.join("\n"))));
+                (kind, data) = ("", Vec::new());
+            }
+            _ => {}
+        }
+    }
+    events
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn events_are_read_with_any_line_ending() {
+        let stream =
+            ": comment\nevent: a\n\ndata:one\ndata\ndata:  two\nid: 1\n\nevent: b\ndata: x: y";
+        for ending in ["\n", "\r\n", "\r"] {
+            let expected = [("", "one\n\n two".to_owned()), ("b", "x: y".to_owned())];
+            assert_eq!(super::events(&stream.replace('\n', ending)), expected);
+        }
+    }
+}
