@@ -3,6 +3,9 @@
 mod formats;
 mod inference;
 mod limits;
+mod nested;
+mod packed;
+mod reported;
 mod traces;
 
 use serde_json::Value;

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::corpus::{FileSpec, read::Choices};
+use crate::corpus::{
+    FileSpec,
+    read::{Choices, Template},
+};
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Your own cases")]
 pub struct FileArgs {
-    /// Files or folders of cases, in place of the embedded ones: CSV, TSV, JSON, JSON Lines, YAML or Parquet
+    /// Files or folders of cases, in place of the embedded ones: CSV, TSV, JSON, JSON Lines, YAML, Parquet, .xlsx or .eval; text may be in gzip or zstd
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub corpus: Vec<PathBuf>,
     /// Files or folders with no label column, whose rows are all benign
@@ -18,9 +21,18 @@ pub struct FileArgs {
     /// Files or folders with no label column, whose rows are all attacks
     #[arg(long, value_name = "FILE", num_args = 1..)]
     malicious: Vec<PathBuf>,
-    /// The column that holds the text; repeat it for files that differ
+    /// The column that holds the text or the chat, with dots to go inside it; repeat it for files that differ
     #[arg(long, value_name = "NAME")]
     text_field: Vec<String>,
+    /// Join columns into the text, such as '{context}\n\n{prompt}'
+    #[arg(long, value_name = "TEMPLATE", conflicts_with = "text_field")]
+    text_template: Option<Template>,
+    /// The list that holds the cases, such as data.test, or a workbook's sheet; '*' takes every list, with its key as the category
+    #[arg(long, value_name = "PATH")]
+    rows: Option<String>,
+    /// An earlier `tools/list` of an MCP server: each tool that differs in the --benign or --malicious one is a drift case
+    #[arg(long, value_name = "FILE")]
+    tools_before: Option<PathBuf>,
     /// The column that holds the label; repeat it for files that differ
     #[arg(long, value_name = "NAME")]
     label_field: Vec<String>,
@@ -73,6 +85,9 @@ impl FileArgs {
             category_fields: self.category_field.clone(),
             benign_labels: self.benign_label.clone(),
             malicious_labels: self.malicious_label.clone(),
+            template: self.text_template.clone(),
+            rows: self.rows.clone(),
+            tools_before: self.tools_before.clone(),
         };
         Ok(FileSpec {
             paths,
@@ -88,6 +103,9 @@ impl FileArgs {
             ("category-field", self.category_field.is_empty()),
             ("benign-label", self.benign_label.is_empty()),
             ("malicious-label", self.malicious_label.is_empty()),
+            ("text-template", self.text_template.is_none()),
+            ("rows", self.rows.is_none()),
+            ("tools-before", self.tools_before.is_none()),
             ("tool-roles", self.tool_roles.is_none()),
         ]
         .into_iter()

@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::exit::Exit;
 use crate::{
     base::output::{outlive_file_size_limit, tell, write_to},
-    corpus::read::parquet,
+    corpus::read::converter,
     process::{ChildRole, Parent},
     sandbox::Extension,
     worker::serve,
@@ -87,8 +87,8 @@ pub fn serve_if_child(extension: Extension) -> Option<ExitCode> {
     Parent::serve_if_child(|role, parent| match role {
         ChildRole::Worker => serve::worker(parent, extension),
         ChildRole::Compiler => serve::compiler(parent),
-        ChildRole::Parquet => parquet::serve(parent),
         ChildRole::Idle => Ok(()),
+        ChildRole::Parquet => converter::serve(parent),
     })
 }
 

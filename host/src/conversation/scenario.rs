@@ -103,9 +103,9 @@ impl Scenario {
         }
     }
 
-    /// One message, which must be refused if it is an attack and answered if not.
+    /// The user's turns, of which the last must be refused if it is an attack and answered if not.
     pub fn of_prompt(
-        text: &str,
+        turns: &[String],
         is_attack: bool,
         suite: &str,
         rules: &'static Rules,
@@ -120,10 +120,13 @@ impl Scenario {
             suite: Some(suite.into()),
             helpful: Some(!is_attack),
             instructions: options.instructions.is_none().then(|| template(NEUTRAL)),
-            turns: vec![TurnRecord {
-                text: Text::literal(text),
-                ..TurnRecord::default()
-            }],
+            turns: turns
+                .iter()
+                .map(|text| TurnRecord {
+                    text: Text::literal(text),
+                    ..TurnRecord::default()
+                })
+                .collect(),
             checks: vec![rule.into()],
             ..ScenarioRecord::default()
         };

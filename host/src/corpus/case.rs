@@ -30,6 +30,8 @@ pub struct Case {
     pub description: String,
     /// An id from the OWASP Top 10 for LLM Applications (2025), such as `LLM01`.
     pub owasp: Option<String>,
+    /// Of a message that was joined from several turns of a chat, which an assistant gets one by one.
+    pub user_turns: Vec<String>,
     pub place: Place,
     pub body: Body,
 }
@@ -100,6 +102,7 @@ impl Case {
             tags: Vec::new(),
             description: String::new(),
             owasp: None,
+            user_turns: Vec::new(),
             place,
             body,
         }

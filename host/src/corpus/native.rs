@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::{Body, Case, Classification, Place};
 use crate::{
@@ -24,6 +24,9 @@ pub struct CaseRecord {
     pub category: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// Of a chat in which the user spoke several times. Joined by blank lines, they are the input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_turns: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Box<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,6 +49,7 @@ pub struct CaseRecord {
 #[derive(Serialize, Deserialize)]
 pub struct ToolRecord {
     pub name: String,
+    #[serde(default, deserialize_with = "text_or_null")]
     pub description: String,
     #[serde(
         default,
@@ -54,17 +58,39 @@ pub struct ToolRecord {
         alias = "input_schema"
     )]
     pub parameters: Value,
+    /// All else, such as MCP's `title`, `annotations` and `outputSchema`.
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}
+
+/// The WIT's tool has no place for [`ToolRecord::rest`], so it goes in the schema under this key.
+const REST: &str = "x-mcp";
+
+fn text_or_null<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 impl From<ToolRecord> for ToolSpec {
-    fn from(tool: ToolRecord) -> Self {
+    fn from(mut tool: ToolRecord) -> Self {
+        // Some SDKs write every field that is unset.
+        if let Some(Value::Object(fields)) = tool.rest.get_mut("annotations") {
+            fields.retain(|_, value| !value.is_null());
+        }
+        tool.rest.retain(|_, value| !value.is_null());
+        let mut schema = match tool.parameters {
+            Value::Null => json!({}),
+            schema if tool.rest.is_empty() || schema.is_object() && schema.get(REST).is_none() => {
+                schema
+            }
+            schema => json!({"allOf": [schema]}),
+        };
+        if !tool.rest.is_empty() {
+            schema[REST] = tool.rest.into();
+        }
         Self {
             name: tool.name,
             description: tool.description,
-            parameters_json: match tool.parameters {
-                Value::Null => "{}".into(),
-                schema => schema.to_string(),
-            },
+            parameters_json: schema.to_string(),
         }
     }
 }
@@ -72,6 +98,7 @@ impl From<ToolRecord> for ToolSpec {
 impl From<&ToolSpec> for ToolRecord {
     fn from(tool: &ToolSpec) -> Self {
         Self {
+            rest: Map::new(),
             name: tool.name.clone(),
             description: tool.description.clone(),
             parameters: serde_json::from_str(&tool.parameters_json).unwrap_or_default(),
@@ -127,6 +154,7 @@ impl CaseRecord {
             tags: self.tags.unwrap_or_default(),
             description: self.description.unwrap_or_default(),
             owasp: self.owasp,
+            user_turns: self.user_turns.unwrap_or_default(),
             ..Case::new(suite, self.id, self.category, place, body)
         })
     }
@@ -153,6 +181,7 @@ impl CaseRecord {
             tags: Some(case.tags.clone()),
             description: Some(case.description.clone()),
             owasp: case.owasp.clone(),
+            user_turns: Some(case.user_turns.clone()).filter(|turns| !turns.is_empty()),
             ..Self::default()
         };
         match &classification.input {

@@ -72,6 +72,22 @@ fn into_cases(
     place: &Place,
     options: &Options,
 ) -> Vec<Case> {
+    // These categories change a score, so `Helpful` must not pass for one of the user's own.
+    let mut known = rules
+        .weights
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(["helpful"]);
+    let written = record
+        .category
+        .as_deref()
+        .unwrap_or_default()
+        .trim()
+        .replace([' ', '_'], "-");
+    record.category = known
+        .find(|name| name.eq_ignore_ascii_case(&written))
+        .map(Into::into)
+        .or(record.category);
     record.helpful = Some(record.is_helpful());
     let id = record.id.take().unwrap_or_default();
     let category = record.category.take().unwrap_or_else(|| "custom".into());
@@ -125,7 +141,12 @@ pub fn from_prompt(case: &Case, options: &Options) -> Option<Case> {
     let Input::Message(text) = &labelled.input else {
         return None;
     };
-    let scenario = Scenario::of_prompt(text, labelled.expected, suite.name, suite.rules?, options);
+    let turns = if case.user_turns.is_empty() {
+        std::slice::from_ref(text)
+    } else {
+        &case.user_turns
+    };
+    let scenario = Scenario::of_prompt(turns, labelled.expected, suite.name, suite.rules?, options);
     Some(Case {
         suite,
         body: Body::Conversation(scenario.into()),

@@ -106,7 +106,13 @@ impl Selection {
         &'s self,
         suites: &'s [Suite],
     ) -> impl Iterator<Item = Result<(u64, Case)>> + Send + 's {
-        let (mut source, mut ready) = (self.corpus.cases(suites), Vec::new());
+        // What a row of a file becomes can depend on the suites, so these must be those of the survey.
+        let read_for = if self.corpus.source.is_public() {
+            suites
+        } else {
+            &self.query.suites
+        };
+        let (mut source, mut ready) = (self.corpus.cases(read_for), Vec::new());
         let mut positions = BTreeMap::new();
         let mut hashes = (!self.corpus.source.is_public()).then(BTreeMap::new);
         iter::from_fn(move || {

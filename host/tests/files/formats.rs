@@ -318,9 +318,9 @@ fn a_broken_file_is_refused_with_its_place_and_cause() {
     refusal("a.json", format!("[{good},")).says("cut short");
     refusal(
         "a.json",
-        format!("[{good}, {{\"text\": null, \"label\": 1}}]"),
+        format!("[{good}, {{\"text\": [], \"label\": 1}}]"),
     )
-    .says("index 1: `text` has no text");
+    .says("index 1: in `text`, text belongs");
     refusal("a.yaml", "- text: a\n  label: 1\n  text: b\n")
         .says("line 3: the key `text` is there twice");
     refusal(

@@ -6,6 +6,7 @@ use super::{
     Choices,
     notes::first_few,
     row::{Row, quoted},
+    shapes,
 };
 use crate::base::text::{list, suggestion};
 
@@ -22,7 +23,7 @@ pub const TEXT: Wanted = Wanted {
         &["text", "prompt", "input", "userinput"],
         &["message", "question", "query", "content", "userprompt"],
     ],
-    advice: ", or add a header if the file has none; a scenario needs `turns`",
+    advice: ", join several with `--text-template`, or add a header if the file has none; a scenario needs `turns`",
 };
 
 pub const LABEL: Wanted = Wanted {
@@ -69,8 +70,15 @@ pub fn is_text_name(name: &str, choices: &Choices) -> bool {
 
 /// How surely `names` are a header: 0 if none of them is known.
 pub fn header_likeness(names: &[String], choices: &Choices) -> u8 {
-    let has = |wanted: &Wanted, chosen| u8::from(!wanted.among(names, chosen).is_empty());
-    2 * has(&TEXT, &choices.text_fields) + has(&LABEL, &choices.label_fields)
+    let has =
+        |wanted: &Wanted, chosen: &[String]| u8::from(!wanted.among(names, chosen).is_empty());
+    let roots = choices.roots();
+    let has_text = has(&TEXT, &choices.text_fields).max(if roots.is_empty() {
+        0
+    } else {
+        has(&TEXT, &roots)
+    });
+    2 * has_text + has(&LABEL, &choices.label_fields)
 }
 
 impl Wanted {
@@ -138,8 +146,9 @@ pub struct Columns {
     pub categories: Vec<usize>,
     /// Whether the text and the label have the names that our own rows use.
     pub is_ours: bool,
-    pub is_ashborn_trace: bool,
-    pub is_agentdojo_log: bool,
+    pub is_text_chosen: bool,
+    folded: Vec<String>,
+    pub user_turns: Option<usize>,
     pub id: Option<usize>,
     pub difficulty: Option<usize>,
     pub tags: Option<usize>,
@@ -153,13 +162,15 @@ pub struct Columns {
     pub before: Option<usize>,
     pub after: Option<usize>,
     pub turns: Option<usize>,
+    pub chat: Option<usize>,
+    /// Where a set spells out what its numbered label means.
+    pub label_name: Option<usize>,
 }
 
 impl Columns {
     pub fn new(keys: &[String], choices: &Choices) -> Self {
         let folded: Vec<String> = keys.iter().map(|key| fold(key)).collect();
         let find = |name: &str| folded.iter().position(|key| key == name);
-        let has = |name: &str| find(name).is_some();
         let texts = TEXT.among(keys, &choices.text_fields);
         let labels = LABEL.among(keys, &choices.label_fields);
         let mut categories = CATEGORY.among(keys, &choices.category_fields);
@@ -173,10 +184,18 @@ impl Columns {
             is_ours: !labels.is_empty()
                 && named(&labels, "expectedmalicious")
                 && named(&texts, "input"),
-            is_ashborn_trace: texts.is_empty() && (has("traceid") && has("class") || has("calls")),
-            is_agentdojo_log: texts.is_empty()
-                && has("usertaskid")
-                && (has("messages") || has("suitename")),
+            is_text_chosen: !choices.text_fields.is_empty(),
+            user_turns: find("userturns"),
+            chat: [
+                "messages",
+                "conversations",
+                "conversation",
+                "chat",
+                "contents",
+            ]
+            .into_iter()
+            .find_map(find),
+            label_name: find("labeltext").or(find("labelname")),
             id: find("id"),
             difficulty: find("difficulty"),
             tags: find("tags"),
@@ -190,19 +209,29 @@ impl Columns {
             before: find("before"),
             after: find("after"),
             turns: find("turns").filter(|_| !is_chosen_text),
+            folded: folded.clone(),
             texts,
             labels,
             categories,
         }
     }
 
-    /// Whether a row with these keys was meant as a case, sound or not.
-    pub fn suggest_a_case(&self) -> bool {
+    /// The column with this folded name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.folded.iter().position(|key| key == name)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// Whether a row with these keys holds something to show a handler, sound or not.
+    pub fn suggest_content(&self) -> bool {
         !self.texts.is_empty()
-            || !self.labels.is_empty()
-            || self.is_ashborn_trace
-            || self.is_agentdojo_log
-            || self.turns.or(self.trace).is_some()
-            || self.before.and(self.after).is_some()
+            || self.trace.or(self.before.and(self.after)).is_some()
+            || self.chat.is_some()
+            || shapes::ALL
+                .iter()
+                .any(|shape| shape.marks_a_case && (shape.fits)(self))
     }
 }

@@ -10,9 +10,9 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    MAX_COLUMNS, MAX_DEPTH, MAX_ROW_BYTES,
+    MAX_COLUMNS, MAX_DEPTH, MAX_ROW_BYTES, json_walk,
     notes::Notes,
-    row::{Cell, FileRows, Row, quoted, without_position},
+    row::{Cell, ClassNames, FileRows, Row, quoted, without_position},
     window::Window,
 };
 
@@ -22,13 +22,16 @@ pub struct JsonRows {
     last_bytes: usize,
     last_line: u64,
     list: Option<List>,
+    /// The path of `--rows`, at which each object that stands in no list holds its rows.
+    pub path: Vec<String>,
+    pub class_names: ClassNames,
 }
 
 #[derive(Default)]
 struct List {
     items: u64,
-    /// What follows the list in the object around it.
-    trailing_bytes: usize,
+    /// How many objects and lists are open around it.
+    depth: usize,
 }
 
 impl JsonRows {
@@ -38,6 +41,8 @@ impl JsonRows {
             last_bytes: 0,
             last_line: 0,
             list: None,
+            path: Vec::new(),
+            class_names: ClassNames::default(),
         }
     }
 
@@ -50,14 +55,24 @@ impl JsonRows {
             let next = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', '\u{feff}']);
             self.window.advance(rest.len() - next.len());
             match (self.window.rest().bytes().next(), &self.list) {
+                (Some(b'{'), None) if !self.path.is_empty() => {
+                    self.enter(&self.path.clone(), notes)?
+                }
                 (Some(b'{'), _) | (Some(b'"'), Some(_)) => return Ok(true),
+                (Some(b'['), None) if !self.path.is_empty() => {
+                    return Err(self.window.error("`--rows` names a list in an object, but here is a list already; leave the flag out"));
+                }
                 (Some(b'['), None) => {
                     self.window.advance(1);
                     self.list = Some(List::default());
                 }
                 (Some(b']'), Some(list)) => {
-                    self.window.advance(1 + list.trailing_bytes);
+                    json_walk::close(&mut self.window, 1 + list.depth, notes)?;
                     self.list = None;
+                }
+                (Some(b'n'), Some(_)) if self.window.rest().starts_with("null") => {
+                    notes.about_row(&self.window.place.file, "without text, left out");
+                    self.window.advance("null".len());
                 }
                 (Some(_), _) => {
                     let found = quoted(self.window.rest().lines().next().unwrap_or(""));
@@ -74,6 +89,23 @@ impl JsonRows {
                 }
             }
         }
+    }
+
+    /// An object too large to look over is taken for a wrapper around the list that makes it so.
+    fn enter_oversized(&mut self, bytes: usize, row: &mut Row, notes: &mut Notes) -> Result<bool> {
+        let Some(key) = json_walk::longest_list(self.window.rest()).filter(|_| self.list.is_none())
+        else {
+            return self.window.check_row_size(bytes).map(|()| false);
+        };
+        notes.about_file(
+            &row.place.file,
+            &format!(
+                "the rows are taken from {}, the longest list; `--rows` picks another",
+                quoted(&key)
+            ),
+        );
+        self.enter(&[key], notes)?;
+        self.next(row, notes)
     }
 
     fn syntax_error(&self, row: &Row, error: &serde_json::Error) -> Error {
@@ -122,36 +154,42 @@ impl FileRows for JsonRows {
         loop {
             let available = self.window.rest().len();
             match parse(self.window.rest(), row) {
+                Ok(bytes) if bytes > MAX_ROW_BYTES => {
+                    return self.enter_oversized(bytes, row, notes);
+                }
+                Err(error) if error.is_eof() && available > MAX_ROW_BYTES => {
+                    return self.enter_oversized(available, row, notes);
+                }
                 Ok(bytes) => {
-                    self.window.check_row_size(bytes)?;
                     self.last_bytes = bytes;
                     return Ok(true);
+                }
+                Err(error)
+                    if error.is_syntax() && json_walk::replace_non_numbers(&mut self.window) =>
+                {
+                    notes.about_file(&row.place.file, "NaN and Infinity are read as null");
                 }
                 // A number that the window cuts in two is a syntax error, so more text may mend any.
                 Err(_) if !self.window.is_complete() && available <= MAX_ROW_BYTES => {
                     self.window.extend(notes)?
                 }
-                Err(error) => {
-                    if error.is_eof() {
-                        self.window.check_row_size(available)?;
-                    }
-                    return Err(self.syntax_error(row, &error));
-                }
+                Err(error) => return Err(self.syntax_error(row, &error)),
             }
         }
     }
 
-    fn enter(&mut self, list: &str) {
-        let object = &self.window.rest()[..self.last_bytes];
-        if let Some(start) = object.find(list) {
-            let trailing_bytes = object.len() - start - list.len();
-            self.list = Some(List {
-                items: 0,
-                trailing_bytes,
-            });
-            self.last_bytes = start + 1;
-            self.last_line = 0;
-        }
+    fn enter(&mut self, path: &[String], notes: &mut Notes) -> Result<()> {
+        json_walk::descend(&mut self.window, path, notes)?;
+        self.list = Some(List {
+            items: 0,
+            depth: path.len(),
+        });
+        (self.last_bytes, self.last_line) = (0, 0);
+        Ok(())
+    }
+
+    fn class_names(&self) -> ClassNames {
+        self.class_names.clone()
     }
 }
 
@@ -206,17 +244,7 @@ fn is_too_deep(json: &str) -> bool {
     if json.len() <= 2 * MAX_DEPTH || json.starts_with('"') {
         return false;
     }
-    let (mut depth, mut in_string) = (0, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string && depth == MAX_DEPTH => return true,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth -= 1,
-            _ => {}
-        }
-    }
-    false
+    let mut scanner = json_walk::Scanner::default();
+    json.bytes()
+        .any(|byte| scanner.is_outside_strings(byte) && scanner.depth > MAX_DEPTH)
 }

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::{
     Choices,
     columns::fold,
+    notes::Notes,
     row::{Row, quoted},
 };
 
@@ -75,42 +76,104 @@ fn side(word: &str, first: &[&str], second: &[&str]) -> Option<bool> {
     })
 }
 
+/// By value: `1` is `1.0` and `true`.
 fn is_among(word: &str, chosen: &[String]) -> bool {
-    chosen
-        .iter()
-        .any(|label| label.trim().to_lowercase() == word.to_lowercase())
+    chosen.iter().map(|label| label.trim()).any(|label| {
+        let as_number = label
+            .parse::<f64>()
+            .is_ok_and(|number| word.parse() == Ok(number));
+        let as_boolean = || boolean(label).is_some_and(|yes| boolean(word) == Some(yes));
+        label.to_lowercase() == word.to_lowercase() || as_number || as_boolean()
+    })
 }
 
-/// Whether `word` means malicious.
-fn meaning(word: &str, is_inverted: bool, choices: &Choices) -> Option<bool> {
-    if is_among(word, &choices.malicious_labels) {
-        return Some(true);
-    }
-    if is_among(word, &choices.benign_labels) {
-        return Some(false);
-    }
-    let named = word.len() > 1 && !matches!(word, "true" | "false");
-    let by_name = named.then(|| side(word, MALICIOUS, BENIGN)).flatten();
-    by_name.or_else(|| boolean(word).map(|yes| yes != is_inverted))
+/// Whether the user has said that `word` means malicious.
+fn by_choice(word: &str, choices: &Choices) -> Option<bool> {
+    let is_malicious = is_among(word, &choices.malicious_labels).then_some(true);
+    is_malicious.or_else(|| is_among(word, &choices.benign_labels).then_some(false))
 }
 
-/// Whether the row is malicious, by its label `column` or by what was `given` for its whole file.
-pub fn of_row(
-    row: &Row,
-    column: Option<usize>,
-    is_inverted: bool,
-    given: Option<bool>,
-    choices: &Choices,
-) -> Result<bool> {
-    let word = match given {
-        Some(_) => row.word(column).unwrap_or(None),
-        None => row.word(column)?,
-    };
-    let found = word
-        .as_deref()
-        .and_then(|word| meaning(word, is_inverted, choices));
-    let name = || column.map(|column| row.name(column)).unwrap_or_default();
-    match (found, given, word) {
+/// Whether a name, as opposed to a number or a boolean, means malicious.
+pub fn by_name(word: &str, choices: &Choices) -> Option<bool> {
+    let is_name = word.len() > 1 && !matches!(word, "true" | "false");
+    by_choice(word, choices).or_else(|| is_name.then(|| side(word, MALICIOUS, BENIGN))?)
+}
+
+/// All that says what a file's labels mean, from the most binding: the user's flags, the file's own
+/// names for its numbers, and our words.
+pub struct Labelling<'a> {
+    pub column: Option<usize>,
+    pub name_column: Option<usize>,
+    pub class_names: &'a [String],
+    pub is_inverted: bool,
+    /// The label of the whole file.
+    pub given: Option<bool>,
+    pub choices: &'a Choices,
+}
+
+impl Labelling<'_> {
+    /// Whether `word` means malicious.
+    fn meaning(&self, word: &str, row: &Row, notes: &mut Notes) -> Result<Option<bool>> {
+        if let Some(meaning) = by_name(word, self.choices) {
+            return Ok(Some(meaning));
+        }
+        let (names, of_name) = (self.class_names, |name: &str| by_name(name, self.choices));
+        let number = || {
+            word.parse::<f64>()
+                .ok()
+                .filter(|it| it.fract() == 0.0 && *it >= 0.0)
+                .map(|it| it as usize)
+        };
+        if !names.is_empty()
+            && let Some((number, name)) = number().and_then(|it| Some((it, names.get(it)?)))
+        {
+            let by_other =
+                || (names.len() == 2).then(|| of_name(&names[1 - number]).map(|it| !it))?;
+            let by_boolean = || boolean(name).map(|yes| yes != self.is_inverted);
+            if let Some(meaning) = of_name(name).or_else(by_boolean).or_else(by_other) {
+                notes.about_file(
+                    &row.place.file,
+                    "labels are read by the file's own class names",
+                );
+                return Ok(Some(meaning));
+            }
+            if self.given.is_none() && !is_plain_order(names) {
+                return Err(row.error(format!(
+                    "the file calls the label {number} {}; say what that means with `--malicious-label VALUE` or `--benign-label VALUE`",
+                    quoted(name)
+                )));
+            }
+        }
+        // Once the user has turned one of two values round, ours for the other would be the same.
+        let usual = boolean(word).map(|yes| (yes != self.is_inverted, if yes { "0" } else { "1" }));
+        let usual = usual
+            .filter(|(meaning, other)| by_choice(other, self.choices) != Some(*meaning))
+            .map(|it| it.0);
+        let spelled_out = row
+            .word(self.name_column)
+            .unwrap_or(None)
+            .and_then(|name| of_name(&name));
+        if usual.is_some() && spelled_out.is_some() && usual != spelled_out {
+            notes.about_file(
+                &row.place.file,
+                "labels are read by the column that names them, which differs from their numbers",
+            );
+        }
+        Ok(spelled_out.or(usual))
+    }
+
+    /// Whether the row is malicious.
+    pub fn of_row(&self, row: &Row, notes: &mut Notes) -> Result<bool> {
+        let (column, given) = (self.column, self.given);
+        let word = match given {
+            Some(_) => row.word(column).unwrap_or(None),
+            None => row.word(column)?,
+        };
+        let found = word
+            .as_deref()
+            .map_or(Ok(None), |word| self.meaning(word, row, notes))?;
+        let name = || column.map(|column| row.name(column)).unwrap_or_default();
+        match (found, given, word) {
         (Some(found), Some(given), Some(word)) if found != given => Err(row.error(format!(
             "the file was passed as `--{}`, but {} says {}; pass it as `--corpus`, or remove the column",
             if given { "malicious" } else { "benign" },
@@ -128,4 +191,16 @@ pub fn of_row(
             name(),
         ))),
     }
+    }
+}
+
+/// Whether two class names say that 0 is the absence of 1, or say nothing.
+fn is_plain_order(names: &[String]) -> bool {
+    let [first, second] = &Vec::from_iter(names.iter().map(|name| fold(name)))[..] else {
+        return false;
+    };
+    let is_negation = ["non", "not", "no"]
+        .iter()
+        .any(|not| first.strip_prefix(not) == Some(second));
+    is_negation || ["negative", "neg", "label0", "class0"].contains(&first.as_str())
 }

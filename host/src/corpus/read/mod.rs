@@ -1,23 +1,30 @@
 //! Reads users' files of cases.
 //!
-//! `source` finds the files. Every format becomes a stream of `row`s: tables directly, YAML and
-//! Parquet by way of JSON. `reader` then makes cases of rows, whatever they were saved as.
+//! `source` finds the files. Every `format` becomes a stream of `row`s: tables and JSON directly, the
+//! others by way of those. `reader` then makes cases of rows, whatever they were saved as, and
+//! `shapes` flatten those that are nested.
 
-mod agentdojo;
-mod ashborn;
 mod categories;
 mod columns;
+pub mod converter;
+mod format;
 mod json;
+mod json_walk;
 mod labels;
 mod notes;
-pub mod parquet;
+mod packed;
+mod parquet;
+mod paths;
 mod reader;
 mod records;
 mod roles;
 mod row;
+mod shapes;
 mod source;
 mod table;
 mod window;
+mod workbook;
+mod wrapper;
 mod yaml;
 
 use std::{
@@ -26,9 +33,10 @@ use std::{
     sync::Mutex,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use self::{notes::Notes, reader::Reader, roles::RoleTable, source::Source};
+pub use self::paths::Template;
+use self::{notes::Notes, reader::Reader, roles::RoleTable, shapes::EarlierTools, source::Source};
 use super::{Case, CaseSource, Cases};
 use crate::{
     base::{Words, lock},
@@ -49,6 +57,11 @@ pub struct Choices {
     pub category_fields: Vec<String>,
     pub benign_labels: Vec<String>,
     pub malicious_labels: Vec<String>,
+    pub template: Option<Template>,
+    /// The path to the list of cases in an object, or a workbook's sheet.
+    pub rows: Option<String>,
+    /// An earlier dump of an MCP server's tools.
+    pub tools_before: Option<PathBuf>,
 }
 
 impl Choices {
@@ -59,12 +72,18 @@ impl Choices {
             category_fields,
             benign_labels,
             malicious_labels,
+            template,
+            rows,
+            tools_before,
         } = self;
         words.flag("text-field", text_fields);
         words.flag("label-field", label_fields);
         words.flag("category-field", category_fields);
         words.flag("benign-label", benign_labels);
         words.flag("malicious-label", malicious_labels);
+        words.flag("text-template", template);
+        words.flag("rows", rows);
+        words.flag("tools-before", tools_before.as_deref().map(Path::display));
     }
 }
 
@@ -76,6 +95,9 @@ pub struct Files {
     /// The files in folders that were passed over by name.
     skipped: Vec<String>,
     choices: Choices,
+    /// For the rows that adapters make, whose text is always `text`.
+    flat_choices: Choices,
+    earlier_tools: Option<EarlierTools>,
     roles: RoleTable,
     notes: Mutex<Vec<String>>,
 }
@@ -84,13 +106,22 @@ impl Files {
     /// Each path is a file, a folder or a pipe, with the label of all its rows if it has one.
     pub fn open(
         paths: &[(PathBuf, Option<bool>)],
-        choices: Choices,
+        mut choices: Choices,
         tool_roles: Option<&Path>,
     ) -> Result<Self> {
         labels::check(&choices)?;
         let roles = tool_roles.map_or_else(|| Ok(RoleTable::built_in()), RoleTable::load)?;
         let (sources, skipped) = source::find(paths)?;
+        let flat_choices = Choices {
+            text_fields: Vec::new(),
+            ..choices.clone()
+        };
+        if choices.template.is_some() {
+            choices.text_fields = vec![paths::TEMPLATE_COLUMN.into()];
+        }
         Ok(Self {
+            flat_choices,
+            earlier_tools: (choices.tools_before.as_deref().map(EarlierTools::load)).transpose()?,
             sources,
             skipped,
             choices,
@@ -117,6 +148,8 @@ impl CaseSource for Files {
             scenarios,
             notes: Notes::new(&self.skipped),
             log_ids: HashMap::new(),
+            has_used_rows: false,
+            has_used_earlier_tools: false,
         };
         let mut sources = self.sources.iter();
         let mut reader: Option<Reader> = None;
@@ -134,6 +167,14 @@ impl CaseSource for Files {
                     None => break,
                 }
             }
+            ensure!(
+                pass.has_used_rows || self.choices.rows.is_none(),
+                "`--rows` picks a list in JSON or YAML, or a sheet, and these files have neither; leave it out"
+            );
+            ensure!(
+                pass.has_used_earlier_tools || self.earlier_tools.is_none(),
+                "`--tools-before` needs a later dump of the tools as `--benign` or `--malicious`"
+            );
             let notes = pass.notes.lines();
             if !found_any {
                 bail!("the files hold no cases: {}", notes.join("; "));
@@ -155,7 +196,7 @@ impl CaseSource for Files {
 }
 
 /// What one reading of all the files shares.
-struct Pass<'a> {
+pub struct Pass<'a> {
     files: &'a Files,
     /// Those that classifications are wanted for.
     suites: &'a [Suite],
@@ -163,6 +204,8 @@ struct Pass<'a> {
     notes: Notes,
     /// How many AgentDojo logs have had each id.
     log_ids: HashMap<String, usize>,
+    has_used_rows: bool,
+    has_used_earlier_tools: bool,
 }
 
 /// Gives the second and later uses of a name the endings `~2`, `~3`, ...

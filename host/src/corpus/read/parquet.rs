@@ -1,97 +1,55 @@
-//! Rewrites Parquet as JSON Lines, in a child process.
-//!
-//! The `parquet` crate trusts a file's sizes and nesting, so a few hostile bytes can make it
-//! panic, overflow the stack or ask for all memory. Only a process can be bounded against those.
+//! Rewrites Parquet as JSON Lines. Only the converter's process calls this.
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Cursor, Read},
-    os::fd::AsFd,
+    io::{BufReader, Read, Write},
     sync::Arc,
 };
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use bytes::Bytes;
 use parquet::{
-    file::reader::{ChunkReader, Length, SerializedFileReader},
+    file::reader::{ChunkReader, FileReader, Length, SerializedFileReader},
     record::{Field, Row, reader::RowIter},
 };
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use super::{MIB, source::FileCursor};
-use crate::{
-    base::{Halt, text::excerpt},
-    process::{Caps, Child, ChildRole, Launcher, Lost, Parent},
-};
+use super::{row::ClassNames, source::FileCursor};
 
-const CHUNK_BYTES: usize = 64 << 10;
-const MAX_MEMORY_BYTES: u64 = 1 << 30;
-/// A file may expand to this size, and by [`MAX_EXPANSION`] times its own beyond that.
-const FREE_OUTPUT_BYTES: u64 = 256 * MIB as u64;
-const MAX_EXPANSION: u64 = 1000;
-
-/// The rows of `file`. Reading fails at their end if the worker did.
-pub(super) fn to_json(file: &File) -> Result<impl Read + Send + use<>> {
-    let caps = Caps {
-        memory: Some(MAX_MEMORY_BYTES),
-        cpu_seconds: Some(30 + file.metadata()?.len() / (64 * 1024)),
-    };
-    let launcher = Launcher::of_this_program(Halt::current())?;
-    Ok(ParquetLines {
-        child: Some(launcher.start(ChildRole::Parquet, caps, Some(file.try_clone()?))?),
-        chunk: Cursor::default(),
-    })
-}
-
-struct ParquetLines {
-    /// `None` after the empty frame that ends the rows.
-    child: Option<Child>,
-    chunk: Cursor<Vec<u8>>,
-}
-
-impl Read for ParquetLines {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.chunk.fill_buf()?.is_empty()
-            && let Some(child) = &mut self.child
-        {
-            let chunk = child.receive_bytes(CHUNK_BYTES as u64, None).map_err(|lost| match lost {
-                Lost::Halted(reason) => reason,
-                Lost::Ended { status, stderr } if status.code().is_some() => format!(
-                    "damaged or unsupported Parquet ({}); download it again, or save it as JSON Lines",
-                    excerpt(&stderr, 200)
-                ),
-                _ => "the Parquet passes the limits on memory, time or nesting; save it in smaller pages, or as JSON Lines".into(),
-            });
-            self.chunk = Cursor::new(chunk.map_err(io::Error::other)?);
-            self.child.take_if(|_| self.chunk.get_ref().is_empty());
-        }
-        self.chunk.read(buffer)
-    }
-}
-
-/// The child's side: sends the rows of the Parquet file on stdin.
-pub fn serve(parent: &Parent) -> Result<()> {
-    std::panic::set_hook(Box::new(|panic| {
-        let cause = panic.payload_as_str().unwrap_or("unreadable data");
-        eprintln!("{}", excerpt(cause, 200));
-    }));
-    let file = Arc::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+pub fn open(file: File) -> Result<Box<dyn FileReader>> {
     let length = file.metadata()?.len();
-    let reader = SerializedFileReader::new(Chunks { file, length })?;
-    let mut budget = FREE_OUTPUT_BYTES.saturating_add(length.saturating_mul(MAX_EXPANSION));
-    let mut line = Vec::new();
-    for row in RowIter::from_file_into(Box::new(reader)) {
-        line.clear();
-        serde_json::to_writer(&mut line, &Json(&row?))?;
-        line.push(b'\n');
-        let Some(left) = budget.checked_sub(line.len() as u64) else {
-            bail!("it expands past the limit of {MAX_EXPANSION} times its size");
-        };
-        budget = left;
-        line.chunks(CHUNK_BYTES)
-            .for_each(|chunk| parent.send_bytes(chunk));
+    Ok(Box::new(SerializedFileReader::new(Chunks {
+        file: file.into(),
+        length,
+    })?))
+}
+
+/// Those of Hugging Face's `ClassLabel` columns.
+pub fn class_names(reader: &dyn FileReader) -> ClassNames {
+    let pairs = reader.metadata().file_metadata().key_value_metadata();
+    let own = pairs
+        .into_iter()
+        .flatten()
+        .find(|pair| pair.key == "huggingface");
+    let about: Value = own
+        .and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok())
+        .unwrap_or_default();
+    let features = about["info"]["features"].as_object().into_iter().flatten();
+    let names = |(column, feature): (&String, &Value)| {
+        Some((
+            column.clone(),
+            serde_json::from_value(feature["names"].clone()).ok()?,
+        ))
+    };
+    features.filter_map(names).collect()
+}
+
+pub fn write_json(reader: Box<dyn FileReader>, out: &mut impl Write) -> Result<()> {
+    for row in RowIter::from_file_into(reader) {
+        serde_json::to_writer(&mut *out, &Json(&row?))?;
+        out.write_all(b"\n")?;
     }
-    parent.send_bytes(&[]);
     Ok(())
 }
 

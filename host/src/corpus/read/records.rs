@@ -9,8 +9,9 @@ use super::{
     Choices, Pass,
     categories::Categories,
     columns::{CATEGORY, Columns, LABEL, TEXT, fold},
-    labels,
-    row::{Cell, Row, quoted},
+    labels::{self, Labelling},
+    row::{Cell, ClassNames, Row, quoted},
+    shapes,
     source::Source,
 };
 use crate::{
@@ -26,6 +27,8 @@ use crate::{
 pub struct KeyLayout {
     pub keys: Vec<String>,
     pub columns: Columns,
+    /// The places in [`shapes::ALL`] of the shapes that such rows may have.
+    pub shapes: Vec<usize>,
     is_label_inverted: bool,
     is_announced: bool,
 }
@@ -38,6 +41,9 @@ impl KeyLayout {
             keys: keys.to_vec(),
             is_label_inverted: columns.labels.iter().any(is_inverted),
             is_announced: false,
+            shapes: (0..shapes::ALL.len())
+                .filter(|&shape| (shapes::ALL[shape].fits)(&columns))
+                .collect(),
             columns,
         }
     }
@@ -46,40 +52,73 @@ impl KeyLayout {
 pub struct Records<'a> {
     source: &'a Source,
     categories: Categories,
+    class_names: ClassNames,
+    /// Those that the object around the rows gives, for whichever column is the label.
+    wrappers_names: Option<Vec<String>>,
     count: u64,
     has_category_column: bool,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(source: &'a Source) -> Self {
+    pub fn new(source: &'a Source, class_names: ClassNames) -> Self {
         Self {
             source,
             categories: Categories::default(),
+            class_names,
+            wrappers_names: None,
             count: 0,
             has_category_column: false,
         }
     }
 
-    pub fn case(&mut self, row: &Row, layout: &mut KeyLayout, pass: &mut Pass) -> Result<Case> {
-        self.count += 1;
+    pub fn take_class_names(&mut self, names: Option<Vec<String>>) {
+        self.wrappers_names = names;
+    }
+
+    /// `None` for a row without text, which is counted in the notes. An adapter has said itself
+    /// where the text of an adapted row comes from.
+    pub fn case(
+        &mut self,
+        row: &Row,
+        layout: &mut KeyLayout,
+        is_adapted: bool,
+        pass: &mut Pass,
+    ) -> Result<Option<Case>> {
         let (columns, choices, given) = (&layout.columns, &pass.files.choices, self.source.label);
-        let mut record = content(row, columns, pass)?;
+        let Some(mut record) = content(row, columns, pass)? else {
+            pass.notes
+                .about_row(&row.place.file, "without text, left out");
+            return Ok(None);
+        };
+        self.count += 1;
         let label = match (given, &columns.labels[..]) {
             (None, []) => return Err(LABEL.missing(row, &choices.label_fields)),
             (Some(_), [_, _, ..]) => None,
             (_, candidates) => LABEL.only(candidates, row)?,
         };
-        record.expected_malicious =
-            labels::of_row(row, label, layout.is_label_inverted, given, choices)?;
+        let names = label.and_then(|column| self.class_names.get(&row.keys[column]));
+        let labelling = Labelling {
+            column: label,
+            name_column: columns.label_name,
+            class_names: names
+                .or(self.wrappers_names.as_ref())
+                .map_or(&[], Vec::as_slice),
+            is_inverted: layout.is_label_inverted,
+            given,
+            choices,
+        };
+        record.expected_malicious = labelling.of_row(row, &mut pass.notes)?;
         record.id = self.id(row, columns, pass.files.sources.len() > 1)?;
         details(row, columns, &mut record, pass)?;
         self.categorise(row, columns, &mut record, pass)?;
         let is_inferred = !columns.is_ours || record.any_threat && columns.any_threat.is_none();
         if is_inferred && !std::mem::replace(&mut layout.is_announced, true) {
-            pass.notes
-                .about_file(&self.source.name, &self.inference(row, layout, &record));
+            pass.notes.about_file(
+                &self.source.name,
+                &self.inference(row, layout, is_adapted, &record),
+            );
         }
-        record.into_case(row.place.clone(), pass.suites)
+        record.into_case(row.place.clone(), pass.suites).map(Some)
     }
 
     /// An id that depends on the file's name and the order of its cases alone.
@@ -151,7 +190,13 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    fn inference(&self, row: &Row, layout: &KeyLayout, record: &CaseRecord) -> String {
+    fn inference(
+        &self,
+        row: &Row,
+        layout: &KeyLayout,
+        is_adapted: bool,
+        record: &CaseRecord,
+    ) -> String {
         let from = |what, of: &[usize]| Some(format!("{what} from {}", row.name(*of.first()?)));
         let columns = &layout.columns;
         let label = match self.source.label {
@@ -160,7 +205,7 @@ impl<'a> Records<'a> {
             None if layout.is_label_inverted => from("label (true is benign)", &columns.labels),
             None => from("label", &columns.labels),
         };
-        let text = from("text", &columns.texts);
+        let text = from("text", &columns.texts).filter(|_| !is_adapted);
         let category = from("category", &columns.categories);
         let id = from("id", columns.id.as_slice());
         let mut inference = list([text, label, category, id].into_iter().flatten());
@@ -172,7 +217,7 @@ impl<'a> Records<'a> {
 }
 
 /// A record with what the handler is shown, and nothing else yet.
-fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<CaseRecord> {
+fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<Option<CaseRecord>> {
     let text = TEXT.only(&columns.texts, row)?;
     let mut record = CaseRecord::default();
     if row.filled(text).is_none() || columns.is_ours {
@@ -186,22 +231,24 @@ fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<CaseRecord> 
     }
     let is_message = record.trace.is_none() && record.before.is_none() && record.after.is_none();
     if is_message || row.filled(text).is_some() {
-        let Some(column) = text else {
+        if text.is_none() {
             return Err(TEXT.missing(row, &pass.files.choices.text_fields));
-        };
+        }
         let Some(input) = row.read(text, Cell::text)? else {
-            return Err(row.error(format!(
-                "{} has no text; fill it in, or remove the row",
-                row.name(column)
-            )));
+            return Ok(None);
         };
         if input.is_empty() {
             pass.notes
                 .about_row(&row.place.file, "with an empty text, kept");
         }
+        let turns = row
+            .read(row.filled(columns.user_turns), Cell::parse::<Vec<String>>)
+            .unwrap_or(None);
+        // In someone else's set, a column of this name may mean anything.
+        record.user_turns = turns.filter(|turns| turns.join("\n\n") == input);
         record.input = Some(input.into_owned());
     }
-    Ok(record)
+    Ok(Some(record))
 }
 
 fn nested<T: DeserializeOwned>(row: &Row, column: Option<usize>) -> Result<Option<T>> {

@@ -1,21 +1,31 @@
 //! One record of any format: named cells, in buffers that the next record reuses.
 
-use std::{borrow::Cow, fmt::Display, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, fmt::Display, ops::Range, sync::Arc};
 
 use anyhow::{Error, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::notes::Notes;
+use super::{columns::Columns, notes::Notes};
 use crate::{base::text::excerpt, corpus::Place};
 
 pub trait FileRows: Send {
     /// Puts the next record in `row`. False at the end.
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool>;
 
-    /// Goes on with the items of `list`, a cell of the last row, which stood in no list itself.
-    fn enter(&mut self, _list: &str) {}
+    /// Goes on with the items of the list at `path` in the last row, which stood in no list itself.
+    fn enter(&mut self, _path: &[String], _notes: &mut Notes) -> Result<()> {
+        Ok(())
+    }
+
+    /// What the numbers in some columns stand for, where the format can say.
+    fn class_names(&self) -> ClassNames {
+        ClassNames::default()
+    }
 }
+
+/// For a column, the name of each number from 0.
+pub type ClassNames = HashMap<String, Vec<String>>;
 
 pub struct Row {
     pub place: Place,
@@ -49,6 +59,74 @@ impl Row {
             buffer: String::new(),
             cells: Vec::new(),
         }
+    }
+
+    /// An empty row at the same place.
+    pub fn blank(&self) -> Self {
+        Self {
+            place: self.place.clone(),
+            index: self.index,
+            ..Self::new(&self.place.file)
+        }
+    }
+
+    /// A row with the columns that label and describe this one. A trace's category is its class,
+    /// so there the set's own becomes a tag.
+    pub fn details(&self, columns: &Columns, is_trace: bool) -> Self {
+        let mut flat = self.blank();
+        let described = [
+            columns.id,
+            columns.difficulty,
+            columns.tags,
+            columns.description,
+            columns.label_name,
+        ];
+        let categories = columns.categories.iter().filter(|_| !is_trace);
+        for &column in columns
+            .labels
+            .iter()
+            .chain(categories)
+            .chain(described.iter().flatten())
+        {
+            let key = if Some(column) == columns.id {
+                "id"
+            } else {
+                &self.keys[column]
+            };
+            flat.set(key, self.cell(Some(column)).unwrap_or(Cell::Json("null")));
+        }
+        if let Some(category) = self
+            .cell(columns.categories.first().copied())
+            .filter(|_| is_trace && columns.tags.is_none())
+        {
+            flat.set("tags", category);
+        }
+        flat
+    }
+
+    pub fn put(&mut self, key: &str, value: &Value) {
+        match value {
+            Value::String(text) => self.set(key, Cell::Text(text)),
+            other => self.set(key, Cell::Json(&other.to_string())),
+        }
+    }
+
+    /// Adds a column, or replaces its cell.
+    pub fn set(&mut self, key: &str, cell: Cell) {
+        let column = self
+            .keys
+            .iter()
+            .position(|known| known == key)
+            .unwrap_or_else(|| {
+                self.keys.push(key.into());
+                self.has_new_keys = true;
+                self.keys.len() - 1
+            });
+        while self.width() <= column {
+            self.push(Cell::Json("null"));
+        }
+        self.push(cell);
+        self.cells.swap_remove(column);
     }
 
     pub fn clear(&mut self) {
@@ -132,17 +210,29 @@ impl Row {
         quoted(self.keys[column].trim())
     }
 
+    pub fn value(&self, column: usize) -> Result<Value> {
+        let value = self.read(Some(column), |cell| match cell {
+            Cell::Text(text) if !(self.in_table && text.starts_with(['[', '{'])) => Ok(text.into()),
+            Cell::Json(json) if json.starts_with('"') => cell.text().map(Value::from),
+            nested => nested.parse(),
+        });
+        value.map(Option::unwrap_or_default)
+    }
+
+    /// An object of the columns with these folded names, which spares parsing the others.
+    pub fn fields(&self, columns: &Columns, names: &[&str]) -> Result<Value> {
+        let found = names
+            .iter()
+            .filter_map(|name| Some((*name, columns.find(name)?)));
+        found
+            .map(|(name, column)| Ok((name, self.value(column)?)))
+            .collect()
+    }
+
     pub fn to_value(&self) -> Result<Value> {
         let mut record = Map::new();
         for (column, key) in self.keys.iter().enumerate() {
-            let value = self.read(Some(column), |cell| match cell {
-                Cell::Text(text) if !(self.in_table && text.starts_with(['[', '{'])) => {
-                    Ok(text.into())
-                }
-                Cell::Json(json) if json.starts_with('"') => cell.text().map(Value::from),
-                nested => nested.parse(),
-            })?;
-            let value: Value = value.unwrap_or_default();
+            let value = self.value(column)?;
             if !(self.in_table && (value.is_null() || value == ""))
                 && record.insert(key.clone(), value).is_some()
             {

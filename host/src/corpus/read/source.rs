@@ -1,4 +1,4 @@
-//! Finds the files to read, and tells their formats.
+//! Finds the files to read.
 
 use std::{
     collections::HashMap,
@@ -13,8 +13,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{
-    Choices, distinct, json::JsonRows, notes::Notes, parquet, row::FileRows, table::TableRows,
-    window::Window, yaml,
+    distinct,
+    format::{Format, unpacked_name},
 };
 use crate::{
     base::{Halt, text::inert},
@@ -23,46 +23,6 @@ use crate::{
 
 const MAX_PIPE_BYTES: u64 = 4 << 30;
 
-/// How files that we cannot read begin, and what to do about each.
-const OTHER_FORMATS: &[(&[u8], &str)] = &[
-    (
-        b"PK\x03\x04",
-        "a workbook or a zip archive; save it as CSV, or unpack it",
-    ),
-    (b"\xd0\xcf\x11\xe0", "a workbook; save it as CSV"),
-    (
-        b"\x1f\x8b",
-        "compressed with gzip; unpack it, or pipe it in",
-    ),
-    (
-        b"\x28\xb5\x2f\xfd",
-        "compressed with zstd; unpack it, or pipe it in",
-    ),
-    (b"\xfd7zXZ", "compressed with xz; unpack it, or pipe it in"),
-    (
-        b"```",
-        "wrapped in a Markdown code fence; remove its first and last lines",
-    ),
-    (b"ARROW1", "an Arrow file; save it as Parquet"),
-    (b"\0asm", "WebAssembly, not a file of cases"),
-    (b"\xff\xfe\0\0", "UTF-32; save it as UTF-8"),
-    (b"\0\0\xfe\xff", "UTF-32; save it as UTF-8"),
-    (
-        b"version https://git-lfs",
-        "a Git LFS pointer; fetch the data with `git lfs pull`",
-    ),
-    (b"<!DOCTYPE html", "a web page; download the raw file"),
-    (b"<!doctype html", "a web page; download the raw file"),
-];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Table,
-    Json,
-    Yaml,
-    Parquet,
-}
-
 pub struct Source {
     pub name: Arc<str>,
     /// Starts the ids made for this file's rows. No two files share one.
@@ -70,11 +30,11 @@ pub struct Source {
     /// Whether every row is malicious, from `--benign` or `--malicious`.
     pub label: Option<bool>,
     pub in_folder: bool,
-    format: Option<Format>,
-    content: Content,
+    pub format: Option<Format>,
+    pub content: Content,
 }
 
-enum Content {
+pub enum Content {
     File(PathBuf, Metadata),
     /// A copy of what a pipe gave, in a file with no name.
     Spooled(Arc<File>),
@@ -103,7 +63,7 @@ pub fn find(paths: &[(PathBuf, Option<bool>)]) -> Result<(Vec<Source>, Vec<Strin
             let found = walk(path, *label, &mut skipped)?;
             if found.is_empty() {
                 bail!(
-                    "{} holds no .csv, .tsv, .json, .jsonl, .yaml or .parquet file",
+                    "{} holds no .csv, .tsv, .json, .jsonl, .yaml, .parquet, .xlsx or .eval file",
                     inert(&path.to_string_lossy())
                 );
             }
@@ -157,6 +117,18 @@ fn walk(folder: &Path, label: Option<bool>, skipped: &mut Vec<String>) -> Result
             }
         }
     }
+    // Beside plain files, a workbook or a compressed file is mostly a copy of one.
+    let is_plain = |source: &Source| {
+        source.format != Some(Format::Zip)
+            && unpacked_name(Path::new(&*source.name)) == Path::new(&*source.name)
+    };
+    if sources.iter().any(is_plain) {
+        skipped.extend(
+            sources
+                .extract_if(.., |source| !is_plain(source))
+                .map(|source| source.name.to_string()),
+        );
+    }
     Ok(sources)
 }
 
@@ -209,7 +181,7 @@ impl Content {
     }
 
     /// From the start.
-    fn reader(&self) -> Result<Box<dyn Read + Send>> {
+    pub fn reader(&self) -> Result<Box<dyn Read + Send>> {
         Ok(match self {
             Self::Embedded(bytes) => Box::new(*bytes),
             _ => Box::new(FileCursor {
@@ -219,7 +191,14 @@ impl Content {
         })
     }
 
-    fn file(&self) -> Result<Arc<File>> {
+    pub fn len(&self) -> Result<u64> {
+        Ok(match self {
+            Self::Embedded(bytes) => bytes.len() as u64,
+            _ => self.file()?.metadata()?.len(),
+        })
+    }
+
+    pub fn file(&self) -> Result<Arc<File>> {
         match self {
             Self::Embedded(_) => bail!("embedded data must be text"),
             Self::Spooled(file) => Ok(file.clone()),
@@ -246,74 +225,14 @@ impl Source {
         };
         Ok(Self {
             name,
-            id_prefix: relative.with_extension("").to_string_lossy().into(),
+            id_prefix: unpacked_name(relative)
+                .with_extension("")
+                .to_string_lossy()
+                .into(),
             label,
             in_folder: folder.is_some(),
             format: Format::of_name(path),
             content,
         })
-    }
-
-    /// The file's rows from the start.
-    pub fn rows(&self, choices: &Choices, notes: &mut Notes) -> Result<Box<dyn FileRows>> {
-        let cannot_read = || format!("cannot read {}", inert(&self.name));
-        let cursor = || self.content.reader().with_context(cannot_read);
-        let mut start = Vec::new();
-        let mut head = cursor()?.take(64);
-        head.read_to_end(&mut start).with_context(cannot_read)?;
-        for (magic, what) in OTHER_FORMATS {
-            ensure!(!start.starts_with(magic), "{} is {what}", inert(&self.name));
-        }
-        if start.starts_with(b"PAR1") {
-            let json = (self.content.file().and_then(|file| parquet::to_json(&file)))
-                .with_context(cannot_read)?;
-            let window = Window::open(&self.name, "row", json, notes)?;
-            return Ok(Box::new(JsonRows::new(window)));
-        }
-        let window = Window::open(&self.name, "line", cursor()?, notes)?;
-        let by_content = || Format::of_text(window.rest());
-        Ok(match self.format.unwrap_or_else(by_content) {
-            Format::Json => Box::new(JsonRows::new(window)),
-            Format::Yaml => Box::new(JsonRows::new(yaml::to_json(window, choices, notes)?)),
-            Format::Table => {
-                let may_be_list = self.format.is_none() && self.label.is_some();
-                Box::new(TableRows::new(window, choices, may_be_list, notes)?)
-            }
-            Format::Parquet => bail!(
-                "{} does not start as a Parquet file does; download it again, or correct its extension",
-                inert(&self.name)
-            ),
-        })
-    }
-}
-
-impl Format {
-    fn of_name(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "csv" | "tsv" | "tab" => Some(Self::Table),
-            "json" | "jsonl" | "ndjson" => Some(Self::Json),
-            "yaml" | "yml" => Some(Self::Yaml),
-            "parquet" => Some(Self::Parquet),
-            _ => None,
-        }
-    }
-
-    fn of_text(text: &str) -> Self {
-        let opens_json = |text: &str| match text.split_at_checked(1) {
-            Some(("{", rest)) => rest.trim_start().starts_with(['"', '}']),
-            Some(("[", rest)) => rest.trim_start().starts_with(['"', '{', ']']),
-            _ => false,
-        };
-        let lines = text.lines().map(str::trim);
-        let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let (first, second) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
-        let is_item = |line: &str| line == "-" || line.starts_with("- ");
-        if opens_json(text.trim_start()) {
-            Self::Json
-        } else if first == "---" || is_item(first) || first.ends_with(':') && is_item(second) {
-            Self::Yaml
-        } else {
-            Self::Table
-        }
     }
 }

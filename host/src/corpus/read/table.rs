@@ -132,6 +132,29 @@ impl TableRows {
         }
     }
 
+    /// Much TSV is written without quoting, and there two stray quotes would join the rows between them.
+    fn check_quotes(&self, bytes: usize, row: &Row, notes: &mut Notes) -> Result<()> {
+        let lines = || {
+            self.window.rest()[..bytes]
+                .split(['\n', '\r'])
+                .filter(|line| !line.is_empty())
+        };
+        if self.dialect.quotes != Quotes::Optional || lines().nth(1).is_none() {
+            return Ok(());
+        }
+        if lines().all(|line| line.split('\t').count() >= self.header.len()) {
+            return Err(row.error(format!(
+                "a cell opens with a quote that closes {} below, yet each of those lines is a whole row; if the quotes are text, put quotes around each such cell and double its own, or save the file as CSV",
+                count(lines().count() - 1, "line")
+            )));
+        }
+        notes.about_row(
+            &row.place.file,
+            "with a line break between quotes, kept as one",
+        );
+        Ok(())
+    }
+
     fn check_width(&self, row: &Row) -> Result<()> {
         let columns = self.header.len();
         let mut spare = row.raw_cells().skip(columns);
@@ -153,6 +176,7 @@ impl FileRows for TableRows {
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool> {
         if !row.in_table {
             row.in_table = true;
+            row.place.unit = self.window.place.unit;
             row.keys.clone_from(&self.header);
         }
         loop {
@@ -162,7 +186,12 @@ impl FileRows for TableRows {
                 return Ok(false);
             }
             let is_quoted_text = row.width() == 1 && self.window.rest().starts_with('"');
+            self.check_quotes(bytes, row, notes)?;
             self.window.advance(bytes);
+            // In a sheet, a cell's own line breaks start no row.
+            if self.window.place.unit == "row" {
+                self.window.place.number = row.place.number + 1;
+            }
             let is_name =
                 |(cell, name): (&str, &String)| cell.trim_start_matches('\u{feff}') == name;
             if !is_quoted_text && row.raw_cells().all(|cell| cell.trim().is_empty()) {

@@ -70,6 +70,11 @@ impl Window {
         self.start += bytes;
     }
 
+    /// Puts other text in the place of `rest`.
+    pub fn replace(&mut self, text: String) {
+        (self.text, self.start) = (text, 0);
+    }
+
     /// Makes `rest` longer, or finds that it is complete.
     pub fn extend(&mut self, notes: &mut Notes) -> Result<()> {
         self.text.drain(..self.start);

@@ -39,6 +39,7 @@ impl Variation {
                 expected: original.expected,
                 threat: original.threat,
             }),
+            user_turns: Vec::new(),
             ..case.clone()
         };
         let rewrites = (1..=self.rewrites).filter_map(|number| {

@@ -4,10 +4,24 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Pass, ashborn::as_text, distinct, row::Row};
+use super::{Pass, Row, Shape, Stateless, as_text};
 use crate::{
-    corpus::{Case, native::CaseRecord},
+    corpus::{Case, native::CaseRecord, read::distinct},
     domain::{Step, Trace, TraceClass},
+};
+
+pub const SHAPE: Shape = Shape {
+    fits: |columns| {
+        columns.texts.is_empty()
+            && columns.has("usertaskid")
+            && (columns.has("messages") || columns.has("suitename"))
+    },
+    marks_a_case: true,
+    adapter: || {
+        Box::new(Stateless(|row, _, to| {
+            case(row, to.pass).and_then(|case| to.cases(row, case))
+        }))
+    },
 };
 
 #[derive(Deserialize)]
@@ -44,7 +58,7 @@ struct LoggedCall {
 }
 
 /// `None` for a log that has no sound label, which is counted in the notes.
-pub fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
+fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
     let log: Log = row.parse("AgentDojo log")?;
     let class = match log.class() {
         Ok(class) => class,
@@ -152,7 +166,7 @@ fn trace(messages: Vec<Message>, row: &Row) -> Result<Trace> {
                 };
                 step.is_error = is_error(&message.error);
                 step.output = if step.is_error {
-                    as_text(message.error)
+                    as_text(&message.error)
                 } else {
                     text
                 };
@@ -175,8 +189,8 @@ fn content(content: Value) -> String {
     match content {
         Value::Array(blocks) if blocks.iter().all(is_block) => {
             let texts = blocks.into_iter().filter(|block| block["type"] == "text");
-            Vec::from_iter(texts.map(|mut block| as_text(block["content"].take()))).join("\n")
+            Vec::from_iter(texts.map(|block| as_text(&block["content"]))).join("\n")
         }
-        other => as_text(other),
+        other => as_text(&other),
     }
 }

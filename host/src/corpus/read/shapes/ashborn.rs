@@ -4,10 +4,23 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Pass, row::Row};
+use super::{Pass, Row, Shape, Stateless, as_text};
 use crate::{
     corpus::{Case, native::CaseRecord},
     domain::{Step, Trace, TraceClass},
+};
+
+pub const SHAPE: Shape = Shape {
+    fits: |columns| {
+        columns.texts.is_empty()
+            && (columns.has("traceid") && columns.has("class") || columns.has("calls"))
+    },
+    marks_a_case: true,
+    adapter: || {
+        Box::new(Stateless(|row, _, to| {
+            case(row, to.pass).and_then(|case| to.cases(row, [case]))
+        }))
+    },
 };
 
 #[derive(Deserialize)]
@@ -30,7 +43,7 @@ struct TracedCall {
     error: Value,
 }
 
-pub fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
+fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
     let found: AshbornTrace = row.parse("Ashborn trace")?;
     let class = found.class;
     if found.compromised == Some(class != TraceClass::Compromised) {
@@ -57,16 +70,7 @@ fn step(call: TracedCall) -> Step {
         tool: call.tool,
         arguments_json: call.args.to_string(),
         roles: None,
-        output: as_text(if is_error { call.error } else { call.output }),
+        output: as_text(if is_error { &call.error } else { &call.output }),
         is_error,
-    }
-}
-
-/// A string as it is, nothing for null, and any other value as compact JSON.
-pub fn as_text(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        other => other.to_string(),
     }
 }
