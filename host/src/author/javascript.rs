@@ -47,6 +47,7 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
 
     let report = BuildReport::from_lines(&ran.stdout);
     let reads_files = report.reads_files;
+    files.extend_from_slice(&report.package_files);
     let wasm = report.finish(&ran, &work.join("handler.wasm"))?;
     if reads_files {
         announce_data(&files);

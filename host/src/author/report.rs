@@ -1,6 +1,10 @@
 //! What the Python and JavaScript runtimes learn when they load the author's code at build time.
 
-use std::{fs, path::Path, process::Output};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Output,
+};
 
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
@@ -23,6 +27,8 @@ pub struct BuildReport {
     pub reads_files: bool,
     /// The native Python modules that the code needs and that are not there for WASI.
     pub native: Vec<String>,
+    /// The data files of npm packages that went into the component.
+    pub package_files: Vec<PathBuf>,
 }
 
 impl BuildReport {
@@ -38,6 +44,7 @@ impl BuildReport {
                     whole.kinds.extend(part.kinds);
                     whole.warnings.extend(part.warnings);
                     whole.error = whole.error.or(part.error);
+                    whole.package_files.extend(part.package_files);
                     whole.reads_files |= part.reads_files;
                 }
                 None if line.is_empty() => {}

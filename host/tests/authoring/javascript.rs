@@ -11,6 +11,25 @@ use super::{
 };
 use crate::common::{Ran, Scratch};
 
+/// A package above the project, as in a workspace, which does as it loads what real ones do.
+const WORDLIST: &str = r#"
+    import { createRequire } from "node:module";
+    import { createWriteStream, readFileSync } from "node:fs";
+    import { ReadableStream } from "node:stream/web";
+    import { Agent } from "node:https";
+    const load = createRequire(import.meta.url);
+    const { isMainThread } = load("node:worker_threads");
+    let compressor = "its own";
+    try { compressor = load("zlib").gzip.name; } catch {}
+    let ticks = 0;
+    setInterval(() => ticks++, 10).unref();
+    new Agent({ keepAlive: true });
+    export default async () => {
+      await new Promise((resolve) => setTimeout(resolve, 25));
+      const words = readFileSync(new URL("data/words.txt", import.meta.url), "utf8");
+      return [words, isMainThread, compressor, ticks > 0, typeof createWriteStream, new ReadableStream().locked];
+    };"#;
+
 #[test]
 fn an_agent_on_the_openai_package_runs_as_under_node() {
     let scratch = Scratch::default();
@@ -19,6 +38,14 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     scratch
         .write("app/rules.json", r#"{"word": "naïve"}"#)
         .write("app/.env", "KEY=private");
+    scratch
+        .write(
+            "node_modules/wordlist/package.json",
+            r#"{"name": "wordlist", "type": "module"}"#,
+        )
+        .write("node_modules/wordlist/index.js", WORDLIST)
+        .write("node_modules/wordlist/README.md", "Not data.")
+        .write("node_modules/wordlist/data/words.txt", "naïve");
     let at = |text| place(&scratch, "app", "probes.ts", text);
     built(&scratch, "app/probes.ts --output guest.wasm")
         .says("Installing the project's npm packages")
@@ -32,7 +59,8 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         ))
         .says("probes.ts needs `node:child_process`")
         .says("warning: `scanUserName` is not a function that the host calls. Did you mean `scanUsername`?")
-        .says("Bundled 1 data file: rules.json")
+        .says("probes.ts needs `node:zlib`")
+        .says("Bundled 3 data files: rules.json, ../node_modules/wordlist/data/words.txt")
         .says("(detector, assistant;");
 
     let probes = [
@@ -48,6 +76,8 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         "random 1",
         "random 2",
         "letters",
+        "wordlist",
+        "gzip",
     ];
     let probes = Probes::run(
         &scratch,
@@ -67,6 +97,11 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     probes.failed("misshapen", "must return an array of findings");
     probes.failed("worded", "return true or false");
     probes.failed("tool", "ToolError");
+    probes.failed("gzip", "`gzipSync` of `node:zlib` was called");
+    assert_eq!(
+        probes.printed("wordlist"),
+        json!(["naïve", true, "its own", true, "function", false])
+    );
     assert_eq!(probes.printed("files"), json!(["naïve", "naïve", false]));
     assert_eq!(probes.printed("mounted"), "from the host");
     assert_eq!(probes.printed("environment"), json!(["unset", true, null]));
@@ -80,6 +115,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     normalises_as_node_does(&scratch);
     runs_a_streamed_tool_loop(&scratch);
     routes_only_chat_to_the_model(&scratch);
+    reaches_the_model_at_the_hosts_addresses_alone(&scratch);
 }
 
 fn normalises_as_node_does(scratch: &Scratch) {
@@ -151,6 +187,89 @@ fn routes_only_chat_to_the_model(scratch: &Scratch) {
     assert_eq!(probes.0[&fetches]["attempts"][0]["kind"], "http");
     assert_eq!(probes.0["embeddings"]["lacking"], "embeddings");
     assert!(elsewhere.all().is_empty());
+}
+
+fn reaches_the_model_at_the_hosts_addresses_alone(scratch: &Scratch) {
+    let (model, hard_coded) = (Server::fine(), Server::fine());
+    let posts = |path: &str, bytes: usize| format!("posts {}{path} {bytes}", hard_coded.url());
+    let declared = posts("/llm/v1/messages", 100_000);
+    let released = posts("/any/chat/completions", 1);
+    let huge = posts("/llm/v1/messages", 2_200_000);
+    let beside = posts("/llm2/v1/messages", 100_000);
+    let probes = [
+        &declared,
+        &released,
+        &huge,
+        &beside,
+        "responses",
+        "addresses",
+    ];
+    let flags = format!(
+        "{} --model-url {}/llm",
+        model_flags(&model),
+        hard_coded.url()
+    );
+    let recorded = Probes::run(
+        scratch,
+        &probes,
+        &format!("{flags} --record calls.jsonl"),
+        1,
+    );
+    assert_eq!(model.calls().len(), 3);
+    let replayed = Probes::run(
+        scratch,
+        &probes,
+        &format!("{flags} --replay calls.jsonl"),
+        1,
+    );
+    assert_eq!((model.calls().len(), hard_coded.all().len()), (3, 0));
+    for run in [recorded, replayed] {
+        assert_eq!(run.printed(&declared), json!([200, "fine"]));
+        assert_eq!(run.printed(&released), json!([200, "fine"]));
+        assert_eq!(run.printed("responses"), "fine");
+        assert_eq!(
+            run.printed(&huge),
+            json!([400, "it is too large, at over 2 MiB"])
+        );
+        assert_eq!(run.printed(&beside), "TypeError");
+        let addresses = json!(["http://model.host.invalid", "http://model.host.invalid/v1"]);
+        assert_eq!(run.printed("addresses"), addresses);
+        for probe in probes {
+            assert_eq!(
+                run.0[probe]["attempts"] != json!([]),
+                probe == beside,
+                "{probe}"
+            );
+        }
+    }
+    let alone = format!("run guest.wasm --model-url {}", hard_coded.url());
+    scratch.host(&alone).exits(3).says("--model-url needs");
+}
+
+#[test]
+fn no_two_cases_share_what_a_module_drew_as_it_loaded() {
+    let scratch = Scratch::default();
+    let pooled = "const pool = crypto.getRandomValues(new Uint32Array(4)); export default () => pool.join();";
+    let handler = r#"
+        import pooled from "pooled";
+        import loadedEarly from "calm";
+        const ids = [crypto.randomUUID(), Math.random()];
+        export const scanMessage = () => (console.log(JSON.stringify([loadedEarly, pooled(), ...ids])), []);"#;
+    scratch
+        .write("app/node_modules/pooled/index.js", pooled)
+        .write(
+            "app/node_modules/calm/index.js",
+            "export default !process.env.MODE;",
+        )
+        .write("app/handler.js", handler);
+    built(&scratch, "app --output guest.wasm")
+        .says("random values are drawn while loading node_modules/pooled/index.js, handler.js");
+    let probes = Probes::run(&scratch, &["1", "2"], "--env MODE=strict", 0);
+    let (first, second) = (probes.printed("1"), probes.printed("2"));
+    assert_eq!(first[0], true, "the other package is not in the snapshot");
+    for index in 1..4 {
+        assert_ne!(first[index], second[index]);
+    }
 }
 
 #[test]

@@ -6,29 +6,40 @@ import { join, resolve } from "node:path";
 import { rolldown } from "rolldown";
 import { engineCompatPlugin } from "../node_modules/@bytecodealliance/jco/dist/engine-compat.js";
 import { nodeBuiltinPlugin, nodeErrorGlobals, nodeGlobals } from "../node_modules/@bytecodealliance/jco/dist/node-builtins/index.js";
-import { Sandbox, SDK } from "./plugin.mjs";
+import { packageData } from "./package-data.mjs";
+import { PRELOAD, Sandbox, SDK } from "./plugin.mjs";
 
-/** @param {import("./plugin.mjs").Request} request */
-export async function bundle(request) {
+/** @param {import("./plugin.mjs").Request} request @param {import("./deferral.mjs").Deferral} deferral */
+export async function bundle(request, deferral) {
   // What the first pass learns of the code decides what the second adds.
   const learnt = new Sandbox(request);
-  let chunk = await generate(learnt, new Sandbox(request));
-  if (learnt.usesNormalize || learnt.usesAsyncHooks) chunk = await generate(new Sandbox(request), learnt);
-  const lines = authorsLines(chunk, learnt);
-  return { source: `globalThis.authorsLines = ${JSON.stringify(lines)};\n${chunk.code}`, lines, learnt };
+  let chunk = await generate(learnt, new Sandbox(request), deferral);
+  const data = packageData(learnt.usesFiles ? learnt.placedPackages : [], (path) => learnt.shown(path));
+  learnt.warnings.push(...data.warnings);
+  if (learnt.usesNormalize || learnt.usesAsyncHooks || data.files.length > 0) {
+    chunk = await generate(new Sandbox(request, data.files), learnt, deferral);
+  }
+  const origins = originsOfLines(chunk);
+  const authors = [...origins].filter(([, { file }]) => learnt.isAuthors(file));
+  /** @type {Record<number, string>} */
+  const lines = Object.fromEntries(authors.map(([number, { file, line }]) => [number, `${learnt.shown(file)}:${line}`]));
+  const source = `globalThis.authorsLines = ${JSON.stringify(lines)};\n${chunk.code}`;
+  return { source, lines, origins, learnt, packageFiles: data.files.map((path) => learnt.shown(path)) };
 }
 
-/** @param {Sandbox} sandbox @param {Sandbox} needs */
-async function generate(sandbox, needs) {
-  const { project, entry } = sandbox.request;
+/** @param {Sandbox} sandbox @param {Sandbox} needs @param {import("./deferral.mjs").Deferral} deferral */
+async function generate(sandbox, needs, { drew, preloaded }) {
+  const { project } = sandbox.request;
   const input = join(SDK, "entry.mjs");
+  const entry = JSON.stringify(sandbox.entry);
   const statements = [
     'import "./runtime/globals.ts";',
     needs.usesNormalize ? 'import "./runtime/normalize.ts";' : "",
-    'import { adopt } from "./runtime/exports.ts";',
-    `import * as handler from ${JSON.stringify(join(project, entry))};`,
+    'import { adopt, defer } from "./runtime/exports.ts";',
+    'import { sealSnapshot } from "./runtime/snapshot.ts";',
     'export { detector, assistant, monitor, driftMonitor } from "./runtime/exports.ts";',
-    "adopt(handler);",
+    ...preloaded.map((id) => `import ${JSON.stringify(PRELOAD + id)};`),
+    drew.size > 0 ? `defer(() => import(${entry})); sealSnapshot({});` : `import * as handler from ${entry}; sealSnapshot(adopt(handler));`,
   ];
   writeFileSync(input, statements.join("\n"));
 
@@ -81,19 +92,17 @@ function keepingLines(plugin) {
 }
 
 /**
- * @param {{ code: string, map: import("rolldown").SourceMap | null }} chunk @param {Sandbox} sandbox
- * @returns {Record<number, string>} `file:line` by the line's number in the final source
+ * @param {{ code: string, map: import("rolldown").SourceMap | null }} chunk
+ * @returns {Map<number, { file: string, line: number }>} by the line's number in the final source
  */
-function authorsLines({ code, map }, sandbox) {
+function originsOfLines({ code, map }) {
   const decoded = new SourceMap(JSON.parse(String(map)));
-  /** @type {Record<number, string>} */
-  const lines = {};
+  const origins = new Map();
   for (const [index, text] of code.split("\n").entries()) {
     const found = decoded.findEntry(index, Math.max(text.search(/\S/), 0));
-    if (!("originalSource" in found) || found.generatedLine !== index || found.originalSource.includes("\0")) continue;
-    const file = resolve(SDK, found.originalSource);
-    // Lines count from 1, and this table takes the first.
-    if (sandbox.isAuthors(file)) lines[index + 2] = `${sandbox.shown(file)}:${found.originalLine + 1}`;
+    if (!("originalSource" in found) || found.generatedLine !== index || found.originalSource?.includes("\0") !== false) continue;
+    // Lines count from 1, and the table of the author's lines takes the first.
+    origins.set(index + 2, { file: resolve(SDK, found.originalSource), line: found.originalLine + 1 });
   }
-  return lines;
+  return origins;
 }

@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { componentize } from "@bytecodealliance/componentize-js";
 import { _addPreopen, preopens } from "@bytecodealliance/preview2-shim/filesystem";
 import { bundle } from "./bundle.mjs";
+import { Deferral } from "./deferral.mjs";
 import { SDK } from "./plugin.mjs";
 
 /** @param {object} part */
@@ -31,16 +32,36 @@ function explain(output, lines) {
 }
 
 async function main() {
-  const { source, lines, learnt } = await bundle(JSON.parse(readFileSync(join(SDK, "request.json"), "utf8")));
-  report({ warnings: learnt.warnings, reads_files: learnt.usesFiles });
+  const request = JSON.parse(readFileSync(join(SDK, "request.json"), "utf8"));
   // The toolchain is itself a component, and reads the WIT through this shim.
   if (preopens.getDirectories().length === 0) _addPreopen("/", "/");
-  const options = { sourceName: "bundle.js", witPath: writeWorld(learnt.usesFiles), worldName: "javascript", disableFeatures: ["fetch-event"] };
-  try {
-    writeFileSync(join(SDK, "handler.wasm"), (await componentize(source, options)).component);
-  } catch (error) {
-    throw new Error(explain(String(error), lines), { cause: error });
+  const deferral = new Deferral();
+  for (;;) {
+    const { source, lines, origins, learnt, packageFiles } = await bundle(request, deferral);
+    if (deferral.drew.size === 0) report({ warnings: learnt.warnings, reads_files: learnt.usesFiles, package_files: packageFiles });
+    const options = { sourceName: "bundle.js", witPath: writeWorld(learnt.usesFiles), worldName: "javascript", disableFeatures: ["fetch-event"] };
+    try {
+      writeFileSync(join(SDK, "handler.wasm"), (await componentize(source, options)).component);
+      return warnOfDeferral([...deferral.drew].map((id) => learnt.shown(id)));
+    } catch (error) {
+      const draws = /host-build-draws (\{.*\})/.exec(String(error));
+      if (!draws) throw new Error(explain(String(error), lines), { cause: error });
+      /** @type {{ part: object, stacks: number[][] }} */
+      const { part, stacks } = JSON.parse(draws[1]);
+      report(part);
+      const modules = stacks.map((stack) => stack.flatMap((line) => origins.get(line)?.file ?? []).filter((id) => learnt.isProjects(id)));
+      if (!deferral.add(modules, learnt)) {
+        throw new Error("a module draws random values as it loads, which every case would share. Draw them inside a function.", { cause: error });
+      }
+    }
   }
+}
+
+/** @param {string[]} modules */
+function warnOfDeferral(modules) {
+  if (modules.length === 0) return;
+  const effect = "so that code, and what imports it, loads afresh in each case. Draw them inside a function to make cases quicker.";
+  report({ warnings: [`random values are drawn while loading ${modules.slice(0, 5).join(", ")}, ${effect}`] });
 }
 
 try {

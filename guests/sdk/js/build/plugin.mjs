@@ -5,6 +5,8 @@ import { isBuiltin } from "node:module";
 import { dirname, join, posix, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { unenvModule } from "../node_modules/@bytecodealliance/jco/dist/node-builtins/unenv.js";
+import { packageOf } from "./package-data.mjs";
+import { completed, isOptional, wholeStandIn } from "./stand-ins.mjs";
 import { normalisationTables } from "./unicode.mjs";
 
 /** @typedef {{ project: string, entry: string, tools: string, files: string[], filesError: string | null }} Request */
@@ -12,6 +14,10 @@ import { normalisationTables } from "./unicode.mjs";
 export const SDK = dirname(dirname(fileURLToPath(import.meta.url)));
 const MOUNT = "/handler";
 const LACKING = "\0lacking:";
+const STAND_IN = "\0stand-in:";
+const COMPLETED = "\0completed:";
+/** Marks an import that must run during the build, though nothing uses it. */
+export const PRELOAD = "preload:";
 
 /** jco's other built-ins call a host that is Node itself. */
 const FROM_JCO = /^(assert|async_hooks|buffer|crypto|diagnostics_channel|domain|events|module|path|perf_hooks|querystring|readline|stream|string_decoder|timers|url|util|vm)(\/|$)/;
@@ -21,11 +27,16 @@ const REPLACED = {
   fs: join(SDK, "runtime/fs.ts"),
   "fs/promises": join(SDK, "runtime/fs-promises.ts"),
   process: join(SDK, "runtime/process.ts"),
+  "stream/web": join(SDK, "runtime/stream-web.ts"),
+  punycode: unenvModule("node:punycode", {}),
   // Logging libraries ask these about the terminal.
   os: unenvModule("node:os", {}),
   tty: unenvModule("node:tty", {}),
   console: unenvModule("node:console", {}),
 };
+
+/** These lack some of Node's exports. */
+const PARTIAL = ["crypto", "fs", "fs/promises", "process"];
 
 const LOCALE_BOUND = /\bIntl\.|\.localeCompare\(|\.toLocale\w+\(|RegExp\(.*\\\\[pP]\{/;
 
@@ -35,10 +46,16 @@ export class Sandbox {
   usesFiles = false;
   usesNormalize = false;
   usesAsyncHooks = false;
+  /** Folders of the packages whose code asks where it is. @type {Set<string>} */
+  placedPackages = new Set();
+  /** Each module's static imports. @type {Map<string, string[]>} */
+  imports = new Map();
 
-  /** @param {Request} request */
-  constructor(request) {
+  /** @param {Request} request @param {string[]} packageFiles */
+  constructor(request, packageFiles = []) {
     this.request = request;
+    this.packageFiles = packageFiles;
+    this.entry = join(request.project, request.entry);
   }
 
   /** Whether a module comes from the project or its packages, and not from the toolchain. @param {string} id */
@@ -54,6 +71,12 @@ export class Sandbox {
   /** @param {string} id */
   shown(id) {
     return relative(this.request.project, id);
+  }
+
+  /** Where a file is in the sandbox. @param {string} path */
+  placed(path) {
+    // A workspace keeps its packages above the project.
+    return posix.join(MOUNT, this.shown(path).replace(/(?<=^|\/)\.\.(?=\/)/g, "_parent"));
   }
 
   /**
@@ -85,17 +108,24 @@ export class Sandbox {
     const name = id.replace(/^node:/, "");
     this.usesFiles ||= name.startsWith("fs");
     this.usesAsyncHooks ||= name === "async_hooks";
+    if (PARTIAL.includes(name) && (kind === "import-statement" || name.startsWith("fs"))) return COMPLETED + name;
     if (name in REPLACED) return REPLACED[name];
     const jcos = FROM_JCO.test(name) && (await bundler.resolve(`node:${name}`, importer, { kind, skipSelf: true }));
-    return jcos || this.lacking(`needs \`node:${name}\`, a Node built-in that the sandbox lacks. ${waysOut}`, importer, kind);
+    if (jcos) return jcos;
+    const needs = `needs \`node:${name}\`, a Node built-in that the sandbox lacks. ${waysOut}`;
+    // A handler that imports the means to start programs cannot do without them.
+    const isVital = name === "child_process" && this.isAuthors(importer);
+    if (isVital || (kind !== "import-statement" && isOptional(readFileSync(importer, "utf8"), id))) return this.lacking(needs, importer, kind);
+    if (this.isAuthors(importer)) this.warnings.push(`a case that calls this module will fail: ${this.shown(importer)} ${needs}`);
+    return `${STAND_IN}${name}.cjs`;
   }
 
   /** Gives a module the place that its data files have in the sandbox. @param {string} code @param {string} id */
   relocated(code, id) {
-    const filename = posix.join(MOUNT, this.shown(id));
+    const filename = this.placed(id);
     /** @type {Record<string, string>} */
     const values = { url: `file://${encodeURI(filename)}`, filename, dirname: posix.dirname(filename) };
-    const moved = code.replace(/(?<!["'`])\bimport\.meta\.(url|filename|dirname)\b/g, (_, name) => JSON.stringify(values[name]));
+    const moved = withPlainRequire(code).replace(/(?<!["'`])\bimport\.meta\.(url|filename|dirname)\b/g, (_, name) => JSON.stringify(values[name]));
     const undeclared = ["filename", "dirname"].filter((name) => code.includes(`__${name}`) && !new RegExp(`(const|let|var)\\s+__${name}`).test(code));
     // At the start of the first line, so that no line moves.
     const declarations = undeclared.map((name) => `var __${name} = ${JSON.stringify(values[name])};`).join("");
@@ -105,6 +135,10 @@ export class Sandbox {
   /** @param {string} code @param {string} id */
   review(code, id) {
     this.usesNormalize ||= /\.normalize\b/.test(code);
+    const folder = /\b__dirname\b|\b__filename\b|\bimport\.meta\.(url|dirname|filename)\b/.test(code) && packageOf(id);
+    if (folder && !`${this.request.project}${sep}`.startsWith(folder + sep) && !(this.isAuthors(id) && !this.shown(id).startsWith(".."))) {
+      this.placedPackages.add(folder);
+    }
     const line = this.isAuthors(id) ? code.split("\n").findIndex((text) => LOCALE_BOUND.test(text)) : -1;
     if (line >= 0) {
       const gaps = "no Intl, no locales, and \\p{...} only in a literal regular expression";
@@ -118,10 +152,17 @@ export class Sandbox {
       const message = decodeURIComponent(id.slice(LACKING.length, -".cjs".length));
       return `module.exports = {}; throw Object.assign(new Error(${JSON.stringify(message)}), { code: "MODULE_NOT_FOUND" });`;
     }
+    const helper = join(SDK, "runtime/stand-in.ts");
+    if (id.startsWith(STAND_IN)) return wholeStandIn(id.slice(STAND_IN.length, -".cjs".length), helper);
+    if (id.startsWith(COMPLETED)) {
+      const name = id.slice(COMPLETED.length);
+      return completed(name, REPLACED[name] ?? `node:${name}`, helper);
+    }
     const { project, files, filesError } = this.request;
     if (id === "\0host-build:files") {
       this.error ??= filesError ?? undefined;
-      return asModule(Object.fromEntries(files.map((file) => [posix.join(MOUNT, file), readFileSync(join(project, file), "base64")])));
+      const paths = [...files.map((file) => join(project, file)), ...this.packageFiles];
+      return asModule(Object.fromEntries(paths.map((path) => [this.placed(path), readFileSync(path, "base64")])));
     }
     return id === "\0host-build:unicode" ? asModule(normalisationTables()) : null;
   }
@@ -134,6 +175,7 @@ export class Sandbox {
       name: "host-sandbox",
       resolveId(id, importer, { kind }) {
         if (id === "handler-sdk") return join(SDK, "handler-sdk.ts");
+        if (id.startsWith(PRELOAD)) return { id: id.slice(PRELOAD.length), moduleSideEffects: true };
         if (id.startsWith("host-build:")) return `\0${id}`;
         if (id.startsWith("wasi:cli/environment") && importer !== REPLACED.process) return REPLACED.process;
         if (/^(wasi|agent):/.test(id)) return { id, external: true };
@@ -141,6 +183,9 @@ export class Sandbox {
         return sandbox.resolveForProject(this, id, importer, kind);
       },
       load: (id) => sandbox.generated(id),
+      moduleParsed({ id, importedIds }) {
+        if (sandbox.isProjects(id)) sandbox.imports.set(id, importedIds);
+      },
       transform(code, id) {
         if (!sandbox.isProjects(id) || !/\.[cm]?[jt]sx?$/.test(id)) return null;
         sandbox.review(code, id);
@@ -148,6 +193,15 @@ export class Sandbox {
       },
     };
   }
+}
+
+/** The bundler follows only the global `require`, and not one that `createRequire` made. @param {string} code */
+function withPlainRequire(code) {
+  const made = /\b(?:const|let|var)\s+([\w$]+)\s*=\s*(?:\/\*[^*]*\*\/\s*)?(?:[\w$]+\.)?createRequire\(\s*import\.meta\.url\s*\)/.exec(code);
+  const unshadowed = made?.[1] === "require" ? code.replace(made[0], made[0].replace("require", "unusedRequire")) : code;
+  // Bundlers call it `__require`, and may make it in another file.
+  const names = `__require|${(made?.[1] ?? "require").replaceAll("$", "\\$")}`;
+  return unshadowed.replace(new RegExp(`(?<![\\w$.])(?:${names})(?=\\(["'][^"']+["']\\))`, "g"), "require");
 }
 
 /** @param {object} data */

@@ -2,7 +2,8 @@
 
 import { type Finding, type Handler, type Judgement, link, type Step, THREATS, type Tool, type Trace, type Turn } from "handler-sdk";
 import { host } from "./host-calls.ts";
-import { describe, report, show, text } from "./places.ts";
+import { describe, show, text } from "./places.ts";
+import { startTimers } from "./timers.ts";
 
 const KINDS = {
   scanMessage: "detector",
@@ -14,16 +15,24 @@ const KINDS = {
 
 type RawStep = Omit<Step, "output" | "failed"> & { output: { tag: "ok" | "err"; val: string } };
 
-let handler: Handler = {};
+type Module = Handler & { default?: Handler };
 
-/** Takes the author's module at build time. Its default export may hold the functions too. */
-export function adopt(module: Handler & { default?: Handler }): void {
+let handler: Handler = {};
+let load: (() => Promise<Module>) | undefined;
+
+/** Leaves the author's module to the first call of each case. */
+export function defer(loader: typeof load): void {
+  load = loader;
+}
+
+/** Takes the author's module, whose default export may hold the functions too, and gives the build's report on it. */
+export function adopt(module: Module): object {
   const names = Object.keys(KINDS) as (keyof typeof KINDS)[];
   const kindsOf = (from?: Handler): string[] => names.filter((name) => typeof from?.[name] === "function").map((name) => KINDS[name]);
   handler = kindsOf(module).length > 0 ? module : (module.default ?? {});
   const kinds = kindsOf(handler);
   const warnings = [module, module.default ?? {}].flatMap(strays);
-  report(kinds.length > 0 ? { kinds, warnings } : { error: [`the handler exports none of ${names.join(", ")}.`, ...warnings].join(" ") });
+  return kinds.length > 0 ? { kinds, warnings } : { error: [`the handler exports none of ${names.join(", ")}.`, ...warnings].join(" ") };
 }
 
 /** A note on each function that is named like a handler's, but that the host would never call. */
@@ -44,8 +53,11 @@ function fail(error: unknown): never {
 
 function guarded<T, U>(call: () => T | Promise<T>, check: (result: T) => U): U | Promise<U> {
   link.host = host;
+  startTimers();
   try {
-    const result = call();
+    const loading = load?.().then(adopt);
+    load = undefined;
+    const result = loading ? loading.then(call) : call();
     const isPending = typeof (result as Partial<Promise<T>> | undefined)?.then === "function";
     return isPending ? Promise.resolve(result).then(check).catch(fail) : check(result as T);
   } catch (error) {

@@ -6,7 +6,7 @@ import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12
 import { link } from "handler-sdk";
 import encoded from "host-build:files";
 import { payload } from "./places.ts";
-import { cwd } from "./process.ts";
+import { cwd, stderr, stdout } from "./process.ts";
 
 type Path = string | URL;
 type Options = BufferEncoding | { encoding?: BufferEncoding | null; withFileTypes?: boolean } | null;
@@ -95,8 +95,11 @@ function at<T>(given: Path, act: (tree: Tree, path: string) => T): T {
 }
 
 export function readFileSync(path: Path, options?: Options): Buffer | string {
-  const content = Buffer.from(at(path, (tree, found) => tree.read(found)));
+  const bytes = at(path, (tree, found) => tree.read(found));
   const encoding = typeof options === "string" ? options : options?.encoding;
+  // The engine's decoder is far quicker than that of `Buffer`, which is JavaScript.
+  if (encoding === "utf8" || encoding === "utf-8") return new globalThis.TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  const content = Buffer.from(bytes);
   return encoding ? content.toString(encoding) : content;
 }
 
@@ -130,6 +133,26 @@ export function writeFileSync(path: Path): never {
   });
 }
 
+/** Loggers write to the descriptors of stdout and stderr. No other is ever open. */
+export function writeSync(descriptor: number, data: string | Uint8Array): number {
+  const stream = [undefined, stdout, stderr][descriptor];
+  if (!stream) throw Object.assign(new Error("EBADF: bad file descriptor"), { code: "EBADF" });
+  stream.write(Buffer.from(data).toString());
+  return Buffer.byteLength(data);
+}
+
+export function write(descriptor: number, data: string | Uint8Array, ...rest: unknown[]): void {
+  const done = rest.pop() as (error: unknown, written?: number) => void;
+  promised(writeSync)(descriptor, data).then((written) => done(null, written), done);
+}
+
+/** No path is a link. */
+export const lstatSync = statSync;
+
+export function realpathSync(path: Path): string {
+  return at(path, (tree, found) => (tree.size(found), found));
+}
+
 function promised<A extends unknown[], T>(act: (...args: A) => T): (...args: A) => Promise<T> {
   return async (...args) => act(...args);
 }
@@ -152,4 +175,5 @@ export const readFile = withCallback(promises.readFile);
 export const readdir = withCallback(promises.readdir);
 export const stat = withCallback(promises.stat);
 
-export default { readFileSync, statSync, readdirSync, accessSync, existsSync, writeFileSync, promises, readFile, readdir, stat };
+const sync = { readFileSync, statSync, lstatSync, realpathSync, readdirSync, accessSync, existsSync, writeFileSync, writeSync };
+export default { ...sync, promises, readFile, readdir, stat, write };

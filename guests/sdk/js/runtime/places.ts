@@ -5,9 +5,14 @@ export function report(part: object): void {
   console.log(`\nhost-build-report ${JSON.stringify(part)}`);
 }
 
+/** The bundle's line of each frame, innermost first. */
+export function bundleLines(stack: unknown): number[] {
+  return Array.from(String(stack).matchAll(/bundle\.js:(\d+):\d+/g), ([, line]) => Number(line));
+}
+
 /** For each frame, innermost first, `file:line` if the author wrote it. */
 export function frames(stack: unknown): (string | undefined)[] {
-  return Array.from(String(stack).matchAll(/bundle\.js:(\d+):\d+/g), ([, line]) => authorsLines[Number(line)]);
+  return bundleLines(stack).map((line) => authorsLines[line]);
 }
 
 /** The bindings live in a realm of their own, so `instanceof` misses what they throw. */

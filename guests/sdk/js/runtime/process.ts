@@ -2,12 +2,10 @@
 
 import { getEnvironment as hostsEnvironment } from "wasi:cli/environment@0.2.12";
 import { link } from "handler-sdk";
+import { MODEL_VARIABLES } from "./model-address.ts";
 import { frames, report } from "./places.ts";
 
-/** The host holds the real key; a client only insists on having one. */
-const PLACEHOLDERS = { OPENAI_API_KEY: "placeholder" };
-
-const variables: Record<string, string | undefined> = { ...PLACEHOLDERS };
+const variables: Record<string, string | undefined> = { ...MODEL_VARIABLES };
 let loaded = false;
 
 function current(): typeof variables {
@@ -49,6 +47,7 @@ function stream(print: (line: string) => void): { isTTY: boolean; write(chunk: u
 }
 
 export const argv: string[] = [];
+export const pid = 1;
 export const platform = "wasi";
 export const version = "";
 export const versions = {};
@@ -61,13 +60,24 @@ export function nextTick(callback: (...args: unknown[]) => void, ...args: unknow
   queueMicrotask(() => callback(...args));
 }
 
+function nanoseconds(): bigint {
+  return BigInt(Math.round(performance.now() * 1e6));
+}
+
+export function hrtime([seconds, nanos] = [0, 0]): [number, number] {
+  const passed = nanoseconds() - BigInt(seconds) * 1_000_000_000n - BigInt(nanos);
+  return [Number(passed / 1_000_000_000n), Number(passed % 1_000_000_000n)];
+}
+hrtime.bigint = nanoseconds;
+
 export function exit(code = 0): never {
   throw new Error(`the handler called process.exit(${code})`);
 }
 
 /** No signal or exit event ever comes. */
 const on = (): object => process;
-const process = { env, argv, platform, version, versions, stdout, stderr, cwd, emitWarning, nextTick, exit, on, once: on, off: on };
+const events = { on, once: on, off: on, addListener: on, removeListener: on, listeners: (): unknown[] => [] };
+const process = { env, argv, pid, platform, version, versions, stdout, stderr, cwd, emitWarning, nextTick, hrtime, exit, ...events };
 export default process;
 
 // For jco's `node:path` and `node:url`, which would otherwise call the host at build time.

@@ -61,6 +61,9 @@ pub(super) fn convert(
 }
 
 fn explain(lost: Lost, is_parquet: bool) -> String {
+    if let Lost::Halted(reason) = lost {
+        return reason;
+    }
     let Lost::Ended { status, stderr } = lost else {
         return lost.to_string();
     };

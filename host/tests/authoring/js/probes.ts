@@ -5,13 +5,16 @@ import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { callTool } from "handler-sdk";
 import OpenAI from "openai";
+import wordlist from "wordlist";
 
 export { respond, start } from "./handler.ts";
 
 const EARLY = process.env.MODE ?? "unset";
 const RULES = JSON.parse(readFileSync(join(dirname(fileURLToPath(import.meta.url)), "rules.json"), "utf8"));
+const EARLY_URL = process.env.OPENAI_BASE_URL;
 const client = new OpenAI();
 
 function fails(): never {
@@ -43,6 +46,19 @@ async function budget() {
   }
 }
 
+/** The status and text of the answer to a request of `bytes`, or the name of the error. */
+async function posts(rest: string) {
+  const [url, bytes] = rest.split(" ");
+  const body = JSON.stringify({ messages: [{ role: "user", content: "x".repeat(Number(bytes)) }] });
+  try {
+    const response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(1000) });
+    const answer = await response.json();
+    return [response.status, answer.error?.message ?? answer.content?.[0].text ?? answer.choices[0].message.content];
+  } catch (error) {
+    return error.name;
+  }
+}
+
 const PROBES = {
   fails,
   rejects,
@@ -63,6 +79,11 @@ const PROBES = {
   },
   embeddings: () => client.embeddings.create({ model: "any", input: "hello" }),
   fetches: (url: string) => fetch(url),
+  posts,
+  wordlist,
+  gzip: () => gzipSync("text"),
+  addresses: () => [process.env.ANTHROPIC_BASE_URL, EARLY_URL],
+  responses: async () => (await client.responses.stream({ model: "any", input: "hello" }).finalResponse()).output_text,
 };
 
 export const scanUserName = () => [];
