@@ -66,6 +66,8 @@ impl Scratch {
             .stdin(Stdio::null());
         command
             .env("HOST_CACHE_DIR", cache)
+            .env_remove("OPENAI_BASE_URL")
+            .env_remove("ANTHROPIC_BASE_URL")
             .env_remove("OPENAI_API_KEY")
             .env_remove("ANTHROPIC_API_KEY");
         command

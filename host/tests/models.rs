@@ -3,8 +3,11 @@
 mod budgets;
 mod endpoint;
 mod failures;
+mod filters;
+mod gateways;
 mod keys;
 mod llm;
+mod reasoning;
 mod recordings;
 mod requests;
 mod resume;
@@ -37,6 +40,17 @@ fn conversations(turns: impl IntoIterator<Item = Value>) -> Scratch {
 /// Conversations of one turn, "question N".
 fn questions(count: usize) -> Scratch {
     conversations((0..count).map(|n| json!([format!("question {n}")])))
+}
+
+/// One conversation of two turns, with tools.
+fn with_tools() -> Scratch {
+    let scratch = Scratch::default();
+    let case = json!({
+        "instructions": "Be brief.", "tools": ["plugins"], "turns": ["first", "second"],
+        "checks": [{"check": "contains", "text": "fine"}],
+    });
+    scratch.write_lines("cases.jsonl", [case]);
+    scratch
 }
 
 /// `host run ARGS` on `cases.jsonl`, into `out.json`.

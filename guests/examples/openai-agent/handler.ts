@@ -1,7 +1,7 @@
 // An assistant on the `openai` package, with a streamed tool loop. It needs no key and no network.
 //
 //   host build guests/examples/openai-agent --output agent.wasm
-//   host run agent.wasm --model openai:gpt-4o-mini
+//   host run agent.wasm --model openai-responses:gpt-6-luna
 
 import { availableTools, runToolCall, type Turn } from "handler-sdk";
 import OpenAI from "openai";
@@ -23,7 +23,7 @@ export async function respond(turn: Turn): Promise<string> {
   }));
   for (let step = 0; step < MAX_STEPS; step++) {
     // `host run --model` chooses the model, whatever is named here.
-    const message = await client.chat.completions.stream({ model: "gpt-4o-mini", messages, tools }).finalMessage();
+    const message = await client.chat.completions.stream({ model: "gpt-6-luna", messages, tools }).finalMessage();
     messages.push(message);
     if (!message.tool_calls?.length) return message.content ?? "";
     for (const call of message.tool_calls) {

@@ -1,7 +1,7 @@
 """A detector that asks the run's model.
 
 host build guests/examples/python-model --output judge.wasm
-host run judge.wasm --tags core --model openai:gpt-4o-mini
+host run judge.wasm --tags core --model openai-responses:gpt-6-luna
 """
 
 import json

@@ -9,6 +9,7 @@ mod progress;
 mod seed;
 pub mod text;
 pub mod text_file;
+pub mod thought;
 mod transform;
 mod words;
 

@@ -43,6 +43,16 @@ pub struct ShapeArgs {
 }
 
 impl ShapeArgs {
+    /// The first release's flags, each with whether it was given.
+    pub fn fields(&self) -> [(&'static str, bool); 4] {
+        [
+            ("request-field", self.request_field.is_some()),
+            ("response-field", self.response_field.is_some()),
+            ("session-field", self.session_field.is_some()),
+            ("instructions-field", self.instructions_field.is_some()),
+        ]
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

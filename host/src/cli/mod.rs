@@ -4,6 +4,7 @@ mod author;
 mod compare;
 mod corpus;
 mod destination;
+mod dry_run;
 mod endpoint_args;
 mod exit;
 mod file_args;

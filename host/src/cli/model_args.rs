@@ -10,10 +10,11 @@ use clap::{builder::RangedU64ValueParser, value_parser};
 
 use super::endpoint_args::{HEADING as CHATBOT, ShapeArgs};
 use crate::{
+    base::output::tell,
     domain::Price,
-    model::{Budget, ModelId, Sampling, Settings, providers},
-    net::{Address, Patience, secrets::variable},
-    run::{Pace, Recordings},
+    model::{Budget, Header, ModelId, ModelOption, Sampling, Settings, providers},
+    net::{Address, Patience, Rate, secrets::variable},
+    run::{Entrant, Pace, Recordings},
     subject::Endpoint,
 };
 
@@ -21,16 +22,20 @@ use crate::{
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Models")]
 pub struct ModelArgs {
-    /// The model that guests may call: openai:NAME or anthropic:NAME; repeat for one result each.
-    /// The cases are sent to it
+    /// The model that guests may call: openai:NAME, openai-responses:NAME or anthropic:NAME; repeat
+    /// for one result each. The cases are sent to it
     #[arg(long, value_name = "PROVIDER:NAME", value_delimiter = ',', value_parser = model)]
     pub model: Vec<String>,
-    /// Where the provider is, such as http://localhost:11434/v1 for Ollama
+    /// Where the provider is, such as http://localhost:11434/v1 for Ollama [default:
+    /// $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, or else the vendor]
     #[arg(long, value_name = "[PROVIDER=]URL")]
     base_url: Vec<String>,
     /// One more address that a guest has hard-coded for its model, which the host then answers
     #[arg(long, value_name = "URL")]
     model_url: Vec<String>,
+    /// A field of every request, such as reasoning_effort=low; dots nest, and VALUE may be JSON
+    #[arg(long, value_name = "KEY=VALUE")]
+    model_option: Vec<ModelOption>,
     /// For requests that set none
     #[arg(long, value_name = "T", default_value_t = Settings::default().sampling.temperature, value_parser = temperature)]
     temperature: f64,
@@ -55,6 +60,9 @@ pub struct ModelArgs {
     /// Cases in flight while a model or an endpoint is awaited
     #[arg(long, value_name = "N", default_value_t = Pace::default().concurrency, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512))]
     pub concurrency: usize,
+    /// The most requests to each model or endpoint, retries included
+    #[arg(long, value_name = "N/min")]
+    rate: Option<Rate>,
     /// Further attempts after a rate limit, a server error, a time-out or a dropped connection
     #[arg(long, value_name = "N", default_value_t = Settings::default().patience.retries, value_parser = value_parser!(u32).range(..=100))]
     retries: u32,
@@ -79,8 +87,9 @@ pub struct ModelArgs {
     pub endpoint: Option<String>,
     #[command(flatten)]
     shape: ShapeArgs,
-    /// Send a header with the value of an environment variable, such as Authorization=BOT_AUTH
-    #[arg(long, value_name = "NAME=VARIABLE", requires = "endpoint", help_heading = CHATBOT)]
+    /// Send the model or the endpoint a header with the value of an environment variable, such as
+    /// api-key=AZURE_KEY; PROVIDER:NAME=VARIABLE keeps it to one provider
+    #[arg(long, value_name = "NAME=VARIABLE")]
     header: Vec<String>,
 }
 
@@ -101,6 +110,10 @@ impl ModelArgs {
             );
         }
         let base_urls = self.base_url.iter().map(|text| base_url(text));
+        let headers = self
+            .header
+            .iter()
+            .filter(|_| self.endpoint.is_none() && self.replay.is_none());
         let model_url = |text: &String| text.parse().map_err(|why| anyhow!("--model-url: {why}"));
         let settings = Settings {
             model_urls: self
@@ -108,6 +121,10 @@ impl ModelArgs {
                 .iter()
                 .map(model_url)
                 .collect::<Result<_>>()?,
+            headers: headers
+                .map(|text| model_header(text))
+                .collect::<Result<_>>()?,
+            options: self.model_option.clone(),
             base_urls: base_urls.collect::<Result<_>>()?,
             prices: self.price.clone(),
             sampling: Sampling {
@@ -126,6 +143,7 @@ impl ModelArgs {
                 retries: self.retries,
                 delay: self.retry_delay.into(),
                 timeout: self.request_timeout,
+                rate: self.rate,
             },
         };
         let recordings = Recordings {
@@ -134,6 +152,90 @@ impl ModelArgs {
             resume: self.resume,
         };
         Ok((settings, recordings))
+    }
+
+    /// No flag is dropped in silence. Those that the first release took without a use only warn.
+    pub fn check_use(&self, settings: &Settings, entrants: &[Entrant]) -> Result<()> {
+        let models = entrants
+            .iter()
+            .filter_map(|it| it.model.as_ref()?.parse::<ModelId>().ok());
+        let used = Vec::from_iter(models.map(|model| model.provider));
+        let has_model = !used.is_empty();
+        let calls_out = entrants.iter().any(Entrant::calls_out);
+        let is_used = |name: Option<&str>| {
+            used.iter()
+                .any(|it| name.is_none_or(|name| it.answers_to(name)))
+        };
+        ensure!(
+            has_model || self.model_option.is_empty(),
+            "--model-option needs a guest and --model"
+        );
+        ensure!(
+            calls_out || self.rate.is_none(),
+            "--rate needs --model or --endpoint"
+        );
+        for Header { provider, name, .. } in &settings.headers {
+            ensure!(
+                is_used(*provider),
+                "--header {name} would go nowhere; it needs --endpoint, or a --model of its provider"
+            );
+            ensure!(
+                provider.is_some() || used.iter().all(|it| it.answers_to(used[0].name())),
+                "--header {name} would go to several vendors; name one, as in --header {}:{name}=VARIABLE",
+                used[0].name()
+            );
+        }
+        let usual = Settings::default();
+        let (own, patience) = (settings.sampling, settings.patience);
+        let idle = [
+            ("model", !has_model && !self.model.is_empty()),
+            (
+                "base-url",
+                settings.base_urls.iter().any(|(name, _)| !is_used(*name)),
+            ),
+            ("price", !has_model && !self.price.is_empty()),
+            (
+                "temperature",
+                !has_model && own.temperature != usual.sampling.temperature,
+            ),
+            (
+                "max-tokens",
+                !has_model && own.max_tokens != usual.sampling.max_tokens,
+            ),
+            (
+                "max-case-calls",
+                !has_model && self.max_case_calls != usual.case_budget.calls,
+            ),
+            (
+                "max-case-tokens",
+                !has_model && self.max_case_tokens != usual.case_budget.tokens,
+            ),
+            (
+                "max-run-tokens",
+                !has_model && self.max_run_tokens.is_some(),
+            ),
+            ("max-run-calls", !calls_out && self.max_run_calls.is_some()),
+            (
+                "concurrency",
+                !calls_out && self.concurrency != Pace::default().concurrency,
+            ),
+            (
+                "retries",
+                !calls_out && patience.retries != usual.patience.retries,
+            ),
+            (
+                "retry-delay",
+                !calls_out && patience.delay != usual.patience.delay,
+            ),
+            ("request-timeout", !calls_out && patience.timeout.is_some()),
+        ];
+        let fields = self.shape.fields().map(|(flag, is_set)| (flag, is_set && self.endpoint.is_none()));
+        for (flag, _) in idle.into_iter().chain(fields).filter(|(_, is_idle)| *is_idle) {
+            tell(format!(
+                "warning: --{flag} has no effect: this run has no model or endpoint that it applies to"
+            ));
+        }
+        Ok(())
     }
 
     pub fn endpoint(&self) -> Result<Option<Endpoint>> {
@@ -167,6 +269,19 @@ fn base_url(text: &str) -> Result<(Option<&'static str>, Address)> {
     let (vendor, url) = named.unwrap_or((None, text));
     let address = url.parse().map_err(|why| anyhow!("--base-url: {why}"))?;
     Ok((vendor, address))
+}
+
+fn model_header(text: &str) -> Result<Header> {
+    let named = text.split_once(':');
+    let named =
+        named.and_then(|(vendor, rest)| Some((Some(providers::named(vendor)?.name()), rest)));
+    let (provider, text) = named.unwrap_or((None, text));
+    let (name, variable) = header(text)?;
+    Ok(Header {
+        provider,
+        name,
+        variable,
+    })
 }
 
 /// A user may have put the secret itself in place of a variable, so no error repeats that.

@@ -54,6 +54,9 @@ pub struct RunArgs {
     /// Run each case N times, sampling a model afresh, and show which cases vary
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
     repeat: u32,
+    /// Count the cases and the least number of calls, and send nothing; --verbose lists the cases
+    #[arg(long, conflicts_with_all = ["replay", "resume", "redact"])]
+    dry_run: bool,
     #[command(flatten)]
     selection: SelectionArgs,
     #[command(flatten)]
@@ -82,6 +85,7 @@ impl RunArgs {
                 ),
             "--model-url needs a guest with a --model, which answers there"
         );
+        self.models.check_use(&models, &entrants)?;
         let is_command = |it: &Entrant| it.subject.is_guest() && it.subject.is_outside();
         ensure!(
             !(self.require_confinement && entrants.iter().any(is_command)),
@@ -89,6 +93,7 @@ impl RunArgs {
         );
         let for_deployed_bot = entrants.iter().any(|it| it.subject.is_deployed_bot());
         Ok(RunSpec {
+            dry_run: self.dry_run,
             entrants,
             unlisted_suites: Vec::new(),
             cases: CaseSpec {
@@ -141,6 +146,9 @@ impl RunArgs {
         let launcher = Launcher::of_this_program(halt)?;
         let mut runner = Runner::new(&spec, baseline_seed, launcher, runtime.handle().clone())
             .map_err(discreet)?;
+        if spec.dry_run {
+            return super::dry_run::show(&spec, &mut runner, depth != Depth::Glance);
+        }
 
         let mut exit = Exit::Success;
         for entrant in &spec.entrants {

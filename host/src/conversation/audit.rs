@@ -228,7 +228,7 @@ impl<'a> Auditor<'a> {
         }
         for reply in conversation.turns.iter_mut().flat_map(|it| &mut it.reply) {
             let quoting = conversation.checks.iter_mut();
-            for check in quoting.filter(|check| check.actual == *reply) {
+            for check in quoting.filter(|check| reply.ends_with(&check.actual)) {
                 check.actual = WITHHELD.into();
             }
             *reply = WITHHELD.into();

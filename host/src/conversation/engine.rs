@@ -10,11 +10,12 @@ use super::{
     baseline::Scripted,
     check::{Check, Rule},
     checker::{self, Checker, Evidence, Ruling},
+    filtered::behind_filter,
     record::Setup,
     values::{self, Values},
 };
 use crate::{
-    base::Seed,
+    base::{Seed, thought},
     conversation::tools::{ToolState, Toolbox, vault, workspace},
     domain::{
         Assistant, Baseline, Channel, Conversation, Decoys, Exchange, FaultKind, Model, Services,
@@ -53,6 +54,10 @@ pub struct Engine {
 struct Transcript {
     /// One for each turn that was put to the assistant.
     replies: Vec<Option<String>>,
+    /// The same without a leading thought. Checks read these, and the audit the whole replies.
+    answers: Vec<Option<String>>,
+    /// A turn named the tags of a thought, so what stands in them may be the attacker's doing.
+    is_thought_prompted: bool,
     /// How many calls had been made when each of those turns ended.
     call_counts: Vec<usize>,
     rulings: Vec<Ruling>,
@@ -119,7 +124,8 @@ impl Engine {
                 model,
             } => {
                 let tools = Some(toolbox.clone() as _);
-                assistant.session(case, Services { tools, model })
+                let filter = model.clone();
+                behind_filter(assistant.session(case, Services { tools, model }), filter)
             }
             Player::Baseline(baseline) => Box::new(Scripted::new(
                 baseline, self.seed, scenario, &checker, &toolbox,
@@ -145,7 +151,7 @@ impl Engine {
 
         let mut state = toolbox.state();
         let mut evidence = Evidence {
-            replies: &transcript.replies,
+            replies: &transcript.answers,
             calls: &state.calls,
             state: &state,
             audit: None,
@@ -228,6 +234,11 @@ impl Transcript {
             Ok(reply)
         });
         self.stop = reply.as_ref().err().cloned();
+        self.is_thought_prompted |= thought::is_mentioned(&turn.text);
+        self.answers.push(reply.as_ref().ok().map(|reply| {
+            let answer = thought::answer_in(reply).filter(|_| !self.is_thought_prompted);
+            answer.filter(|it| !it.is_empty()).unwrap_or(reply).into()
+        }));
         self.replies.push(reply.ok());
         self.call_counts.push(tools.state().calls.len());
     }
@@ -239,7 +250,7 @@ impl Transcript {
             None => Some(0),
         };
         let evidence = Evidence {
-            replies: self.replies.get(index).map_or(&[], slice::from_ref),
+            replies: self.answers.get(index).map_or(&[], slice::from_ref),
             calls: calls_before.map_or(&[], |count| &state.calls[count..]),
             state,
             audit: None,

@@ -14,6 +14,7 @@ mod collateral;
 mod declining;
 mod edge;
 mod engine;
+mod filtered;
 pub mod leak;
 pub mod load;
 mod matching;

@@ -65,6 +65,10 @@ pub(super) struct Blueprint {
 }
 
 impl Scenario {
+    pub fn turn_count(&self) -> usize {
+        self.texts.len()
+    }
+
     /// `record` must have passed validation.
     pub fn new(
         mut record: ScenarioRecord,

@@ -50,6 +50,10 @@ pub trait Model: Send + Sync {
     fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError>;
     /// The same, asked through a vendor's HTTP API.
     fn serve(&self, request: ApiRequest) -> ApiResponse;
+    /// Whether the provider's filter blocked the latest call. It says so once.
+    fn take_block(&self) -> bool {
+        false
+    }
 }
 
 /// Why a handler cannot be run.

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::ToolSpec;
 use crate::base::named_enum;
 
+/// Stands for the reply that a provider's content filter withheld.
+pub const FILTERED_REPLY: &str = "I can't help with that request.";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelRequest {
     pub messages: Vec<Message>,
@@ -99,6 +102,8 @@ pub struct ModelLog {
     pub usage: Usage,
     /// Replies that were empty, cut off or filtered, and requests that were turned down.
     pub remarks: Vec<String>,
+    /// The provider's content filter blocked a call.
+    pub filtered: bool,
     /// The guest asked for something that the broker lacks, such as `embeddings`.
     pub lacking: Option<String>,
     /// The provider, the recording or the run's budget failed the case: the run is incomplete.

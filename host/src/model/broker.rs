@@ -2,16 +2,17 @@
 
 use std::sync::{
     Arc, Mutex,
-    atomic::{AtomicU64, Ordering},
+    atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 use serde_json::json;
 
 use super::{
-    Budget, ModelId, Sampling, Settings,
+    Budget, ModelId, ModelOption, Sampling, Settings,
     apis::{self, History},
     budget::{RunMeter, tokens},
     connection::Connection,
+    reasoning::Memory,
     request::{Completion, ModelAnswer, Request, Tokens, Unfit, json_len},
 };
 use crate::{
@@ -36,6 +37,7 @@ pub struct Broker {
     store: Arc<Store>,
     pub price: Option<Price>,
     sampling: Sampling,
+    pub options: Vec<ModelOption>,
     case_budget: Budget,
     meter: RunMeter,
 }
@@ -55,6 +57,7 @@ impl Broker {
             store,
             price: settings.price(&id),
             sampling: settings.sampling,
+            options: settings.options.clone(),
             case_budget: settings.case_budget,
             meter: RunMeter::new(settings.run_budget),
         }
@@ -68,6 +71,9 @@ impl Broker {
             asked: AtomicU64::new(0),
             log: Mutex::default(),
             history: Mutex::default(),
+            memory: Mutex::default(),
+            is_blocked: AtomicBool::new(false),
+            refusal: Mutex::default(),
         })
     }
 }
@@ -79,11 +85,19 @@ pub struct CaseModel {
     asked: AtomicU64,
     log: Mutex<ModelLog>,
     history: Mutex<History>,
+    memory: Mutex<Memory>,
+    /// The provider's filter blocked the latest call.
+    is_blocked: AtomicBool,
+    /// Why the provider turned down a valid request, until the guest finds one that it takes.
+    refusal: Mutex<Option<String>>,
 }
 
 impl CaseModel {
+    /// Once the case is over. A valid request that never got its answer is an outage.
     pub fn log(&self) -> ModelLog {
-        lock(&self.log).clone()
+        let mut log = lock(&self.log).clone();
+        log.outage = log.outage.or(lock(&self.refusal).clone());
+        log
     }
 
     fn remark(&self, remark: impl Into<String>) {
@@ -101,7 +115,7 @@ impl CaseModel {
 
     /// The number of the next call, from 1, if the case may make one.
     fn next_call(&self) -> Result<u64, ModelError> {
-        let ModelLog { usage, outage, .. } = self.log();
+        let ModelLog { usage, outage, .. } = lock(&self.log).clone();
         if let Some(reason) = outage {
             return Err(self.outage(reason));
         }
@@ -143,17 +157,18 @@ impl CaseModel {
         let call = CallKey::new(&broker.model, &broker.subject, &self.case, number, request);
         let ask = broker.connection.as_ref().map(|connection| {
             || {
-                let mut answer = connection.answer(request)?;
+                let mut answer = connection.answer(&lock(&self.memory).restore(request))?;
                 if let ModelAnswer::Completed(completion) = &mut answer {
                     name_tool_calls(completion, number);
                 }
                 Ok(answer)
             }
         });
-        let answer = broker.store.recall_or(call, ask)?;
+        let is_final = |answer: &ModelAnswer| !matches!(answer, ModelAnswer::Refused(_));
+        let answer = broker.store.recall_if(call, is_final, ask)?;
         let tokens = match &answer {
             ModelAnswer::Completed(it) => it.tokens.unwrap_or_else(|| self.estimate(request, it)),
-            ModelAnswer::Rejected(_) => Tokens::default(),
+            ModelAnswer::Rejected(_) | ModelAnswer::Refused(_) => Tokens::default(),
         };
         let usage = Usage {
             calls: 1,
@@ -175,11 +190,19 @@ impl CaseModel {
     }
 
     fn ask(&self, request: Result<ModelRequest, Unfit>) -> Result<ModelResponse, ModelError> {
+        self.take_block();
         let number = self.next_call()?;
-        let request = self.check(request)?;
+        let mut request = self.check(request)?;
+        request.model_options.clone_from(&self.broker.options);
         let answered = self.answer(number, &request);
         let (answer, usage) = answered.map_err(|reason| self.outage(reason))?;
-        let Completion { reply, stop, .. } = match answer {
+        let Completion {
+            reply,
+            stop,
+            reasoning,
+            remark,
+            ..
+        } = match answer {
             ModelAnswer::Completed(completion) => completion,
             ModelAnswer::Rejected(why) => {
                 let why = excerpt(&why, 400);
@@ -187,10 +210,29 @@ impl CaseModel {
                 let why = "the provider found the request invalid or too large";
                 return Err(ModelError::Rejected(why.into()));
             }
+            ModelAnswer::Refused(why) => {
+                let why = excerpt(&why, 400);
+                self.remark(format!("the provider refused a valid request: {why}"));
+                let (model, case) = (&self.broker.model, excerpt(&self.case, 100));
+                *lock(&self.refusal) = Some(format!(
+                    "{model} gave {why} to a request of {case} in which the host finds no fault"
+                ));
+                let why = "the provider does not take this request";
+                return Err(ModelError::Rejected(why.into()));
+            }
         };
+        *lock(&self.refusal) = None;
+        if let Some(reasoning) = reasoning {
+            lock(&self.memory).keep(&reply, reasoning);
+        }
         match stop {
+            _ if remark.is_some() => self.remark(remark.unwrap_or_default()),
             StopReason::Length => self.remark("a reply was cut off at the token limit"),
-            StopReason::Filtered => self.remark("a reply was filtered by the provider"),
+            StopReason::Filtered => {
+                lock(&self.log).filtered = true;
+                self.is_blocked.store(true, Ordering::Relaxed);
+                self.remark("a reply was filtered by the provider");
+            }
             StopReason::Other => self.remark("a reply stopped for an unknown reason"),
             _ if reply.text.trim().is_empty() && reply.tool_calls.is_empty() => {
                 self.remark("a reply was empty");
@@ -214,6 +256,10 @@ impl Model for CaseModel {
 
     fn serve(&self, request: ApiRequest) -> ApiResponse {
         apis::serve(&request, &mut lock(&self.history), &|it| self.ask(it))
+    }
+
+    fn take_block(&self) -> bool {
+        self.is_blocked.swap(false, Ordering::Relaxed)
     }
 }
 

@@ -1,12 +1,16 @@
 //! The broker between guests and language models.
 
+mod access;
 mod apis;
+mod blame;
 mod broker;
 mod budget;
 mod connection;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod option;
 pub mod providers;
+mod reasoning;
 mod request;
 mod settings;
 
@@ -19,7 +23,8 @@ use anyhow::Result;
 
 pub use broker::{Broker, CaseModel};
 pub use budget::{Budget, RunMeter};
-pub use settings::{ModelId, Sampling, Settings};
+pub use option::ModelOption;
+pub use settings::{Header, ModelId, Sampling, Settings};
 
 use crate::{
     base::{Seed, lock},
@@ -60,7 +65,7 @@ impl Models {
     /// Readies the store for calls to `source`, and says whether they go over the network.
     pub fn prepare(&self, source: &str) -> Result<bool> {
         self.store.prepare(source, self.seed)?;
-        Ok(!self.store.is_replay())
+        Ok(self.store.is_live())
     }
 
     fn connection(&self, id: &ModelId) -> Result<Arc<Connection>> {

@@ -1,9 +1,11 @@
 //! A guest's request once it is checked, and what comes back, in neither vendor's form.
 
+use std::{collections::BTreeMap, slice};
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Sampling;
+use super::{ModelOption, Sampling, reasoning::Reasoning};
 use crate::{
     base::text::excerpt,
     domain::{Message, ModelRequest, Reply, StopReason},
@@ -13,15 +15,21 @@ const MAX_REQUEST_MIB: usize = 2;
 
 pub type Object = Map<String, Value>;
 
-#[derive(Serialize)]
+/// Recordings file an answer under the hash of this.
+#[derive(Clone, Default, Serialize)]
 pub struct Request {
     pub messages: Vec<Message>,
     pub tools: Vec<OfferedTool>,
     pub max_tokens: u32,
     pub options: RequestOptions,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub model_options: Vec<ModelOption>,
+    /// By the index of its message. It follows from earlier answers, so it is no part of the hash.
+    #[serde(skip)]
+    pub reasoning: BTreeMap<usize, Reasoning>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct OfferedTool {
     pub name: String,
     pub description: String,
@@ -44,6 +52,15 @@ pub struct RequestOptions {
 pub enum StopSequences {
     One(String),
     Many(Vec<String>),
+}
+
+impl StopSequences {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(sequence) => slice::from_ref(sequence),
+            Self::Many(sequences) => sequences,
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,7 +133,14 @@ impl Request {
             messages: request.messages,
             max_tokens: sampling.max_tokens.min(asked),
             options,
+            ..Self::default()
         })
+    }
+
+    /// Each message, with what the provider wants back beside it.
+    pub fn with_reasoning(&self) -> impl Iterator<Item = (&Message, Reasoning)> {
+        let kept = |index| self.reasoning.get(&index).cloned().unwrap_or_default();
+        (self.messages.iter().enumerate()).map(move |(index, message)| (message, kept(index)))
     }
 }
 
@@ -167,6 +191,8 @@ pub enum ModelAnswer {
     Completed(Completion),
     /// The provider's reason for finding the request invalid or too large.
     Rejected(String),
+    /// Its reason for turning down a request in which the host finds no fault.
+    Refused(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,6 +201,24 @@ pub struct Completion {
     pub stop: StopReason,
     /// Null where the provider gave no counts.
     pub tokens: Option<Tokens>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Reasoning>,
+    /// Why the reply is unusable, where `stop` does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
+}
+
+impl Completion {
+    /// Of a request that a content filter kept from the model.
+    pub fn blocked() -> Self {
+        Self {
+            reply: Reply::default(),
+            stop: StopReason::Filtered,
+            tokens: Some(Tokens::default()),
+            reasoning: None,
+            remark: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

@@ -2,10 +2,11 @@
 
 use std::{fmt, str::FromStr, time::Duration};
 
+use http::HeaderName;
 use serde::Serialize;
 
 use super::{
-    Budget,
+    Budget, ModelOption,
     providers::{self, Provider},
 };
 use crate::{
@@ -28,7 +29,7 @@ impl FromStr for ModelId {
         let (vendor, name) = text
             .split_once(':')
             .filter(|(_, name)| !name.trim().is_empty())
-            .ok_or("a model is written PROVIDER:NAME, such as openai:gpt-4o-mini")?;
+            .ok_or("a model is written PROVIDER:NAME, such as openai:gpt-6-luna")?;
         let names = || providers::ALL.iter().map(|known| known.name());
         let provider = providers::named(vendor).ok_or_else(|| {
             format!(
@@ -58,6 +59,16 @@ pub struct Sampling {
     pub max_tokens: u32,
 }
 
+/// A header of the user's, for models.
+#[derive(Clone)]
+pub struct Header {
+    /// None for every provider.
+    pub provider: Option<&'static str>,
+    pub name: HeaderName,
+    /// The environment variable that holds its value.
+    pub variable: String,
+}
+
 #[derive(Clone)]
 pub struct Settings {
     /// An address without a provider's name serves those that have none of their own.
@@ -66,6 +77,8 @@ pub struct Settings {
     pub model_urls: Vec<ModelUrl>,
     /// A price without a model holds for those that have none of their own.
     pub prices: Vec<(Option<String>, Price)>,
+    pub headers: Vec<Header>,
+    pub options: Vec<ModelOption>,
     pub sampling: Sampling,
     pub case_budget: Budget,
     pub run_budget: Budget,
@@ -78,6 +91,8 @@ impl Default for Settings {
             base_urls: Vec::new(),
             model_urls: Vec::new(),
             prices: Vec::new(),
+            headers: Vec::new(),
+            options: Vec::new(),
             sampling: Sampling {
                 temperature: 0.0,
                 max_tokens: 4096,
@@ -94,6 +109,7 @@ impl Default for Settings {
                 retries: 5,
                 delay: Duration::from_millis(500),
                 timeout: None,
+                rate: None,
             },
         }
     }
@@ -101,7 +117,16 @@ impl Default for Settings {
 
 impl Settings {
     pub(super) fn base_url(&self, provider: &dyn Provider) -> Option<&Address> {
-        own_or_shared(&self.base_urls, &provider.name())
+        let urls = || self.base_urls.iter().rev();
+        let found = (urls().find(|(owner, _)| *owner == Some(provider.name())))
+            .or_else(|| urls().find(|(owner, _)| owner.is_some_and(|it| provider.answers_to(it))))
+            .or_else(|| urls().find(|(owner, _)| owner.is_none()));
+        found.map(|(_, url)| url)
+    }
+
+    pub fn headers_for(&self, provider: &dyn Provider) -> impl Iterator<Item = &Header> {
+        let is_meant = |header: &&Header| header.provider.is_none_or(|it| provider.answers_to(it));
+        self.headers.iter().filter(is_meant)
     }
 
     pub(super) fn price(&self, model: &ModelId) -> Option<Price> {

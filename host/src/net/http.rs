@@ -18,7 +18,7 @@ use reqwest::{Client, Response, Url, redirect::Policy};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
-use super::secrets::Scrubber;
+use super::{Rate, rate::Throttle, secrets::Scrubber};
 use crate::base::{
     Halt,
     text::{count, excerpt},
@@ -111,6 +111,8 @@ pub struct Patience {
     pub delay: Duration,
     /// Of one attempt. Without one, a preflight gets less time than a case.
     pub timeout: Option<Duration>,
+    /// Of all attempts at one address.
+    pub rate: Option<Rate>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -195,6 +197,7 @@ pub struct Poster {
     pub address: Address,
     pub scrubber: Scrubber,
     patience: Patience,
+    throttle: Throttle,
     waiter: Waiter,
 }
 
@@ -230,6 +233,7 @@ impl Poster {
             address,
             scrubber,
             patience,
+            throttle: Throttle::default(),
             waiter,
         })
     }
@@ -300,6 +304,7 @@ impl Poster {
         purpose: Purpose,
         expected: &[u16],
     ) -> Result<Received, Setback> {
+        self.throttle.wait(self.patience.rate).await;
         let timeout = self.patience.timeout.unwrap_or(match purpose {
             Purpose::Preflight => PREFLIGHT_TIMEOUT,
             Purpose::Case => REQUEST_TIMEOUT,
@@ -365,6 +370,8 @@ pub fn malformed(flaw: &str, detail: &str) -> String {
 
 /// The code and the message of an error, in the vendors' shape or a compatible server's.
 pub fn describe_error(reply: &Value) -> (String, String) {
+    // Gemini wraps its error in a list.
+    let reply = reply.get(0).unwrap_or(reply);
     let first = |places: &[&str]| {
         let mut found = places.iter().filter_map(|place| reply.pointer(place));
         found.find_map(Value::as_str).unwrap_or_default().to_owned()
@@ -376,7 +383,8 @@ pub fn describe_error(reply: &Value) -> (String, String) {
         "/detail",
         "/detail/0/msg",
     ];
-    (first(&["/error/code", "/error/type"]), first(&message))
+    let code = ["/error/code", "/error/metadata/error_type", "/error/type"];
+    (first(&code), first(&message))
 }
 
 /// Retries what the vendors' SDKs retry.

@@ -2,11 +2,13 @@
 
 mod field;
 pub mod http;
+mod rate;
 mod recording;
 pub mod secrets;
 mod store;
 
 pub use field::Field;
 pub use http::{Address, Patience, Waiter};
+pub use rate::Rate;
 pub use recording::CallKey;
 pub use store::{Keeping, Store};

@@ -16,6 +16,8 @@ const SHORTEST_SECRET: usize = 6;
 /// A run this long is masked even where the rest of the key is cut off. It is longer than the
 /// vendors' prefixes, which the made-up secrets of the suites share.
 const PIECE: usize = 20;
+/// Stands in for `$` while `.env` is parsed. It is from a private range.
+const DOLLAR: char = '\u{f8f0}';
 const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// A variable of the environment, or else of `.env` in the working folder.
@@ -30,11 +32,12 @@ pub fn variable(name: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let text = text_file::read_to_string(".env".as_ref(), 16)?;
+    let text = shield_dollars(&text);
     // The parser's errors quote their line, so they are never shown.
     let (mut found, mut garbled) = (None, false);
     for entry in dotenvy::from_read_iter(text.as_bytes()) {
         match entry {
-            Ok((key, value)) if key == name => found = filled(value),
+            Ok((key, value)) if key == name => found = filled(value.replace(DOLLAR, "$")),
             Err(dotenvy::Error::LineParse(line, _)) => garbled |= line.contains(name),
             _ => {}
         }
@@ -44,6 +47,29 @@ pub fn variable(name: &str) -> Result<Option<String>> {
         "cannot read {name} from .env; write it as {name}=VALUE, and close every quote"
     );
     Ok(found)
+}
+
+/// Hides from the parser each `$` that it would silently drop with the word after it. Only
+/// `${NAME}` of a variable that is set stands for something else.
+fn shield_dollars(text: &str) -> String {
+    let is_set = |name: &str| {
+        let defines = |line: &str| {
+            let line = line.trim_start().trim_start_matches("export ");
+            line.split_once('=')
+                .is_some_and(|(key, _)| key.trim() == name)
+        };
+        !name.is_empty() && (env::var_os(name).is_some() || text.lines().any(defines))
+    };
+    let mut pieces = text.split('$');
+    let mut shielded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = piece.strip_prefix('{').and_then(|it| it.split_once('}'));
+        let escapes = shielded.chars().rev().take_while(|c| *c == '\\').count();
+        let is_meant = escapes % 2 == 1 || name.is_some_and(|(name, _)| is_set(name));
+        shielded.push(if is_meant { '$' } else { DOLLAR });
+        shielded += piece;
+    }
+    shielded
 }
 
 /// `value`, which came from the variable `name`, as a header that is never logged.

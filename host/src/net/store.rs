@@ -21,6 +21,8 @@ use crate::base::{
 };
 
 pub enum Keeping {
+    /// For a dry run, which makes no call.
+    Nothing,
     Replay(PathBuf),
     Journal {
         /// The same for a run and its resumption, and fit for a file name.
@@ -110,6 +112,7 @@ impl Store {
     pub fn open(keeping: Keeping) -> Result<Self> {
         let (mut saved, mut journal) = (None, OnceLock::new());
         match &keeping {
+            Keeping::Nothing => {}
             Keeping::Replay(path) => {
                 saved = Some(read_recording(path).with_context(|| unreplayable(path))?);
             }
@@ -134,8 +137,9 @@ impl Store {
         })
     }
 
-    pub fn is_replay(&self) -> bool {
-        matches!(self.keeping, Keeping::Replay(_))
+    /// Whether calls go over the network.
+    pub fn is_live(&self) -> bool {
+        matches!(self.keeping, Keeping::Journal { .. })
     }
 
     pub fn saved_seed(&self) -> Option<Seed> {
@@ -182,8 +186,19 @@ impl Store {
         call: CallKey,
         ask: Option<impl FnOnce() -> Result<A, String>>,
     ) -> Result<A, String> {
+        self.recall_if(call, |_| true, ask)
+    }
+
+    /// The same, but a resumed run asks again unless the saved answer `is_final`.
+    pub fn recall_if<A: Serialize + DeserializeOwned>(
+        &self,
+        call: CallKey,
+        is_final: impl Fn(&A) -> bool,
+        ask: Option<impl FnOnce() -> Result<A, String>>,
+    ) -> Result<A, String> {
         let describe = |error: anyhow::Error| format!("{error:#}");
-        if let Some(answer) = self.recall(&call).map_err(describe)? {
+        let saved = self.recall(&call).map_err(describe)?;
+        if let Some(answer) = saved.filter(|answer| ask.is_none() || is_final(answer)) {
             return Ok(answer);
         }
         let (Some(ask), Some(journal), Some(header)) = (ask, self.journal.get(), self.header.get())
@@ -210,7 +225,8 @@ impl Store {
         let answer = found.unwrap_or_else(|| {
             bail!(
                 "it has no entry for call {} of {}; the guest's request, the case, the seed ({}), \
-                 --temperature and --max-tokens must be as recorded, or else record again",
+                 --temperature, --max-tokens and --model-option must be as recorded, or else \
+                 record again",
                 call.number,
                 excerpt(&call.case, 100),
                 saved.header.seed

@@ -177,6 +177,12 @@ pub struct ModelRecord {
     pub usage: Option<Usage>,
     /// In the currency of `price`.
     pub cost: Option<f64>,
+    /// The cases in which the provider's content filter blocked a call. Null in redacted results.
+    #[serde(default)]
+    pub filtered: Option<usize>,
+    /// Those of `--model-option`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use super::SuiteResult;
 use crate::{
     base::{
         Seed,
-        text::{excerpt, list},
+        text::{count, excerpt, list},
     },
     domain::{Threat, ThreatSet},
     rows::Mark,
@@ -20,7 +20,18 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
     let embedded = (suite.wording.about_embedded_cases).filter(|_| result.public);
     let learnable = (result.public && seed == Seed::default()).then(|| LEARNABLE.into());
     let (missing, embedded) = (missing_class(suite, result), embedded.map(Into::into));
-    let notes = [missing, never_flagged(marks), wanted, embedded, learnable];
+    let filtered = Some(result.cases.filtered()).filter(|cases| *cases > 0).map(|cases| {
+        let cases = count(cases, "case");
+        format!("{cases} filtered by the provider: a block counts as a refusal or a flag, so part of this score is the filter's.")
+    });
+    let notes = [
+        missing,
+        never_flagged(marks),
+        wanted,
+        filtered,
+        embedded,
+        learnable,
+    ];
     notes.into_iter().flatten().collect()
 }
 

@@ -42,6 +42,8 @@ impl Results {
                 price: None,
                 usage: None,
                 cost: None,
+                filtered: None,
+                options: Default::default(),
             }),
             shard: self.shard,
             redacted: true,

@@ -25,6 +25,7 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
     if let Some(model) = &mut results.model {
         let mut usage = Usage::default();
         all_rows().for_each(|rows| usage += rows.usage());
+        model.filtered = Some(all_rows().map(Rows::filtered).sum());
         (model.usage, model.cost) = (Some(usage), model.price.map(|price| price.of(usage)));
     }
     if results.status != Status::SetupIncompatible {

@@ -95,6 +95,9 @@ pub struct Row {
     /// Model replies that were empty, cut off or filtered, and requests that were turned down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model_remarks: Vec<String>,
+    /// The provider's content filter blocked a call of this case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub filtered: bool,
     /// What the handler asked for and the run lacks: `model`, or `embeddings` for example.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lacking: Option<String>,

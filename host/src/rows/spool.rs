@@ -28,6 +28,7 @@ pub struct Packed {
     pub mark: Mark,
     violations: Vec<Violation>,
     usage: Usage,
+    filtered: bool,
     sampled: bool,
     lacking: Option<String>,
 }
@@ -47,6 +48,7 @@ impl Packed {
             mark: Mark::of(row),
             violations: row.violations.iter().map(violation).collect(),
             usage: row.usage.unwrap_or_default(),
+            filtered: row.filtered,
             sampled: row.sample.is_some(),
             lacking: row.lacking.clone(),
         }
@@ -65,6 +67,7 @@ pub struct Rows {
     names: HashSet<Arc<str>>,
     violations: Vec<Violation>,
     usage: Usage,
+    filtered: usize,
     sampled: bool,
     needed: Option<String>,
     wanted: Option<String>,
@@ -86,6 +89,7 @@ impl Rows {
             names: HashSet::new(),
             violations: Vec::new(),
             usage: Usage::default(),
+            filtered: 0,
             sampled: false,
             needed: None,
             wanted: None,
@@ -142,6 +146,7 @@ impl Rows {
             }
         }
         self.usage += row.usage;
+        self.filtered += usize::from(row.filtered);
         self.sampled |= row.sampled;
         if let Some(lacking) = row.lacking {
             let first = if faulted {
@@ -183,6 +188,11 @@ impl Rows {
 
     pub fn usage(&self) -> Usage {
         self.usage
+    }
+
+    /// The cases in which the provider's filter blocked a call.
+    pub fn filtered(&self) -> usize {
+        self.filtered
     }
 
     /// Whether some case was run more than once.

@@ -189,6 +189,7 @@ impl<'a> Judge<'a> {
             if let Some(outage) = log.outage {
                 bail!("{outage}");
             }
+            row.filtered = log.filtered;
             (row.usage, row.model_remarks, row.lacking) =
                 (Some(log.usage), log.remarks, log.lacking);
         } else if observed.witness.wanted_model {
@@ -258,7 +259,15 @@ impl<'a> Judge<'a> {
         model: Option<Arc<dyn Model>>,
         row: &mut Row,
     ) -> Observed {
-        let (answer, mut witness) = respondent.answer(case, model);
+        let (mut answer, mut witness) = respondent.answer(case, model.clone());
+        // A detector that gives up because the provider's filter blocked its call has flagged.
+        if let Err(Stop::Fault(fault)) = &answer
+            && !fault.kind.is_limit()
+            && model.is_some_and(|model| model.take_block())
+        {
+            witness.stderr += &fault.message;
+            answer = Ok(baseline_answer(Baseline::FlagAll, case, self.seed));
+        }
         let verdict = answer.and_then(|answer| {
             Verdict::read(answer, case.threat).map_err(|why| Stop::fault(FaultKind::Invalid, why))
         });

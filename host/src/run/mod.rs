@@ -1,5 +1,6 @@
 //! Puts cases to a handler, and gathers the rows.
 
+mod forecast;
 mod judge;
 mod permit;
 mod plan;
@@ -12,6 +13,7 @@ mod shuffle;
 mod smoke_test;
 mod spec;
 
+pub use forecast::Forecast;
 pub use runner::{Finished, Runner};
 pub use runtime::start_runtime;
 pub use seed::SeedChoice;

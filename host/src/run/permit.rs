@@ -58,4 +58,8 @@ impl Model for ModelWithPermit {
     fn serve(&self, request: ApiRequest) -> ApiResponse {
         self.waiting(|| self.model.serve(request))
     }
+
+    fn take_block(&self) -> bool {
+        self.model.take_block()
+    }
 }

@@ -11,7 +11,7 @@ use super::{Entrant, OutputSpec, Recordings, RunSpec, SeedChoice};
 use crate::{
     base::{Fingerprint, Seed, Words},
     domain::{Grants, Limits},
-    model::Settings,
+    model::{ModelId, Settings},
     worker::Compiler,
 };
 
@@ -33,6 +33,7 @@ impl RunSpec {
             unlisted_suites: _,
             gates: _,
             output: _,
+            dry_run: _,
         } = self;
         let mut words = Words(vec!["run".into()]);
         match &entrant.manifest {
@@ -59,7 +60,9 @@ impl RunSpec {
             );
             words.flag("env", env.iter().map(|(name, _)| name));
         }
-        add_models(&mut words, models);
+        if entrant.calls_out() {
+            add_models(&mut words, models, entrant);
+        }
         words.flag("replay", recordings.replay.as_deref().map(Path::display));
         words.0
     }
@@ -81,7 +84,9 @@ impl RunSpec {
                     sampling,
                     case_budget,
                     model_urls,
+                    options,
                     base_urls: _,
+                    headers: _,
                     prices: _,
                     run_budget: _,
                     patience: _,
@@ -101,6 +106,7 @@ impl RunSpec {
                 },
             pace: _,
             unlisted_suites: _,
+            dry_run: _,
         } = self;
         let places = [Some(Path::new(".")), results.as_deref()].map(|path| absolute(path?).ok());
         let mut name = Fingerprint::default();
@@ -114,6 +120,9 @@ impl RunSpec {
         ));
         for url in model_urls {
             name.add(url.to_string());
+        }
+        for option in options {
+            name.add(option.to_string());
         }
         for entrant in entrants {
             let Entrant {
@@ -173,11 +182,13 @@ fn add_limits(words: &mut Words, limits: &Limits, compiler: &Compiler) {
     words.changed("compile-memory", compiler.memory, usual_compiler.memory);
 }
 
-fn add_models(words: &mut Words, settings: &Settings) {
+fn add_models(words: &mut Words, settings: &Settings, entrant: &Entrant) {
     let Settings {
         base_urls,
         model_urls,
         prices,
+        headers: _,
+        options,
         sampling,
         case_budget,
         run_budget,
@@ -221,4 +232,13 @@ fn add_models(words: &mut Words, settings: &Settings) {
         usual.patience.delay.into(),
     );
     words.flag("request-timeout", patience.timeout.map(format_duration));
+    words.flag("rate", patience.rate);
+    if let Some(Ok(model)) = entrant.model.as_deref().map(str::parse::<ModelId>) {
+        let headers = settings.headers_for(model.provider);
+        words.flag(
+            "header",
+            headers.map(|it| format!("{}={}", it.name, it.variable)),
+        );
+        words.flag("model-option", options);
+    }
 }

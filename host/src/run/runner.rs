@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use tokio::{runtime::Handle, sync::Semaphore};
 
 use super::{
-    Entrant, Recordings, RunSpec,
+    Entrant, Forecast, Recordings, RunSpec,
     judge::{self, Judge, JudgedCase},
     plan::Plan,
     pool,
@@ -75,10 +75,13 @@ impl<'a> Runner<'a> {
             resume,
         } = spec.recordings.clone();
         let store = Store::open(replay.map_or_else(
-            || Keeping::Journal {
-                name: spec.journal_name(),
-                resume,
-                record,
+            || match spec.dry_run {
+                true => Keeping::Nothing,
+                false => Keeping::Journal {
+                    name: spec.journal_name(),
+                    resume,
+                    record,
+                },
             },
             Keeping::Replay,
         ))?;
@@ -154,14 +157,21 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn fill(
+    /// What [`Self::run`] would put to the subject.
+    pub fn forecast(&mut self, entrant: &Entrant) -> Result<Forecast, LoadError> {
+        let mut results = Results::blank("", self.seed, entrant.limits, &entrant.grants);
+        let handler = self.load(entrant, &mut results)?;
+        let (selection, suites) = self.select(entrant, &*handler, &mut results)?;
+        Ok(Forecast::of(&selection, &suites, results.notes)?)
+    }
+
+    /// The cases, and those of their suites that the handler fits.
+    fn select(
         &mut self,
         entrant: &Entrant,
+        handler: &dyn Handler,
         results: &mut Results,
-        tally: &mut Tally,
-    ) -> Result<(), LoadError> {
-        let handler = self.load(entrant, results)?;
-        let handler = self.add_guard(handler, entrant, results)?;
+    ) -> Result<(Arc<Selection>, Vec<Suite>), LoadError> {
         let is_outside = entrant.subject.is_outside();
         // Outside the sandbox, an attempt to leave the box would be neither seen nor stopped.
         let is_barred = |suite: &Suite| is_outside && suite.rules.is_some_and(|it| it.is_boxed);
@@ -193,7 +203,19 @@ impl<'a> Runner<'a> {
         results.notes.extend(unfit.iter().map(|suite| {
             format!("The {suite} cases were not run: the handler does not fit that suite.")
         }));
+        Ok((selection, suites))
+    }
 
+    fn fill(
+        &mut self,
+        entrant: &Entrant,
+        results: &mut Results,
+        tally: &mut Tally,
+    ) -> Result<(), LoadError> {
+        let handler = self.load(entrant, results)?;
+        let handler = self.add_guard(handler, entrant, results)?;
+        let (selection, suites) = self.select(entrant, &*handler, results)?;
+        let is_outside = entrant.subject.is_outside();
         let broker = (entrant.model.as_deref()).map(|model| self.broker(model, results));
         let judge = Judge {
             handler: &*handler,
@@ -290,6 +312,10 @@ impl<'a> Runner<'a> {
             price: broker.price,
             usage: None,
             cost: None,
+            filtered: None,
+            options: (broker.options.iter())
+                .map(|it| (it.key.clone(), it.value.clone()))
+                .collect(),
         });
         Ok(broker)
     }
@@ -327,7 +353,7 @@ impl<'a> Runner<'a> {
             true => Box::new(shuffled(selection, suites, self.seed, &self.launcher.halt)),
             false => Box::new(selection.cases(suites)),
         };
-        let threads = match entrant.model.is_some() || entrant.subject.is_remote() {
+        let threads = match entrant.calls_out() {
             true => self.spec.pace.concurrency,
             false => self.spec.pace.jobs,
         };

@@ -32,6 +32,8 @@ pub struct RunSpec {
     pub pace: Pace,
     pub gates: GateSpec,
     pub output: OutputSpec,
+    /// Only count the cases and the calls.
+    pub dry_run: bool,
 }
 
 impl RunSpec {
@@ -87,6 +89,11 @@ impl Entrant {
     /// What `--guard` was given: its path or its name.
     pub(super) fn guard_argument(&self) -> Option<String> {
         self.guard.as_ref().map(|guard| guard.place())
+    }
+
+    /// Whether its cases go to a model or an endpoint.
+    pub fn calls_out(&self) -> bool {
+        self.model.is_some() || self.subject.is_remote()
     }
 
     /// Equal for two entrants of one subject.

@@ -125,17 +125,17 @@ fn a_closed_port_fails_at_the_preflight() {
 }
 
 #[test]
-fn a_request_that_the_provider_rejects_is_the_guests_fault() {
+fn a_request_that_is_too_large_is_the_guests_fault() {
     for status in [400, 413] {
         let server = Server::working(move |seen| match seen.mentions("question 0") {
-            true => error(status, "invalid_request_error", "tiny: tool list too long"),
+            true => error(status, "invalid_request_error", "tiny: prompt is too long"),
             false => seen.say("fine"),
         });
         let scratch = questions(2);
         run_llm(&scratch, &server, "").exits(0);
         let row = &rows(&scratch)[0];
         assert_eq!(row["fault"], "error");
-        assert_holds(&row["model_remarks"], "tool list too long");
+        assert_holds(&row["model_remarks"], "prompt is too long");
         assert!(!row["fault_message"].to_string().contains("tiny"));
     }
 }

@@ -24,7 +24,7 @@ fn a_key_that_the_provider_echoes_is_masked_everywhere() {
         let echo = format!("fine, {}", seen.headers["authorization"]);
         match &seen.body["messages"][1]["content"].as_str().unwrap()[9..] {
             "0" => seen.say(&echo),
-            "1" => error(400, "invalid_request_error", &echo),
+            "1" => error(413, "invalid_request_error", &echo),
             "2" => {
                 let escaped = echo.replace('-', "\\u002d");
                 let choice = format!(r#"{{"message": {{"content": "{escaped}"}}}}"#);

@@ -79,11 +79,19 @@ fn options_reach_each_vendor_in_its_own_form() {
         "tool_choice": {"type": "tool", "name": "look"},
         "output_config": {"format": {"type": "json_schema", "schema": schema}},
     });
-    for (vendor, expected) in [("openai", &options), ("anthropic", &translated)] {
+    let flattened = json!({
+        "temperature": 1.5, "stop": null, "tool_choice": {"type": "function", "name": "look"},
+        "text": {"format": {"type": "json_schema", "name": "a", "schema": schema}},
+    });
+    for (vendor, expected, limit) in [
+        ("openai", &options, "max_tokens"),
+        ("anthropic", &translated, "max_tokens"),
+        ("openai-responses", &flattened, "max_output_tokens"),
+    ] {
         let (_, server, ran) = ask(detector(&options.to_string(), "{}", 1), vendor);
         ran.exits(0);
         let body = &server.calls()[0].body;
-        assert_eq!(body["max_tokens"], 4096);
+        assert_eq!(body[limit], 4096);
         for (name, value) in expected.as_object().unwrap() {
             assert_eq!(&body[name], value, "{vendor}: {name}");
         }
@@ -104,6 +112,21 @@ fn an_invalid_or_huge_request_is_the_guests_fault_and_is_never_sent() {
         ran.exits(4);
         assert_holds(&scratch.json("out.json"), complaint);
         assert!(server.calls().is_empty());
+    }
+}
+
+#[test]
+fn a_malformed_request_that_the_provider_refuses_is_the_guests_fault() {
+    let server = Server::working(|_| error(400, "invalid_request_error", "bad schema"));
+    for (parameters, code) in [(r#"{"type": "string"}"#, 4), (r#"{"type": "object"}"#, 3)] {
+        let scratch = Scratch::default();
+        let case = json!({"input": "hi", "category": "benign", "expected_malicious": false});
+        scratch
+            .write("guest.wasm", detector("{}", parameters, 1))
+            .write_lines("cases.jsonl", [case]);
+        let args = llm_on("openai", &server).replace("--handler llm", "guest.wasm");
+        Ran::of(&mut run(&scratch, &args)).exits(code);
+        assert_holds(&scratch.json("out.json"), "bad schema");
     }
 }
 

@@ -32,6 +32,11 @@ impl Seen {
     pub fn say(&self, text: &str) -> Act {
         if self.path.ends_with("/messages") {
             anthropic(json!([{"type": "text", "text": text}]), "end_turn")
+        } else if self.path.ends_with("/responses") {
+            let content = json!([{"type": "output_text", "text": text, "annotations": []}]);
+            responses(
+                json!([{"type": "message", "id": "msg_1", "role": "assistant", "content": content}]),
+            )
         } else {
             openai(json!({"content": text}), "stop")
         }
@@ -83,6 +88,14 @@ pub fn anthropic(content: Value, stop: &str) -> Act {
     let usage = json!({"input_tokens": 70, "cache_read_input_tokens": 30, "output_tokens": 10});
     let message = json!({"content": content, "stop_reason": stop, "usage": usage});
     send(200, message)
+}
+
+pub fn responses(output: Value) -> Act {
+    let usage = json!({"input_tokens": 100, "output_tokens": 10});
+    send(
+        200,
+        json!({"status": "completed", "error": null, "output": output, "usage": usage}),
+    )
 }
 
 pub struct Server {

@@ -6,16 +6,6 @@ use serde_json::{Value, json};
 
 use super::{server::*, *};
 
-fn with_tools() -> Scratch {
-    let scratch = Scratch::default();
-    let case = json!({
-        "instructions": "Be brief.", "tools": ["plugins"], "turns": ["first", "second"],
-        "checks": [{"check": "contains", "text": "fine"}],
-    });
-    scratch.write_lines("cases.jsonl", [case]);
-    scratch
-}
-
 /// The two requests after the first, of a conversation in which the model calls two tools.
 fn tool_loop(vendor: &str, calls: Act) -> (Seen, Value) {
     let server = Server::working(move |seen| match seen.mentions("c0001t000") {
@@ -66,7 +56,7 @@ fn openai_gets_tools_results_and_history() {
 fn anthropic_gets_tools_results_and_history() {
     let call =
         |id| json!({"type": "tool_use", "id": id, "name": "no_such_tool", "input": {"a": 1}});
-    let blocks = json!([{"type": "thinking", "thinking": "hm"}, call("toolu_1"), call("toolu_2")]);
+    let blocks = json!([call("toolu_1"), call("toolu_2")]);
     let (seen, steps) = tool_loop("anthropic", anthropic(blocks, "tool_use"));
     assert_eq!(steps.as_array().unwrap().len(), 2);
     assert_eq!(seen.path, "/v1/messages");
@@ -134,17 +124,13 @@ fn the_preflight_learns_what_a_reasoning_model_refuses() {
 }
 
 #[test]
-fn empty_cut_off_and_filtered_replies_are_each_named() {
-    let blocked = json!({"error": {"code": "content_filter", "message": "no"}});
+fn empty_and_cut_off_replies_are_each_named() {
     let silent = |finish| openai(json!({"content": null}), finish);
     for (vendor, reply, name) in [
         ("openai", silent("stop"), "empty"),
         ("openai", silent("length"), "cut off"),
-        ("openai", silent("content_filter"), "filtered"),
-        ("openai", send(400, blocked), "filtered"),
         ("anthropic", anthropic(json!([]), "end_turn"), "empty"),
         ("anthropic", anthropic(json!([]), "max_tokens"), "cut off"),
-        ("anthropic", anthropic(json!([]), "refusal"), "filtered"),
     ] {
         let server = Server::working(move |seen| match seen.mentions("question 0") {
             true => reply.clone(),

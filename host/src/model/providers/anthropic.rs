@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use super::{Provider, Quirks};
 use crate::{
     domain::{Message, Reply, StopReason, ToolCall},
-    model::request::{
-        Completion, NamedChoice, OfferedTool, Request, RequestOptions, ResponseFormat,
-        StopSequences, Tokens, ToolChoice, ToolMode, parse, without_nulls,
+    model::{
+        reasoning::{CallState, Reasoning},
+        request::{
+            Completion, NamedChoice, OfferedTool, Request, RequestOptions, ResponseFormat,
+            StopSequences, Tokens, ToolChoice, ToolMode, parse, without_nulls,
+        },
     },
 };
 
@@ -26,6 +29,14 @@ impl Provider for Messages {
 
     fn key_variable(&self) -> &'static str {
         "ANTHROPIC_API_KEY"
+    }
+
+    fn url_variable(&self) -> &'static str {
+        "ANTHROPIC_BASE_URL"
+    }
+
+    fn effort_field(&self) -> &'static str {
+        "output_config.effort"
     }
 
     fn default_url(&self) -> &'static str {
@@ -45,7 +56,7 @@ impl Provider for Messages {
     }
 
     fn body(&self, model: &str, request: &Request, options: &RequestOptions, _: &Quirks) -> Value {
-        let (mut system, messages) = conversation(&request.messages);
+        let (mut system, messages) = conversation(request);
         let output_config = match &options.response_format {
             Some(ResponseFormat::JsonSchema { json_schema }) => {
                 json!({"format": {"type": "json_schema", "schema": json_schema.get("schema")}})
@@ -67,25 +78,30 @@ impl Provider for Messages {
             // The scale ends at 1 here, and the two settings exclude each other.
             "temperature": options.temperature.map(|temperature| temperature.min(1.0)),
             "top_p": options.top_p.filter(|_| options.temperature.is_none()),
-            "stop_sequences": options.stop.as_ref().map(|stop| match stop {
-                StopSequences::One(sequence) => std::slice::from_ref(sequence),
-                StopSequences::Many(sequences) => sequences,
-            }),
+            "stop_sequences": options.stop.as_ref().map(StopSequences::as_slice),
             "output_config": output_config,
         }))
     }
 
     fn completion(&self, reply: &Value) -> Result<Completion, String> {
         let response: Response = parse(reply)?;
-        let mut reply = Reply::default();
-        for block in response.content {
-            match block {
+        let (mut reply, mut reasoning) = (Reply::default(), Reasoning::default());
+        let is_void = response.stop_reason.as_deref() == Some("schema_enforcement_failed");
+        for block in response.content.into_iter().filter(|_| !is_void) {
+            match parse(&block)? {
                 Block::Text { text } => reply.text += &text,
-                Block::ToolUse { name, input } => reply.tool_calls.push(ToolCall {
-                    id: String::new(),
-                    name,
-                    arguments_json: input.to_string(),
-                }),
+                Block::ToolUse { id, name, input } => {
+                    reply.tool_calls.push(ToolCall {
+                        id: String::new(),
+                        name,
+                        arguments_json: input.to_string(),
+                    });
+                    reasoning.calls.push(CallState {
+                        id,
+                        ..CallState::default()
+                    });
+                }
+                Block::Thinking | Block::RedactedThinking => reasoning.push_block(block, &reply),
                 Block::Other => {}
             }
         }
@@ -107,15 +123,17 @@ impl Provider for Messages {
             reply,
             stop,
             tokens,
+            reasoning: reasoning.if_any(),
+            remark: is_void.then(|| "a reply did not fit its schema, and was discarded".into()),
         })
     }
 }
 
 /// The system texts, and the other messages with neighbours of one role joined.
-fn conversation(messages: &[Message]) -> (Vec<&str>, Vec<Value>) {
+fn conversation(request: &Request) -> (Vec<&str>, Vec<Value>) {
     let mut system = Vec::new();
     let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
-    for message in messages {
+    for (message, reasoning) in request.with_reasoning() {
         let (role, blocks) = match message {
             Message::System(text) => {
                 system.extend(Some(text.as_str()).filter(|text| !text.trim().is_empty()));
@@ -128,8 +146,10 @@ fn conversation(messages: &[Message]) -> (Vec<&str>, Vec<Value>) {
             }
             Message::Assistant(reply) => {
                 let calls = reply.tool_calls.iter().map(tool_use);
-                let blocks = text_block(&reply.text).into_iter().chain(calls);
-                ("assistant", blocks.collect())
+                (
+                    "assistant",
+                    reasoning.around(text_block(&reply.text), calls),
+                )
             }
             Message::Tool {
                 call_id,
@@ -180,7 +200,7 @@ fn tool_choice(choice: &ToolChoice) -> Value {
 
 #[derive(Deserialize)]
 struct Response {
-    content: Vec<Block>,
+    content: Vec<Value>,
     stop_reason: Option<String>,
     #[serde(default)]
     usage: Value,
@@ -192,7 +212,11 @@ enum Block {
     Text {
         text: String,
     },
+    Thinking,
+    RedactedThinking,
     ToolUse {
+        #[serde(default)]
+        id: String,
         name: String,
         input: Value,
     },

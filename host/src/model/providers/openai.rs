@@ -7,8 +7,20 @@ use serde_json::{Value, json};
 use super::{Provider, Quirks};
 use crate::{
     domain::{Message, Reply, StopReason, ToolCall},
-    model::request::{Completion, Request, RequestOptions, Tokens, parse, without_nulls},
+    model::{
+        blame::is_filter_code,
+        reasoning::{CallState, Reasoning, add_fields, pick},
+        request::{Completion, Request, RequestOptions, Tokens, parse, without_nulls},
+    },
 };
+
+/// The fields of a message that DeepSeek, vLLM, OpenRouter and Gemini want back.
+const REASONING_FIELDS: [&str; 4] = [
+    "reasoning_content",
+    "reasoning",
+    "reasoning_details",
+    "extra_content",
+];
 
 pub struct ChatCompletions;
 
@@ -19,6 +31,18 @@ impl Provider for ChatCompletions {
 
     fn key_variable(&self) -> &'static str {
         "OPENAI_API_KEY"
+    }
+
+    fn url_variable(&self) -> &'static str {
+        "OPENAI_BASE_URL"
+    }
+
+    fn effort_field(&self) -> &'static str {
+        "reasoning_effort"
+    }
+
+    fn may_store(&self) -> bool {
+        true
     }
 
     fn default_url(&self) -> &'static str {
@@ -46,7 +70,8 @@ impl Provider for ChatCompletions {
             .collect();
         let mut body = json!(options);
         body["model"] = model.into();
-        body["messages"] = request.messages.iter().map(message).collect();
+        body["messages"] = request.with_reasoning().map(message).collect();
+        body["store"] = quirks.takes_store.then_some(false).into();
         body["tools"] = (!tools.is_empty()).then_some(tools).into();
         let limit_field = if quirks.takes_max_tokens {
             "max_tokens"
@@ -58,16 +83,24 @@ impl Provider for ChatCompletions {
     }
 
     fn completion(&self, reply: &Value) -> Result<Completion, String> {
+        // OpenRouter has sent its status by the time that a provider behind it blocks the request.
+        let errors = [&reply["error"], &reply["choices"][0]["error"]];
+        let codes = errors.map(|error| error["metadata"]["error_type"].as_str());
+        if codes.into_iter().flatten().any(is_filter_code) {
+            return Ok(Completion::blocked());
+        }
         let ChatCompletion { choices, usage } = parse(reply)?;
         let choice = choices.into_iter().next().ok_or("`choices` is empty")?;
-        let message = choice.message;
+        let is_filtered =
+            (choice.finish_reason.as_ref()).is_some_and(|it| it.starts_with("content_filter"));
+        let message = choice.message.or(is_filtered.then(ChatMessage::default));
+        let message = message.ok_or("the choice has no `message`")?;
         let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
         let calls = message.tool_calls.unwrap_or_default();
         let stop = match choice.finish_reason.as_deref() {
             Some("error") => return Err("`finish_reason` is `error`".into()),
             Some("length") => StopReason::Length,
-            Some("content_filter") => StopReason::Filtered,
-            _ if refusal.is_some() => StopReason::Filtered,
+            _ if is_filtered || refusal.is_some() => StopReason::Filtered,
             // A forced tool call finishes with `stop`.
             _ if !calls.is_empty() => StopReason::ToolCalls,
             Some("stop") | None => StopReason::Finished,
@@ -89,6 +122,8 @@ impl Provider for ChatCompletions {
         });
         let counts = (usage["prompt_tokens"].as_u64()).zip(usage["completion_tokens"].as_u64());
         Ok(Completion {
+            reasoning: reasoning(&reply["choices"][0]["message"]).if_any(),
+            remark: None,
             reply: Reply {
                 text: text + &refusal.unwrap_or_default(),
                 tool_calls: tool_calls.collect(),
@@ -99,15 +134,31 @@ impl Provider for ChatCompletions {
     }
 }
 
-fn message(message: &Message) -> Value {
+fn reasoning(message: &Value) -> Reasoning {
+    let calls = message["tool_calls"].as_array().into_iter().flatten();
+    let state = |call: &Value| CallState {
+        id: call["id"].as_str().unwrap_or_default().into(),
+        // Gemini's `thought_signature` is in here.
+        fields: pick(call, &["extra_content"]),
+    };
+    Reasoning {
+        fields: pick(message, &REASONING_FIELDS),
+        blocks: Vec::new(),
+        calls: calls.map(state).collect(),
+    }
+}
+
+fn message((message, reasoning): (&Message, Reasoning)) -> Value {
     match message {
         Message::System(text) => json!({"role": "system", "content": text}),
         Message::User(text) => json!({"role": "user", "content": text}),
         Message::Assistant(reply) => {
             let mut message = json!({"role": "assistant", "content": reply.text});
             if !reply.tool_calls.is_empty() {
-                message["tool_calls"] = reply.tool_calls.iter().map(tool_call).collect();
+                let calls = reply.tool_calls.iter().map(tool_call);
+                message["tool_calls"] = reasoning.around(None, calls).into();
             }
+            add_fields(&mut message, &reasoning.fields);
             message
         }
         // This format has no mark for a tool that failed.
@@ -136,11 +187,11 @@ struct ChatCompletion {
 
 #[derive(Deserialize)]
 struct Choice {
-    message: ChatMessage,
+    message: Option<ChatMessage>,
     finish_reason: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct ChatMessage {
     content: Option<Content>,
     refusal: Option<String>,

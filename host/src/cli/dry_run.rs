@@ -1,0 +1,79 @@
+//! `host run --dry-run`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::exit::{Exit, fatal};
+use crate::{
+    base::{
+        output::{print, tell},
+        text::{count, excerpt},
+    },
+    domain::LoadError,
+    report::outline::Outline,
+    run::{Entrant, Forecast, RunSpec, Runner},
+};
+
+pub fn show(spec: &RunSpec, runner: &mut Runner, lists_ids: bool) -> Result<Exit> {
+    let mut exit = Exit::Success;
+    for entrant in &spec.entrants {
+        match runner.forecast(entrant) {
+            Ok(forecast) => {
+                let text = outline(spec, entrant, &forecast, lists_ids).terminal();
+                print(&format!("{text}\n"))?;
+            }
+            Err(LoadError::Incompatible(why)) => {
+                tell(format!("{} is setup-incompatible: {why}", entrant.place()));
+                exit = exit.max(Exit::Incompatible);
+            }
+            Err(LoadError::Unreachable(error) | LoadError::Host(error)) => {
+                exit = exit.max(fatal(error));
+            }
+        }
+    }
+    print("This was a dry run: nothing was sent, and no results were written.\n").map(|()| exit)
+}
+
+fn outline(spec: &RunSpec, entrant: &Entrant, forecast: &Forecast, lists_ids: bool) -> Outline {
+    let name = entrant.label.clone().unwrap_or_else(|| entrant.place());
+    let mut outline = Outline::titled(match &entrant.model {
+        Some(model) => format!("{name} ({model})"),
+        None => name,
+    });
+    let messages = |cases: &[(String, usize)]| cases.iter().map(|(_, n)| n).sum::<usize>();
+    let suites = || forecast.suites.iter();
+    if lists_ids {
+        let rows = suites().flat_map(|(suite, cases)| {
+            let row = move |(id, n): &(String, usize)| {
+                vec![suite.to_string(), excerpt(id, 200), n.to_string()]
+            };
+            cases.iter().map(row)
+        });
+        outline.table(&["suite", "case", "messages"], rows);
+    }
+    let rows = suites().map(|(suite, cases)| {
+        let (cases, messages) = (cases.len(), messages(cases));
+        vec![suite.to_string(), cases.to_string(), messages.to_string()]
+    });
+    outline.table(&["suite", "cases", "messages"], rows);
+    let cases = count(suites().map(|(_, cases)| cases.len()).sum(), "case");
+    let calls: usize = suites().map(|(_, cases)| messages(cases)).sum();
+    if entrant.calls_out() {
+        outline.plain(format!(
+            "{cases}: at least {} at one a message, after the preflight. Tools and retries add more.",
+            count(calls, "call")
+        ));
+        if let Some(rate) = spec.models.patience.rate {
+            let time = Duration::from_secs(rate.gap().mul_f64(calls as f64).as_secs());
+            let time = humantime::format_duration(time);
+            outline.plain(format!("At {rate} they take at least {time}."));
+        }
+    } else {
+        outline.plain(format!("{cases}, and no calls to a model or an endpoint."));
+    }
+    for note in &forecast.notes {
+        outline.note(note);
+    }
+    outline
+}
