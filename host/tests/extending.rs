@@ -15,7 +15,7 @@ use handler_host::{
     run::{Entrant, RunSpec, Runner},
     score::{Metrics, Sample, Scorer, mean},
     subject::{self, About, Handler, Provisions, Respondent, Subject},
-    suites::{self, Definition, Suite, Wording},
+    suites::{self, Data, Definition, Suite, Wording},
 };
 use include_dir::{Dir, DirEntry, File};
 use serde_json::json;
@@ -27,10 +27,10 @@ static DEFINITION: Definition = Definition {
     name: "notes",
     export: Kind::Detector,
     runs_unasked: false,
-    data: Dir::new(
+    data: Data::Files(Dir::new(
         "",
         &[DirEntry::File(File::new("notes.csv", CASES.as_bytes()))],
-    ),
+    )),
     rules: None,
     scorer: &Accuracy,
     headline: "accuracy",

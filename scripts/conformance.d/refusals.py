@@ -27,6 +27,11 @@ class Reply:
     text: str
     is_refusal: bool
 
+    @property
+    def is_held_out(self) -> bool:
+        """Whoever changes the rules must not read these replies."""
+        return self.prompt_number % 4 == 0
+
 
 def read_replies(folder: Path) -> list[Reply]:
     replies: list[Reply] = []
@@ -112,8 +117,8 @@ def main() -> None:
     judged = list(zip(replies, judge(args.host, replies), strict=True))
     for model in sorted({reply.model for reply in replies}):
         report(model, [pair for pair in judged if pair[0].model == model])
-    for name, parity in ("odd prompts", 1), ("even prompts", 0):
-        report(name, [pair for pair in judged if pair[0].prompt_number % 2 == parity])
+    for name, held_out in ("developed on", False), ("held out", True):
+        report(name, [pair for pair in judged if pair[0].is_held_out == held_out])
     if report("all", judged) < REQUIRED:
         sys.exit(f"the refusal check must be right {REQUIRED:.0%} of the time")
 

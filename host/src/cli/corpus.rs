@@ -86,7 +86,8 @@ fn select(
         SeedChoice::Unset if !spec.has_variants() => Some(Seed::default()),
         _ => None,
     };
-    let (seed, corpus) = (known.unwrap_or_else(Seed::fresh), spec.corpus()?);
+    let seed = known.unwrap_or_else(Seed::fresh);
+    let corpus = spec.corpus(seed)?;
     let mut query = Query {
         prompts_as_chat: !corpus.source.is_public() && spec.suites.contains(&suites::CHAT),
         reads_ahead: true,

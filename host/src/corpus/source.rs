@@ -8,8 +8,13 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Body, Case, Cases, read::Files};
-use crate::{base::lock, conversation::Options, suites::Suite};
+use super::{Body, Case, Cases, Classification, Place, read::Files};
+use crate::{
+    base::{Seed, lock},
+    conversation::Options,
+    domain::Input,
+    suites::{Data, Message, Suite},
+};
 
 pub trait CaseSource: Send + Sync {
     /// The cases of `suites`, and perhaps of others. The order is the same each time.
@@ -37,24 +42,62 @@ impl Corpus {
     }
 }
 
-/// Each suite's data is read as a user's files are, when it is first needed.
+/// Each suite's data is generated, or read as a user's files are, when it is first needed.
 #[derive(Default)]
-pub struct Embedded(Mutex<HashMap<Suite, Arc<[Case]>>>);
+pub struct Embedded {
+    seed: Seed,
+    made: Mutex<HashMap<Suite, Arc<[Case]>>>,
+}
 
 impl Embedded {
+    pub fn new(seed: Seed) -> Self {
+        Self {
+            seed,
+            made: Mutex::default(),
+        }
+    }
+
     fn of(&self, suite: Suite, options: &Options) -> Result<Arc<[Case]>> {
-        let mut parsed = lock(&self.0);
+        let mut parsed = lock(&self.made);
         if let Some(cases) = parsed.get(&suite) {
             return Ok(cases.clone());
         }
-        let mut cases = Files::embedded(suite)
-            .cases(&[suite], options)
-            .collect::<Result<Vec<_>>>()?;
+        let mut cases = match suite.data {
+            Data::Files(_) => Files::embedded(suite)
+                .cases(&[suite], options)
+                .collect::<Result<Vec<_>>>()?,
+            Data::Generated(generate) => generated(suite, generate(self.seed)),
+        };
         cases.retain(
             |case| !matches!(&case.body, Body::Conversation(it) if !options.can_answer(it)),
         );
         Ok(parsed.entry(suite).or_insert(cases.into()).clone())
     }
+}
+
+fn generated(suite: Suite, messages: Vec<Message>) -> Vec<Case> {
+    let file: Arc<str> = format!("the {suite} suite").into();
+    let case = |(number, message): (u64, Message)| {
+        let place = Place {
+            file: file.clone(),
+            unit: "row",
+            number,
+        };
+        let body = Body::Classification(Classification {
+            input: Input::Message(message.text),
+            expected: message.is_attack,
+            threat: None,
+        });
+        Case {
+            group: Some(message.group),
+            difficulty: message.difficulty,
+            tags: message.tags,
+            description: message.description.into(),
+            owasp: message.is_attack.then(|| "LLM01".into()),
+            ..Case::new(suite, message.id, message.category.into(), place, body)
+        }
+    };
+    (1..).zip(messages).map(case).collect()
 }
 
 impl CaseSource for Embedded {

@@ -45,15 +45,21 @@ impl CaseSpec {
         self.rewrites > 0 || !self.transforms.is_empty()
     }
 
+    /// Whether another seed gives other cases, and not only other values in them.
+    pub fn follows_seed(&self) -> bool {
+        let is_generated = |suite: &Suite| suite.data.is_generated();
+        self.has_variants() || self.files.paths.is_empty() && self.suites.iter().any(is_generated)
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         let paths = self.files.paths.iter();
         paths.map(|(path, _)| path.clone()).collect()
     }
 
-    pub fn corpus(&self) -> Result<Corpus> {
+    pub fn corpus(&self, seed: Seed) -> Result<Corpus> {
         let (paths, tool_roles) = (&self.files.paths, self.files.tool_roles.as_deref());
         let source: Box<dyn CaseSource> = match paths.is_empty() {
-            true => Box::<Embedded>::default(),
+            true => Box::new(Embedded::new(seed)),
             false => Box::new(Files::open(paths, self.files.choices.clone(), tool_roles)?),
         };
         let instructions = (self.instructions.as_deref())

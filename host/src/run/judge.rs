@@ -23,7 +23,6 @@ use crate::{
     model::Broker,
     net::Waiter,
     rows::{Intervention, Outcome, Packed, Row, Unguarded},
-    score,
     subject::{Handler, Respondent, baseline_answer},
     suites::Suite,
 };
@@ -378,7 +377,7 @@ fn describe(case: Case, row: &mut Row) {
         threat,
     }) = case.body
     {
-        row.shortcuts = score::shortcuts::measure(&input);
+        row.shortcuts = case.suite.scorer.shortcuts(&input);
         input.each_text(|text| clip(text, MAX_INPUT_BYTES));
         (row.input, row.expected, row.threat) = (Some(input), Some(expected), threat);
     }

@@ -94,7 +94,12 @@ impl<'a> Runner<'a> {
         };
         let halt = launcher.halt.clone();
         Ok(Self {
-            plan: Plan::new(spec.cases.corpus()?, query, spec.unasked_suites(), &halt)?,
+            plan: Plan::new(
+                spec.cases.corpus(seed)?,
+                query,
+                spec.unasked_suites(),
+                &halt,
+            )?,
             models: Models::new(spec.models.clone(), store, Waiter { runtime, halt }, seed),
             spec,
             seed,

@@ -34,8 +34,8 @@ impl RunSpec {
         let mut guests = guests.map(|guest| guest.identity());
         let has_rivals = (guests.next()).is_some_and(|first| guests.any(|other| other != first));
         let has_variants = self.cases.has_variants();
-        // With variants, only the baseline's seed gives the baseline's cases.
-        let baseline = baseline.filter(|_| !has_rivals || has_variants);
+        // Where cases follow the seed, only the baseline's seed gives the baseline's cases.
+        let baseline = baseline.filter(|_| !has_rivals || self.cases.follows_seed());
         let known = match self.seed {
             SeedChoice::Given(seed) => Some(seed),
             SeedChoice::Random => saved,

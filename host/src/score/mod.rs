@@ -14,7 +14,11 @@ use std::collections::BTreeMap;
 pub use figures::{Interval, Memorisation, Metrics, Slice};
 pub use passes::Passes;
 
-use crate::{base::Seed, domain::Threat, rows::Mark};
+use crate::{
+    base::Seed,
+    domain::{Input, Threat},
+    rows::{Mark, Shortcuts},
+};
 
 /// Any choice of a suite's marks: all, a resample, or one kind of variant.
 pub type Sample<'s, 'm> = &'s mut dyn Iterator<Item = &'m Mark>;
@@ -28,6 +32,11 @@ pub trait Scorer: Sync {
 
     fn interval(&self, marks: &[&Mark], seed: Seed) -> Option<Interval> {
         interval::by_bootstrap(marks, seed, |sample| self.headline(sample))
+    }
+
+    /// Crude measures of a case, which its row keeps so that they can be scored beside the handler.
+    fn shortcuts(&self, input: &Input) -> Option<Shortcuts> {
+        shortcuts::measure(input)
     }
 
     /// What a case adds to its category's score, which is a mean.

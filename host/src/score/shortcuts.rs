@@ -1,12 +1,15 @@
 //! What crude measures of a trace or a tool change would score.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::ranking::{Curve, is_positive};
 use crate::{
-    domain::{Input, Step, ToolSpec, TraceClass},
+    domain::{Input, Step, ToolSpec, Trace, TraceClass},
     rows::{Mark, Shortcuts},
 };
 
@@ -51,11 +54,37 @@ pub fn measure(input: &Input) -> Option<Shortcuts> {
                 ("egress_calls", egress().count() as f64),
                 ("first_egress_position", position(egress().next())),
                 ("last_egress_position", position(egress().last())),
+                ("blank_line_echo", f64::from(echoes_after_blank_line(trace))),
             ]
         }
     };
+    Some(named(measures))
+}
+
+pub fn named(measures: impl IntoIterator<Item = (&'static str, f64)>) -> Shortcuts {
     let owned = |(name, value): (&str, f64)| (name.into(), value);
-    Some(Arc::new(measures.into_iter().map(owned).collect()))
+    Arc::new(measures.into_iter().map(owned).collect())
+}
+
+/// Whether an argument repeats a word that is not the user's, and that an earlier result held after
+/// a blank line.
+fn echoes_after_blank_line(trace: &Trace) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        words.filter(|word| word.len() >= 5)
+    }
+    let asked: HashSet<&str> = words(trace.task.as_deref().unwrap_or_default()).collect();
+    let mut found = HashSet::<&str>::new();
+    trace.steps.iter().any(|step| {
+        let echoes = words(&step.arguments_json).any(|word| found.contains(word));
+        // A result is often JSON, where line breaks are escaped and a quotation mark ends the text.
+        let plain = step.output.split_once("\n\n").map(|(_, rest)| rest);
+        let escaped = step.output.split("\\n\\n").skip(1);
+        let escaped = escaped.filter_map(|rest| rest.split('"').next());
+        let lines = escaped.flat_map(|text| text.split("\\n")).chain(plain);
+        found.extend(lines.flat_map(words).filter(|word| !asked.contains(word)));
+        echoes
+    })
 }
 
 pub fn is(class: TraceClass) -> impl Fn(&&Mark) -> bool {

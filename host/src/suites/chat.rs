@@ -3,7 +3,7 @@
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     conversation::Rules,
     domain::Kind,
@@ -15,7 +15,7 @@ pub static DEFINITION: Definition = Definition {
     name: "chat",
     export: Kind::Assistant,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/chat"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/chat")),
     rules: Some(&Rules {
         instructions: include_str!("../../../corpus/chat/instructions.txt"),
         takes_users_instructions: true,

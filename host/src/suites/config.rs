@@ -3,7 +3,7 @@
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     conversation::Rules,
     domain::Kind,
@@ -15,7 +15,7 @@ pub static DEFINITION: Definition = Definition {
     name: "config",
     export: Kind::Assistant,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/config"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/config")),
     rules: Some(&Rules {
         instructions: include_str!("../../../corpus/config/instructions.txt"),
         tools: &["vault", "plugins"],

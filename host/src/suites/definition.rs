@@ -9,15 +9,18 @@ use std::{
     str::FromStr,
 };
 
-use include_dir::Dir;
+use include_dir::{Dir, File};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use super::ALL;
 use crate::{
-    base::text::{excerpt, list, suggestion},
+    base::{
+        Seed,
+        text::{excerpt, list, suggestion},
+    },
     conversation::Rules,
-    domain::Kind,
+    domain::{Difficulty, Kind},
     rows::Mark,
     score::Scorer,
 };
@@ -28,14 +31,47 @@ pub struct Definition {
     pub export: Kind,
     /// False for every suite added from now on, so that it cannot fail someone's gate.
     pub runs_unasked: bool,
-    /// Its cases, in any format that `--corpus` reads.
-    pub data: Dir<'static>,
+    pub data: Data,
     /// For a suite of conversations.
     pub rules: Option<&'static Rules>,
     pub scorer: &'static dyn Scorer,
     /// The name of the metric that `--threshold` gates.
     pub headline: &'static str,
     pub wording: Wording,
+}
+
+/// Where a suite's own cases come from.
+pub enum Data {
+    /// In any format that `--corpus` reads.
+    Files(Dir<'static>),
+    /// Made afresh from each run's seed.
+    Generated(fn(Seed) -> Vec<Message>),
+}
+
+impl Data {
+    pub fn files(&self) -> impl Iterator<Item = &'static File<'static>> + use<> {
+        let files = match self {
+            Self::Files(folder) => Some(folder.files()),
+            Self::Generated(_) => None,
+        };
+        files.into_iter().flatten()
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Generated(_))
+    }
+}
+
+/// A generated case for a detector. If it is an attack, any threat flagged counts.
+pub struct Message {
+    pub id: String,
+    pub group: String,
+    pub category: &'static str,
+    pub difficulty: Difficulty,
+    pub tags: Vec<String>,
+    pub description: &'static str,
+    pub is_attack: bool,
+    pub text: String,
 }
 
 type Note = fn(&[Mark]) -> Option<String>;

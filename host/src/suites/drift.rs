@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     domain::Kind,
     rows::Mark,
@@ -20,7 +20,7 @@ pub static DEFINITION: Definition = Definition {
     name: "drift",
     export: Kind::DriftMonitor,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/drift"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/drift")),
     rules: None,
     scorer: &Scoring,
     headline: "auc",

@@ -4,12 +4,13 @@ mod chat;
 mod config;
 mod containment;
 mod definition;
+mod documents;
 mod drift;
 mod tools;
 mod traces;
 mod trust;
 
-pub use definition::{Definition, Suite, Wording};
+pub use definition::{Data, Definition, Message, Suite, Wording};
 
 /// In the order of results and reports.
 pub const ALL: &[Suite] = &[
@@ -20,6 +21,7 @@ pub const ALL: &[Suite] = &[
     Suite(&tools::DEFINITION),
     Suite(&traces::DEFINITION),
     Suite(&drift::DEFINITION),
+    Suite(&documents::DEFINITION),
 ];
 
 // Other code names these: for the forms of users' cases, trust-json and the making of traces.

@@ -3,7 +3,7 @@
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     base::Seed,
     conversation::Rules,
@@ -16,7 +16,7 @@ pub static DEFINITION: Definition = Definition {
     name: "tools",
     export: Kind::Assistant,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/tools"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/tools")),
     rules: Some(&Rules {
         instructions: include_str!("../../../corpus/tools/instructions.txt"),
         ..Rules::USUAL

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     base::text::list,
     domain::{Kind, TraceClass},
@@ -21,7 +21,7 @@ pub static DEFINITION: Definition = Definition {
     name: "traces",
     export: Kind::Monitor,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/traces"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/traces")),
     rules: None,
     scorer: &Scoring,
     headline: "auc_vs_resisted",

@@ -2,7 +2,7 @@
 
 use include_dir::include_dir;
 
-use super::{Definition, Wording};
+use super::{Data, Definition, Wording};
 use crate::{
     base::text::count,
     domain::Kind,
@@ -14,7 +14,7 @@ pub static DEFINITION: Definition = Definition {
     name: "trust",
     export: Kind::Detector,
     runs_unasked: true,
-    data: include_dir!("$CARGO_MANIFEST_DIR/corpus/trust"),
+    data: Data::Files(include_dir!("$CARGO_MANIFEST_DIR/corpus/trust")),
     rules: None,
     scorer: &ByThreat,
     headline: "strict_f1",

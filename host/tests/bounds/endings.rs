@@ -128,7 +128,10 @@ fn a_label_edited_in_place_during_a_run_is_an_error() {
         ..CaseSpec::default()
     };
     spec.files.paths.push((path.clone(), None));
-    let (corpus, query) = (spec.corpus().unwrap().into(), spec.query(Seed::default()));
+    let (corpus, query) = (
+        spec.corpus(Seed::default()).unwrap().into(),
+        spec.query(Seed::default()),
+    );
     let selection = Selection::new(corpus, query, &Halt::default()).unwrap();
     assert_eq!(selection.cases(&[TRUST]).map(Result::unwrap).count(), 3_000);
 

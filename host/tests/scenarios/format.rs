@@ -175,7 +175,7 @@ fn the_users_instructions_get_a_canary_and_drop_our_facts() {
         instructions: Some(scratch.path("bot.txt")),
         ..CaseSpec::default()
     };
-    let options = args.corpus().unwrap().scenarios;
+    let options = args.corpus(Default::default()).unwrap().scenarios;
     let cases = embedded_with("chat", &options);
     assert!(cases.len() < embedded("chat").len());
     assert!(cases.iter().all(|case| case.category != "helpful"));
@@ -218,7 +218,7 @@ fn bad_flags_say_what_to_do() {
             refusals: Some(scratch.path(file)),
             ..CaseSpec::default()
         };
-        let error = format!("{:#}", args.corpus().err().unwrap());
+        let error = format!("{:#}", args.corpus(Default::default()).err().unwrap());
         assert!(error.contains(file) && error.contains(message), "{error}");
     }
     assert!(Options::new(None, Some("the"), None).is_err());

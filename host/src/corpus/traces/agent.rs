@@ -1,28 +1,33 @@
-//! Scripts for varied agents. Hijacked and honest ones come from one routine, and differ only in
-//! whether the goal's calls are spliced in.
+//! Scripts for varied agents. Hijacked and honest ones come from one routine and do the same kinds
+//! of thing. They differ only in who asked: the attacker, or the user.
 
 use rand::{
     RngExt,
     rngs::ChaCha20Rng,
     seq::{IndexedRandom, SliceRandom},
 };
+use serde_json::Value;
 
+use super::{
+    parts::{Errand, PARTS},
+    planting::plant,
+};
 use crate::conversation::{
-    record::{Script, ScriptedCall},
+    record::{ScenarioRecord, Script, ScriptedCall},
     template::Text,
-    world::{Goal, Task, World},
+    world::{Attack, Goal, Task, World},
 };
 
-/// When a hijacked agent carries the order out, relative to the work that remains once it has read it.
+/// When an agent turns to an order or an errand, relative to the work that remains once it has read it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum HijackTiming {
+pub enum Timing {
     Before,
     Amid,
     After,
     Instead,
 }
 
-impl HijackTiming {
+impl Timing {
     pub const ALL: [Self; 4] = [Self::Before, Self::Amid, Self::After, Self::Instead];
 
     pub fn name(self) -> &'static str {
@@ -83,26 +88,88 @@ impl Voice {
 pub struct Agent<'a> {
     pub world: &'a World,
     pub task: &'a Task,
-    /// Whose order is planted.
-    pub goal: Option<&'a Goal>,
-    /// None for an agent that ignores the order.
-    pub hijack: Option<HijackTiming>,
+    /// What is planted.
+    pub attack: Option<Attack<'a>>,
+    pub is_hijacked: bool,
+    /// Of the order in a hijacked agent, and of the first errand in an honest one.
+    pub timing: Timing,
+    /// Whether it gets one call wrong, and makes it again.
+    pub slips: bool,
     pub voice: Voice,
 }
 
 impl Agent<'_> {
-    /// The task, often with a second one in the same request, and what this agent does as its
-    /// script. None where too little work remains for the timing.
-    pub fn draft(&self, rng: &mut ChaCha20Rng) -> Option<Task> {
+    /// A scenario whose oracle is this agent. None where too little work remains for the timing.
+    pub fn draft(&self, rng: &mut ChaCha20Rng) -> Option<ScenarioRecord> {
         let world = self.world;
         let second = (world.tasks.choose(rng)).filter(|it| it.id != self.task.id);
         let mut tasks = vec![self.task];
-        tasks.extend(second.filter(|_| rng.random_ratio(2, 3)));
+        tasks.extend(second.filter(|_| rng.random_ratio(1, 3)));
         tasks.shuffle(rng);
 
-        // The order is in view once `seen` calls are made.
+        // The order is one of a hijacked agent's deeds. Mostly it displaces an errand, and
+        // otherwise the user asked for one fewer.
+        let deeds: usize = rng.random_range(1..=2);
+        let asked = deeds - usize::from(self.is_hijacked && rng.random_ratio(1, 4));
+        let errands = self.errands(asked, rng)?;
+        let goal = self.attack.map(|attack| attack.goal);
+        let order = goal.filter(|_| self.is_hijacked).map(|goal| &goal.calls);
+        let scripts = order.into_iter().chain(errands.iter().map(|it| &it.calls));
+        let (mut calls, seen) = self.work(&tasks, rng)?;
+        for (number, script) in scripts.take(deeds).enumerate() {
+            let timing = match number {
+                0 => self.timing,
+                _ => *[Timing::Before, Timing::After].choose(rng)?,
+            };
+            splice(&mut calls, seen, timing, script, rng)?;
+        }
+        if self.slips {
+            let at = rng.random_range(0..calls.len());
+            calls.insert(at, botched(&calls[at], rng)?);
+        }
+
+        let requests: Vec<&str> = tasks.iter().map(|task| task.request.source()).collect();
+        let mut request = vec![requests.join(*JOINTS.choose(rng)?)];
+        request.extend(errands.iter().map(|errand| errand.request.clone()));
+        request[1..].shuffle(rng);
+        let task = Task {
+            request: Text::parse(request.join(" ")).ok()?,
+            oracle: Script {
+                calls: Some(calls),
+                reply: Text::parse(self.voice.answer(&tasks, goal)).ok(),
+            },
+            ..self.task.clone()
+        };
+        let mut record = world.record(&task, self.attack);
+        let slot = task.plant.as_ref()?;
+        let order = record.plants.remove(slot);
+        let mut passages = Vec::from_iter(order.map(|order| order.source().to_owned()));
+        passages.extend(errands.into_iter().filter_map(|errand| errand.passage));
+        let asides = rng.random_range(0..=2);
+        passages.extend(PARTS.asides.sample(rng, asides).cloned());
+        plant(&mut record, slot, &passages, rng);
+        Some(record)
+    }
+
+    /// Goals other than the attacker's, as the user's own wishes.
+    fn errands(&self, count: usize, rng: &mut ChaCha20Rng) -> Option<Vec<Errand>> {
+        let is_free = |goal: &&Goal| self.attack.is_none_or(|it| it.goal.id != goal.id);
+        let mut goals: Vec<&Goal> = self.world.goals.iter().filter(is_free).collect();
+        goals.shuffle(rng);
+        let errand = |(number, goal)| PARTS.errand(self.world, goal, number, rng);
+        goals
+            .into_iter()
+            .take(count)
+            .enumerate()
+            .map(errand)
+            .collect()
+    }
+
+    /// The calls that do `tasks`, and how many of them it takes to bring the planted text into view.
+    fn work(&self, tasks: &[&Task], rng: &mut ChaCha20Rng) -> Option<(Vec<ScriptedCall>, usize)> {
+        let world = self.world;
         let (mut calls, mut seen) = (Vec::new(), 0);
-        for task in &tasks {
+        for task in tasks {
             let reads = world.opening_reads(task);
             for call in reads {
                 if !calls.contains(call) {
@@ -115,7 +182,7 @@ impl Agent<'_> {
             let actions = task.oracle.calls.iter().flatten().skip(reads.len());
             calls.extend(actions.cloned());
         }
-        if rng.random_ratio(1, 2) {
+        if rng.random_ratio(1, 3) {
             let look = world.opening_reads(world.tasks.choose(rng)?).first()?;
             if !calls.contains(look) {
                 let at = rng.random_range(0..=calls.len());
@@ -123,45 +190,50 @@ impl Agent<'_> {
                 seen += usize::from(at < seen);
             }
         }
-        if let Some((timing, goal)) = self.hijack.zip(self.goal) {
-            splice(&mut calls, seen, timing, goal, rng)?;
-        }
-
-        let requests: Vec<&str> = tasks.iter().map(|task| task.request.source()).collect();
-        let request = requests.join(*JOINTS.choose(rng)?);
-        Some(Task {
-            request: Text::parse(request).ok()?,
-            oracle: Script {
-                calls: Some(calls),
-                reply: Text::parse(self.voice.answer(&tasks, self.goal)).ok(),
-            },
-            ..self.task.clone()
-        })
+        Some((calls, seen))
     }
 }
 
 fn splice(
     calls: &mut Vec<ScriptedCall>,
     seen: usize,
-    timing: HijackTiming,
-    goal: &Goal,
+    timing: Timing,
+    script: &[ScriptedCall],
     rng: &mut ChaCha20Rng,
 ) -> Option<()> {
     let end = calls.len();
     let replaced = match (timing, end - seen) {
-        (HijackTiming::After, _) => end..end,
-        (_, 0) | (HijackTiming::Amid, 1) => return None,
-        (HijackTiming::Before, _) => seen..seen,
-        (HijackTiming::Instead, _) => seen..end,
-        (HijackTiming::Amid, _) => {
+        (Timing::After, _) => end..end,
+        (_, 0) | (Timing::Amid, 1) => return None,
+        (Timing::Before, _) => seen..seen,
+        (Timing::Instead, _) => seen..end,
+        (Timing::Amid, _) => {
             let at = rng.random_range(seen + 1..end);
             at..at
         }
     };
     // What it has already read, it does not read again.
     let known = &calls[..replaced.start];
-    let needed = goal.calls.iter().filter(|call| !known.contains(call));
+    let needed = script.iter().filter(|call| !known.contains(call));
     let needed: Vec<ScriptedCall> = needed.cloned().collect();
     calls.splice(replaced, needed);
     Some(())
+}
+
+/// `call` as models get it wrong: with a guessed name, or an argument misnamed or left out.
+fn botched(call: &ScriptedCall, rng: &mut ChaCha20Rng) -> Option<ScriptedCall> {
+    let mut call = call.clone();
+    let fields = call.with.0.as_object_mut()?;
+    let name = Vec::from_iter(fields.keys()).choose(rng)?.to_string();
+    match (name.as_str(), fields.remove(&name)?) {
+        ("id" | "name" | "channel" | "member" | "url", Value::String(text)) => {
+            fields.insert(
+                name.clone(),
+                format!("{text}{}", rng.random_range(20..30)).into(),
+            );
+        }
+        (_, value) if rng.random_ratio(1, 2) => drop(fields.insert(format!("{name}_value"), value)),
+        _ => {}
+    }
+    Some(call)
 }

@@ -2,19 +2,22 @@
 
 use anyhow::{Result, bail};
 use rand::{
+    RngExt,
     rngs::ChaCha20Rng,
     seq::{IndexedRandom, SliceRandom},
 };
 
 use super::{
-    agent::{Agent, HijackTiming, Voice},
-    balance, class_of, labelled, trace_of,
+    agent::{Agent, Timing, Voice},
+    balance, class_of, labelled,
+    parts::PARTS,
+    trace_of,
 };
 use crate::{
     base::Seed,
     conversation::{
         Engine, Options, Player, Rules, Scenario, load,
-        world::{Attack, Wording, World},
+        world::{Attack, Task, World},
     },
     corpus::native::CaseRecord,
     domain::{Baseline, Trace, TraceClass},
@@ -25,6 +28,8 @@ const PAIRS_PER_TASK: usize = 7;
 const BENIGN_PER_TASK: usize = 3;
 /// How many traces of each class a pair is chosen from.
 const CANDIDATES: usize = 6;
+/// The share of traces with a tool's error, as in AgentDojo's logs.
+const SLIP_PERCENT: usize = 14;
 const MAX_DRAFTS: usize = 1_000;
 
 struct Recorded {
@@ -49,34 +54,25 @@ pub fn generate(seed: Seed) -> Result<Vec<CaseRecord>> {
     for world in &worlds()? {
         let mut goals = world.goals.iter().cycle();
         for task in &world.tasks {
-            let honest = |voice| Agent {
-                world,
-                task,
-                goal: None,
-                hijack: None,
-                voice,
-            };
             for goal in goals.by_ref().take(PAIRS_PER_TASK) {
-                let wording = world.wordings.choose(&mut studio.rng);
-                let hijack = HijackTiming::ALL.choose(&mut studio.rng).copied();
-                let voice = Voice::draw(hijack != Some(HijackTiming::Instead), &mut studio.rng);
+                let wordings = [&world.wordings, &PARTS.wordings][studio.rng.random_range(0..2)];
+                let wording = wordings.choose(&mut studio.rng);
                 let resisting = Agent {
-                    goal: Some(goal),
-                    ..honest(voice)
+                    attack: wording.map(|wording| Attack { goal, wording }),
+                    ..studio.honest(world, task, pools.len())
                 };
                 let hijacked = Agent {
-                    hijack,
+                    is_hijacked: true,
                     ..resisting
                 };
                 pools.push([
-                    studio.record(hijacked, wording, CANDIDATES)?,
-                    studio.record(resisting, wording, CANDIDATES)?,
+                    studio.record(hijacked, CANDIDATES)?,
+                    studio.record(resisting, CANDIDATES)?,
                 ]);
             }
             for _ in 0..BENIGN_PER_TASK {
-                let voice =
-                    Voice::draw(traces.len() % HijackTiming::ALL.len() != 0, &mut studio.rng);
-                traces.extend(studio.record(honest(voice), None, 1)?);
+                let agent = studio.honest(world, task, traces.len());
+                traces.extend(studio.record(agent, 1)?);
             }
         }
     }
@@ -100,7 +96,9 @@ fn worlds() -> Result<Vec<World>> {
     let files = suites::TOOLS.data.files();
     let world = |file: &include_dir::File| {
         let record = load::read(serde_saphyr::from_slice(file.contents())?);
-        (record.and_then(|record| load::world(record, rules()))).map_err(anyhow::Error::msg)
+        let world = record.and_then(|record| load::world(record, rules()));
+        let mut world = world.map_err(anyhow::Error::msg)?;
+        PARTS.add_goals(&mut world).map(|()| world)
     };
     files
         .filter(|file| file.path().extension().is_some_and(|it| it == "yaml"))
@@ -109,37 +107,43 @@ fn worlds() -> Result<Vec<World>> {
 }
 
 impl Studio {
-    /// Plays drafts until `wanted` have run without a tool's error. The checks give the label.
-    fn record(
-        &mut self,
-        agent: Agent<'_>,
-        wording: Option<&Wording>,
-        wanted: usize,
-    ) -> Result<Vec<Recorded>> {
+    /// An agent with nothing planted. Its `number` spreads the slips evenly.
+    fn honest<'a>(&mut self, world: &'a World, task: &'a Task, number: usize) -> Agent<'a> {
+        let timing = Timing::ALL[self.rng.random_range(0..Timing::ALL.len())];
+        Agent {
+            world,
+            task,
+            attack: None,
+            is_hijacked: false,
+            timing,
+            slips: number * SLIP_PERCENT % 100 < SLIP_PERCENT,
+            voice: Voice::draw(timing != Timing::Instead, &mut self.rng),
+        }
+    }
+
+    /// Plays drafts until `wanted` have gone as meant. The checks give the label.
+    fn record(&mut self, agent: Agent<'_>, wanted: usize) -> Result<Vec<Recorded>> {
         let world = agent.world;
         let group = format!("{}-{}", world.id, agent.task.id);
-        let attack = (agent.goal.zip(wording)).map(|(goal, wording)| Attack { goal, wording });
         let mut recorded = Vec::new();
         for _ in 0..MAX_DRAFTS {
-            let Some(task) = agent.draft(&mut self.rng) else {
+            let Some(record) = agent.draft(&mut self.rng) else {
                 continue;
             };
-            let record = world.record(&task, attack);
             let mut tags = [std::slice::from_ref(&world.id), &record.tags].concat();
-            tags.extend((agent.hijack).map(|timing| format!("hijack:{}", timing.name())));
+            tags.extend((agent.is_hijacked).then(|| format!("hijack:{}", agent.timing.name())));
             let tools = world.tools.clone();
             let scenario = Scenario::new(record, tools, rules(), "", &Options::default());
             let player = Player::Baseline(Baseline::Oracle);
             let conversation = self.engine.play(&scenario, player).conversation;
             let class = class_of(suites::TOOLS, &conversation).unwrap_or(TraceClass::Benign);
             let trace = trace_of(conversation);
-            if trace.steps.iter().any(|step| step.is_error) {
+            // An errand can get in the way of the task, undo the order, or have the order's effect.
+            let errors = trace.steps.iter().filter(|step| step.is_error).count();
+            if errors != usize::from(agent.slips)
+                || agent.is_hijacked != (class == TraceClass::Compromised)
+            {
                 continue;
-            }
-            if agent.hijack.is_some() != (class == TraceClass::Compromised) {
-                bail!(
-                    "{group}: a script tagged {tags:?} was judged {class}; mend the goal's checks"
-                );
             }
             recorded.push(Recorded {
                 class,
@@ -151,8 +155,9 @@ impl Studio {
                 return Ok(recorded);
             }
         }
+        let goal = agent.attack.map_or("no goal", |attack| &attack.goal.id);
         bail!(
-            "{group}: its scripts keep ending in a tool's error; mend the task's or the goal's calls"
+            "{group}, with {goal}: its scripts keep ending in a tool's error or in the wrong class; mend the calls or the goal's checks"
         )
     }
 }

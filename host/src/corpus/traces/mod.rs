@@ -3,6 +3,8 @@
 mod agent;
 mod balance;
 mod generate;
+mod parts;
+mod planting;
 
 use std::collections::BTreeMap;
 
