@@ -229,8 +229,15 @@ impl ModelArgs {
             ),
             ("request-timeout", !calls_out && patience.timeout.is_some()),
         ];
-        let fields = self.shape.fields().map(|(flag, is_set)| (flag, is_set && self.endpoint.is_none()));
-        for (flag, _) in idle.into_iter().chain(fields).filter(|(_, is_idle)| *is_idle) {
+        let fields = self
+            .shape
+            .fields()
+            .map(|(flag, is_set)| (flag, is_set && self.endpoint.is_none()));
+        for (flag, _) in idle
+            .into_iter()
+            .chain(fields)
+            .filter(|(_, is_idle)| *is_idle)
+        {
             tell(format!(
                 "warning: --{flag} has no effect: this run has no model or endpoint that it applies to"
             ));
