@@ -196,7 +196,8 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
     };
     let library = "fast_core/_core.cpython-312-x86_64-linux-gnu.so";
     installed(library, "");
-    installed("fast_core/__init__.py", "from ._core import speed");
+    installed("fast_core/__init__.py", "import fast_core._core");
+    installed("fast_core/_core/__init__.pyi", "");
     installed(
         "fast_core-1.2.dist-info/METADATA",
         "Name: fast_core\nVersion: 1.2\n",

@@ -9,6 +9,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from importlib.machinery import PathFinder
 from types import ModuleType
 
 from .places import PACKAGES, PROJECT, authors_frames, describe, is_authors, place
@@ -30,6 +31,10 @@ class NativeWatch:
         stem = name.rpartition(".")[2]
         if any(stem in _only_native(folder) for folder in path or sys.path if folder.startswith((PROJECT, PACKAGES))):
             self.missed.append(name)
+            found = PathFinder.find_spec(name, path)
+            if found and not found.origin:
+                # A folder of type stubs, which would import as an empty module and fail only in a case.
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
     def culprit(self, error: BaseException) -> str | None:
         """The native module whose absence caused `error`."""
