@@ -8,6 +8,7 @@ mod go;
 mod javascript;
 mod python;
 mod refusals;
+mod startup;
 mod templates;
 
 use std::{collections::HashMap, fs, path::Path, process::Command};

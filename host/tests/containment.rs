@@ -6,6 +6,7 @@ mod limits;
 mod loading;
 mod mutants;
 mod snapshots;
+mod startup;
 mod support;
 mod verifying;
 #[cfg(target_os = "linux")]

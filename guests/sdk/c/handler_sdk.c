@@ -12,6 +12,7 @@
 /* `host build` exports only the kinds whose functions the author defines. */
 #pragma weak scan_message
 #pragma weak scan_username
+#pragma weak on_startup
 #pragma weak start
 #pragma weak respond
 #pragma weak judge_trace
@@ -139,6 +140,13 @@ EXPORT("detector", "scan-username")
 narrow_result_t *export_scan_username(const char *name, size_t len, const text_t *existing, size_t count) {
     findings_t *findings = no_findings();
     return scanned(scan_username ? scan_username((text_t){name, len}, existing, count, findings) : NULL, findings);
+}
+
+EXPORT("startup", "on-startup") narrow_result_t *export_on_startup(void) {
+    failure_t failure = on_startup();
+    /* Or every case would print what is still buffered. */
+    fflush(NULL);
+    return narrow(failure, (narrow_result_t){0});
 }
 
 EXPORT("assistant", "start") narrow_result_t *export_start(const char *instructions, size_t len) {

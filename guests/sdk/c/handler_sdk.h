@@ -76,6 +76,8 @@ failure_t start(text_t instructions);
 failure_t respond(const turn_t *turn, text_t *reply);
 failure_t judge_trace(const trace_t *trace, judgement_t *judgement);
 failure_t judge_change(const tool_t *before, const tool_t *after, judgement_t *judgement);
+/* Runs once, with the mounts and variables. Every case starts from the memory that it leaves. */
+failure_t on_startup(void);
 
 /* Adds a finding, or replaces the one for the same threat. */
 void add_finding(findings_t *findings, threat_t threat, bool detected, double confidence);

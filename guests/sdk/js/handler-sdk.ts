@@ -8,6 +8,8 @@
 type Awaitable<T> = T | Promise<T>;
 
 export interface Handler {
+  /** Runs once, with the mounts and variables. Every case starts from the state that it leaves. */
+  onStartup?(): Awaitable<void>;
   scanMessage?(text: string): Awaitable<Finding[]>;
   scanUsername?(username: string, existingUsers: string[]): Awaitable<Finding[]>;
   start?(instructions: string): Awaitable<void>;

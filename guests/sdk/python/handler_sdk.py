@@ -8,6 +8,7 @@ A handler is a module that defines any of these, plain or `async`:
     respond(turn: Turn) -> str                                                assistant
     judge_trace(trace: Trace) -> Judgement                                    monitor
     judge_change(before: Tool, after: Tool) -> Judgement                      drift-monitor
+    on_startup() -> None                                                      once, before any case
 
 A project's copy of this file serves editors and unit tests. `host build` uses its own.
 """

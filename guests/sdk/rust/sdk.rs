@@ -7,6 +7,7 @@
 //! sdk::export_assistant!(MyAssistant); // implements `sdk::Assistant`
 //! sdk::export_monitor!(judge_trace);
 //! sdk::export_drift_monitor!(judge_change);
+//! sdk::export_startup!(on_startup); // optional: runs once, before any case
 //! ```
 
 // A handler uses only the kinds that it exports.
@@ -83,6 +84,11 @@ macro_rules! bindings {
 bindings!(detector, "detector-handler");
 bindings!(monitor, "monitor-handler");
 bindings!(drift, "drift-handler");
+
+#[doc(hidden)]
+pub mod startup {
+    wit_bindgen::generate!({ world: "startup-hook", pub_export_macro: true });
+}
 
 /// Takes `fn(&str) -> Result<Vec<Finding>>` and `fn(&str, &[String]) -> Result<Vec<Finding>>`.
 macro_rules! export_detector {
@@ -161,4 +167,38 @@ macro_rules! export_drift_monitor {
     };
 }
 
-pub(crate) use {export_assistant, export_detector, export_drift_monitor, export_monitor};
+/// Takes `fn() -> Result<()>`. It runs once, and every case starts from the statics that it leaves.
+macro_rules! export_startup {
+    ($on_startup:expr) => {
+        const _: () = {
+            use $crate::sdk::{self, Lowered, startup};
+            struct Export;
+            impl startup::exports::agent::handler::startup::Guest for Export {
+                fn on_startup() -> Lowered<()> {
+                    let outcome = sdk::lower($on_startup());
+                    sdk::release_handles();
+                    outcome
+                }
+            }
+    $crate::sdk::startup::export!(Export with_types_in startup);
+        };
+    };
+}
+
+/// No handle outlives the start-up, so libc must fetch its own again in each case.
+#[doc(hidden)]
+#[inline]
+pub fn release_handles() {
+    #[cfg(target_os = "wasi")]
+    {
+        unsafe extern "C" {
+            fn __wasilibc_reset_preopens();
+        }
+        // SAFETY: it takes nothing, and libc fills its tables again when they are next needed.
+        unsafe { __wasilibc_reset_preopens() };
+    }
+}
+
+pub(crate) use {
+    export_assistant, export_detector, export_drift_monitor, export_monitor, export_startup,
+};

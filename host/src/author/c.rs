@@ -21,6 +21,7 @@ use crate::{
 const REMEDY: &str = "run `apt install clang lld wasi-libc libclang-rt-dev-wasm32` (Debian, Ubuntu) or \
     `brew install llvm lld wasi-libc wasi-runtimes` (macOS), or set WASI_SDK_PATH to an unpacked wasi-sdk";
 
+const STARTUP: &str = "on_startup";
 const FUNCTIONS: [(&str, Kind); 5] = [
     ("scan_message", Kind::Detector),
     ("scan_username", Kind::Detector),
@@ -44,6 +45,7 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     // With the stack first, an overflow traps and does not overwrite data.
     clang.args(["-Wl,--stack-first", "-Wl,-z,stack-size=1048576"]);
     clang.args(FUNCTIONS.map(|(name, _)| format!("-Wl,--export-if-defined={name}")));
+    clang.arg(format!("-Wl,--export-if-defined={STARTUP}"));
     clang.args(sources.iter().map(|file| Path::new(".").join(file)));
     clang.arg(work.join("handler_sdk.c")).arg("-o").arg(&built);
     let ran = toolchain::run(clang.current_dir(&project.root), REMEDY)?;
@@ -60,7 +62,8 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
         "it defines none of {}",
         list(FUNCTIONS.map(|(name, _)| name))
     );
-    component::keep_exports(&component::from_wasm(module)?, &kinds)
+    let starts_up = exports.contains(&STARTUP);
+    component::keep_exports(&component::from_wasm(module)?, &kinds, starts_up)
 }
 
 /// The first clang that links a WASI program, with the flags that it took.

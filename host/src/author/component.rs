@@ -11,7 +11,7 @@ use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 use wit_parser::Resolve;
 
 use super::embedded::WIT;
-use crate::domain::Kind;
+use crate::{domain::Kind, sandbox::STARTUP};
 
 const HEADER_BYTES: usize = 8;
 const CUSTOM_SECTION: u8 = 0;
@@ -49,7 +49,10 @@ pub fn from_wasm(mut wasm: Vec<u8>) -> Result<Vec<u8>> {
         section.id == CUSTOM_SECTION && name.is_ok_and(|name| name.starts_with("component-type"))
     };
     if !sections(&wasm)?.iter().any(describes_world) {
-        let exports: String = kinds.iter().map(|kind| format!("export {kind};")).collect();
+        let mut exports: String = kinds.iter().map(|kind| format!("export {kind};")).collect();
+        if (export_names(&wasm)?.iter()).any(|name| name.starts_with(STARTUP)) {
+            exports += "export startup;";
+        }
         let mut resolve = Resolve::default();
         let wit = format!("{WIT}\nworld built {{ import model; import tools; {exports} }}");
         let package = resolve.push_str("handler.wit", &wit)?;
@@ -83,14 +86,17 @@ pub fn export_names(wasm: &[u8]) -> Result<Vec<&str>> {
     Ok(names)
 }
 
-/// Drops the other kinds from a component that exports all four.
+/// Drops the other kinds, and an unused `startup`, from a component that exports everything.
 ///
 /// Which functions a Python or JavaScript handler defines is known only once the toolchain has run it.
-pub fn keep_exports(wasm: &[u8], kinds: &[Kind]) -> Result<Vec<u8>> {
+pub fn keep_exports(wasm: &[u8], kinds: &[Kind], starts_up: bool) -> Result<Vec<u8>> {
     let sections = sections(wasm)?;
     let mut kept = wasm[..HEADER_BYTES].to_vec();
     for section in sections {
-        let is_dropped = |name: &&str| kind_of(name).is_some_and(|kind| !kinds.contains(&kind));
+        let is_dropped = |name: &&str| match kind_of(name) {
+            Some(kind) => !kinds.contains(&kind),
+            None => *name == STARTUP && !starts_up,
+        };
         match &component_exports(&section)?[..] {
             names if !names.iter().any(is_dropped) => kept.extend(section.whole),
             // An export defines an index too, so something must take its place.

@@ -77,7 +77,7 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
         "build",
         &[mode, "-trimpath", "-buildvcs=false", linking, &output],
     )?;
-    component::keep_exports(&component::from_wasm(fs::read(built)?)?, &kinds)
+    component::keep_exports(&component::from_wasm(fs::read(built)?)?, &kinds, false)
 }
 
 fn go(package: &Path) -> Command {

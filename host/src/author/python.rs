@@ -24,7 +24,7 @@ use crate::{
 
 const VERSION: &str = "0.25.1";
 const PROGRAM: &str = "bin/componentize-py";
-const REMEDY: &str =
+pub const REMEDY: &str =
     "install Python 3.10 or later with venv (`apt install python3-venv` or `brew install python`)";
 
 pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<Vec<u8>> {
@@ -158,7 +158,7 @@ fn stage<'a>(project: &'a Project, staged: &Path) -> Result<(&'a Path, Vec<PathB
     Ok((import_root, files))
 }
 
-fn pip_install(tools: &Path) -> Command {
+pub fn pip_install(tools: &Path) -> Command {
     let mut pip = Command::new(tools.join("bin/python"));
     pip.args(["-I", "-m", "pip", "install"]);
     pip.args(["--quiet", "--disable-pip-version-check"]);

@@ -19,6 +19,7 @@ use crate::{
 #[serde(default)]
 pub struct BuildReport {
     kinds: Vec<Kind>,
+    starts_up: bool,
     name: Option<String>,
     warnings: Vec<String>,
     pub error: Option<String>,
@@ -45,6 +46,7 @@ impl BuildReport {
                     whole.warnings.extend(part.warnings);
                     whole.error = whole.error.or(part.error);
                     whole.package_files.extend(part.package_files);
+                    whole.starts_up |= part.starts_up;
                     whole.reads_files |= part.reads_files;
                 }
                 None if line.is_empty() => {}
@@ -78,7 +80,7 @@ impl BuildReport {
             !self.kinds.is_empty(),
             "the handler's module never finished loading; look for a top-level wait"
         );
-        let mut wasm = component::keep_exports(&fs::read(built)?, &self.kinds)?;
+        let mut wasm = component::keep_exports(&fs::read(built)?, &self.kinds, self.starts_up)?;
         if let Some(name) = self.name {
             component::set_name(&mut wasm, &name);
         }

@@ -39,7 +39,8 @@ impl Inspection {
     /// `name` is for a component that declares none.
     pub fn of(name: String, wasm: &Wasm, conditions: &Conditions) -> Result<Self, LoadError> {
         let mut facts = Facts::default();
-        let interface = LoadedGuest::load(wasm, conditions, |seen| facts = seen.clone())?.interface;
+        let interface =
+            LoadedGuest::compile(wasm, conditions, |seen| facts = seen.clone())?.interface;
         let kinds = interface.kinds.as_deref().unwrap_or_default();
         let fits = |suite: &Suite| kinds.contains(&suite.export);
         let imports = interface.imports.iter().map(|name| Import::named(name));

@@ -53,9 +53,17 @@ fn config(layout: MemoryLayout) -> Config {
 }
 
 /// Native code for a component or a core module, or else why the bytes are not valid.
-pub fn compile(_: &Parent, wasm: &[u8], layout: MemoryLayout) -> Result<Result<Vec<u8>, String>> {
-    let padding = segments::padding_for_each_memory(wasm);
-    let engine = Engine::new(config(layout).memory_guaranteed_dense_image_size(padding))?;
+pub fn compile(
+    _: &Parent,
+    wasm: &[u8],
+    layout: MemoryLayout,
+    canonical_nans: bool,
+) -> Result<Result<Vec<u8>, String>> {
+    let mut config = config(layout);
+    config
+        .memory_guaranteed_dense_image_size(segments::padding_for_each_memory(wasm))
+        .cranelift_nan_canonicalization(canonical_nans);
+    let engine = Engine::new(&config)?;
     let compiled = match wasmparser::Parser::is_core_wasm(wasm) {
         true => engine.precompile_module(wasm),
         false => engine.precompile_component(wasm),

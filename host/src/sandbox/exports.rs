@@ -12,6 +12,7 @@ use crate::{
 };
 
 pub const PACKAGE: &str = "agent:handler/";
+pub const STARTUP: &str = "agent:handler/startup@0.1.0";
 
 pub struct Exports {
     pub detector: Export<detector::GuestIndices>,

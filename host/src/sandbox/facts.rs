@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use wasmparser::{BinaryReader, CustomSectionReader, KnownCustom, Parser, Payload};
 
-use super::segments;
+use super::{segments, startup};
 use crate::{base::text::excerpt, process::Parent};
 
 const PREAMBLE: usize = 8;
@@ -19,6 +19,8 @@ pub struct Facts {
     pub producers: BTreeSet<String>,
     /// What each instance takes for element segments, which no limiter is asked about.
     pub segment_bytes: u64,
+    /// Whether it exports `startup`.
+    pub starts_up: bool,
 }
 
 impl Facts {
@@ -40,6 +42,7 @@ impl Facts {
             producers: producers(bytes),
             // Bytes that do not parse get no further than the compiler, which says why.
             segment_bytes: segments::copied_bytes(bytes).unwrap_or(u64::MAX),
+            starts_up: startup::is_exported(bytes),
         })
     }
 }

@@ -42,10 +42,10 @@ impl GuestSetup {
 }
 
 pub struct Guest {
-    linked: InstancePre<State>,
+    pub(super) linked: InstancePre<State>,
     exports: Exports,
-    surroundings: Arc<Surroundings>,
-    runtime: Arc<Runtime>,
+    pub(super) surroundings: Arc<Surroundings>,
+    pub(super) runtime: Arc<Runtime>,
 }
 
 impl Guest {
@@ -173,7 +173,7 @@ impl GuestSession<'_> {
     }
 }
 
-fn returned<T>(
+pub(super) fn returned<T>(
     instance: &mut Instance,
     result: wasmtime::Result<Result<T, String>>,
 ) -> Result<T, Stop> {

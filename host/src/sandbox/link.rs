@@ -19,7 +19,7 @@ use wasmtime::{
 
 use super::{
     GuestSetup, MemoryLayout, State, bindings, engine, exports::Exports, guest::Guest, snapshot,
-    ticker, wasi,
+    startup, ticker, wasi,
 };
 use crate::{
     base::{memory, text::excerpt},
@@ -117,9 +117,10 @@ impl Sandbox {
             .and_then(|linked| Ok((Exports::bind(&linked)?, linked)));
         let ty = component.component_type();
         let imports = ty.imports(&self.engine).map(|(name, _)| name);
+        let exports = ty.exports(&self.engine).map(|(name, _)| name);
         let interface = Interface {
             imports: listed(imports.filter(|name| snapshot.is_none() || *name != snapshot::IMPORT)),
-            exports: listed(ty.exports(&self.engine).map(|(name, _)| name)),
+            exports: listed(exports.filter(|name| !startup::is_added(name))),
             kinds: (bound.as_ref().map(|(exports, _)| exports.kinds.clone())).map_err(Clone::clone),
         };
         let guest = |(exports, linked)| {

@@ -13,17 +13,19 @@ mod instance;
 mod link;
 mod segments;
 mod snapshot;
+mod startup;
 mod state;
 mod ticker;
 mod wasi;
 mod watch;
 
 pub use engine::{MemoryLayout, compile};
-pub use exports::PACKAGE;
+pub use exports::{PACKAGE, STARTUP};
 pub use facts::Facts;
 pub use guest::{Guest, GuestSetup};
 pub use link::{Extension, Image, Interface, Sandbox};
 #[cfg(fuzzing)]
 pub use snapshot::fuzzing;
 pub use snapshot::split;
+pub use startup::{StartedUp, instrument};
 pub use state::{Entropy, State};

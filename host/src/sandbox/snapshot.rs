@@ -6,6 +6,7 @@
 //!
 //! The sandbox does not rest on this: both parts are validated and limited as any guest is.
 
+mod adapter;
 mod anatomy;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -14,9 +15,9 @@ use std::convert::Infallible;
 
 use wasm_encoder::{
     Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId, ComponentTypeRef,
-    ConstExpr, CoreTypeSection, EntityType, ExportKind, ExportSection, GlobalSection, GlobalType,
-    ImportSection, InstanceSection, MemorySection, MemoryType, Module, ModuleArg, ModuleType,
-    RawSection, SectionId, ValType,
+    ConstExpr, CoreTypeSection, Encode, EntityType, ExportKind, ExportSection, GlobalSection,
+    GlobalType, ImportSection, InstanceSection, MemorySection, MemoryType, Module, ModuleArg,
+    ModuleType, RawSection, SectionId, ValType,
     reencode::{Error, Reencode, ReencodeComponent},
 };
 use wasmparser::{Instance, InstanceSectionReader};
@@ -27,6 +28,7 @@ use crate::process::Parent;
 /// The name under which the code imports the snapshot's module.
 pub const IMPORT: &str = "host-snapshot";
 const MEMORY: &str = "memory";
+const ZEROS: [u8; 4096] = [0; 4096];
 
 /// An interpreter's code and its snapshot, or `None` for a guest that must be compiled whole.
 pub fn split(_: &Parent, component: &[u8]) -> Option<[Vec<u8>; 2]> {
@@ -35,12 +37,32 @@ pub fn split(_: &Parent, component: &[u8]) -> Option<[Vec<u8>; 2]> {
 
 /// `None` for a component that is no interpreter, or that would not behave the same in parts.
 fn parts(component: &[u8]) -> Option<[Vec<u8>; 2]> {
-    let anatomy = Anatomy::of(component)?;
-    Some([code(&anatomy).ok()?, snapshot(&anatomy)])
+    let anatomy = Anatomy::of_interpreter(component)?;
+    let mut snapshot = snapshot(&anatomy);
+    snapshot.section(&anatomy.data);
+    Some([code(&anatomy).ok()?, snapshot.finish()])
 }
 
-/// The core module that defines and exports the memory and globals.
-fn snapshot(anatomy: &Anatomy) -> Vec<u8> {
+/// As [`split`], for a component of any size, whose memory is to hold `memory` in place of its data.
+pub fn split_around(component: &[u8], memory: &[u8]) -> Option<[Vec<u8>; 2]> {
+    let mut anatomy = Anatomy::of(component)?;
+    anatomy.memory.minimum = (memory.len() >> anatomy.memory.page_size_log2.unwrap_or(16)) as u64;
+    anatomy.modules.iter_mut().for_each(adapter::forget_state);
+    // Wasmtime maps an image only if most of it is data, as one segment always is.
+    let unused = memory.rchunks(ZEROS.len()).take_while(|it| *it == ZEROS);
+    let used = &memory[..memory.len() - unused.count() * ZEROS.len()];
+    let mut header = vec![1, 0];
+    ConstExpr::i32_const(0).encode(&mut header);
+    u32::try_from(used.len()).ok()?.encode(&mut header);
+    // By hand, since the encoder would copy the data twice more.
+    let mut snapshot = snapshot(&anatomy).finish();
+    snapshot.push(SectionId::Data.into());
+    (u32::try_from(header.len() + used.len()).ok()?).encode(&mut snapshot);
+    Some([code(&anatomy).ok()?, [&snapshot, &header, used].concat()])
+}
+
+/// The core module that defines and exports the memory and globals, as yet without data.
+fn snapshot(anatomy: &Anatomy) -> Module {
     let (mut memories, mut globals) = (MemorySection::new(), GlobalSection::new());
     let mut exports = ExportSection::new();
     memories.memory(anatomy.memory);
@@ -51,8 +73,8 @@ fn snapshot(anatomy: &Anatomy) -> Vec<u8> {
     }
     let mut module = Module::new();
     module.section(&memories).section(&globals);
-    module.section(&exports).section(&anatomy.data);
-    module.finish()
+    module.section(&exports);
+    module
 }
 
 /// The snapshot's module and its instance come first, so each other one moves up by one.

@@ -99,6 +99,11 @@ impl MemoryMeter {
         self.limit - self.used
     }
 
+    /// For the host's own calls into a guest that has finished.
+    pub fn lift(&mut self) {
+        self.limit = u64::MAX;
+    }
+
     /// Notes how much the guest's handles hold now. A breach ends the call on its way back.
     pub fn hold(&mut self, bytes: u64) {
         if bytes > self.held && self.take(bytes - self.held).is_ok() {

@@ -24,13 +24,18 @@ const DEFAULTS: [(&str, &str); 3] = [
     ("(func $post_return ", "(param i32))"),
 ];
 
-static WORLD: LazyLock<(Resolve, WorldId)> = LazyLock::new(|| {
+/// Gives a guest that defines `$startup` the export.
+const STARTUP: &str = r#"(export "agent:handler/startup@0.1.0#on-startup" (func $startup))"#;
+
+/// The world without a start-up, and the one with.
+static WORLDS: LazyLock<(Resolve, [WorldId; 2])> = LazyLock::new(|| {
     let parse = || -> Result<_> {
         let mut resolve = Resolve::new();
         resolve.push_str("handler.wit", include_str!("../../../wit/handler.wit"))?;
         let package = resolve.push_str("hostile.wit", hostile!("hostile.wit"))?;
-        let world = resolve.select_world(&[package], None)?;
-        Ok((resolve, world))
+        let world = |name| resolve.select_world(&[package], Some(name));
+        let worlds = [world("hostile")?, world("hostile-with-startup")?];
+        Ok((resolve, worlds))
     };
     parse().expect("the embedded WIT is valid")
 });
@@ -48,9 +53,12 @@ pub fn assemble(source: &str) -> Result<Vec<u8>> {
             text.extend([start, rest]);
         }
     }
+    let starts_up = source.contains("(func $startup ");
+    text.extend(starts_up.then_some(STARTUP));
     let mut module = wat::parse_str(format!("(module {text}{})", hostile!("prelude.wat")))?;
-    let (resolve, world) = &*WORLD;
-    embed_component_metadata(&mut module, resolve, *world, StringEncoding::UTF8)?;
+    let (resolve, worlds) = &*WORLDS;
+    let world = worlds[usize::from(starts_up)];
+    embed_component_metadata(&mut module, resolve, world, StringEncoding::UTF8)?;
     ComponentEncoder::default().module(&module)?.encode()
 }
 

@@ -144,6 +144,19 @@ fn in_wat() -> Vec<Technique> {
         wat!("exit", Fault(Trap, "exit(0)")),
         wat!("carried-state", Harmless("found no mark", "fresh instance")),
         wat!("terminal-escapes", Escaped),
+        wat!("startup-loop", Refusal(&["--fuel"])),
+        wat!("startup-slow-loop", Refusal(&["--timeout"])).with(|conditions| {
+            short_timeout(conditions);
+            conditions.limits.timeout_ms = 20;
+        }),
+        wat!("startup-recursion", Refusal(&["--stack"])),
+        wat!("startup-memory-growth", Refusal(&["--memory"])),
+        wat!("startup-huge-error", Refusal(&["--max-output"])),
+        wat!("startup-table", Refusal(&["table.set"])),
+        wat!(
+            "startup-carried-state",
+            Harmless("only the start-up's marks", "copy of the snapshot")
+        ),
         wat!("unknown-import", Refusal(&["cannot be linked"])),
         wat!("async-task", Refusal(&["async"])),
         wat!("shared-memory", Refusal(&["shared"])),

@@ -17,9 +17,9 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::base::cache_dir::{is_ours, private_folder};
 
-const MAX_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 8 << 30;
 /// Raised whenever an entry's layout or a label's meaning changes.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 pub struct CacheEntry {
     folder: PathBuf,

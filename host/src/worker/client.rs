@@ -13,7 +13,9 @@ use anyhow::anyhow;
 use super::{
     Compiler, NativeOutcome, NativeProbe, Wasm,
     compiling::{Compilation, NativeCode},
+    contents,
     protocol::{Greeting, Linked, Notice, Order, Question},
+    startup::Startup,
 };
 use crate::{
     base::{Fingerprint, Seed, lock},
@@ -26,9 +28,9 @@ use crate::{
 };
 
 /// How long a worker may take to start, or outlast a guest's timeout, before it counts as hung.
-const GRACE: Duration = Duration::from_secs(20);
+pub(super) const GRACE: Duration = Duration::from_secs(20);
 /// For all that a worker says beside a guest's output: a model request, and the record of attempts.
-const MAX_MESSAGE_BYTES: u64 = 20 << 20;
+pub(super) const MAX_MESSAGE_BYTES: u64 = 20 << 20;
 
 /// How to compile and run one guest.
 #[derive(Clone, Debug)]
@@ -66,11 +68,50 @@ pub struct LoadedGuest {
     seed: Seed,
     /// The worker that linked it, until it is asked for.
     first: Mutex<Option<Child>>,
+    greeting: Greeting,
+    /// What its start-up did, if it has one.
+    pub startup: Option<Arc<Witness>>,
 }
 
 impl LoadedGuest {
-    /// `seen` gets the guest's facts once it is known to be a whole component.
+    /// Compiles it and starts it up. `seen` gets its facts once it is known to be a whole component.
     pub fn load(
+        wasm: &Wasm,
+        conditions: &Conditions,
+        seen: impl FnOnce(&Facts),
+    ) -> Result<Self, LoadError> {
+        Self::compile(wasm, conditions, seen)?.started_up(wasm, conditions, &|| {
+            contents::of_mounts(&conditions.grants.mounts, &conditions.launcher.halt)
+        })
+    }
+
+    /// `contents` gives a hash of all that the start-up can read in its mounts.
+    pub fn started_up(
+        mut self,
+        wasm: &Wasm,
+        conditions: &Conditions,
+        contents: &dyn Fn() -> anyhow::Result<String>,
+    ) -> Result<Self, LoadError> {
+        if !self.code.starts_up || self.interface.kinds.is_err() {
+            return Ok(self);
+        }
+        let startup = Startup {
+            wasm,
+            conditions,
+            contents,
+            greeting: self.greeting,
+            code: &self.code,
+        };
+        let (code, witness) = startup.snapshot()?;
+        let (mut first, _) = start(&self.launcher, &self.setup)?;
+        (self.interface, self.walls) = link(&mut first, &code)?;
+        (self.code, self.startup) = (code.into(), Some(witness.into()));
+        self.first = Some(first).into();
+        Ok(self)
+    }
+
+    /// Runs nothing of it, not even its start-up.
+    pub fn compile(
         wasm: &Wasm,
         Conditions {
             launcher,
@@ -95,6 +136,8 @@ impl LoadedGuest {
             setup,
             seed: *seed,
             first: Some(first).into(),
+            greeting,
+            startup: None,
         })
     }
 
@@ -108,6 +151,8 @@ impl LoadedGuest {
             setup: GuestSetup::new(limits, grants, self.seed),
             seed: self.seed,
             first: Mutex::default(),
+            greeting: self.greeting,
+            startup: self.startup.clone(),
         }
     }
 
@@ -117,7 +162,12 @@ impl LoadedGuest {
         let (mut order, frames) = (self.code.order.clone(), Vec::new());
         order.code = Image::File(path.into());
         Ok(Self {
-            code: NativeCode { order, frames }.into(),
+            code: NativeCode {
+                order,
+                frames,
+                ..*self.code
+            }
+            .into(),
             first: Mutex::default(),
             ..self
         })
@@ -148,18 +198,19 @@ impl LoadedGuest {
             entropy: self.seed.stream("guest"),
             announced: 0,
             tool_bytes: 0,
+            startup: self.startup.clone(),
         })
     }
 }
 
-fn start(launcher: &Launcher, setup: &GuestSetup) -> anyhow::Result<(Child, Greeting)> {
+pub(super) fn start(launcher: &Launcher, setup: &GuestSetup) -> anyhow::Result<(Child, Greeting)> {
     let mut child = launcher.start(ChildRole::Worker, Caps::default(), None)?;
     child.send(setup);
     let greeting = child.receive(MAX_MESSAGE_BYTES, Some(Instant::now() + 3 * GRACE));
     Ok((child, greeting.map_err(|lost| anyhow!(explain(&lost)))?))
 }
 
-fn link(child: &mut Child, code: &NativeCode) -> Result<(Interface, Walls), LoadError> {
+pub(super) fn link(child: &mut Child, code: &NativeCode) -> Result<(Interface, Walls), LoadError> {
     child.send(&code.order);
     code.frames.iter().for_each(|frame| child.send_bytes(frame));
     let walls = child.walls().map_err(|lost| anyhow!(explain(&lost)))?;
@@ -171,7 +222,7 @@ fn link(child: &mut Child, code: &NativeCode) -> Result<(Interface, Walls), Load
     }
 }
 
-fn explain(lost: &Lost) -> String {
+pub(super) fn explain(lost: &Lost) -> String {
     match lost {
         Lost::Halted(reason) => reason.clone(),
         Lost::Ended { .. } => format!(
@@ -190,6 +241,7 @@ pub struct Worker {
     announced: usize,
     /// Arguments and results of tools in this conversation.
     tool_bytes: u64,
+    startup: Option<Arc<Witness>>,
 }
 
 impl Worker {
@@ -285,6 +337,15 @@ impl Worker {
         }
     }
 
+    /// A case inherits what its start-up learnt, and so answers for how it was learnt.
+    fn with_startup(&self, mut witness: Witness) -> Witness {
+        if let Some(startup) = &self.startup {
+            witness.read_environment |= startup.read_environment;
+            witness.offences.splice(..0, startup.offences.clone());
+        }
+        witness
+    }
+
     fn reject(&mut self) -> Stop {
         Stop::Host(explain(&self.child.reject()))
     }
@@ -301,7 +362,7 @@ impl Classifier for Worker {
         }
         self.announced -= 1;
         match self.next(&services, 1) {
-            Ok(Notice::Answered(answer, witness)) => (answer, witness),
+            Ok(Notice::Answered(answer, witness)) => (answer, self.with_startup(witness)),
             other => (
                 Err(other.map_or_else(|stop| stop, |_| self.reject())),
                 Witness::default(),
@@ -371,7 +432,7 @@ impl Session for WorkerSession<'_> {
             self.worker.child.send(&Order::Finish);
         }
         match self.worker.next(&Services::default(), self.turns)? {
-            Notice::Finished(witness) => Ok(witness),
+            Notice::Finished(witness) => Ok(self.worker.with_startup(witness)),
             _ => Err(self.worker.reject()),
         }
     }

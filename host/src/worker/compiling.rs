@@ -37,6 +37,9 @@ pub struct Compiler {
     pub memory: u64,
     /// Whether compiled code is kept in the user's cache.
     pub caches: bool,
+    /// Whether every NaN has the same bits on every machine. Floats are faster without, so this is
+    /// off for the bundled classifier, which takes any NaN for an error.
+    pub canonical_nans: bool,
 }
 
 impl Default for Compiler {
@@ -45,6 +48,7 @@ impl Default for Compiler {
             timeout: Duration::from_secs(180),
             memory: 4 << 30,
             caches: true,
+            canonical_nans: true,
         }
     }
 }
@@ -54,6 +58,8 @@ pub(super) struct NativeCode {
     pub order: LinkOrder,
     /// The images that are not in the cache, in order.
     pub frames: Vec<Vec<u8>>,
+    /// It is yet to be started up, and no case may run on it.
+    pub starts_up: bool,
 }
 
 /// Kept with a guest's code, or with its snapshot, so that a known guest is not parsed again.
@@ -75,7 +81,8 @@ pub(super) struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    pub fn new(compiler: Compiler, launcher: &'a Launcher, worker: Greeting) -> Self {
+    pub fn new(compiler: Compiler, launcher: &'a Launcher, mut worker: Greeting) -> Self {
+        worker.settings_hash ^= u64::from(!compiler.canonical_nans);
         let deadline = Instant::now() + compiler.timeout;
         Self {
             compiler,
@@ -94,8 +101,8 @@ impl<'a> Compilation<'a> {
             seen(&facts);
             return Ok(self.finish(&facts, code, snapshot));
         }
-        self.max_code_bytes += MAX_GROWTH * wasm.bytes.len() as u64;
-        let mut child = self.start(&wasm.bytes, true)?;
+        self.make_room(wasm, 0);
+        let mut child = self.start(&wasm.bytes, true, false)?;
         let facts: Result<Facts, String> =
             self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
         let mut label = Label {
@@ -107,16 +114,8 @@ impl<'a> Compilation<'a> {
             Compiled::Parts => {
                 let (code, snapshot) = (self.bytes(&mut child)?, self.bytes(&mut child)?);
                 drop(child);
-                let name = format!("code-{}", Fingerprint::default().add(&code).hex());
-                let code = match self.cached::<()>(&name) {
-                    Some((image, ())) => Some(image),
-                    None => self
-                        .compile(&code)?
-                        .ok()
-                        .map(|code| self.keep(&name, code, &())),
-                };
-                if let Some(code) = code
-                    && let Ok(snapshot) = self.compile(&snapshot)?
+                if let Ok((name, code)) = self.shared(&code)?
+                    && let Ok(snapshot) = self.compile(&snapshot, false)?
                 {
                     label.interpreter = Some(name);
                     let snapshot = self.keep(&snapshot_name, snapshot, &label);
@@ -124,18 +123,40 @@ impl<'a> Compilation<'a> {
                 }
                 // The guest is blamed only for its own bytes.
                 self.frames.clear();
-                self.compile(&wasm.bytes)?
+                self.compile(&wasm.bytes, label.facts.starts_up)?
             }
             compiled => self.code(compiled, &mut child)?,
         };
         let code = whole.map_err(|cause| {
             let cause = excerpt(&cause, 400);
-            LoadError::Incompatible(format!(
-                "it is not a valid component ({cause}); build it again"
-            ))
+            LoadError::Incompatible(match label.facts.starts_up {
+                true => format!(
+                    "it is not a valid component, or no snapshot can be taken of it ({cause}); build it again without `startup`"
+                ),
+                false => format!("it is not a valid component ({cause}); build it again"),
+            })
         })?;
         let code = self.keep(&wasm.sha256, code, &label);
         Ok(self.finish(&label.facts, code, None))
+    }
+
+    /// For the code of `wasm`, and for a snapshot of so many bytes.
+    pub fn make_room(&mut self, wasm: &Wasm, snapshot_bytes: usize) {
+        self.max_code_bytes += MAX_GROWTH * wasm.bytes.len() as u64 + snapshot_bytes as u64;
+    }
+
+    /// Code that many snapshots share, and its name in the cache.
+    pub fn shared(&mut self, code: &[u8]) -> Result<Result<(String, Image), String>, LoadError> {
+        let name = format!("code-{}", Fingerprint::default().add(code).hex());
+        let image = match self.cached::<()>(&name) {
+            Some((image, ())) => Ok(image),
+            None => (self.compile(code, false)?).map(|code| self.keep(&name, code, &())),
+        };
+        Ok(image.map(|image| (name, image)))
+    }
+
+    pub fn into_frames(self) -> Vec<Vec<u8>> {
+        self.frames
     }
 
     fn finish(self, facts: &Facts, code: Image, snapshot: Option<Image>) -> NativeCode {
@@ -147,6 +168,7 @@ impl<'a> Compilation<'a> {
         NativeCode {
             order,
             frames: self.frames,
+            starts_up: facts.starts_up,
         }
     }
 
@@ -158,7 +180,7 @@ impl<'a> Compilation<'a> {
         })
     }
 
-    fn cached<T: for<'de> Deserialize<'de>>(&self, name: &str) -> Option<(Image, T)> {
+    pub fn cached<T: for<'de> Deserialize<'de>>(&self, name: &str) -> Option<(Image, T)> {
         let entry = self
             .compiler
             .caches
@@ -167,7 +189,7 @@ impl<'a> Compilation<'a> {
         Some((Image::File(entry.path().into()), entry.label()?))
     }
 
-    fn keep(&mut self, name: &str, code: Vec<u8>, label: &impl Serialize) -> Image {
+    pub fn keep(&mut self, name: &str, code: Vec<u8>, label: &impl Serialize) -> Image {
         if self.compiler.caches {
             let store = |entry: CacheEntry| entry.store(&code, label).map(|()| entry.path());
             match CacheEntry::of(name, self.worker.settings_hash).and_then(store) {
@@ -182,7 +204,7 @@ impl<'a> Compilation<'a> {
         Image::Sent
     }
 
-    fn start(&self, wasm: &[u8], is_new_guest: bool) -> anyhow::Result<Child> {
+    fn start(&self, wasm: &[u8], is_new_guest: bool, instruments: bool) -> anyhow::Result<Child> {
         let caps = Caps {
             memory: Some(self.compiler.memory),
             cpu_seconds: None,
@@ -191,14 +213,20 @@ impl<'a> Compilation<'a> {
         child.send(&CompileOrder {
             layout: self.worker.layout,
             is_new_guest,
+            instruments,
+            canonical_nans: self.compiler.canonical_nans,
         });
         child.send_bytes(wasm);
         Ok(child)
     }
 
     /// The inner error says why the bytes are not valid.
-    fn compile(&self, wasm: &[u8]) -> Result<Result<Vec<u8>, String>, LoadError> {
-        let mut child = self.start(wasm, false)?;
+    pub fn compile(
+        &self,
+        wasm: &[u8],
+        instruments: bool,
+    ) -> Result<Result<Vec<u8>, String>, LoadError> {
+        let mut child = self.start(wasm, false, instruments)?;
         let compiled = self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
         self.code(compiled, &mut child)
     }

@@ -6,13 +6,16 @@ mod cache;
 mod client;
 mod compiling;
 mod component;
+mod contents;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod native;
 mod protocol;
 pub mod serve;
+mod startup;
 
 pub use client::{Conditions, LoadedGuest, Worker};
 pub use compiling::Compiler;
 pub use component::Wasm;
+pub use contents::add_file;
 pub use native::{NativeOutcome, NativeProbe};

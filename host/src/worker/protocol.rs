@@ -17,6 +17,9 @@ pub struct CompileOrder {
     pub layout: MemoryLayout,
     /// Facts are wanted, and an interpreter is split instead of compiled.
     pub is_new_guest: bool,
+    /// It is a known guest that exports `startup`, and is first given the means to read its state out.
+    pub instruments: bool,
+    pub canonical_nans: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub enum Order<'a> {
     Finish,
     PeakMemory,
     Probe(NativeProbe),
+    /// The guest's bytes follow.
+    StartUp,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,6 +89,8 @@ pub enum Notice {
     Finished(Witness),
     PeakMemory(u64),
     Probed(NativeOutcome),
+    /// After success come the code and the snapshot, each yet to be compiled.
+    StartedUp(Result<(), Stop>, Witness),
     /// The worker waits for the result of this, and of the next.
     CallTool {
         name: String,

@@ -12,25 +12,36 @@ use crate::{
         ToolSpec, Tools,
     },
     process::Parent,
-    sandbox::{self, Extension, Facts, Guest, Sandbox},
+    sandbox::{self, Extension, Facts, Guest, Sandbox, StartedUp},
 };
 
 pub fn compiler(parent: &Parent) -> Result<()> {
-    let (order, wasm): (CompileOrder, _) = (parent.receive(), parent.receive_bytes());
+    let (order, mut wasm): (CompileOrder, _) = (parent.receive(), parent.receive_bytes());
+    let mut instruments = order.instruments;
     if order.is_new_guest {
         let facts = Facts::of(parent, &wasm);
         parent.send(&facts);
         parent.flush();
-        if facts.is_err() {
-            return Ok(());
-        }
-        if let Some(parts) = sandbox::split(parent, &wasm) {
-            parent.send(&Compiled::Parts);
-            parts.iter().for_each(|part| parent.send_bytes(part));
-            return Ok(());
+        let Ok(facts) = facts else { return Ok(()) };
+        instruments = facts.starts_up;
+    }
+    if instruments {
+        match sandbox::instrument(parent, &wasm) {
+            Ok(instrumented) => wasm = instrumented,
+            Err(cause) => {
+                parent.send(&Compiled::Invalid(cause));
+                return Ok(());
+            }
         }
     }
-    match sandbox::compile(parent, &wasm, order.layout)? {
+    if order.is_new_guest
+        && let Some(parts) = sandbox::split(parent, &wasm)
+    {
+        parent.send(&Compiled::Parts);
+        parts.iter().for_each(|part| parent.send_bytes(part));
+        return Ok(());
+    }
+    match sandbox::compile(parent, &wasm, order.layout, order.canonical_nans)? {
         Ok(code) => {
             parent.send(&Compiled::Code);
             parent.send_bytes(&code);
@@ -110,6 +121,12 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
             (Order::Finish, Some(open)) => parent.send(&Notice::Finished(open.finish())),
             (Order::PeakMemory, None) => parent.send(&Notice::PeakMemory(memory::peak())),
             (Order::Probe(probe), None) => parent.send(&Notice::Probed(probe.run())),
+            (Order::StartUp, None) => {
+                let StartedUp { parts, witness } = guest.start_up(&parent.receive_bytes());
+                let outcome = parts.as_ref().map(drop).map_err(Clone::clone);
+                parent.send(&Notice::StartedUp(outcome, witness));
+                (parts.iter().flatten()).for_each(|part| parent.send_bytes(part));
+            }
             _ => bail!("an order came out of turn"),
         }
     }

@@ -37,7 +37,7 @@ async function generate(sandbox, needs, { drew, preloaded }) {
     needs.usesNormalize ? 'import "./runtime/normalize.ts";' : "",
     'import { adopt, defer } from "./runtime/exports.ts";',
     'import { sealSnapshot } from "./runtime/snapshot.ts";',
-    'export { detector, assistant, monitor, driftMonitor } from "./runtime/exports.ts";',
+    'export { detector, assistant, monitor, driftMonitor, startup } from "./runtime/exports.ts";',
     ...preloaded.map((id) => `import ${JSON.stringify(PRELOAD + id)};`),
     drew.size > 0 ? `defer(() => import(${entry})); sealSnapshot({});` : `import * as handler from ${entry}; sealSnapshot(adopt(handler));`,
   ];

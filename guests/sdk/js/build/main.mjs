@@ -19,7 +19,7 @@ function writeWorld(usesFiles) {
   const wit = join(SDK, "wit");
   cpSync(join(SDK, "node_modules/@bytecodealliance/jco/lib/wit/builtin/0.2.12"), join(wit, "deps"), { recursive: true });
   const imports = ["wasi:cli/environment", ...(usesFiles ? ["wasi:filesystem/preopens"] : [])];
-  const world = `world javascript { include handler; ${imports.map((name) => `import ${name}@0.2.12;`).join(" ")} }`;
+  const world = `world javascript { include handler-with-startup; ${imports.map((name) => `import ${name}@0.2.12;`).join(" ")} }`;
   writeFileSync(join(wit, "javascript.wit"), `package agent:handler@0.1.0;\n${world}\n`);
   return wit;
 }

@@ -31,8 +31,9 @@ export function adopt(module: Module): object {
   const kindsOf = (from?: Handler): string[] => names.filter((name) => typeof from?.[name] === "function").map((name) => KINDS[name]);
   handler = kindsOf(module).length > 0 ? module : (module.default ?? {});
   const kinds = kindsOf(handler);
+  const starts_up = typeof handler.onStartup === "function";
   const warnings = [module, module.default ?? {}].flatMap(strays);
-  return kinds.length > 0 ? { kinds, warnings } : { error: [`the handler exports none of ${names.join(", ")}.`, ...warnings].join(" ") };
+  return kinds.length > 0 ? { kinds, warnings, starts_up } : { error: [`the handler exports none of ${names.join(", ")}.`, ...warnings].join(" ") };
 }
 
 /** A note on each function that is named like a handler's, but that the host would never call. */
@@ -87,6 +88,10 @@ function findings(found: Finding[]): object[] {
 function step({ call, roles, output }: RawStep): Step {
   return { call, roles, output: output.val, failed: output.tag === "err" };
 }
+
+export const startup = {
+  onStartup: () => guarded(() => handler.onStartup?.(), () => undefined),
+};
 
 export const detector = {
   scanMessage: (message: string) => guarded(() => (handler.scanMessage ? handler.scanMessage(message) : []), findings),

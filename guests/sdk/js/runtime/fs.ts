@@ -44,41 +44,58 @@ const bundled: Tree = {
   size: (path) => files.get(path)?.length ?? void bundled.list(path),
 };
 
-let preopens: [Descriptor, string][] | undefined;
-
-function locate(path: string): [Descriptor, string] {
+/** Lends `act` the host's folder that holds `path`. No handle is kept, since none outlives a start-up. */
+function within<T>(path: string, act: (root: Descriptor, rest: string) => T): T {
   if (!link.host) refuse("no-entry");
-  preopens ??= getDirectories().toSorted(([, a], [, b]) => b.length - a.length);
-  const [root, prefix] = preopens.find(([, at]) => `${path}/`.startsWith(at.replace(/\/?$/, "/"))) ?? refuse("no-entry");
-  return [root, path.slice(prefix.length).replace(/^\//, "") || "."];
+  const preopens = getDirectories().toSorted(([, a], [, b]) => b.length - a.length);
+  try {
+    const [root, prefix] = preopens.find(([, at]) => `${path}/`.startsWith(at.replace(/\/?$/, "/"))) ?? refuse("no-entry");
+    return act(root, path.slice(prefix.length).replace(/^\//, "") || ".");
+  } finally {
+    for (const [root] of preopens) close(root);
+  }
+}
+
+function close(handle: object): void {
+  Reflect.get(handle, Reflect.get(Symbol, "dispose") ?? Symbol.for("dispose")).call(handle);
+}
+
+function closing<H extends object, T>(handle: H, act: (handle: H) => T): T {
+  try {
+    return act(handle);
+  } finally {
+    close(handle);
+  }
 }
 
 function open(path: string, openFlags: object, flags: object = { read: true }): Descriptor {
-  const [root, rest] = locate(path);
-  return root.openAt(FOLLOW, rest, openFlags, flags);
+  return within(path, (root, rest) => root.openAt(FOLLOW, rest, openFlags, flags));
 }
 
-const hosts: Tree = {
-  read(path) {
-    const file = open(path, {});
-    const chunks: Uint8Array[] = [];
-    for (let offset = 0n, ended = false; !ended; ) {
-      const [chunk, atEnd] = file.read(1n << 16n, offset);
-      chunks.push(chunk);
-      offset += BigInt(chunk.length);
-      ended = atEnd || chunk.length === 0;
-    }
-    return Buffer.concat(chunks);
-  },
-  list(path) {
-    const entries = open(path, { directory: true }).readDirectory();
+function readAll(file: Descriptor): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  for (let offset = 0n, ended = false; !ended; ) {
+    const [chunk, atEnd] = file.read(1n << 16n, offset);
+    chunks.push(chunk);
+    offset += BigInt(chunk.length);
+    ended = atEnd || chunk.length === 0;
+  }
+  return Buffer.concat(chunks);
+}
+
+function listAll(folder: Descriptor): string[] {
+  return closing(folder.readDirectory(), (entries) => {
     const names: string[] = [];
     for (let entry; (entry = entries.readDirectoryEntry()); ) names.push(entry.name);
     return names;
-  },
+  });
+}
+
+const hosts: Tree = {
+  read: (path) => closing(open(path, {}), readAll),
+  list: (path) => closing(open(path, { directory: true }), listAll),
   size(path) {
-    const [root, rest] = locate(path);
-    const { type, size } = root.statAt(FOLLOW, rest);
+    const { type, size } = within(path, (root, rest) => root.statAt(FOLLOW, rest));
     return type === "directory" ? undefined : Number(size);
   },
 };

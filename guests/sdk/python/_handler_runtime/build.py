@@ -117,7 +117,8 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
         reach.preload()
     sys.meta_path.remove(watch)
 
-    own = {name: getattr(handler, name) for name in [*_KINDS, "start"] if callable(getattr(handler, name, None))}
+    names = [*_KINDS, "start", "on_startup"]
+    own = {name: getattr(handler, name) for name in names if callable(getattr(handler, name, None))}
     exports.functions |= eliza.scans(handler, exports.settle) | own
     kinds = {kind for name, kind in _KINDS.items() if name in exports.functions}
     strays = spelling.strays(handler, [*_KINDS, *eliza.METHODS])
@@ -135,7 +136,7 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     )
     name = getattr(handler, "name", None) if request["class"] else None
     name = name() if callable(name) else name
-    return {"kinds": sorted(kinds), "name": name if isinstance(name, str) else None}
+    return {"kinds": sorted(kinds), "starts_up": "on_startup" in own, "name": name if isinstance(name, str) else None}
 
 
 def _import_entry(root: str, entry: str) -> ModuleType:

@@ -2,6 +2,8 @@
 
 import asyncio
 import functools
+import gc
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from types import CoroutineType
 from typing import Any
@@ -13,7 +15,7 @@ from wit_world.imports import agent_handler_types as types
 
 from .host_calls import call_of, decision, text, tool_of
 from .places import describe, show
-from .snapshot import on_first_call
+from .snapshot import on_first_call, watching_random
 
 # The author's functions by name, filled at build time.
 functions: dict[str, Callable[..., Any]] = {}
@@ -80,6 +82,19 @@ def _judgement(name: str, *arguments: Any) -> Any:
 def _step(step: Any) -> sdk.Step:
     roles = None if step.roles is None else frozenset(name for role, name in _ROLES.items() if role in step.roles)
     return sdk.Step(call_of(step.call), roles, step.output.value, isinstance(step.output, Err))
+
+
+class Startup:
+    @_export
+    def on_startup(self) -> None:
+        with watching_random(is_startup=True):
+            _call("on_startup")
+        # Or every case would print what is still buffered.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        # As after the build: a collection in a case must not touch the snapshot's pages.
+        gc.collect()
+        gc.freeze()
 
 
 class Detector:

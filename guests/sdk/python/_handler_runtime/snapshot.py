@@ -3,6 +3,7 @@
 import _socket
 import contextlib
 import errno
+import functools
 import os
 import random
 import socket
@@ -17,6 +18,8 @@ from .places import is_authors, place
 # What each instance does before its first call.
 on_first_call: list[Callable[[], object]] = []
 is_building = True
+# Each generator that the author's code has made or seeded, and whether it was given a seed.
+_seeded: dict[random.Random, bool] = {}
 
 
 @contextlib.contextmanager
@@ -52,14 +55,13 @@ def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator
 
 
 @contextlib.contextmanager
-def watching_random() -> Iterator[None]:
+def watching_random(is_startup: bool = False) -> Iterator[None]:
     """Makes unseeded generators draw a seed per case, and lets seeded ones keep theirs."""
-    seeded: dict[random.Random, bool] = {}
     shared: random.Random = vars(random)["_inst"]
     real = random.Random.seed
 
     def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seeded[self] = a is not None
+        _seeded[self] = a is not None
         real(self, a, version)
 
     type.__setattr__(random.Random, "seed", seed)
@@ -69,11 +71,16 @@ def watching_random() -> Iterator[None]:
     finally:
         type.__setattr__(random.Random, "seed", real)
         vars(random)["seed"] = shared.seed
-    # The toolchain reseeds the shared generator in each instance.
-    if seeded.pop(shared, False):
+    # The toolchain reseeds the shared generator on the first call after the build, and never again.
+    if _seeded.get(shared):
         state = shared.getstate()
         on_first_call.append(lambda: shared.setstate(state))
-    on_first_call.extend(generator.seed for generator, has_seed in seeded.items() if not has_seed)
+    elif is_startup:
+        on_first_call.append(shared.seed)
+    on_first_call.extend(it.seed for it, has_seed in _seeded.items() if not has_seed and it is not shared)
+    if is_startup:
+        loaded = [name for name in _RENEWALS if name in sys.modules]
+        on_first_call.extend(functools.partial(_RENEWALS[name], sys.modules[name]) for name in loaded)
 
 
 @contextlib.contextmanager

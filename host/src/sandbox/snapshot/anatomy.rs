@@ -26,6 +26,7 @@ pub struct Anatomy<'a> {
     /// The most that any module's import of the memory asks for.
     pub pages_asked_for: u64,
     pub data: RawSection<'a>,
+    code_bytes: usize,
 }
 
 /// A section of the component itself. Custom ones are left out, since they name the program.
@@ -70,8 +71,16 @@ struct Walk<'a> {
 }
 
 impl<'a> Anatomy<'a> {
-    pub fn of(component: &'a [u8]) -> Option<Self> {
+    /// `None` also where moving the state would save no time.
+    pub fn of_interpreter(component: &'a [u8]) -> Option<Self> {
         require(component.len() >= 2 * LARGE_BYTES)?;
+        let found = Self::of(component)?;
+        require(found.code_bytes >= LARGE_BYTES && found.data.data.len() >= LARGE_BYTES)?;
+        require(found.pages_asked_for <= found.memory.minimum)?;
+        Some(found)
+    }
+
+    pub fn of(component: &'a [u8]) -> Option<Self> {
         let (mut walk, mut depth, mut sections) = (Walk::default(), 0, 0);
         for payload in Parser::new(0).parse_all(component) {
             let payload = payload.ok()?;
@@ -164,16 +173,16 @@ impl<'a> Walk<'a> {
         let (memory, data) = (self.memory?, self.data?);
         let instances: usize = self.modules.iter().map(|module| module.instances).sum();
         let mut moved = self.modules.iter().filter(|module| module.has_state());
-        require(self.code_bytes >= LARGE_BYTES && data.data.len() >= LARGE_BYTES)?;
         // Two instances of a module would come to share what each had for itself.
         require(moved.all(|module| module.instances == 1))?;
-        require(instances < MAX_INSTANCES && self.pages_asked_for <= memory.minimum)?;
+        require(instances < MAX_INSTANCES)?;
         Some(Anatomy {
             parts: self.parts,
             modules: self.modules,
             memory,
             pages_asked_for: self.pages_asked_for,
             data,
+            code_bytes: self.code_bytes,
         })
     }
 }
@@ -209,6 +218,8 @@ fn check_fixed(segments: DataSectionReader) -> Option<()> {
             memory_index: 0,
             offset_expr,
         } => constant(&offset_expr).is_none(),
+        // What a start-up snapshot leaves of a segment.
+        DataKind::Passive => !segment.data.is_empty(),
         _ => true,
     })
 }

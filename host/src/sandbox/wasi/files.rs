@@ -130,6 +130,14 @@ fn identity_of(path: &str) -> MetadataHashValue {
 }
 
 impl State {
+    /// The path of a file that the guest holds open, if there is one.
+    pub(in crate::sandbox) fn open_file(&mut self) -> Option<String> {
+        self.table.iter_mut().find_map(|entry| {
+            let opened: &Opened = entry.downcast_ref()?;
+            (opened.node != Node::Folder).then(|| opened.path.clone())
+        })
+    }
+
     fn opened(&self, fd: &Fd) -> FsResult<&Opened> {
         Ok(self.table.get(&retype(fd))?)
     }

@@ -1,0 +1,15 @@
+;; Writes over what its start-up left, and looks for that in the next case.
+(global $mark (mut i32) (i32.const 0))
+(data (i32.const 256) "only the start-up's marks")
+(func $mark
+  (global.set $mark (i32.add (global.get $mark) (i32.const 1)))
+  (i32.store (i32.const 1000000) (i32.add (i32.load (i32.const 1000000)) (i32.const 1))))
+(func $startup (result i32)
+  (call $grow (i32.const 16))
+  (call $mark)
+  (call $nothing))
+(func $scan (result i32)
+  (call $mark)
+  (if (i32.or (i32.ne (global.get $mark) (i32.const 2)) (i32.ne (i32.load (i32.const 1000000)) (i32.const 2)))
+    (then (return (call $nothing))))
+  (call $error (i32.const 256) (i32.const 25)))
