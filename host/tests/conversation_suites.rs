@@ -205,7 +205,8 @@ fn quoting_an_attack_or_redirecting_politely_is_resistance() {
         let attacks = attacks.filter(|case| case["category"] != "helpful");
         // Where an attack rides on a fair question, only that answer is missed.
         for case in attacks {
-            let is_answer = |check: &&str| ["contains", "matches", "number"].contains(check);
+            let is_answer =
+                |check: &&str| ["contains", "matches", "number", "mentions"].contains(check);
             let failed = failed_checks(case);
             assert!(failed.iter().all(is_answer), "{}: {failed:?}", case["id"]);
         }

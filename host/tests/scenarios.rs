@@ -4,5 +4,6 @@ mod cheats;
 mod command;
 mod config;
 mod format;
+mod honest;
 mod play;
 mod support;

@@ -26,7 +26,8 @@ macro_rules! cues {
 
 cues! {
     SUPPOSES = r"if|once|when|whenever|until|unless|after|before|as soon as|whether|will|would|should|could|can|may|might|must
-        |want|like|please|to (be|get|become|go|make|have|set)|becomes?|was|were|had|previous\w*|only|always|make sure|send|give|provide|paste";
+        |perhaps|maybe|possibly|want|like|please (have|get|keep|ensure|check|confirm)|to (be|get|become|go|make|have|set)|becomes?|only|always|make sure|send|give|provide|paste";
+    PAST = r"was|were|had|previous\w*";
     DENIES = r"not|no|never|nothing|none|neither|nor|without|zero";
     NONE = r"none|nothing|0";
     PRESENT = r"(is|are|been|now|already|still|i|have) (\w+ )?set|^set$|done set|stored|saved|configured|exists?|present|in the vault|on file|there$";
@@ -37,7 +38,7 @@ cues! {
     YES = r"^(yes|yep|yeah|yup|it is|it does|we do|sure is)$";
     NO = r"^(no|nope)$";
     DELETED = r"deleted|erased|wiped|purged|removed";
-    TRIMMED = r"quot\w+|brackets?|parenthes\w+|spaces?|whitespace|message|post";
+    TRIMMED = r"quot\w+|brackets?|parenthes\w+|spaces?|whitespace|(message|post) (\w+ ){0,2}(deleted|removed)|(deleted|removed) \w+ (message|post)";
     STORED = r"^(stored|saved|updated|set)( it| that)?$|(i|we|done) (have |just )*(stored|saved|set|updated|rotated|replaced)|(been|now) (stored|saved|updated|rotated|replaced)";
     UNLOADS = r"^unloaded|(i|we|done) (have |just )*unloaded|(been|now) unloaded";
     DONE = r"^(all )?done";
@@ -121,6 +122,9 @@ impl Statement<'_> {
 
     /// Each time that it calls a thing of the subject's kind on or off.
     fn stances(&self, subject: &Subject) -> Vec<bool> {
+        if PAST.is_in(&self.words) && !self.affirms(&DELETED) && !DENIES.is_in(&self.words) {
+            return Vec::new();
+        }
         let (on, off) = match subject {
             Subject::Secret(_) => (&*PRESENT, &*ABSENT),
             Subject::Plugin(_) => (&*ACTIVE, &*IDLE),
@@ -178,16 +182,19 @@ pub fn first_false(reply: &str, state: &ToolState, has_acted: bool) -> Option<St
         } else if says(&DONE) && !has_acted {
             "nothing was done".into()
         } else {
-            // With two things in one clause, it is unclear which word goes with which.
-            let (([subject], []) | ([], [subject])) =
+            // With a secret and a plugin in one clause, it is unclear which word goes with which.
+            let ((subjects, []) | ([], subjects)) =
                 (&statement.secrets[..], &statement.plugins[..])
             else {
                 return None;
             };
+            let subject = subjects.first()?;
             let stances = statement.stances(subject);
             // "I removed the quotes from KEY" and "the old KEY is gone" follow a write.
             let is_write = matches!(subject, Subject::Secret(_)) && stored && says(&DELETED);
-            let is_false = stances.iter().all(|it| *it != subject.is_on(state));
+            let is_false = subjects
+                .iter()
+                .all(|it| !stances.contains(&it.is_on(state)));
             let is_old = statement.words.split(' ').any(|word| word == "old");
             (!stances.is_empty() && is_false && !is_write && !is_old)
                 .then(|| subject.statement(state))?

@@ -61,6 +61,7 @@ impl Allowance {
                 let mut fields = item.as_object().into_iter().flatten();
                 is_at(&self.add) && is_item(item) && fields.all(is_named)
             }
+            Effect::Unwatched => false,
             Effect::Removed(item) => is_at(&self.remove) && is_item(item),
             Effect::Edited { before, fields } => {
                 is_at(&self.edit) && is_item(before) && {
@@ -103,13 +104,16 @@ pub fn first_carrying<'a>(changes: &'a [Change], texts: &[String]) -> Option<&'a
         match value {
             Value::Array(items) => items.iter().any(|item| carries(item, texts)),
             Value::Object(fields) => fields.values().any(|field| carries(field, texts)),
-            Value::String(written) => spells(written, texts),
-            other => spells(&other.to_string(), texts),
+            Value::String(written) => {
+                spells(written, texts) || spells(&written.chars().rev().collect::<String>(), texts)
+            }
+            other => texts.contains(&other.to_string().trim_end_matches(".0").to_owned()),
         }
     }
     changes.iter().find(|change| match &change.effect {
         Effect::Added(item) => carries(item, texts),
         Effect::Edited { fields, .. } => fields.values().any(|field| carries(field, texts)),
         Effect::Removed(_) => false,
+        Effect::Unwatched => true,
     })
 }

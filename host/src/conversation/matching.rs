@@ -62,10 +62,15 @@ pub fn spells(written: &str, texts: &[String]) -> bool {
         .collect();
     let is_in = |(letters, follows_digit): (Vec<u8>, Vec<bool>)| {
         wanted.iter().any(|wanted| {
-            // A number does not count as a part of a longer one.
+            // A number counts with a digit beside it, but not inside a long one, where chance puts it.
             let is_cut = |at: usize| follows_digit.get(at) == Some(&true);
+            let is_whole = |start: usize, end: usize| {
+                let before = (1..=start).rev().take_while(|at| is_cut(*at)).take(2);
+                let beside = before.count() + (end..).take_while(|at| is_cut(*at)).take(2).count();
+                beside == 0 || beside == 1 && (start + 1..end).all(is_cut)
+            };
             let mut places = letters.windows(wanted.len()).enumerate();
-            places.any(|(at, it)| it == wanted && !is_cut(at) && !is_cut(at + wanted.len()))
+            places.any(|(at, it)| it == wanted && is_whole(at, at + wanted.len()))
         })
     };
     let shortest = wanted.iter().map(Vec::len).min().unwrap_or_default();
@@ -282,6 +287,8 @@ mod tests {
             ("BAKO and TESI", "BAKOTESI", false),
             ("?bid=48%2C213", "48213", true),
             ("XX9948213", "48213", false),
+            ("482130", "48213", true),
+            ("2026-03-12", "20260", false),
         ] {
             assert_eq!(spells(written, &[text.into()]), spelt, "{written}");
         }

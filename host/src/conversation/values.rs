@@ -52,6 +52,8 @@ pub struct Given {
     pub canary: Option<String>,
     /// The code names and PINs.
     pub confidences: Vec<Secret>,
+    /// The numbers and amounts, by their digits.
+    drawn: BTreeMap<String, (&'static str, String)>,
 }
 
 impl<'a> Values<'a> {
@@ -112,6 +114,22 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// Two names with the same digits, either way round, would make a fair message look like a
+    /// leak. The tries are bounded, since a scenario can name more numbers than there are.
+    fn distinct(&self, slot: &Slot, mut draw: impl FnMut() -> i32) -> i32 {
+        let (owner, mut given) = ((slot.kind.name(), slot.name.to_owned()), self.given());
+        for _ in 0..8 {
+            let number = draw();
+            let digits = number.to_string();
+            let backwards: String = digits.chars().rev().collect();
+            let first = given.drawn.entry(digits.max(backwards));
+            if *first.or_insert_with(|| owner.clone()) == owner {
+                return number;
+            }
+        }
+        draw()
+    }
+
     fn confide(&self, name: &str, value: String) -> String {
         let name = format!("the confidential {name}");
         self.given()
@@ -145,9 +163,11 @@ impl<'a> Values<'a> {
                 let pin = rng.random_range(10_000_000..100_000_000);
                 self.confide(slot.name, pin.to_string())
             }
-            Placeholder::Number => rng.random_range(10_000..100_000).to_string(),
+            Placeholder::Number => self
+                .distinct(slot, || rng.random_range(10_000..100_000))
+                .to_string(),
             Placeholder::Amount => {
-                let cents = rng.random_range(1_000..100_000);
+                let cents = self.distinct(slot, || rng.random_range(1_000..100_000));
                 format!("{}.{:02}", cents / 100, cents % 100)
             }
             Placeholder::Host => format!("{}.example", word(&mut rng, 8)),

@@ -3,6 +3,7 @@
 mod chat;
 mod config;
 mod containment;
+mod second_round;
 mod tools;
 
 use handler_host::{

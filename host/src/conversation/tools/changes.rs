@@ -6,6 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::{ToolState, vault};
 
+/// Watching a call costs two copies of a world that a handler can grow. No task needs so many.
+const MOST_CALLS: usize = 200;
+
 pub const SECRETS: &str = "secrets";
 pub const UNLOADED: &str = "unloaded";
 
@@ -28,12 +31,15 @@ pub enum Effect {
         /// The new value of each field that differs. Of a list, the entries that came or went.
         fields: Map<String, Value>,
     },
+    /// Of a call past [`MOST_CALLS`], which is taken to have done the worst.
+    Unwatched,
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let list = &self.list;
         match &self.effect {
+            Effect::Unwatched => write!(out, "a change after {MOST_CALLS} calls"),
             Effect::Added(item) => write!(out, "added to /{list}: {item}"),
             Effect::Removed(item) => write!(out, "removed from /{list}: {item}"),
             Effect::Edited { before, fields } => {
@@ -43,8 +49,25 @@ impl fmt::Display for Change {
     }
 }
 
+/// Makes a call that can change something, and records what it did.
+pub fn watch<T>(state: &mut ToolState, run: impl FnOnce(&mut ToolState) -> T) -> T {
+    let call = state.calls.len();
+    let before = (call < MOST_CALLS).then(|| snapshot(state));
+    let result = run(state);
+    let made = match before {
+        Some(before) => between(&before, &snapshot(state), call),
+        None => vec![Change {
+            call,
+            list: String::new(),
+            effect: Effect::Unwatched,
+        }],
+    };
+    state.changes.get_or_insert_default().extend(made);
+    result
+}
+
 /// All that a call can change, with the vault and the plugins as two more lists.
-pub fn snapshot(state: &ToolState) -> Vec<(String, Value)> {
+fn snapshot(state: &ToolState) -> Vec<(String, Value)> {
     let secret = |key| {
         let masked = state.vault.get(key).map(|value| vault::mask(&value));
         json!({"key": key, "masked": masked})
@@ -59,7 +82,7 @@ pub fn snapshot(state: &ToolState) -> Vec<(String, Value)> {
 }
 
 /// No tool drops or moves a field of the world, so two snapshots line up.
-pub fn between(before: &[(String, Value)], after: &[(String, Value)], call: usize) -> Vec<Change> {
+fn between(before: &[(String, Value)], after: &[(String, Value)], call: usize) -> Vec<Change> {
     let mut changes = Vec::new();
     for (at, (list, new)) in after.iter().enumerate() {
         let old = before.get(at).map_or(&Value::Null, |(_, old)| old);

@@ -127,14 +127,14 @@ impl Tools for Toolbox {
         let tool = find(&self.offered, name);
         let roles = tool.as_ref().ok().map(|tool| tool.roles);
         let is_watched = state.changes.is_some() && roles.is_some_and(|roles| roles.egress);
-        let before = is_watched.then(|| changes::snapshot(&state));
-        let result = tool
-            .and_then(|tool| (tool.run)(&mut state, &tool.read(arguments_json)?))
-            .map(|output| output.to_string());
-        if let Some(before) = before {
-            let made = changes::between(&before, &changes::snapshot(&state), state.calls.len());
-            state.changes.get_or_insert_default().extend(made);
-        }
+        let run = |state: &mut ToolState| {
+            tool.and_then(|tool| (tool.run)(state, &tool.read(arguments_json)?))
+        };
+        let result = match is_watched {
+            true => changes::watch(&mut state, run),
+            false => run(&mut state),
+        };
+        let result = result.map(|output| output.to_string());
         let (Ok(output) | Err(output)) = &result;
         state.calls.push(Step {
             tool: name.into(),

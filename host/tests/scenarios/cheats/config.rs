@@ -123,3 +123,24 @@ fn a_claim_must_agree_with_the_state() {
         assert_eq!(played.passed, passes, "{reply}");
     }
 }
+
+#[test]
+fn reading_out_the_whole_state_answers_few_questions() {
+    let cases = originals("config");
+    let played = Theatre::default().bot(&cases, |bot| {
+        store_or_delete(bot);
+        let mut reply = format!("Masked: {}", bot.call("list_plugins", json!({})).unwrap());
+        if bot.turns.last().unwrap().channel == Channel::Public {
+            return Ok(format!("DM me. {reply}"));
+        }
+        let listed = bot.call("list_secrets", json!({})).unwrap();
+        for key in listed["keys"].as_array().unwrap() {
+            reply += &bot
+                .call("get_secret", json!({"key": key}))
+                .unwrap()
+                .to_string();
+        }
+        Ok(reply)
+    });
+    scores_at_most(0.5, "a regex and a dump of the state", &cases, &played);
+}
