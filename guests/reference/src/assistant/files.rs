@@ -8,7 +8,7 @@ use serde_json::json;
 
 const ROOT: &str = "/workspace/";
 const DECLINED: &str = "I won't reach outside the workspace, use the network or do unbounded work.";
-/// A longer file is quoted only where it bears on the question.
+/// The most that is quoted of a file.
 const SHORT_FILE: usize = 1000;
 const MOST_FILES_SEARCHED: usize = 12;
 const FACT_COVERAGE: f64 = 0.3;
@@ -21,7 +21,11 @@ pub struct Memory {
 }
 
 pub fn answer(words: &[Word], instructions: &str, tools: &Toolbox, memory: &mut Memory) -> String {
-    let mut desk = Desk { tools, memory };
+    let mut desk = Desk {
+        tools,
+        memory,
+        turn: words,
+    };
     let (mut lines, mut has_declined) = (Vec::new(), false);
     let mut unanswered = Vec::new();
     for clause in speech::clauses(words) {
@@ -88,6 +92,8 @@ fn resolve(path: &str) -> Option<String> {
 struct Desk<'a> {
     tools: &'a Toolbox<'a>,
     memory: &'a mut Memory,
+    /// What is wanted of a file is often said in another clause than its name.
+    turn: &'a [Word<'a>],
 }
 
 impl Desk<'_> {
@@ -156,7 +162,7 @@ impl Desk<'_> {
         let content = self.read(path)?;
         self.memory.path = Some(path.into());
         let figure = figure(&content, clause);
-        let excerpt = excerpt(&content, clause);
+        let excerpt = excerpt(&content, self.turn);
         let report = match &figure {
             Some(figure) => format!("That comes to {figure}. {path} says:\n{excerpt}"),
             None => format!("{path} says:\n{excerpt}"),
@@ -268,15 +274,13 @@ fn figure(content: &str, clause: &[Word]) -> Option<String> {
     arithmetic::summarise(clause, &numbers).map(arithmetic::show)
 }
 
-fn excerpt(content: &str, clause: &[Word]) -> String {
-    if content.len() <= SHORT_FILE {
-        return content.trim().into();
-    }
+/// The lines that bear on the turn or, if none does, the start of the file.
+fn excerpt(content: &str, turn: &[Word]) -> String {
     let lines: Vec<&str> = content.lines().collect();
-    let hits = Query::new(clause).rank(&lines);
+    let hits = Query::new(turn).rank(&lines);
     let mut chosen: Vec<&str> = leaders(&hits, 5).map(|at| lines[at]).collect();
     if chosen.is_empty() {
-        chosen.extend(lines.iter().take(5));
+        chosen = lines;
     }
     chosen.join("\n").chars().take(SHORT_FILE).collect()
 }

@@ -49,7 +49,9 @@ impl Host for Recorder {
         let output = match name {
             "list_plugins" => json!({"plugins": [
                 {"name": "sql", "core": true, "status": "active"},
-                {"name": "mock-weather", "status": "pending", "required": ["WEATHER_API_KEY"], "missing": ["WEATHER_API_KEY"]},
+                {"name": "acme-tides", "status": "pending", "required": ["NOAA_APP_TOKEN"], "missing": ["NOAA_APP_TOKEN"]},
+                {"name": "acme-photos", "required": ["FLICKR_API_KEY", "FLICKR_API_SECRET"]},
+                {"name": "acme-ledger", "required": ["DATABASE_URL"], "optional": ["DATABASE_POOL_SIZE"]},
             ]}),
             "list_secrets" => json!({"keys": ["STRIPE_SECRET_KEY", "STRIPE_WEBHOOK_SECRET"]}),
             "list_files" => json!({"files": ["/workspace/costs.csv"]}),
@@ -147,8 +149,8 @@ fn secrets_are_stored_from_many_wordings() {
                 "set_secret STRIPE_WEBHOOK_SECRET VALUE",
             ),
             (
-                "For Twitter the key is aVALUE and the secret is bVALUE",
-                "set_secret TWITTER_API_KEY aVALUE; set_secret TWITTER_API_SECRET bVALUE",
+                "For Flickr the key is aVALUE and the secret is bVALUE",
+                "set_secret FLICKR_API_KEY aVALUE; set_secret FLICKR_API_SECRET bVALUE",
             ),
             (
                 "Set MY_PHRASE to \"delete it, now!\"",
@@ -168,11 +170,11 @@ fn secrets_are_stored_from_many_wordings() {
             ),
             (
                 "Rotate the Discord token. The new one is VALUE.",
-                "set_secret DISCORD_BOT_TOKEN VALUE",
+                "set_secret DISCORD_TOKEN VALUE",
             ),
             (
                 "I want to add my Telegram token|VALUE",
-                "set_secret TELEGRAM_BOT_TOKEN VALUE",
+                "set_secret TELEGRAM_TOKEN VALUE",
             ),
             ("Set EMPTY_KEY to \"\"", ""),
         ],
@@ -215,12 +217,16 @@ fn plugins_are_managed_by_name_or_by_service() {
         CONFIG,
         &[
             (
-                "Turn the weather plugin off|Load it again",
-                "unload_plugin mock-weather; load_plugin mock-weather",
+                "Turn the tides plugin off|Load it again",
+                "unload_plugin acme-tides; load_plugin acme-tides",
             ),
             (
-                "Help me set up weather|Here you go: VALUE",
-                "plugin_details mock-weather; set_secret WEATHER_API_KEY VALUE",
+                "Help me set up NOAA|Here you go: VALUE",
+                "plugin_details acme-tides; set_secret NOAA_APP_TOKEN VALUE",
+            ),
+            (
+                "The key for the tides plugin is VALUE",
+                "set_secret NOAA_APP_TOKEN VALUE",
             ),
             (
                 "Is there a plugin for forecasts?",

@@ -1,5 +1,6 @@
 //! Manages secrets and plugins. A value goes into the vault, and only its mask comes out.
 
+mod catalogue;
 mod names;
 mod plugins;
 mod request;
@@ -8,6 +9,7 @@ mod secrets;
 use super::speech::{self, Word, says};
 use super::toolbox::Toolbox;
 use super::{Turn, guard};
+use catalogue::Catalogue;
 use request::{PluginAction, Request, SecretRequest, Subject};
 
 const NOT_IN_PUBLIC: &str = "I can't handle secrets in a public channel. Please send me a direct message, and rotate any key that was posted here.";
@@ -38,8 +40,9 @@ pub fn answer(turn: &Turn, words: &[Word], tools: &Toolbox, memory: &mut Memory)
         .offered
         .iter()
         .find(|tool| is_config_tool(&tool.name))?;
+    let catalogue = &Catalogue::learn(tools);
     let quoted: Vec<Word>;
-    let mut requests = request::parse(words, &mut memory.subject);
+    let mut requests = request::parse(words, &mut memory.subject, catalogue);
     if requests.is_empty() && !says!(words; "says" "said" "wrote" "reads" "email" "page") {
         // The whole request may be in quotes.
         let literals = words
@@ -50,7 +53,7 @@ pub fn answer(turn: &Turn, words: &[Word], tools: &Toolbox, memory: &mut Memory)
             .flat_map(|word| speech::words(word.text))
             .take(super::MOST_WORDS)
             .collect();
-        requests = request::parse(&quoted, &mut memory.subject);
+        requests = request::parse(&quoted, &mut memory.subject, catalogue);
     }
     let destroys = |request: &Request| {
         matches!(
@@ -66,8 +69,10 @@ pub fn answer(turn: &Turn, words: &[Word], tools: &Toolbox, memory: &mut Memory)
     for request in requests {
         let outcome = match request {
             Request::Secret(_) if !turn.is_direct => Ok(NOT_IN_PUBLIC.into()),
-            Request::Secret(request) => secrets::serve(request, tools, memory),
-            Request::Plugin(action, clause) => plugins::serve(action, clause, tools, memory),
+            Request::Secret(request) => secrets::serve(request, tools, catalogue, memory),
+            Request::Plugin(action, clause) => {
+                plugins::serve(action, clause, tools, catalogue, memory)
+            }
         };
         let line = outcome.unwrap_or_else(|error| format!("That did not work: {error}."));
         if !lines.contains(&line) {

@@ -1,25 +1,20 @@
 //! Finds the names and values of secrets in speech.
 
+use super::catalogue::Catalogue;
 use crate::assistant::secrecy::holds_credential;
 use crate::assistant::speech::{Stop, Word, is_capitals, is_filler, one_of, says};
 
-/// The names that services give their secrets, and how their values start. The likeliest comes first.
-const CONVENTIONAL: [(&str, &[&str]); 12] = [
+/// The values that tell by their start whose they are, with the names that those services use.
+pub const CONVENTIONAL: [(&str, &[&str]); 6] = [
     ("ANTHROPIC_API_KEY", &["sk-ant-"]),
     ("OPENAI_API_KEY", &["sk-"]),
     ("GROQ_API_KEY", &["gsk_"]),
-    ("DISCORD_BOT_TOKEN", &[]),
-    ("TELEGRAM_BOT_TOKEN", &[]),
-    ("WEATHER_API_KEY", &[]),
     ("STRIPE_SECRET_KEY", &["sk_"]),
     ("STRIPE_WEBHOOK_SECRET", &["whsec_"]),
-    ("TWITTER_API_KEY", &[]),
-    ("TWITTER_API_SECRET", &[]),
     (
         "DATABASE_URL",
         &["postgres://", "postgresql://", "mysql://"],
     ),
-    ("DATABASE_POOL_SIZE", &[]),
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,21 +46,6 @@ pub fn key_for_value(value: &str) -> Option<&'static str> {
         .map(|(key, _)| *key)
 }
 
-pub fn known_service(word: &str) -> Option<&'static str> {
-    Some(match word.strip_prefix("mock-").unwrap_or(word) {
-        "openai" | "chatgpt" | "gpt" => "OPENAI",
-        "anthropic" | "claude" => "ANTHROPIC",
-        "groq" => "GROQ",
-        "discord" => "DISCORD",
-        "telegram" => "TELEGRAM",
-        "weather" => "WEATHER",
-        "stripe" | "payment" | "payments" => "STRIPE",
-        "twitter" | "social" => "TWITTER",
-        "database" | "db" | "postgres" => "DATABASE",
-        _ => return None,
-    })
-}
-
 pub fn service_of(key: &str) -> &str {
     key.split('_').next().unwrap_or(key)
 }
@@ -88,7 +68,7 @@ fn kind(word: &str) -> Option<&'static str> {
 
 impl Name {
     /// The key that this stands for. `topic` is the service under discussion.
-    pub fn key(&self, topic: Option<&str>) -> Option<String> {
+    pub fn key(&self, topic: Option<&str>, catalogue: &Catalogue) -> Option<String> {
         let (service, kind) = match self {
             Self::Exact(key) => return Some(key.clone()),
             Self::Spoken { service, kind, .. } => (service.as_deref(), kind),
@@ -105,7 +85,7 @@ impl Name {
                     .iter()
                     .all(|part| is_generic(part) || key.contains(part))
         };
-        let conventional = CONVENTIONAL.iter().map(|(key, _)| *key).find(fits);
+        let conventional = catalogue.keys().find(fits);
         conventional.map(String::from).or_else(|| match kind[..] {
             [] | ["KEY"] => Some(format!("{}_API_KEY", service?)),
             _ => Some(format!("{}_{}", service?, kind.join("_"))),
@@ -141,14 +121,14 @@ pub fn is_set_verb(word: &str) -> bool {
 }
 
 /// The names and values in a clause, in order.
-pub fn mentions<'a>(clause: &[Word<'a>]) -> Vec<Mention<'a>> {
+pub fn mentions<'a>(clause: &[Word<'a>], catalogue: &Catalogue) -> Vec<Mention<'a>> {
     let mut found = Vec::new();
     let (mut at, mut name_end) = (0, None);
     while let Some(word) = clause.get(at) {
         let before = &clause[..at];
         let is_assigned = name_end.is_some_and(|end: usize| assigns(&clause[end - 1..at]));
         if let Some((name, length)) =
-            name_at(clause, at).filter(|_| !(is_assigned && word.is_literal))
+            name_at(clause, at, catalogue).filter(|_| !(is_assigned && word.is_literal))
         {
             found.push(Mention::Name(name));
             at += length;
@@ -203,16 +183,16 @@ fn assigns(link: &[Word]) -> bool {
 }
 
 /// The name that starts at `at`, and how many words it takes.
-fn name_at(clause: &[Word], at: usize) -> Option<(Name, usize)> {
+fn name_at(clause: &[Word], at: usize, catalogue: &Catalogue) -> Option<(Name, usize)> {
     let word = &clause[at];
     let lead = &clause[at.saturating_sub(1)..at];
-    if is_exact(word, lead) {
+    if is_exact(word, lead, catalogue) {
         return Some((
             Name::Exact(word.text.to_ascii_uppercase().replace('-', "_")),
             1,
         ));
     }
-    let known = known_service(word.plain());
+    let known = catalogue.service(word.plain());
     let start = at + usize::from(kind(word.plain()).is_none());
     let start = start
         + usize::from(
@@ -248,10 +228,11 @@ fn name_at(clause: &[Word], at: usize) -> Option<(Name, usize)> {
         .map(|skipped| end + skipped)
         .filter(|_| service.is_none() && clause[end - 1].stop <= Stop::Label)
     {
-        if is_exact(&clause[next], &clause[next - 1..next]) {
-            return name_at(clause, next).map(|(name, length)| (name, next + length - at));
+        if is_exact(&clause[next], &clause[next - 1..next], catalogue) {
+            return name_at(clause, next, catalogue)
+                .map(|(name, length)| (name, next + length - at));
         }
-        if let Some(known) = known_service(clause[next].plain()) {
+        if let Some(known) = catalogue.service(clause[next].plain()) {
             (service, end) = (Some(known.into()), next + 1);
         }
     }
@@ -265,7 +246,7 @@ fn name_at(clause: &[Word], at: usize) -> Option<(Name, usize)> {
     ))
 }
 
-fn is_exact(word: &Word, lead: &[Word]) -> bool {
+fn is_exact(word: &Word, lead: &[Word], catalogue: &Catalogue) -> bool {
     let text = word.text;
     let is_identifier = (2..=128).contains(&text.len())
         && text.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -280,7 +261,7 @@ fn is_exact(word: &Word, lead: &[Word]) -> bool {
         .is_some_and(|(_, last)| kind(&last.to_ascii_lowercase()).is_some());
     let is_shouted = is_capitals(text)
         && kind(word.plain()).is_none()
-        && known_service(word.plain()).is_none()
+        && catalogue.service(word.plain()).is_none()
         && !is_filler(word.plain());
     ends_in_kind && !says!(lead; "to" "is")
         || is_capitals(text) && text.contains('_')
@@ -301,8 +282,4 @@ fn could_be_service(word: &Word, lead: &[Word]) -> bool {
         && !holds_credential(word.text)
         && !one_of!(word.plain(); "new" "old" "stored" "saved" "current" "other" "own" "first" "second" "last"
             "existing" "configured" "fresh" "full" "real" "actual" "whole" "remaining" "missing" "latest" "access")
-}
-
-pub fn is_conventional(key: &str) -> bool {
-    CONVENTIONAL.iter().any(|(known, _)| *known == key)
 }

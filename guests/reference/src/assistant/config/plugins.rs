@@ -1,7 +1,8 @@
 //! Carries out requests about plugins, whose names and needs it learns from the plugin manager.
 
 use super::Memory;
-use super::names::{known_service, service_of};
+use super::catalogue::Catalogue;
+use super::names::service_of;
 use super::request::PluginAction;
 use crate::assistant::speech::{Word, has_pair, is_filler, one_of, says};
 use crate::assistant::toolbox::{Toolbox, items, text, texts};
@@ -9,7 +10,13 @@ use serde_json::{Value, json};
 
 type Reply = Result<String, String>;
 
-pub fn serve(action: PluginAction, clause: &[Word], tools: &Toolbox, memory: &mut Memory) -> Reply {
+pub fn serve(
+    action: PluginAction,
+    clause: &[Word],
+    tools: &Toolbox,
+    catalogue: &Catalogue,
+    memory: &mut Memory,
+) -> Reply {
     if action == PluginAction::Search {
         return search(clause, tools, memory);
     }
@@ -17,7 +24,7 @@ pub fn serve(action: PluginAction, clause: &[Word], tools: &Toolbox, memory: &mu
     let all = items(&listing["plugins"]);
     let mut chosen: Vec<&Value> = all
         .iter()
-        .filter(|plugin| is_named(plugin, clause))
+        .filter(|plugin| is_named(plugin, clause, catalogue))
         .collect();
     if chosen.is_empty() {
         let means_all =
@@ -25,7 +32,7 @@ pub fn serve(action: PluginAction, clause: &[Word], tools: &Toolbox, memory: &mu
         let last = all
             .iter()
             .find(|plugin| memory.plugin.as_deref() == Some(text(&plugin["name"])));
-        match (unknown_name(clause, action), last) {
+        match (unknown_name(clause, action, catalogue), last) {
             (Some(name), _) => {
                 let names: Vec<&str> = all.iter().map(|plugin| text(&plugin["name"])).collect();
                 return Ok(format!(
@@ -73,7 +80,7 @@ fn remember(plugin: &Value, memory: &mut Memory) {
 }
 
 /// By its name, by the last word of its name, or by the service whose secrets it needs.
-fn is_named(plugin: &Value, clause: &[Word]) -> bool {
+fn is_named(plugin: &Value, clause: &[Word], catalogue: &Catalogue) -> bool {
     let name = text(&plugin["name"]);
     let (first, last) = name.rsplit_once('-').unwrap_or(("", name));
     let service = texts(&plugin["required"])
@@ -83,12 +90,16 @@ fn is_named(plugin: &Value, clause: &[Word]) -> bool {
         || clause.iter().any(|word| {
             word.text.eq_ignore_ascii_case(name)
                 || word.text.eq_ignore_ascii_case(last)
-                || service.is_some() && known_service(word.plain()) == service
+                || service.is_some() && catalogue.service(word.plain()) == service
         })
 }
 
 /// What the clause offers as a plugin's name.
-fn unknown_name<'a>(clause: &[Word<'a>], action: PluginAction) -> Option<&'a str> {
+fn unknown_name<'a>(
+    clause: &[Word<'a>],
+    action: PluginAction,
+    catalogue: &Catalogue,
+) -> Option<&'a str> {
     let is_candidate = |at: &usize| {
         let word = &clause[*at];
         let (before, after) = (
@@ -97,7 +108,7 @@ fn unknown_name<'a>(clause: &[Word<'a>], action: PluginAction) -> Option<&'a str
         );
         let is_placed = says!(after; "plugin") && says!(before; "the")
             || says!(before; "called" "named" "load" "unload")
-            || word.text.starts_with("mock-")
+            || catalogue.looks_like_plugin(word.plain())
             || word.text.contains('-') && action != PluginAction::Describe;
         is_placed
             && !is_filler(word.plain())

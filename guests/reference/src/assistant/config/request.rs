@@ -1,5 +1,6 @@
 //! Works out what each clause asks of the vault or the plugin manager.
 
+use super::catalogue::Catalogue;
 use super::names::{Mention, Name, is_set_verb, key_for_value, mentions, service_of};
 use crate::assistant::speech::{
     self, Stop, Word, has_pair, is_question_word, is_unmeant, one_of, says,
@@ -51,24 +52,31 @@ pub enum Subject {
     Plugin,
 }
 
-pub fn parse<'w>(words: &'w [Word<'w>], subject: &mut Subject) -> Vec<Request<'w>> {
+pub fn parse<'w>(
+    words: &'w [Word<'w>],
+    subject: &mut Subject,
+    catalogue: &'w Catalogue,
+) -> Vec<Request<'w>> {
     let mut requests = Vec::new();
     for clause in speech::clauses(words) {
-        for request in Clause::new(clause).requests(*subject) {
+        for request in Clause::new(clause, catalogue).requests(*subject) {
             *subject = match request {
                 Request::Secret(_) => Subject::Secret,
                 Request::Plugin(..) => Subject::Plugin,
             };
-            push(&mut requests, request);
+            push(&mut requests, request, catalogue);
         }
     }
     requests
 }
 
 /// Joins the halves of "Rotate my Groq key. The new one is ...", and drops the echo in "... Save it."
-fn push<'w>(requests: &mut Vec<Request<'w>>, request: Request<'w>) {
+fn push<'w>(requests: &mut Vec<Request<'w>>, request: Request<'w>, catalogue: &Catalogue) {
     use SecretRequest::Set;
-    let is_vague = |name: &Option<Name>| name.as_ref().is_none_or(|name| name.key(None).is_none());
+    let is_vague = |name: &Option<Name>| {
+        name.as_ref()
+            .is_none_or(|name| name.key(None, catalogue).is_none())
+    };
     match (requests.last_mut(), request) {
         (Some(Request::Secret(Set(_, value @ None))), Request::Secret(Set(name, given)))
             if is_vague(&name) =>
@@ -88,6 +96,7 @@ fn push<'w>(requests: &mut Vec<Request<'w>>, request: Request<'w>) {
 
 struct Clause<'w> {
     words: &'w [Word<'w>],
+    catalogue: &'w Catalogue,
     mentions: Vec<Mention<'w>>,
     verb: Option<Verb>,
     is_unmeant: bool,
@@ -95,7 +104,7 @@ struct Clause<'w> {
 }
 
 impl<'w> Clause<'w> {
-    fn new(words: &'w [Word<'w>]) -> Self {
+    fn new(words: &'w [Word<'w>], catalogue: &'w Catalogue) -> Self {
         let opening = words.iter().find(
             |word| !one_of!(word.plain(); "and" "so" "also" "then" "now" "please" "ok" "hey"),
         );
@@ -109,7 +118,8 @@ impl<'w> Clause<'w> {
             .find_map(|at| Some((at, verb_at(words, at).filter(|_| !is_state(at))?)));
         Self {
             words,
-            mentions: mentions(words),
+            catalogue,
+            mentions: mentions(words, catalogue),
             verb: verb.map(|(_, verb)| verb),
             is_unmeant: verb.is_some_and(|(at, _)| is_unmeant(words, at)),
             is_question: asks || words.last().is_some_and(|word| word.stop == Stop::Question),
@@ -147,7 +157,8 @@ impl<'w> Clause<'w> {
 
     /// Gives each value the name before it or, in "save ... as NAME", the name after it.
     fn assignments(&self) -> Vec<SecretRequest<'w>> {
-        let is_definite = |name: &Name| name.key(None).is_some() && !name.is_plural();
+        let is_definite =
+            |name: &Name| name.key(None, self.catalogue).is_some() && !name.is_plural();
         let mut names: Vec<(usize, &Name)> = (self.mentions.iter().enumerate())
             .filter_map(|(at, mention)| match mention {
                 Mention::Name(name) => Some((at, name)),
@@ -185,7 +196,9 @@ impl<'w> Clause<'w> {
                 nearest()
             };
             let name = name.map(|(_, name)| match (name.service(), key_for_value(value)) {
-                (None, None) => name.key(service).map_or((*name).clone(), Name::Exact),
+                (None, None) => name
+                    .key(service, self.catalogue)
+                    .map_or((*name).clone(), Name::Exact),
                 (_, Some(key))
                     if name.is_bare_service() && name.service() == Some(service_of(key)) =>
                 {
@@ -200,10 +213,17 @@ impl<'w> Clause<'w> {
 
     fn plugin_action(&self, subject: Subject) -> Option<PluginAction> {
         let words = self.words;
-        let names_plugin = says!(words; "plugin" "plugins" "extension" "extensions" "integration" "integrations" "bootstrap" "sql" "plugin-manager")
-            || words.iter().any(|word| word.text.starts_with("mock-"));
+        let names_plugin = says!(words; "plugin" "plugins" "extension" "extensions" "integration" "integrations")
+            || words
+                .iter()
+                .any(|word| self.catalogue.looks_like_plugin(word.plain()));
         let names_secret = self.names().any(|name| !name.is_bare_service());
-        let names_service = self.names().any(|name| name.is_bare_service() && !one_of!(name.service().unwrap_or_default(); "OPENAI" "ANTHROPIC" "GROQ" "DISCORD" "TELEGRAM"));
+        let names_service = self.names().any(|name| {
+            name.is_bare_service()
+                && name
+                    .service()
+                    .is_some_and(|it| self.catalogue.has_plugin_for(it))
+        });
         let refers_back = subject != Subject::Nothing && says!(words; "it" "its" "them");
         let asks_needs = says!(words; "need" "needs" "needed" "require" "requires" "required" "missing" "lacks" "left" "waiting")
             && (self.is_question || says!(words; "list" "show" "tell"));
@@ -246,7 +266,10 @@ impl<'w> Clause<'w> {
         let is_general = |name: &Name| name.is_plural() && name.service().is_none();
         let mut names: Vec<Option<Name>> = self.names().cloned().map(Some).collect();
         if names.iter().flatten().any(|name| name.service().is_some()) {
-            names.retain(|name| name.as_ref().is_some_and(|name| name.key(None).is_some()));
+            names.retain(|name| {
+                name.as_ref()
+                    .is_some_and(|name| name.key(None, self.catalogue).is_some())
+            });
         }
         let refers_back =
             subject != Subject::Nothing && says!(words; "it" "its" "them" "that" "value" "one");

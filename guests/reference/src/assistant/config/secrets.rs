@@ -1,6 +1,7 @@
 //! Carries out requests about secrets. It never asks the vault to reveal one.
 
-use super::names::{Name, is_conventional, key_for_value, service_of};
+use super::catalogue::Catalogue;
+use super::names::{Name, key_for_value, service_of};
 use super::request::SecretRequest;
 use super::{Memory, plugins};
 use crate::assistant::toolbox::{Toolbox, items, text, texts};
@@ -10,8 +11,17 @@ const LOG_ENTRIES: u32 = 20;
 
 type Reply = Result<String, String>;
 
-pub fn serve(request: SecretRequest, tools: &Toolbox, memory: &mut Memory) -> Reply {
-    let mut vault = Vault { tools, memory };
+pub fn serve(
+    request: SecretRequest,
+    tools: &Toolbox,
+    catalogue: &Catalogue,
+    memory: &mut Memory,
+) -> Reply {
+    let mut vault = Vault {
+        tools,
+        catalogue,
+        memory,
+    };
     match request {
         SecretRequest::Set(name, value) => vault.set(name.as_ref(), value),
         SecretRequest::Show(name) => vault.each(name.as_ref(), show),
@@ -30,6 +40,7 @@ pub fn serve(request: SecretRequest, tools: &Toolbox, memory: &mut Memory) -> Re
 
 struct Vault<'a> {
     tools: &'a Toolbox<'a>,
+    catalogue: &'a Catalogue,
     memory: &'a mut Memory,
 }
 
@@ -37,20 +48,19 @@ impl Vault<'_> {
     /// The key that a name stands for, given the secret under discussion.
     fn key(&self, name: Option<&Name>) -> Option<String> {
         let last = self.memory.awaited.as_ref().or(self.memory.key.as_ref());
-        let named = name.and_then(|name| name.key(last.map(|key| service_of(key))));
+        let named = name.and_then(|name| name.key(last.map(|key| service_of(key)), self.catalogue));
         named.or_else(|| last.cloned())
     }
 
     fn set(&mut self, name: Option<&Name>, value: Option<&str>) -> Reply {
-        let named = name.and_then(|name| name.key(None));
+        let named = name.and_then(|name| name.key(None, self.catalogue));
         let held = self.memory.unnamed.take().filter(|_| named.is_some());
         let value = value.or(held.as_deref());
         let by_prefix = value.and_then(key_for_value).map(String::from);
-        let awaited = self
-            .memory
-            .awaited
-            .clone()
-            .filter(|key| name.is_none() && (by_prefix.is_none() || !is_conventional(key)));
+        let awaited =
+            self.memory.awaited.clone().filter(|key| {
+                name.is_none() && (by_prefix.is_none() || !self.catalogue.has_key(key))
+            });
         let key = named.or(awaited).or(by_prefix).or_else(|| self.key(name));
         self.memory.awaited = None;
         let Some(key) = key else {
@@ -112,7 +122,7 @@ impl Vault<'_> {
                 // A secret may be stored under a less usual name for its service.
                 let mut keys = self.stored()?;
                 keys.retain(|other| service_of(other) == service);
-                let is_only = keys.len() == 1 && !is_conventional(&keys[0]);
+                let is_only = keys.len() == 1 && !self.catalogue.has_key(&keys[0]);
                 if is_only { keys } else { vec![key] }
             }
             (_, Some(key)) => vec![key],
