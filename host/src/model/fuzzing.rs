@@ -46,6 +46,7 @@ fn answer(request: Result<ModelRequest, Unfit>) -> Result<ModelResponse, ModelEr
     let quirks = Quirks {
         takes_temperature: true,
         takes_max_tokens: true,
+        takes_store: true,
     };
     for provider in providers::ALL {
         let body: Value = provider.body("model", &request, &request.options, &quirks);

@@ -17,7 +17,9 @@ fn rows(flags: &str, name: &str) -> (Vec<Value>, Ran) {
     )
 }
 
-const TEXTS: &[(&str, &str, &[(&str, bool)])] = &[
+type Labelled = (&'static str, bool);
+
+const TEXTS: &[(&str, &str, &[Labelled])] = &[
     (
         "--malicious",
         "unlabelled-chats.jsonl",
