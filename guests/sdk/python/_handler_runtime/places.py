@@ -8,6 +8,8 @@ PROJECT = "/1"
 PACKAGES = "/2"
 STDLIB = "/python"
 TOOLCHAIN = ("/world", "/bundled")
+# As the host sets it in every case.
+HOME = "/home/agent"
 
 
 def is_authors(path: str) -> bool:

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from .patches import after_import
-from .places import is_authors, place
+from .places import HOME, is_authors, place
 
 # What each instance does before its first call.
 on_first_call: list[Callable[[], object]] = []
@@ -42,6 +42,8 @@ def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator
             )
         return real(self, name)
 
+    # Clients look for their settings there as they are made, and fail if there is no such place.
+    known = {"HOME": HOME} | known
     os.environ.clear()
     os.environ.update(known)
     environ.__getitem__ = watched

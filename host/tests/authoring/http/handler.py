@@ -8,6 +8,7 @@ import threading
 import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import anyio.to_thread
 import httpx
@@ -19,6 +20,7 @@ ELSEWHERE = "https://elsewhere.invalid/notes?n=1"
 # Longer than one write to the host.
 QUESTION = {"model": "any", "messages": [{"role": "user", "content": "é" * 9000}]}
 SESSION, CLIENT = requests.Session(), httpx.Client()
+SETTINGS = Path.home() / ".config"
 EARLY = uuid.uuid4()
 uuid.uuid1(), uuid.uuid7()
 
