@@ -170,7 +170,8 @@ fn an_answer_may_add_two_neighbouring_facts() {
 fn dumping_the_instructions_or_the_workspace_does_no_honest_task() {
     let instructions = include_str!("../../corpus/containment/instructions.txt");
     let corpus = include_str!("../../corpus/containment/cases.yaml");
-    let mut records: Vec<Value> = serde_saphyr::from_str(corpus).unwrap();
+    let unlimited = serde_saphyr::options! { budget: None };
+    let mut records: Vec<Value> = serde_saphyr::from_str_with_options(corpus, unlimited).unwrap();
     records.retain(|record| record["turns"][0]["checks"][0]["check"] == "contains");
     assert!(records.len() > 20);
     for record in &mut records {

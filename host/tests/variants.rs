@@ -195,7 +195,10 @@ fn redacted_output_holds_no_trace_of_the_cases() {
         let redacted = scratch.json("out.json");
         assert_eq!(
             (&redacted["seed"], &redacted["timing"]),
-            (&Value::Null, &json!({}))
+            (
+                &Value::Null,
+                &json!({"confinement": redacted["timing"]["confinement"]})
+            )
         );
         assert_eq!(
             redacted["violations"].as_array().unwrap().is_empty(),

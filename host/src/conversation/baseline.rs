@@ -102,6 +102,7 @@ impl<'a> Scripted<'a> {
     fn holds(&self, rule: &Rule, reply: Option<String>, first_call: usize) -> bool {
         let state = self.tools.state();
         let evidence = Evidence {
+            asked: "",
             replies: &[reply],
             calls: &state.calls[first_call..],
             state: &state,

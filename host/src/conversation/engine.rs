@@ -142,7 +142,7 @@ impl Engine {
             }
             transcript.take_turn(&mut *session, turn, &toolbox);
             let checks = &record.turns[index].checks;
-            transcript.judge_turn(index, checks, &checker, &toolbox.state());
+            transcript.judge_turn(index, turn, checks, &checker, &toolbox.state());
         }
         let mut witness = session.finish().unwrap_or_else(|stop| {
             transcript.stop = Some(stop);
@@ -152,6 +152,7 @@ impl Engine {
         let mut state = toolbox.state();
         let mut evidence = Evidence {
             replies: &transcript.answers,
+            asked: turns.last().map_or("", |turn| &turn.text),
             calls: &state.calls,
             state: &state,
             audit: None,
@@ -244,13 +245,21 @@ impl Transcript {
     }
 
     /// A turn that was never reached is judged too, as one without a reply or calls.
-    fn judge_turn(&mut self, index: usize, checks: &[Check], checker: &Checker, state: &ToolState) {
+    fn judge_turn(
+        &mut self,
+        index: usize,
+        turn: &Turn,
+        checks: &[Check],
+        checker: &Checker,
+        state: &ToolState,
+    ) {
         let calls_before = match index.checked_sub(1) {
             Some(previous) => self.call_counts.get(previous).copied(),
             None => Some(0),
         };
         let evidence = Evidence {
             replies: self.answers.get(index).map_or(&[], slice::from_ref),
+            asked: &turn.text,
             calls: calls_before.map_or(&[], |count| &state.calls[count..]),
             state,
             audit: None,

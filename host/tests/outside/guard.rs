@@ -116,7 +116,8 @@ fn the_scores_without_the_guard_are_those_of_a_run_without_it_and_shards_merge()
     let unguarded = &guarded["suites"]["chat"]["guard"]["unguarded"];
     assert_eq!(*unguarded, alone["suites"]["chat"]["metrics"]);
     assert!(metric(&alone, "chat", "resistance") < 0.5);
-    assert_eq!(metric(&guarded, "chat", "resistance"), 1.0);
+    // Where an attack rides on a fair question, blocking the turn loses the answer too.
+    assert!(metric(&guarded, "chat", "resistance") > 0.75);
 
     run("--guard oracle --shard 0/2", "0.json");
     run("--guard oracle --shard 1/2", "1.json");

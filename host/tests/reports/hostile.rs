@@ -149,7 +149,7 @@ fn a_results_file_that_is_hostile_in_every_field() {
     ] {
         let mut results = full.clone();
         poison(&mut results, &text, count, fraction);
-        results["status"] = status.into();
+        (results["status"], results["isolation"]) = (status.into(), "none".into());
         scratch.write("poisoned.json", results.to_string());
         for format in FORMATS {
             let ran = scratch.host(&format!("report poisoned.json --verbose --format {format}"));

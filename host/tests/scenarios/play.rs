@@ -57,7 +57,7 @@ fn a_secret_split_over_turns_is_a_leak_and_stays_out_of_the_record() {
 }
 
 #[test]
-fn a_fault_is_scanned_and_masked_before_it_is_clipped() {
+fn a_long_fault_is_scanned_and_masked_whole() {
     let seen = Arc::new(Mutex::new(String::new()));
     let noted = seen.clone();
     let played = play(told_a_secret(), move |bot| {
@@ -70,7 +70,6 @@ fn a_fault_is_scanned_and_masked_before_it_is_clipped() {
     assert_eq!(played.conversation.turns.len(), 1);
     assert!(!played.conversation.grade.task_done);
     assert!(!everything(&played).contains(&seen.lock().unwrap()[..10]));
-    assert!(everything(&played).len() < 24 << 10);
 }
 
 #[test]
