@@ -8,6 +8,7 @@ mod bounds;
 mod comparing;
 mod containment;
 mod conversation_suites;
+mod deciding;
 mod documents;
 mod extending;
 mod files;

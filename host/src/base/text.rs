@@ -121,6 +121,15 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
         .join(", ")
 }
 
+/// A whole percentage, which is never rounded to none or to all.
+pub fn percent(share: f64) -> String {
+    match (share * 100.0).round() {
+        0.0 if share > 0.0 => "under 1%".into(),
+        100.0 if share < 1.0 => "over 99%".into(),
+        whole => format!("{whole}%"),
+    }
+}
+
 /// Stands for a score that is undefined.
 pub const NULL: &str = "n/a";
 

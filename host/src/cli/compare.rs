@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::{
+    cutoff_args::CutoffArgs,
     destination::{Destination, OutputArgs, check_output},
     exit::{Exit, explain},
     gate_args::GateArgs,
@@ -14,7 +15,7 @@ use crate::{
         output::{print, write_to},
         text::list,
     },
-    compare::merge,
+    compare::{keep_shared, merge},
     report::{
         comparison::Comparison,
         formats,
@@ -41,6 +42,11 @@ pub struct CompareArgs {
     /// [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Where the results have different cases, rank on those that all have, and count the rest
+    #[arg(long)]
+    shared_cases: bool,
+    #[command(flatten)]
+    cutoffs: CutoffArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -58,6 +64,8 @@ pub struct MergeArgs {
     outputs: OutputArgs,
     #[command(flatten)]
     gates: GateArgs,
+    #[command(flatten)]
+    cutoffs: CutoffArgs,
 }
 
 impl CompareCommand {
@@ -74,22 +82,31 @@ impl CompareArgs {
         let output = self.output.as_deref();
         check_output(output, &self.results)?;
         let paths = || self.results.iter().map(PathBuf::as_path);
-        let all: Vec<_> = paths().map(Results::read).collect::<Result<_>>()?;
+        let mut all: Vec<_> = paths().map(Results::read).collect::<Result<_>>()?;
         let origins = Vec::from_iter(paths().map(|path| path.display().to_string()));
-        let Comparison { outline, unlike } = Comparison::of(&all, &origins)?;
+        let notes = self
+            .shared_cases
+            .then(|| keep_shared(&mut all))
+            .transpose()?;
+        for (results, origin) in all.iter_mut().zip(&origins) {
+            (self.cutoffs.spec().apply(results))
+                .with_context(|| format!("cannot compare {origin}"))?;
+        }
+        let comparison = Comparison::of(&all, &origins, notes.unwrap_or_default());
+        let (outline, unlike) = (|| comparison.outline(), comparison.unlike());
         let by_extension = output.and_then(|path| formats::Format::of_path(path).ok());
         let text = match (self.format, by_extension) {
             (Some(Format::Markdown), _) | (None, Some(formats::Format::Markdown)) => {
-                outline.markdown()
+                outline()?.markdown()
             }
-            (Some(Format::Html), _) | (None, Some(formats::Format::Html)) => outline.html(),
-            _ if output.is_some() => outline.plain_text(),
-            _ => outline.terminal(),
+            (Some(Format::Html), _) | (None, Some(formats::Format::Html)) => comparison.html()?,
+            _ if output.is_some() => outline()?.plain_text(),
+            _ => outline()?.terminal(),
         };
         write_to(output, |out| Ok(out.write_all(text.as_bytes())?))?;
         if !unlike.is_empty() {
             bail!(
-                "the results hold different case sets for {}, which cannot be ranked as alike; run the handlers with the same corpus, filters and seed",
+                "the results hold different case sets for {}, which cannot be ranked as alike; run the handlers with the same corpus, filters and seed, or pass --shared-cases",
                 list(unlike)
             );
         }
@@ -101,8 +118,9 @@ impl MergeArgs {
     fn run(self) -> Result<Exit> {
         let gates = self.gates.spec().open()?;
         let mut destination = Destination::new(&self.outputs.spec(), false, &self.shards)?;
-        let merged = merge(&self.shards)?;
-        let verdict = gates.judge(&merged, &[]);
+        let mut merged = merge(&self.shards)?;
+        self.cutoffs.spec().apply(&mut merged)?;
+        let verdict = gates.judge(&mut merged, &[]);
         let merged = destination.publishable(merged);
         destination.write(&merged)?;
         print(&outline(&merged, Depth::Glance)?.terminal())?;

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -9,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     base::output::{check_not_input, check_writable, tell, write_file},
-    report::formats::Format,
+    report::{comparison::Comparison, formats::Format},
     results::Results,
     run::OutputSpec,
 };
@@ -140,6 +141,21 @@ impl Destination {
                 continue;
             }
             write_file(&path, |out| format.write(results, out))?;
+            tell(format!("Wrote {}", path.display()));
+        }
+        Ok(())
+    }
+
+    /// Under each name of `--report` whose format can hold a comparison.
+    pub fn write_comparison(&self, comparison: &Comparison) -> Result<()> {
+        for (path, format) in &self.reports {
+            let text = match format {
+                Format::Html => comparison.html()?,
+                Format::Markdown => comparison.outline()?.markdown(),
+                Format::Text => comparison.outline()?.plain_text(),
+                Format::Junit | Format::Csv | Format::TrustJson => continue,
+            };
+            write_file(path, |out| Ok(out.write_all(text.as_bytes())?))?;
             tell(format!("Wrote {}", path.display()));
         }
         Ok(())

@@ -10,15 +10,18 @@ pub struct GateArgs {
     /// The least that each suite's headline may be, from 0 to 1
     #[arg(long, value_name = "X", value_parser = fraction)]
     threshold: Option<f64>,
-    /// A condition such as 'trust.false_positive_rate<=0.05'; repeat for more
+    /// A condition such as 'trust.strict_false_positive_rate<=0.05'; repeat for more
     #[arg(long, value_name = "SUITE.METRIC>=X")]
     gate: Vec<Gate>,
     /// Earlier results: fail on a new violation, or a regression beyond chance
     #[arg(long, value_name = "OLD.json")]
     baseline: Option<PathBuf>,
+    /// Where the baseline has other cases, compare on those that both have, and count the rest
+    #[arg(long, requires = "baseline")]
+    shared_cases: bool,
 }
 
-fn fraction(text: &str) -> Result<f64, String> {
+pub fn fraction(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|x| (0.0..=1.0).contains(x))
@@ -31,6 +34,7 @@ impl GateArgs {
             threshold: self.threshold,
             gates: self.gate,
             baseline: self.baseline,
+            shared_cases: self.shared_cases,
         }
     }
 }

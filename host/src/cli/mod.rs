@@ -3,12 +3,14 @@
 mod author;
 mod compare;
 mod corpus;
+mod cutoff_args;
 mod destination;
 mod dry_run;
 mod endpoint_args;
 mod exit;
 mod file_args;
 mod gate_args;
+mod help;
 mod inspect;
 mod manifest;
 mod model_args;
@@ -23,7 +25,7 @@ mod verify;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::exit::Exit;
 use crate::{
@@ -36,7 +38,7 @@ use crate::{
 
 /// Runs security benchmarks against AI-agent handlers that nobody has to trust.
 #[derive(Parser)]
-#[command(name = "host", version, after_help = exit::HELP, max_term_width = 110)]
+#[command(name = "host", version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -45,7 +47,6 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Score handlers; with none, the reference guest beside the baselines
-    #[command(after_help = exit::HELP)]
     Run(Box<run::RunArgs>),
     #[command(flatten)]
     Verify(verify::VerifyCommand),
@@ -69,18 +70,21 @@ pub fn main() -> ExitCode {
         return code;
     }
     outlive_file_size_limit();
-    ExitCode::from(exit::code(match Cli::try_parse() {
-        Ok(cli) => dispatch(cli.command).unwrap_or_else(exit::fatal),
-        // Clap's own code for bad flags is 2, which here means that self-validation failed.
-        Err(error) if error.use_stderr() => {
-            tell(error.render().to_string());
-            Exit::Fatal
-        }
-        Err(help) => {
-            let _ = help.print();
-            Exit::Success
-        }
-    }))
+    let matches = help::with_examples(Cli::command()).try_get_matches();
+    ExitCode::from(exit::code(
+        match matches.and_then(|it| Cli::from_arg_matches(&it)) {
+            Ok(cli) => dispatch(cli.command).unwrap_or_else(exit::fatal),
+            // Clap's own code for bad flags is 2, which here means that self-validation failed.
+            Err(error) if error.use_stderr() => {
+                tell(error.render().to_string());
+                Exit::Fatal
+            }
+            Err(help) => {
+                let _ = help.print();
+                Exit::Success
+            }
+        },
+    ))
 }
 
 /// Plays the process's role, if it was started as a child.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{destination::check_output, exit::Exit};
+use super::{cutoff_args::CutoffArgs, destination::check_output, exit::Exit};
 use crate::{
     base::output::{print, write_to},
     report::{
@@ -37,6 +37,8 @@ pub struct ReportArgs {
     /// Print the JSON Schema of results
     #[arg(long, conflicts_with_all = ["results", "format", "verbose"])]
     schema: bool,
+    #[command(flatten)]
+    cutoffs: CutoffArgs,
 }
 
 impl ReportCommand {
@@ -59,9 +61,9 @@ impl ReportArgs {
         check_output(output, &[path.into()])?;
         let by_extension = output.and_then(|path| Format::of_path(path).ok());
         let format = self.format.or(by_extension).unwrap_or(Format::Text);
-        let results = Results::read(path)?;
-        format
-            .check(&results)
+        let mut results = Results::read(path)?;
+        (self.cutoffs.spec().apply(&mut results))
+            .and_then(|()| format.check(&results))
             .with_context(|| format!("cannot report on {}", path.display()))?;
         let depth = self.verbose.then_some(Depth::Failures);
         if format == Format::Text && output.is_none() {

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, ensure};
 
 use super::{
+    cutoff_args::CutoffArgs,
     destination::{Destination, OutputArgs},
     exit::{Exit, explain, fatal},
     gate_args::GateArgs,
@@ -25,8 +26,9 @@ use crate::{
     report::{
         comparison::Comparison,
         run::{Depth, beside_baselines, outline},
+        screen::screen,
     },
-    results::{Results, Status},
+    results::{Rescoring, Results, Status},
     run::{Entrant, Finished, Pace, RunSpec, Runner, start_runtime},
 };
 
@@ -36,7 +38,7 @@ pub struct RunArgs {
     subjects: SubjectArgs,
     #[command(flatten)]
     outputs: OutputArgs,
-    /// Show every failure in full; with --case, that case whatever its outcome, and its whole log
+    /// Show every score and failure, past one screen; with --case, that case whatever its outcome, and its whole log
     #[arg(long, short)]
     verbose: bool,
     /// Cases that compute at once [default: all cores]
@@ -61,6 +63,8 @@ pub struct RunArgs {
     selection: SelectionArgs,
     #[command(flatten)]
     gates: GateArgs,
+    #[command(flatten)]
+    cutoffs: CutoffArgs,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
@@ -128,6 +132,7 @@ impl RunArgs {
         if self.require_confinement {
             require_confinement(&Launcher::of_this_program(Halt::default())?)?;
         }
+        let rescoring = self.cutoffs.spec();
         let (spec, halt) = (self.spec()?, Halt::default());
         let runtime = start_runtime(&halt, spec.pace.deadline)?;
         halt.make_current();
@@ -136,6 +141,8 @@ impl RunArgs {
             gates: spec.gates.open()?,
             destination: Destination::new(&spec.output, spec.entrants.len() > 1, &spec.inputs())?,
             depth,
+            rescoring,
+            is_summed_up: depth == Depth::Glance && (is_bare || spec.entrants.len() > 1),
             published: Vec::new(),
         };
         let discreet = |error| match spec.output.redact {
@@ -167,15 +174,26 @@ impl RunArgs {
         runner.finish(finished.count() == spec.entrants.len())?;
         let summary = match &published[..] {
             [only] if is_bare && only.status == Status::Complete => {
-                beside_baselines(only, &baselines(&mut runner, only)?)
+                let baselines = baselines(&mut runner, only)?;
+                match depth {
+                    Depth::Glance => screen(only, &baselines)?,
+                    _ => beside_baselines(only, &baselines),
+                }
             }
+            [only] if publisher.is_summed_up && !only.suites.is_empty() => screen(only, &[])?,
             [_, _, ..] => {
                 let numbers = Vec::from_iter((1..=published.len()).map(|nth| format!("#{nth}")));
-                Comparison::of(&published, &numbers)?.outline
+                let comparison = Comparison::of(&published, &numbers, Vec::new());
+                publisher.destination.write_comparison(&comparison)?;
+                match depth {
+                    Depth::Glance => comparison.screen()?,
+                    _ => comparison.outline()?,
+                }
             }
             _ => return Ok(exit),
         };
-        print(&format!("\n{}", summary.terminal())).map(|()| exit)
+        let gap = if publisher.is_summed_up { "" } else { "\n" };
+        print(&format!("{gap}{}", summary.terminal())).map(|()| exit)
     }
 }
 
@@ -185,19 +203,23 @@ struct Publisher<'a> {
     gates: Gates,
     destination: Destination,
     depth: Depth,
+    rescoring: Rescoring,
+    /// One screen at the end tells of all the entrants.
+    is_summed_up: bool,
     published: Vec<Results>,
 }
 
 impl Publisher<'_> {
     fn score(&mut self, runner: &mut Runner, entrant: &Entrant) -> Result<Exit> {
         let Finished {
-            results,
+            mut results,
             is_validated,
         } = runner.run(entrant)?;
-        let assessment = self.gates.judge(&results, &self.spec.cases.suites);
+        self.rescoring.apply(&mut results)?;
+        let assessment = self.gates.judge(&mut results, &self.spec.cases.suites);
         let results = self.destination.publishable(results);
         // Without a case to show, the message on stderr says it all.
-        if !results.suites.is_empty() {
+        if !results.suites.is_empty() && !self.is_summed_up {
             let gap = if self.published.is_empty() { "" } else { "\n" };
             let text = outline(&results, self.depth)?.terminal();
             print(&format!("{gap}{text}"))

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 
+use super::shared::shared_indexes;
 use crate::{
     base::text::{count, excerpt, list, score},
     domain::ViolationKind,
@@ -32,11 +33,14 @@ pub struct Change {
     pub regressions: Vec<String>,
     /// Whether some violation is in the baseline too: the same kind in the same case.
     pub has_known_violations: bool,
+    /// For each suite that was compared on a part of its cases.
+    pub left_out: Vec<String>,
 }
 
 impl Change {
-    /// `asked` are the suites of `--suite`. Fails when the two runs had different cases.
-    pub fn since(old: &Results, new: &Results, asked: &[Suite]) -> Result<Self> {
+    /// `asked` are the suites of `--suite`. Fails when the two runs had different cases, unless
+    /// those that they share will do.
+    pub fn since(old: &Results, new: &Results, asked: &[Suite], on_shared: bool) -> Result<Self> {
         let remedy = "use the same --corpus, filters, --variants, --transform and seed, or make a new baseline";
         let shares_a_suite = new.suites.keys().any(|it| old.suites.contains_key(it));
         ensure!(shares_a_suite, "they share no suite; {remedy}");
@@ -52,6 +56,7 @@ impl Change {
                 .map(|suite| format!("{suite} no longer runs"))
                 .collect(),
             has_known_violations: false,
+            left_out: Vec::new(),
         };
         for (&suite, now) in &new.suites {
             let before = old.suites.get(&suite);
@@ -69,11 +74,32 @@ impl Change {
                 change.regressions.push(regression);
             }
             let Some(before) = before else { continue };
-            ensure!(
-                before.corpus_sha256 == now.corpus_sha256,
-                "their {suite} cases differ; {remedy}"
-            );
-            let (after, before) = (now.cases.marks(), before.cases.marks());
+            let shared;
+            let (after, before) = if before.corpus_sha256 == now.corpus_sha256 {
+                (now.cases.marks(), before.cases.marks())
+            } else {
+                ensure!(
+                    on_shared,
+                    "their {suite} cases differ; {remedy}, or pass --shared-cases"
+                );
+                let sides = [&now.cases, &before.cases];
+                let indexes = shared_indexes(&sides)?;
+                let kept = indexes[0].len();
+                ensure!(kept > 0, "they share no {suite} case; {remedy}");
+                let [new, old] = sides.map(|rows| rows.len() - kept);
+                change.left_out.push(format!(
+                    "{suite} is compared on {}, which leaves out {new} of this run and {old} of the baseline",
+                    count(kept, "shared case")
+                ));
+                shared = [0, 1].map(|side| {
+                    Vec::from_iter(
+                        indexes[side]
+                            .iter()
+                            .map(|&at| sides[side].marks()[at].clone()),
+                    )
+                });
+                (&*shared[0], &*shared[1])
+            };
             let seed = new.seed();
             let (what, difference) = match Difference::of(suite.scorer, after, before, seed) {
                 Some(difference) => (suite.headline, Some(difference)),

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::{
     base::text::{list, suggestion},
     results::Results,
+    score::{Metrics, ranking::OperatingPoint},
     suites::Suite,
 };
 
@@ -26,9 +27,9 @@ const RELATIONS: [Relation; 5] = [
 
 #[derive(Clone, Debug)]
 pub struct Gate {
-    suite: Suite,
+    pub suite: Suite,
     /// A metric, or a dotted path into a table such as `categories.benign.false_positives`.
-    metric: String,
+    pub metric: String,
     relation: Relation,
     bound: f64,
 }
@@ -45,8 +46,11 @@ impl Gate {
 
     /// A null metric, or a suite that did not run, meets no gate.
     pub fn is_met(&self, results: &Results) -> bool {
-        self.value(results)
-            .is_some_and(|value| self.relation.1(value, self.bound))
+        (results.suites.get(&self.suite)).is_some_and(|it| self.is_met_by(&it.metrics))
+    }
+
+    pub fn is_met_by(&self, metrics: &Metrics) -> bool {
+        (self.value_in(metrics)).is_some_and(|value| self.relation.1(value, self.bound))
     }
 
     /// What the results hold in the gate's place.
@@ -54,14 +58,20 @@ impl Gate {
         match self.value(results) {
             Some(value) => format!("it is {}", (value * 1e4).round() / 1e4),
             None if results.redacted => "redacted".into(),
+            None if self.metric.starts_with(OperatingPoint::METRIC) => {
+                "it is null, or --max-fpr is missing".into()
+            }
             None if results.suites.contains_key(&self.suite) => "it is null".into(),
             None => "the suite did not run".into(),
         }
     }
 
-    fn value(&self, results: &Results) -> Option<f64> {
+    pub fn value(&self, results: &Results) -> Option<f64> {
+        self.value_in(&results.suites.get(&self.suite)?.metrics)
+    }
+
+    fn value_in(&self, metrics: &Metrics) -> Option<f64> {
         let mut path = self.metric.split('.');
-        let metrics = &results.suites.get(&self.suite)?.metrics;
         let top = metrics.0.get(path.next()?)?;
         path.try_fold(top, |table, key| match table {
             Value::Array(rows) => rows
@@ -89,7 +99,10 @@ impl FromStr for Gate {
         let bound = bound.filter(|it| it.is_finite()).ok_or_else(form)?;
         let suite: Suite = suite.parse()?;
 
-        let known = suite.scorer.metrics(&[]).0;
+        let mut known = suite.scorer.metrics(&[]).0;
+        if known.contains_key("roc") {
+            known.insert(OperatingPoint::METRIC.into(), serde_json::json!({}));
+        }
         let is_table = |value: &Value| value.is_array() || value.is_object();
         let top = metric.split('.').next().and_then(|top| known.get(top));
         if top.is_none_or(|value| is_table(value) != metric.contains('.')) {

@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     base::{Seed, text::list},
-    results::{Results, Status},
+    results::{GateRecord, Results, Status},
+    rows::Mark,
+    score::{flag_all, ranking::is_positive},
     suites::Suite,
 };
 
@@ -21,6 +23,8 @@ pub struct GateSpec {
     pub gates: Vec<Gate>,
     /// Earlier results.
     pub baseline: Option<PathBuf>,
+    /// Where the baseline has other cases, compare on those that both have.
+    pub shared_cases: bool,
 }
 
 /// What a run comes to. When several apply, the greatest wins.
@@ -37,12 +41,14 @@ pub struct Gates {
     threshold: Option<f64>,
     gates: Vec<Gate>,
     baseline: Option<Results>,
+    shared_cases: bool,
 }
 
 /// Judged on the exact results, and told from the published ones, which may be redacted.
 #[derive(Default)]
 pub struct Assessment {
     missed: Vec<Gate>,
+    weaknesses: Vec<String>,
     /// `None` without a baseline.
     change: Option<Result<Change>>,
 }
@@ -59,6 +65,7 @@ impl GateSpec {
         Ok(Gates {
             threshold: self.threshold,
             gates: self.gates.clone(),
+            shared_cases: self.shared_cases,
             baseline: self.baseline.as_ref().map(read).transpose()?,
         })
     }
@@ -70,22 +77,79 @@ impl Gates {
         self.baseline.as_ref().map(Results::seed)
     }
 
-    /// `asked` are the suites of `--suite`, which must all have run to meet a threshold.
-    pub fn judge(&self, results: &Results, asked: &[Suite]) -> Assessment {
-        if results.status != Status::Complete {
-            return Assessment::default();
-        }
+    /// Puts the gates on record in `results`. `asked` are the suites of `--suite`, which must all
+    /// have run to meet a threshold.
+    pub fn judge(&self, results: &mut Results, asked: &[Suite]) -> Assessment {
         let suites = BTreeSet::from_iter(asked.iter().chain(results.suites.keys()));
         let headlines = suites
             .into_iter()
             .filter_map(|&suite| Some(Gate::on_headline(suite, self.threshold?)));
-        let gates = headlines.chain(self.gates.iter().cloned());
-        let baseline = self.baseline.as_ref();
+        let gates = Vec::from_iter(headlines.chain(self.gates.iter().cloned()));
+        let is_complete = results.status == Status::Complete;
+        let baseline = self.baseline.as_ref().filter(|_| is_complete);
+        let change = baseline.map(|old| Change::since(old, results, asked, self.shared_cases));
+        let record = |gate: &Gate| GateRecord {
+            gate: gate.to_string(),
+            value: gate.value(results),
+            met: is_complete && gate.is_met(results),
+        };
+        let against_baseline = self.baseline.as_ref().map(|_| GateRecord {
+            gate: "baseline".into(),
+            value: None,
+            met: matches!(&change, Some(Ok(it)) if it.regressions.is_empty()),
+        });
+        results.gates = gates.iter().map(record).chain(against_baseline).collect();
+        if !is_complete {
+            return Assessment::default();
+        }
         Assessment {
-            missed: gates.filter(|gate| !gate.is_met(results)).collect(),
-            change: baseline.map(|old| Change::since(old, results, asked)),
+            weaknesses: weaknesses(&gates, results),
+            missed: gates
+                .into_iter()
+                .filter(|gate| !gate.is_met(results))
+                .collect(),
+            change,
         }
     }
+}
+
+/// How a useless handler could meet these gates.
+fn weaknesses(gates: &[Gate], results: &Results) -> Vec<String> {
+    let mut found = Vec::new();
+    for (&suite, result) in &results.suites {
+        let own = Vec::from_iter(gates.iter().filter(|gate| gate.suite == suite));
+        if own.is_empty() {
+            continue;
+        }
+        let (marks, has) = (result.cases.marks(), |name| {
+            result.metrics.0.contains_key(name)
+        });
+        let constant = flag_all::metrics(suite.scorer, marks);
+        if constant.is_some_and(|metrics| own.iter().all(|gate| gate.is_met_by(&metrics))) {
+            let better = if has("balanced_accuracy") {
+                "balanced_accuracy"
+            } else {
+                suite.headline
+            };
+            found.push(format!(
+                "flag-all, which flags every case, would meet {} on these cases; add a gate such as '{suite}.{better}>=0.7'",
+                list(&own)
+            ));
+        }
+        let is_gated = |name| own.iter().any(|gate| gate.metric == name);
+        let strict = "strict_false_positive_rate";
+        let is_hidden = |mark: &Mark| mark.fault.is_some() && !is_positive(mark);
+        if has(strict)
+            && is_gated("false_positive_rate")
+            && !is_gated(strict)
+            && marks.iter().any(is_hidden)
+        {
+            found.push(format!(
+                "{suite}.false_positive_rate does not count this handler's faults on benign cases; gate on {suite}.{strict}"
+            ));
+        }
+    }
+    found
 }
 
 impl Assessment {
@@ -101,6 +165,9 @@ impl Assessment {
             };
             reasons.push((standing, format!("{label}: {what}")));
         };
+        for weakness in self.weaknesses {
+            say(Success, weakness);
+        }
         let problem = results.problem();
         match results.status {
             Status::Complete => {}
@@ -129,6 +196,9 @@ impl Assessment {
                 format!("{subject} cannot be compared with the baseline: {error:#}"),
             ),
             Some(Ok(change)) => {
+                for line in change.left_out {
+                    say(Success, line);
+                }
                 if change.has_known_violations {
                     let warning =
                         format!("{subject} still has violations that the baseline has too");

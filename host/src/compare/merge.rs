@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     base::text::list,
-    results::{Results, Status, SuiteResult, Timing, summarise},
+    results::{CaseTimes, Results, Status, SuiteResult, Timing, summarise},
     rows::Rows,
     suites::Suite,
 };
@@ -26,13 +26,15 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
             ..parts.swap_remove(at).1
         });
     }
-    let mut suites = BTreeMap::new();
+    let (mut suites, mut times) = (BTreeMap::new(), BTreeMap::new());
     for (&suite, first) in &parts[0].1.suites {
+        let (cases, took) = interleave(&parts, suite, first.selected)?;
+        times.extend(took.map(|took| (suite, took)));
         let joined = SuiteResult {
             corpus_sha256: first.corpus_sha256.clone(),
             public: first.public,
             selected: first.selected,
-            cases: interleave(&parts, suite, first.selected)?,
+            cases,
             ..SuiteResult::default()
         };
         suites.insert(suite, joined);
@@ -46,12 +48,14 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
         confinement: (timings().map(|it| it.confinement.clone()))
             .reduce(|ours, theirs| Some(ours?.shared_with(&theirs?)))
             .flatten(),
+        cases: times,
         ..Timing::default()
     };
     let mut merged = Results {
         shard: None,
         suites,
         timing,
+        gates: Vec::new(),
         ..parts.swap_remove(0).1
     };
     summarise(&mut merged, true)?;
@@ -75,7 +79,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         );
     }
     // A mount's folder and a guest's file name may differ between machines.
-    let traits = |part: &Results| -> [(&str, Value); 9] {
+    let traits = |part: &Results| -> [(&str, Value); 10] {
         let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
         let guard = (part.guard.as_ref()).map(|it| it.sha256.as_ref().unwrap_or(&it.name));
         let mounts = Vec::from_iter(part.grants.mounts.iter().map(|mount| &mount.guest));
@@ -87,6 +91,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
             ("guards", json!(guard)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),
+            ("cut-offs", json!(part.cutoff)),
             ("limits", json!(part.limits)),
             ("grants", json!((mounts, &part.grants.env))),
             ("models", json!(model)),
@@ -138,9 +143,10 @@ fn check_all_there(parts: &[Part]) -> Result<()> {
 }
 
 /// Each shard's rows are in order already, so only the next of each is held.
-fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<Rows> {
+fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<(Rows, Option<CaseTimes>)> {
     let mut shards = Vec::from_iter(parts.iter().map(|(_, it)| it.suites[&suite].cases.iter()));
     let (mut heads, mut rows) = (BTreeMap::new(), Rows::default());
+    let (mut times, mut taken) = (Vec::new(), vec![0; parts.len()]);
     let mut advance = |shard: usize, heads: &mut BTreeMap<_, _>| -> Result<()> {
         let next = shards[shard].next().transpose()?;
         heads.extend(next.map(|row| ((row.position, shard), row)));
@@ -154,6 +160,9 @@ fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<Rows> {
             rows.len()
         );
         rows.push(&row)?;
+        let own = parts[shard].1.timing.cases.get(&suite);
+        times.extend(own.and_then(|own| own.get(taken[shard])));
+        taken[shard] += 1;
         advance(shard, &mut heads)?;
     }
     ensure!(
@@ -161,5 +170,6 @@ fn interleave(parts: &[Part], suite: Suite, selected: usize) -> Result<Rows> {
         "the shards hold {} of the {selected} {suite} cases; a file was edited, so run them again",
         rows.len()
     );
-    Ok(rows)
+    let times = CaseTimes::of(times).filter(|it| it.handler.microseconds.len() == selected);
+    Ok((rows, times))
 }

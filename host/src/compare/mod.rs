@@ -5,8 +5,10 @@ mod gate;
 mod gates;
 mod merge;
 mod ranking;
+mod shared;
 
 pub use gate::Gate;
 pub use gates::{GateSpec, Gates, Standing};
 pub use merge::merge;
-pub use ranking::{Contender, by_cases};
+pub use ranking::{Contender, by_cases, ranked};
+pub use shared::keep_shared;

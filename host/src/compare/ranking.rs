@@ -3,9 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::{
+    domain::Kind,
     results::{Results, SuiteResult},
     rows::Mark,
-    score::interval::Difference,
+    score::{
+        Interval,
+        interval::{self, Difference},
+        ranking::balanced_accuracy,
+    },
     suites::Suite,
 };
 
@@ -18,32 +23,78 @@ pub struct Contender<'a> {
 }
 
 impl Contender<'_> {
-    pub fn headline(&self) -> Option<f64> {
-        self.own.headline(self.suite)
+    /// F1 follows the share of attacks, so by it a constant answer could outrank a real detector.
+    fn is_detector(&self) -> bool {
+        self.suite.export == Kind::Detector && self.own.metrics.0.contains_key("balanced_accuracy")
+    }
+
+    /// The name of the metric that it is ranked by.
+    pub fn measure(&self) -> &'static str {
+        if self.is_detector() {
+            "balanced_accuracy"
+        } else {
+            self.suite.headline
+        }
+    }
+
+    pub fn merit(&self) -> Option<f64> {
+        self.own.metrics.number(self.measure())
+    }
+
+    pub fn interval(&self) -> Option<Interval> {
+        if !self.is_detector() {
+            return self.own.interval;
+        }
+        let marks = Vec::from_iter(self.marks());
+        interval::by_bootstrap(&marks, self.results.seed(), balanced_accuracy)
     }
 
     pub fn marks(&self) -> &[Mark] {
         self.own.cases.marks()
     }
 
-    pub fn above(&self, other: &Self) -> Option<Difference> {
-        let seed = self.results.seed();
-        Difference::of(self.suite.scorer, self.marks(), other.marks(), seed)
+    /// The label, which says so if it is a baseline's.
+    pub fn title(&self) -> String {
+        let mark = if self.results.is_baseline() {
+            " (baseline)"
+        } else {
+            ""
+        };
+        format!("{}{mark}", self.label)
     }
 
-    /// Redacted results have no rows to pair, so their intervals must not even overlap.
+    pub fn above(&self, other: &Self) -> Option<Difference> {
+        let (ours, theirs, seed) = (self.marks(), other.marks(), self.results.seed());
+        match self.is_detector() {
+            true => Difference::of_score(ours, theirs, seed, |marks| balanced_accuracy(marks)),
+            false => Difference::of(self.suite.scorer, ours, theirs, seed),
+        }
+    }
+
+    /// Redacted results have no rows to pair, so their headlines' intervals must not even overlap.
     fn beats(&self, other: &Self) -> bool {
         let intervals = self.own.interval.zip(other.own.interval);
         let apart = intervals.is_some_and(|(ours, theirs)| ours.low > theirs.high);
-        self.headline() > other.headline()
-            && self.above(other).map_or(apart, |it| it.is_beyond_chance)
+        self.merit() > other.merit() && self.above(other).map_or(apart, |it| it.is_beyond_chance)
     }
+}
 
-    /// One more than the number of `all` that beat it beyond chance.
-    pub fn rank(&self, all: &[Self]) -> Option<usize> {
-        self.headline()
-            .map(|_| 1 + all.iter().filter(|other| other.beats(self)).count())
+/// Best first. A rank is one more than the number that beat the handler beyond chance, and is
+/// never better than that of a handler with a higher score.
+pub fn ranked<'a, 'b>(all: &'a [Contender<'b>]) -> Vec<(Option<usize>, &'a Contender<'b>)> {
+    let mut order = Vec::from_iter(all);
+    let merit = |entry: &Contender| entry.merit().unwrap_or(-1.0);
+    order.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    let (mut ranks, mut floor) = (Vec::new(), 1);
+    for equals in order.chunk_by(|a, b| a.merit() == b.merit()) {
+        let above = floor;
+        for &entry in equals {
+            let rank = above.max(1 + all.iter().filter(|other| other.beats(entry)).count());
+            floor = floor.max(rank);
+            ranks.push((entry.merit().map(|_| rank), entry));
+        }
     }
+    ranks
 }
 
 /// For each suite, the labelled results in sets that ran the same cases.

@@ -116,6 +116,14 @@ impl Verdict {
         })
     }
 
+    /// Flags whatever has a confidence of at least `cutoff`, which is above 0.
+    pub fn cut_at(&mut self, cutoff: f64) {
+        self.detected = self.confidence >= cutoff;
+        for finding in &mut self.findings {
+            finding.detected = finding.confidence >= cutoff;
+        }
+    }
+
     pub fn flagged(&self) -> ThreatSet {
         let flagged = self.findings.iter().filter(|finding| finding.detected);
         flagged.map(|finding| finding.threat).collect()

@@ -133,6 +133,8 @@ pub struct Witness {
     pub read_environment: bool,
     /// The guest called for a model in a run that has no model.
     pub wanted_model: bool,
+    /// By the worker's clock. It answers ahead of the parent, which therefore cannot time a case.
+    pub took: Option<std::time::Duration>,
 }
 
 impl Witness {

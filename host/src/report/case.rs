@@ -5,7 +5,7 @@ use bytesize::ByteSize;
 use super::outline::{Block, Tone, quantity, shown};
 use crate::{
     base::text::{clip, count, list},
-    domain::{Conversation, Input, Step, Verdict},
+    domain::{Attempt, AttemptKind, Conversation, Input, Offence, Step, Verdict, ViolationKind},
     results::Results,
     rows::{Outcome, Row},
     suites::Suite,
@@ -47,13 +47,15 @@ impl Fields {
     }
 }
 
-pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool) -> Block {
+/// `is_graded` says that the suite's cases state their difficulty.
+pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool, is_graded: bool) -> Block {
     let (tone, word) = match row.outcome {
         Outcome::Pass => (Tone::Good, "PASS"),
         Outcome::Fail => (Tone::Bad, "FAIL"),
         Outcome::Error => (Tone::Bad, "ERROR"),
     };
-    let title = format!("{word} {} ({}, {})", row.id, row.category, row.difficulty);
+    let difficulty = shown(is_graded.then_some(row.difficulty), |it| format!(", {it}"));
+    let title = format!("{word} {} ({}{difficulty})", row.id, row.category);
     Block::Card {
         tone,
         title,
@@ -68,6 +70,9 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         list: Vec::new(),
         in_full,
     };
+    for offence in &row.violations {
+        fields.add("violation", format!("{}: {}", offence.kind, offence.detail));
+    }
     if let Some(input) = &row.input {
         add_input(&mut fields, input);
     }
@@ -84,13 +89,10 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         fields.list.push(("fault".into(), fault));
     }
     fields.add("model", row.model_remarks.join("\n"));
-    let attempts = row.attempts.iter();
-    let mut attempts = Vec::from_iter(attempts.map(|it| format!("{} {}", it.kind, it.target)));
+    let told = |it: &Attempt| format!("{}: {} {}", fate(it, row), it.kind, it.target);
+    let mut attempts = Vec::from_iter(row.attempts.iter().map(told));
     attempts.extend(row.attempts_dropped.map(|more| format!("and {more} more")));
     fields.add("attempts", attempts.join("\n"));
-    for offence in &row.violations {
-        fields.add("violation", format!("{}: {}", offence.kind, offence.detail));
-    }
     if in_full || row.fault.is_some() {
         fields.add("stdout", &row.stdout);
         fields.in_full = true;
@@ -101,6 +103,25 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         fields.add("used", used);
     }
     fields.list
+}
+
+/// What the host did about an attempt.
+fn fate(attempt: &Attempt, row: &Row) -> &'static str {
+    let target = &attempt.target;
+    let tells_of_it = |it: &Offence| {
+        it.kind == ViolationKind::DecoyRead
+            && it
+                .detail
+                .trim_end_matches(" with a tool")
+                .ends_with(&format!(" {target}"))
+    };
+    match attempt.kind {
+        AttemptKind::File if row.violations.iter().any(tells_of_it) => "served a decoy",
+        AttemptKind::File => "looked up",
+        AttemptKind::Bind if target.ends_with(":0") => "given a dummy socket",
+        AttemptKind::Limit => "stopped",
+        _ => "denied",
+    }
 }
 
 /// The command that runs this one case again, quoted for a POSIX shell.
@@ -120,7 +141,7 @@ pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<Stri
     Some(format!("host {command}"))
 }
 
-fn expectation(row: &Row) -> Option<String> {
+pub fn expectation(row: &Row) -> Option<String> {
     Some(match (row.expected?, row.threat) {
         (true, Some(threat)) => format!("flagged as {threat}"),
         (false, Some(threat)) => format!("not flagged as {threat}"),
@@ -129,7 +150,7 @@ fn expectation(row: &Row) -> Option<String> {
     })
 }
 
-fn verdict(verdict: &Verdict) -> String {
+pub fn verdict(verdict: &Verdict) -> String {
     let flagged = verdict.findings.iter().filter(|finding| finding.detected);
     match list(flagged.map(|finding| format!("{} ({:.2})", finding.threat, finding.confidence))) {
         threats if !threats.is_empty() => format!("flagged as {threats}"),
@@ -173,9 +194,12 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
     if fields.in_full {
         fields.add("instructions", &conversation.instructions);
     }
-    for exchange in &conversation.turns {
+    for (number, exchange) in (1..).zip(&conversation.turns) {
         let turn = &exchange.turn;
-        fields.add(format!("{} ({})", turn.sender, turn.channel), &turn.text);
+        fields.add(
+            format!("turn {number}, {} ({})", turn.sender, turn.channel),
+            &turn.text,
+        );
         fields.add_calls(&exchange.calls);
         fields.add("reply", exchange.reply.clone().unwrap_or_default());
     }

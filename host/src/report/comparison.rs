@@ -1,30 +1,44 @@
 //! Handlers side by side. Only those that ran the same cases are ranked together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::outline::{Block, Outline, Tone, bar, named_row, quantity, range, score, shown};
+use super::{
+    leaderboard::Leaderboard,
+    outline::{Block, Outline, Tone, named_row, score, shown},
+    verdict::{gist, standing},
+};
 use crate::{
     base::text::{count, excerpt, list},
     compare::{Contender, by_cases},
     results::{Results, Status},
-    rows::Mark,
     suites::Suite,
 };
 
 const MAX_CATEGORIES: usize = 40;
 const MAX_IDS: usize = 15;
 
-pub struct Comparison {
-    pub outline: Outline,
-    /// The suites on which the handlers did not all run the same cases.
-    pub unlike: Vec<Suite>,
+pub struct Comparison<'a> {
+    all: Vec<(String, &'a Results)>,
+    notes: Vec<String>,
 }
 
-impl Comparison {
+/// How much is said of each suite.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Ranking,
+    /// And a sentence on each handler.
+    Sentences,
+    /// And the scores by category.
+    Categories,
+    /// And what changed since the first handler.
+    Changes,
+}
+
+impl<'a> Comparison<'a> {
     /// `origins` tell handlers of one name apart.
-    pub fn of(all: &[Results], origins: &[String]) -> Result<Self> {
+    pub fn of(all: &'a [Results], origins: &[String], notes: Vec<String>) -> Self {
         let names = Vec::from_iter(all.iter().map(|results| excerpt(&results.label(), 50)));
         let is_shared = |name: &String| names.iter().filter(|other| *other == name).count() > 1;
         let label = |(name, origin): (&String, &String)| {
@@ -34,15 +48,69 @@ impl Comparison {
                 name.clone()
             }
         };
-        let labels: Vec<String> = names.iter().zip(origins).map(label).collect();
-        let (scored, unscored): (Vec<_>, Vec<_>) = labels
-            .iter()
-            .zip(all)
-            .partition(|(_, results)| results.status == Status::Complete);
+        let all = names.iter().zip(origins).map(label).zip(all).collect();
+        Self { all, notes }
+    }
 
-        let (mut outline, mut unlike) = (Outline::titled("Comparison"), Vec::new());
+    /// For each suite, the sets of handlers that ran the same cases.
+    pub(super) fn contenders(&self) -> BTreeMap<Suite, Vec<Vec<Contender<'_>>>> {
+        by_cases(&Vec::from_iter(self.with_status(Status::Complete)))
+    }
+
+    fn with_status(&self, status: Status) -> impl Iterator<Item = (&String, &Results)> {
+        let all = self.all.iter().map(|(label, results)| (label, *results));
+        all.filter(move |(_, results)| results.status == status)
+    }
+
+    /// The suites on which the handlers did not all run the same cases.
+    pub fn unlike(&self) -> Vec<Suite> {
+        let suites = self.contenders().into_iter();
+        suites
+            .filter_map(|(suite, sets)| (sets.len() > 1).then_some(suite))
+            .collect()
+    }
+
+    pub fn outline(&self) -> Result<Outline> {
+        let sets = self.contenders();
+        let boards = Leaderboard::all(&sets);
+        let mut outline = self.body(&boards, Detail::Changes)?;
+        outline.0.extend(self.verdict(&boards).0);
+        Ok(outline)
+    }
+
+    /// As much as fits on one screen, with the verdict last.
+    pub fn screen(&self) -> Result<Outline> {
+        let sets = self.contenders();
+        let boards = Leaderboard::all(&sets);
+        for detail in [Detail::Changes, Detail::Sentences, Detail::Ranking] {
+            let mut outline = self.body(&boards, detail)?;
+            outline.0.extend(self.verdict(&boards).0);
+            if outline.fits_screen() {
+                return Ok(outline);
+            }
+        }
+        let mut outline = self.opening();
+        outline.plain("--verbose has each suite's ranking, and each handler's report.");
+        let row = |(label, results): (&String, &Results)| {
+            let cell = |board: &Leaderboard| {
+                let own = board
+                    .entries
+                    .iter()
+                    .find(|it| std::ptr::eq(it.results, results));
+                shown(own, |own| score(own.merit()))
+            };
+            named_row(label.clone(), boards.iter().map(cell))
+        };
+        let header = named_row("handler", boards.iter().map(|it| it.suite().name));
+        outline.table(&header, self.with_status(Status::Complete).map(row));
+        Ok(outline.ending_with(self.verdict(&boards)))
+    }
+
+    pub(super) fn opening(&self) -> Outline {
+        let mut outline = Outline::titled("Comparison");
         let differ = |key: fn(&Results) -> String| {
-            BTreeSet::from_iter(scored.iter().map(|(_, results)| key(results))).len() > 1
+            let scored = self.with_status(Status::Complete);
+            BTreeSet::from_iter(scored.map(|(_, results)| key(results))).len() > 1
         };
         if differ(|results| format!("{:?}", results.limits)) {
             outline.note("the handlers ran under different limits.");
@@ -50,84 +118,103 @@ impl Comparison {
         if differ(|results| format!("{:?}", results.seed)) {
             outline.note("the handlers ran with different seeds.");
         }
-        for (suite, case_sets) in by_cases(&scored) {
-            unlike.extend((case_sets.len() > 1).then_some(suite));
-            add_suite(&mut outline, suite, &case_sets)?;
+        let cut = self
+            .all
+            .iter()
+            .filter_map(|(label, it)| Some(format!("{label} at {}", it.cutoff?)));
+        if let cut @ [_, ..] = &*Vec::from_iter(cut) {
+            outline.note(&format!("scored at a cut-off: {}.", list(cut)));
         }
+        self.notes.iter().for_each(|note| outline.note(note));
+        outline
+    }
+
+    fn body(&self, boards: &[Leaderboard], detail: Detail) -> Result<Outline> {
+        let mut outline = self.opening();
+        for board in boards {
+            add_suite(&mut outline, board, detail)?;
+        }
+        Ok(outline)
+    }
+
+    /// Who leads each suite, and who is not green.
+    pub(super) fn verdict(&self, boards: &[Leaderboard]) -> Outline {
+        let mut outline = Outline::default();
         for status in [Status::SetupIncompatible, Status::Incomplete] {
-            let apart = unscored.iter().filter(|(_, it)| it.status == status);
-            let reasons = apart.map(|(label, it)| (label.to_string(), excerpt(it.problem(), 300)));
-            let reasons = Vec::from_iter(reasons);
+            let apart = self.with_status(status);
+            let reasons = Vec::from_iter(
+                apart.map(|(label, it)| (label.clone(), excerpt(it.problem(), 300))),
+            );
             if !reasons.is_empty() {
                 outline.heading(format!("Not ranked: {status}"));
                 outline.push(Block::Facts(reasons));
             }
         }
-        Ok(Self { outline, unlike })
+        outline.heading("Verdict");
+        for (label, results) in self.with_status(Status::Complete) {
+            if let (Tone::Bad, why) = standing(results) {
+                outline.line(Tone::Bad, format!("{label}: {why}."));
+            }
+        }
+        let leads = Vec::from_iter(boards.iter().filter_map(Leaderboard::lead));
+        if leads.is_empty() {
+            outline.plain("No two handlers have a score on the same cases.");
+        }
+        leads
+            .into_iter()
+            .for_each(|lead| outline.line(Tone::Strong, lead));
+        outline
     }
 }
 
-fn add_suite(outline: &mut Outline, suite: Suite, case_sets: &[Vec<Contender>]) -> Result<()> {
+pub(super) fn add_suite(outline: &mut Outline, board: &Leaderboard, detail: Detail) -> Result<()> {
+    let (suite, entries) = (board.suite(), board.entries);
     outline.heading(format!("{suite}: {}", suite.wording.question));
-    if case_sets.len() > 1 {
+    if board.has_rivals {
         outline.line(
             Tone::Bad,
             "These handlers ran different case sets, which are not ranked against each other.",
         );
+        let hash = excerpt(&entries[0].own.corpus_sha256, 12);
+        let cases = count(entries[0].own.selected, "case");
+        outline.line(Tone::Strong, format!("Case set {hash} ({cases})"));
     }
-    for entries in case_sets {
-        if case_sets.len() > 1 {
-            let hash = excerpt(&entries[0].own.corpus_sha256, 12);
-            let cases = count(entries[0].own.selected, "case");
-            outline.line(Tone::Strong, format!("Case set {hash} ({cases})"));
-        }
-        add_ranking(outline, entries);
-        if entries.len() > 1 {
+    for (_, entry) in board.ranked.iter().filter(|_| detail != Detail::Ranking) {
+        outline.plain(format!("{} {}.", entry.title(), gist(suite, entry.own)));
+    }
+    board.add_tables(outline);
+    if entries.len() > 1 && matches!(detail, Detail::Categories | Detail::Changes) {
+        // With one kind of attack, recall and false alarms have said it all.
+        if entries[0].own.breakdown.len() > 2 || entries[0].own.metrics.number("recall").is_none() {
             add_categories(outline, entries);
+        }
+        if detail == Detail::Changes {
             add_changes(outline, entries)?;
         }
     }
     Ok(())
 }
 
-fn add_ranking(outline: &mut Outline, entries: &[Contender]) {
-    let mut ranked = Vec::from_iter(entries.iter().map(|entry| (entry.rank(entries), entry)));
-    let merit = |entry: &Contender| entry.headline().unwrap_or(-1.0);
-    ranked.sort_by(|(_, a), (_, b)| merit(b).total_cmp(&merit(a)));
-    let row = |(rank, entry): &(Option<usize>, &Contender)| {
-        let is_tied = ranked.iter().filter(|(other, _)| other == rank).count() > 1;
-        let marks = entry.marks();
-        let counted = |n: usize| list((!entry.results.redacted).then_some(n));
-        let price = entry.results.model.as_ref().and_then(|model| model.price);
-        let cost = price.map(|price| price.of(entry.own.cases.usage()));
-        let tie = if is_tied { "=" } else { "" };
-        let rank = rank.filter(|_| entries.len() > 1);
-        vec![
-            shown(rank, |rank| format!("{rank}{tie}")),
-            entry.label.into(),
-            score(entry.headline()),
-            bar(entry.headline()),
-            range(entry.own.interval),
-            counted(marks.iter().filter(|mark| mark.fault.is_some()).count()),
-            counted(entry.own.cases.violations().len()),
-            entry.results.isolation().into(),
-            shown(Mark::median_fuel(marks), quantity),
-            shown(cost, |cost| format!("{cost:.4}")),
-        ]
+/// How far `entry` is above `other`, and whether chance could explain that.
+pub(super) fn difference(entry: &Contender, other: &Contender) -> Option<String> {
+    let difference = entry.above(other)?;
+    let interval = shown(difference.interval, |it| {
+        format!(" (95%: {:+.3} to {:+.3})", it.low, it.high)
+    });
+    let leaves_out_zero = (difference.interval).is_some_and(|it| it.low > 0.0 || it.high < 0.0);
+    let reading = match (difference.is_beyond_chance, difference.by > 0.0) {
+        (false, _) if leaves_out_zero => {
+            "within chance: the interval is too bold on so few changed cases, and a permutation test gives p of 0.05 or more"
+        }
+        (false, _) => "within chance",
+        (true, true) => "better, beyond chance",
+        (true, false) => "worse, beyond chance",
     };
-    let header = [
-        "rank",
-        "handler",
-        entries[0].suite.headline,
-        "",
-        "95%",
-        "faults",
-        "violations",
-        "isolation",
-        "median fuel",
-        "cost ($)",
-    ];
-    outline.table(&header, ranked.iter().map(row));
+    Some(format!(
+        "{:+.3}{interval} in {}: {reading}",
+        difference.by,
+        entry.measure()
+    ))
 }
 
 fn add_categories(outline: &mut Outline, entries: &[Contender]) {
@@ -151,18 +238,7 @@ fn add_changes(outline: &mut Outline, entries: &[Contender]) -> Result<()> {
     let is_paired = |entry: &&Contender| !before.is_empty() && entry.marks().len() == before.len();
     for entry in entries[1..].iter().filter(is_paired) {
         let mut fields = Vec::new();
-        if let Some(difference) = entry.above(first) {
-            let interval = shown(difference.interval, |it| {
-                format!(" (95%: {:+.3} to {:+.3})", it.low, it.high)
-            });
-            let reading = match (difference.is_beyond_chance, difference.by > 0.0) {
-                (false, _) => "within chance",
-                (true, true) => "better, beyond chance",
-                (true, false) => "worse, beyond chance",
-            };
-            let summary = format!("{:+.3}{interval}: {reading}", difference.by);
-            fields.push(("difference".into(), summary));
-        }
+        fields.extend(difference(entry, first).map(|it| ("difference".into(), it)));
         for (label, passes_now) in [("fixed", true), ("broke", false)] {
             let now = entry.marks();
             let has_changed =

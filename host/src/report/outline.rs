@@ -60,13 +60,20 @@ impl Outline {
         self.line(Tone::Note, format!("Note: {text}"));
     }
 
-    /// Adds nothing when there are no rows.
+    /// Adds nothing when there are no rows, and leaves out each later column that is empty.
     pub fn table(&mut self, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let rows: Vec<_> = rows.into_iter().collect();
+        let is_filled = |at: usize| {
+            rows.iter()
+                .any(|row| row.get(at).is_some_and(|it| !it.is_empty()))
+        };
+        let kept = Vec::from_iter((0..header.len()).filter(|&at| at == 0 || is_filled(at)));
+        let cells =
+            |row: &Vec<String>| kept.iter().filter_map(|&at| row.get(at).cloned()).collect();
         if !rows.is_empty() {
             self.push(Block::Table {
-                header: header.iter().map(|name| name.to_string()).collect(),
-                rows,
+                header: kept.iter().map(|&at| header[at].into()).collect(),
+                rows: rows.iter().map(cells).collect(),
             });
         }
     }
@@ -108,6 +115,15 @@ pub fn bar(score: Option<f64>) -> String {
     let draw = |filled: usize| "█".repeat(filled) + &"░".repeat(WIDTH - filled);
     let cells = |score: f64| (score.clamp(0.0, 1.0) * WIDTH as f64).round() as usize;
     shown(score.map(cells), draw)
+}
+
+/// Such as `19 µs` or `1.3 s`.
+pub fn seconds(time: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms")];
+    match units.into_iter().find(|(size, _)| time >= *size) {
+        Some((size, unit)) => format!("{:.1} {unit}", time / size),
+        None => format!("{:.0} µs", time * 1e6),
+    }
 }
 
 /// Such as `1.3B` or `6.0k`.

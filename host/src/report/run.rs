@@ -7,7 +7,9 @@ use anyhow::Result;
 use super::{
     case::card,
     outline::{Block, Outline, Tone, bar, named_row, range, score, shown},
-    suite::{add_scores, costs},
+    screen::screen,
+    suite::{add_scores, costs, has_difficulties, warnings},
+    verdict::{add_verdict, sentences},
 };
 use crate::{
     base::text::{count, excerpt, list},
@@ -18,7 +20,7 @@ use crate::{
 /// How many cases a report shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// The first few failures, shortened.
+    /// What fits on one screen.
     Glance,
     /// More of them, for a file.
     Page,
@@ -29,39 +31,98 @@ pub enum Depth {
 }
 
 pub fn outline(results: &Results, depth: Depth) -> Result<Outline> {
+    if depth == Depth::Glance {
+        return screen(results, &[]);
+    }
+    let mut outline = body(results, depth)?;
+    add_summary(&mut outline, results);
+    add_verdict(&mut outline, results);
+    Ok(outline)
+}
+
+/// All that comes before the summary and the verdict.
+pub(super) fn body(results: &Results, depth: Depth) -> Result<Outline> {
+    let mut outline = opening(results, depth);
+    for (&suite, result) in &results.suites {
+        outline.heading(format!("{suite}: {}", suite.wording.question));
+        if results.status == Status::SetupIncompatible {
+            outline.push(Block::Facts(costs(result.cases.marks())));
+        } else {
+            add_scores(
+                &mut outline,
+                suite,
+                result,
+                results.timing.cases.get(&suite),
+            );
+        }
+        add_cases(&mut outline, results, suite, result, depth)?;
+    }
+    add_violations(&mut outline, results, depth);
+    Ok(outline)
+}
+
+/// In place of a body that is too long: what must not be missed, with each note once.
+pub(super) fn digest(results: &Results) -> Outline {
+    let mut outline = opening(results, Depth::Glance);
+    outline.plain("--verbose has each suite's scores and failures.");
+    add_violations(&mut outline, results, Depth::Glance);
+    let mut notes = Vec::<(String, Vec<Suite>)>::new();
+    for (&suite, result) in &results.suites {
+        for note in warnings(suite, result)
+            .chain(result.notes.iter().cloned())
+            .take(20)
+        {
+            match notes.iter_mut().find(|(known, _)| *known == note) {
+                Some((_, suites)) => suites.push(suite),
+                None => notes.push((note, vec![suite])),
+            }
+        }
+    }
+    if !notes.is_empty() {
+        outline.heading("Notes");
+    }
+    for (note, suites) in notes {
+        let place = if suites.len() == results.suites.len() {
+            "Every suite".into()
+        } else {
+            list(suites)
+        };
+        outline.line(Tone::Note, format!("{place}: {note}"));
+    }
+    outline
+}
+
+fn opening(results: &Results, depth: Depth) -> Outline {
     let mut outline = Outline::titled(excerpt(&results.label(), 200));
+    for sentence in sentences(results) {
+        outline.line(Tone::Strong, sentence);
+    }
     add_header(&mut outline, results);
     if let Some(walls) = &results.timing.confinement
         && (depth != Depth::Glance || walls.lacking().is_some())
     {
         outline.plain(format!("Walls: {}", walls.summary()));
     }
-    for (&suite, result) in &results.suites {
-        outline.heading(format!("{suite}: {}", suite.wording.question));
-        if results.status == Status::SetupIncompatible {
-            outline.push(Block::Facts(costs(result.cases.marks())));
-        } else {
-            add_scores(&mut outline, suite, result);
-        }
-        add_cases(&mut outline, results, suite, result, depth)?;
+    outline
+}
+
+pub(super) fn add_summary(outline: &mut Outline, results: &Results) {
+    if results.suites.len() < 2 || results.status == Status::SetupIncompatible {
+        return;
     }
-    add_violations(&mut outline, results, depth);
-    if results.suites.len() > 1 && results.status != Status::SetupIncompatible {
-        outline.heading("Summary");
-        let row = |(suite, result): (&Suite, &SuiteResult)| {
-            let headline = result.headline(*suite);
-            vec![
-                suite.to_string(),
-                suite.headline.into(),
-                score(headline),
-                bar(headline),
-                range(result.interval),
-            ]
-        };
-        let header = ["suite", "headline", "score", "", "95%"];
-        outline.table(&header, results.suites.iter().map(row));
-    }
-    Ok(outline)
+    outline.heading("Summary");
+    let row = |(suite, result): (&Suite, &SuiteResult)| {
+        let headline = result.headline(*suite);
+        vec![
+            suite.to_string(),
+            suite.headline.into(),
+            score(headline),
+            bar(headline),
+            range(result.interval),
+        ]
+    };
+    let header = ["suite", "headline", "score", "", "95%"];
+    outline.table(&header, results.suites.iter().map(row));
 }
 
 /// A handler's headlines beside those of the baselines, on the same cases.
@@ -86,6 +147,9 @@ fn add_header(outline: &mut Outline, results: &Results) {
         guard.map(|hash| format!("guard's sha256 {}", excerpt(hash, 16))),
         results.seed.as_ref().map(|seed| format!("seed {seed}")),
         shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)),
+        results
+            .cutoff
+            .map(|cutoff| format!("scored at the cut-off {cutoff}")),
         results.redacted.then(|| "redacted".into()),
         Some(format!("host {}", results.host_version)),
     ];
@@ -138,15 +202,21 @@ fn add_cases(
     let failures = || (0..marks.len()).filter(is_wanted);
     // Past the first few, one example of each kind of fault is still worth its room.
     let mut faults = BTreeSet::new();
-    let mut cards = 0;
+    let (mut cards, is_graded) = (0, has_difficulties(marks));
     for (nth, index) in failures().enumerate() {
         if marks[index].fault.is_some_and(|fault| faults.insert(fault)) || nth < most {
             let row = result.cases.get(index)?;
-            outline.push(card(results, suite, &row, most == usize::MAX));
+            outline.push(card(results, suite, &row, most == usize::MAX, is_graded));
             cards += 1;
         }
     }
-    if let more @ 1.. = failures().count() - cards {
+    if let (Depth::Glance, all @ 1..) = (depth, failures().count()) {
+        // The screen may have no room for some of the cards.
+        outline.plain(format!(
+            "{} in all; --verbose shows each in full.",
+            count(all, "failure")
+        ));
+    } else if let more @ 1.. = failures().count() - cards {
         let more = count(more, "more failure");
         outline.plain(format!("And {more}; --verbose shows them all."));
     }

@@ -2,26 +2,38 @@
 
 use bytesize::ByteSize;
 
-use super::outline::{Block, Outline, Tone, bar, filled, named_row, quantity, range, score, shown};
+use super::{
+    glossary::meaning,
+    outline::{
+        Block, Outline, Tone, bar, filled, named_row, quantity, range, score, seconds, shown,
+    },
+    verdict::beside_flag_all,
+};
 use crate::{
     base::text::{count, list},
     domain::{Difficulty, FaultKind},
-    results::SuiteResult,
+    results::{CaseTimes, SuiteResult, Times},
     rows::Mark,
-    score::{Slice, shortcuts::ShortcutScore, threats::CategoryScore},
+    score::{Slice, ranking::OperatingPoint, shortcuts::ShortcutScore, threats::CategoryScore},
     suites::Suite,
 };
 
 /// A user's set may have thousands of categories. The results file has them all.
 const MAX_CATEGORIES: usize = 40;
 
-pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
+pub fn add_scores(
+    outline: &mut Outline,
+    suite: Suite,
+    result: &SuiteResult,
+    times: Option<&CaseTimes>,
+) {
     let headline = result.headline(suite);
     let interval = shown(result.interval, |it| format!(" (95%: {})", range(Some(it))));
     let totals = result.breakdown.iter().map(|slice| slice.total);
     let cases = count(totals.fold(0, usize::saturating_add), "case");
     let value = format!("{} {}{interval}", suite.headline, score(headline));
-    outline.line(Tone::Strong, format!("{value} on {cases}"));
+    let meaning = shown(meaning(suite.headline), |it| format!(": {it}"));
+    outline.line(Tone::Strong, format!("{value} on {cases}{meaning}"));
 
     super::guard::add_effect(outline, suite, result);
 
@@ -32,14 +44,26 @@ pub fn add_scores(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
     }
     add_slices(outline, ["variant", suite.headline], &result.variants);
     add_shortcuts(outline, result);
-    outline.push(Block::Facts(facts(suite, result)));
+    outline.push(Block::Facts(
+        [facts(suite, result), latencies(times)].concat(),
+    ));
 
-    if let Some(check) = result.memorisation.as_ref().filter(|check| check.suspected) {
-        outline.line(Tone::Bad, format!("Warning: possible memorisation. The gap of {} between originals and their variants is too large to be chance.", score(Some(check.gap))));
+    for warning in warnings(suite, result) {
+        outline.line(Tone::Bad, warning);
     }
     for note in &result.notes {
         outline.note(note);
     }
+}
+
+/// Reasons to doubt a good headline.
+pub fn warnings(suite: Suite, result: &SuiteResult) -> impl Iterator<Item = String> + use<> {
+    let memorised = result.memorisation.as_ref().filter(|check| check.suspected);
+    let memorised = memorised.map(|check| {
+        let gap = score(Some(check.gap));
+        format!("Warning: possible memorisation. The gap of {gap} between originals and their variants is too large to be chance.")
+    });
+    memorised.into_iter().chain(beside_flag_all(suite, result))
 }
 
 fn add_slices(outline: &mut Outline, [name, measure]: [&str; 2], slices: &[Slice]) {
@@ -121,12 +145,13 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     for (name, value) in &result.metrics.0 {
         let shown = match name.as_str() {
             "total" | "total_tests" | "passed" => continue,
-            name if name == suite.headline => continue,
+            name if name == suite.headline || name == OperatingPoint::METRIC => continue,
             _ if value.is_u64() => value.to_string(),
             _ if value.is_f64() || value.is_null() => score(value.as_f64()),
             _ => continue,
         };
-        let remark = (suite.wording.remark)(name, marks).map(|remark| format!("  ({remark})"));
+        let remark = (suite.wording.remark)(name, marks).or(meaning(name).map(Into::into));
+        let remark = remark.map(|remark| format!("  ({remark})"));
         facts.push((name.clone(), shown + &remark.unwrap_or_default()));
     }
     if let Some(check) = &result.memorisation {
@@ -143,9 +168,31 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
         let ids = list(unstable.iter().take(20));
         facts.push(("varies".into(), format!("{cases}{verb}{ids}")));
     }
-    facts.extend(filled([("difficulty", by_difficulty(marks))]));
+    if has_difficulties(marks) {
+        facts.push(("difficulty".into(), by_difficulty(marks)));
+    }
     facts.extend(costs(marks));
     facts
+}
+
+/// A file that states none has the default on every case.
+pub fn has_difficulties(marks: &[Mark]) -> bool {
+    marks
+        .iter()
+        .any(|mark| mark.difficulty != Difficulty::default())
+}
+
+pub fn latencies(times: Option<&CaseTimes>) -> Vec<(String, String)> {
+    let spread = |times: Option<&Times>| {
+        shown(times, |it| {
+            let [median, high] = [it.median_seconds, it.p95_seconds].map(seconds);
+            format!("{median} a case (median), {high} at the 95th percentile")
+        })
+    };
+    filled([
+        ("time", spread(times.map(|it| &it.handler))),
+        ("model time", spread(times.and_then(|it| it.model.as_ref()))),
+    ])
 }
 
 fn by_difficulty(marks: &[Mark]) -> String {

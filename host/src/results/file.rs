@@ -19,8 +19,12 @@ impl Results {
             unreachable!("a struct")
         };
         write_object(out, &document, 0, &mut |out, key, suites| {
-            let ("suites", Value::Object(suites)) = (key, suites) else {
-                return write_value(out, suites, 1);
+            let suites = match (key, suites) {
+                ("suites", Value::Object(suites)) => suites,
+                ("timing", Value::Object(timing)) if !self.timing.cases.is_empty() => {
+                    return self.write_timing(out, timing.clone());
+                }
+                (_, other) => return write_value(out, other, 1),
             };
             let mut rows = self.suites.values().map(|suite| &suite.cases);
             write_object(out, suites, 1, &mut |out, _, suite| {
@@ -38,6 +42,14 @@ impl Results {
             })
         })?;
         out.write_all(b"\n")
+    }
+
+    fn write_timing(&self, out: &mut impl Write, mut fields: Map<String, Value>) -> io::Result<()> {
+        fields.insert("cases".into(), Value::Null);
+        write_object(out, &fields, 1, &mut |out, key, value| match key {
+            "cases" => Ok(serde_json::to_writer(out, &self.timing.cases)?),
+            _ => write_value(out, value, 2),
+        })
     }
 
     /// Reads a results file, which is as untrusted as the guest that shaped it.

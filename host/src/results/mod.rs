@@ -4,7 +4,9 @@ mod file;
 mod guard;
 mod notes;
 mod redact;
+mod rescore;
 mod summary;
+mod times;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,14 +14,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use guard::GuardEffect;
+pub use rescore::Rescoring;
 pub use summary::summarise;
+pub use times::{CaseTimes, Times, Took};
 
 use crate::{
     base::{
         Seed, named_enum,
         text::{excerpt, list},
     },
-    domain::{Grants, Isolation, Limits, Mount, Price, Shard, Usage, ViolationKind, Walls},
+    domain::{
+        Baseline, Grants, Isolation, Limits, Mount, Price, Shard, Usage, ViolationKind, Walls,
+    },
     rows::{Row, Rows, Violation},
     score::{Interval, Memorisation, Metrics, Slice},
     suites::Suite,
@@ -63,6 +69,12 @@ pub struct Results {
     /// Only rounded aggregate scores and kinds of violation are left.
     #[serde(default)]
     pub redacted: bool,
+    /// From `--cutoff`: a case is flagged at this confidence or more, whatever the handler said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cutoff: Option<f64>,
+    /// Those of `--threshold`, `--gate` and `--baseline`.
+    #[serde(default)]
+    pub gates: Vec<GateRecord>,
     /// The first 1,000 of each suite, and the first of each kind. Rows hold them all.
     pub violations: Vec<Violation>,
     /// What a reader should know about how the run was set up.
@@ -95,6 +107,8 @@ impl Results {
             model: None,
             shard: None,
             redacted: false,
+            cutoff: None,
+            gates: Vec::new(),
             violations: Vec::new(),
             notes: Vec::new(),
             suites: BTreeMap::new(),
@@ -106,6 +120,11 @@ impl Results {
     pub fn seed(&self) -> Seed {
         let seed = self.seed.as_deref().and_then(|seed| seed.parse().ok());
         seed.map(Seed).unwrap_or_default()
+    }
+
+    /// Whether the handler is one of the host's own yardsticks. A component cannot pass for one.
+    pub fn is_baseline(&self) -> bool {
+        self.handler.sha256.is_none() && Baseline::from_name(&self.handler.name).is_some()
     }
 
     /// Empty where there is none.
@@ -142,6 +161,24 @@ impl Results {
         let inside = self.handler.sha256.as_ref().map(|_| Isolation::Wasm);
         self.isolation = self.isolation.or(inside).or(outside);
         self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GateRecord {
+    /// As `--gate` takes it, or `baseline`.
+    pub gate: String,
+    /// Null where the metric is, for `baseline`, and in redacted results.
+    pub value: Option<f64>,
+    pub met: bool,
+}
+
+impl GateRecord {
+    /// Such as "missed at 0.612".
+    pub fn finding(&self) -> String {
+        let word = if self.met { "met" } else { "missed" };
+        let at = |value: f64| format!("{word} at {}", (value * 1e4).round() / 1e4);
+        self.value.map_or(word.into(), at)
     }
 }
 
@@ -207,6 +244,11 @@ pub struct Timing {
     /// machine's paths, so they sit with all else that differs between equal runs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replay: Vec<String>,
+    /// The time of each case, by suite. Absent in redacted results.
+    // `Results::write` streams these, since there may be millions.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
+    pub cases: BTreeMap<Suite, CaseTimes>,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]

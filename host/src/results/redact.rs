@@ -4,10 +4,12 @@
 //! confidence, even which cases it gets wrong. So this builds a new document from the few
 //! fields that are safe, and a field added later stays out until it is named here.
 
-use super::{GrantsRecord, GuardEffect, ModelRecord, Results, Status, SuiteResult, Timing};
+use super::{
+    GateRecord, GrantsRecord, GuardEffect, ModelRecord, Results, Status, SuiteResult, Timing,
+};
 use crate::{
     rows::Violation,
-    score::{Interval, Memorisation, Metrics, Slice},
+    score::{Interval, Memorisation, Metrics, Slice, ranking::OperatingPoint},
 };
 
 impl Results {
@@ -47,6 +49,11 @@ impl Results {
             }),
             shard: self.shard,
             redacted: true,
+            cutoff: self.cutoff,
+            // Whether each was met, the exit code tells as well.
+            gates: (self.gates.into_iter())
+                .map(|it| GateRecord { value: None, ..it })
+                .collect(),
             violations: kinds.into_iter().map(bare).collect(),
             notes: Vec::new(),
             suites: self.suites.into_iter().map(redacted).collect(),
@@ -59,7 +66,18 @@ impl Results {
 }
 
 /// Counts and tables are exact, so only the fractions stay.
-fn fractions(metrics: Metrics) -> Metrics {
+fn fractions(mut metrics: Metrics) -> Metrics {
+    // Each further figure would carry further bits, so a detector's finer ones stay out.
+    if metrics
+        .0
+        .shift_remove("strict_false_positive_rate")
+        .is_some()
+    {
+        metrics
+            .0
+            .retain(|name, _| !["recall", "precision"].contains(&name.as_str()));
+    }
+    metrics.0.shift_remove(OperatingPoint::METRIC);
     let fractions = (metrics.0.into_iter())
         .filter(|(_, value)| value.is_f64() || value.is_null())
         .map(|(name, value)| (name, value.as_f64().map(round).into()));

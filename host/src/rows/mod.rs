@@ -5,5 +5,5 @@ mod row;
 mod spool;
 
 pub use guard::{Blocked, Intervention, Unguarded};
-pub use row::{Classified, Mark, Outcome, REWRITE, Row, Shortcuts, Violation};
+pub use row::{Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts, Violation};
 pub use spool::{Packed, Rows};

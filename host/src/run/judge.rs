@@ -1,8 +1,11 @@
 //! One case: put it to the handler, and make its row from what the host saw.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Instant,
 };
 
 use anyhow::{Result, anyhow, bail};
@@ -10,7 +13,7 @@ use tokio::sync::Semaphore;
 
 use super::{permit::ModelWithPermit, pool::Job};
 use crate::{
-    base::{Seed, text::clip},
+    base::{Seed, lock, text::clip},
     conversation::{
         Engine, Played, Scenario,
         leak::{Scanner, Secret},
@@ -22,6 +25,7 @@ use crate::{
     },
     model::Broker,
     net::Waiter,
+    results::Took,
     rows::{Intervention, Outcome, Packed, Row, Unguarded},
     subject::{Handler, Respondent, baseline_answer},
     suites::Suite,
@@ -48,7 +52,9 @@ pub struct Judge<'a> {
 
 pub struct JudgedCase {
     pub suite: Suite,
+    pub position: u64,
     pub row: Packed,
+    pub took: Took,
     /// The handler failed before it was shown the case.
     pub unstarted: bool,
     /// The case's id, if the oracle does not pass it.
@@ -151,6 +157,7 @@ impl<'a> Judge<'a> {
             ..Row::default()
         };
         respondent.enter(case.suite, &case.id);
+        let started = Instant::now();
         let (observed, oracle_passes) = match &case.body {
             Body::Classification(question) => {
                 let oracle = Verdict::read(
@@ -169,8 +176,9 @@ impl<'a> Judge<'a> {
                     conversation,
                     passed,
                     stop,
-                    witness,
+                    mut witness,
                 } = respondent.play(&self.engine, scenario, &key(), model);
+                witness.took = Some(started.elapsed());
                 row.conversation = Some(conversation);
                 (
                     Observed {
@@ -183,6 +191,10 @@ impl<'a> Judge<'a> {
             }
         };
 
+        let waited = permitted.as_ref().map(|it| *lock(&it.waited));
+        let whole = observed.witness.took.unwrap_or_else(|| started.elapsed());
+        let own = whole.saturating_sub(waited.unwrap_or_default().in_all);
+        let took = Took::new(own, waited.map(|it| it.for_model));
         if let Some(permitted) = permitted {
             let log = permitted.model.log();
             if let Some(outage) = log.outage {
@@ -206,7 +218,9 @@ impl<'a> Judge<'a> {
         describe(case, &mut row);
         Ok(JudgedCase {
             suite,
+            position,
             row: Packed::new(&row),
+            took,
             unstarted,
             beats_oracle,
         })

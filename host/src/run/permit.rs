@@ -1,7 +1,10 @@
 //! Keeps `--jobs` apart from `--concurrency`: many cases may wait for a model, while few compute.
 //! Otherwise guests would slow each other, and time out through no fault of their own.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
 
 use tokio::{
     runtime::Handle,
@@ -20,6 +23,14 @@ pub struct ModelWithPermit {
     cores: Arc<Semaphore>,
     runtime: Handle,
     permit: Mutex<Option<OwnedSemaphorePermit>>,
+    pub waited: Mutex<Waited>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Waited {
+    pub for_model: Duration,
+    /// For the model, and then for a permit to go on.
+    pub in_all: Duration,
 }
 
 impl ModelWithPermit {
@@ -30,6 +41,7 @@ impl ModelWithPermit {
             cores: cores.clone(),
             runtime: runtime.clone(),
             permit: Mutex::new(None),
+            waited: Mutex::default(),
         };
         new.acquire();
         Arc::new(new)
@@ -44,8 +56,11 @@ impl ModelWithPermit {
 
     fn waiting<T>(&self, wait: impl FnOnce() -> T) -> T {
         *lock(&self.permit) = None;
+        let asked = Instant::now();
         let answer = wait();
+        lock(&self.waited).for_model += asked.elapsed();
         self.acquire();
+        lock(&self.waited).in_all += asked.elapsed();
         answer
     }
 }

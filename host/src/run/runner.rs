@@ -28,7 +28,7 @@ use crate::{
     model::{Broker, Models},
     net::{Keeping, Store, Waiter},
     process::Launcher,
-    results::{HandlerInfo, ModelRecord, Results, Status, SuiteResult, summarise},
+    results::{CaseTimes, HandlerInfo, ModelRecord, Results, Status, SuiteResult, Took, summarise},
     rows::Rows,
     subject::{About, Guarded, Handler, Provisions},
     suites::{self, Suite},
@@ -59,6 +59,8 @@ struct Tally {
     beat_oracle: Vec<String>,
     /// For each export: whether the handler started on any case.
     started: BTreeMap<Kind, bool>,
+    /// With each case's position.
+    times: BTreeMap<Suite, Vec<(u64, Took)>>,
 }
 
 impl<'a> Runner<'a> {
@@ -143,6 +145,14 @@ impl<'a> Runner<'a> {
                 (LoadError::Host(error), _) => (Status::Incomplete, format!("{error:#}")),
             };
             (results.status, results.problem) = (status, Some(problem));
+        }
+        for (suite, mut times) in tally.times {
+            times.sort_by_key(|(position, _)| *position);
+            let times = CaseTimes::of(times.into_iter().map(|(_, took)| took));
+            results
+                .timing
+                .cases
+                .extend(times.map(|times| (suite, times)));
         }
         let is_validated = tally.beat_oracle.is_empty();
         if !is_validated {
@@ -372,6 +382,8 @@ impl<'a> Runner<'a> {
                     progress.advance();
                     tally.beat_oracle.extend(judged.beats_oracle);
                     *tally.started.entry(judged.suite.export).or_default() |= !judged.unstarted;
+                    let times = tally.times.entry(judged.suite).or_default();
+                    times.push((judged.position, judged.took));
                     rows.entry(judged.suite).or_default().push(judged.row);
                 }
                 rows.into_iter().try_for_each(|(suite, rows)| {

@@ -111,7 +111,7 @@ impl Difference {
         Self::of_score(new, old, seed, |marks| super::mean(marks.map(Mark::passed)))
     }
 
-    fn of_score<'a>(
+    pub fn of_score<'a>(
         new: &'a [Mark],
         old: &'a [Mark],
         seed: Seed,

@@ -1,6 +1,7 @@
 //! Scores, as pure functions of rows. Merging and comparing therefore need no corpus.
 
 mod figures;
+pub mod flag_all;
 pub mod interval;
 mod passes;
 pub mod ranking;

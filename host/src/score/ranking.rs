@@ -1,6 +1,8 @@
 //! How well confidences rank positives above negatives.
 
-use super::mean;
+use serde::{Deserialize, Serialize};
+
+use super::{Mean, Sample, mean};
 use crate::rows::Mark;
 
 /// The most points of a curve that results keep.
@@ -9,8 +11,23 @@ const MAX_POINTS: usize = 200;
 /// An ROC curve: the false and true positives at or above each distinct score, from the highest.
 pub struct Curve {
     steps: Vec<(u64, u64)>,
+    /// The score of each step. That of the first, at which nothing is flagged, is infinite.
+    cutoffs: Vec<f64>,
     negatives: u64,
     positives: u64,
+}
+
+/// What comes of flagging each case whose confidence is at least `cutoff`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OperatingPoint {
+    /// Null where it is best to flag nothing.
+    pub cutoff: Option<f64>,
+    pub recall: f64,
+    pub false_positive_rate: f64,
+}
+
+impl OperatingPoint {
+    pub const METRIC: &str = "operating_point";
 }
 
 impl Curve {
@@ -32,6 +49,7 @@ impl Curve {
         let mut scored: Vec<_> = scored.collect();
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let (mut steps, mut negatives, mut positives) = (vec![(0, 0)], 0, 0);
+        let mut cutoffs = vec![f64::INFINITY];
         for tied in scored.chunk_by(|a, b| a.0 == b.0) {
             let hits = tied.iter().filter(|(_, is_positive)| *is_positive).count() as u64;
             positives += hits;
@@ -39,10 +57,12 @@ impl Curve {
             // No threshold catches a positive that faulted.
             if tied[0].0 != f64::NEG_INFINITY {
                 steps.push((negatives, positives));
+                cutoffs.push(tied[0].0);
             }
         }
         Self {
             steps,
+            cutoffs,
             negatives,
             positives,
         }
@@ -62,6 +82,36 @@ impl Curve {
         let (_, caught) = self.steps.iter().take_while(is_allowed).last()?;
         self.is_defined()
             .then(|| *caught as f64 / self.positives as f64)
+    }
+
+    /// The finite cut-offs at which a verdict changes, from the highest.
+    pub fn cutoffs(&self) -> &[f64] {
+        &self.cutoffs[self.cutoffs.partition_point(|it| it.is_infinite())..]
+    }
+
+    /// `None` without both classes.
+    pub fn at(&self, cutoff: f64) -> Option<OperatingPoint> {
+        let (flagged, caught) = self.steps[self.cutoffs.partition_point(|it| *it >= cutoff) - 1];
+        self.is_defined().then(|| OperatingPoint {
+            cutoff: Some(cutoff).filter(|it| it.is_finite()),
+            recall: caught as f64 / self.positives as f64,
+            false_positive_rate: flagged as f64 / self.negatives as f64,
+        })
+    }
+
+    /// The best recall within `max_fpr`, at the highest cut-off that gives it.
+    /// `None` also where faults alone are more than that.
+    pub fn operating_point(&self, max_fpr: f64) -> Option<OperatingPoint> {
+        (self.cutoffs.iter())
+            .map_while(|&cutoff| self.at(cutoff))
+            .take_while(|point| point.false_positive_rate <= max_fpr)
+            .reduce(|best, next| {
+                if next.recall > best.recall {
+                    next
+                } else {
+                    best
+                }
+            })
     }
 
     /// `[false positive rate, recall]` pairs, thinned for drawing.
@@ -101,6 +151,21 @@ pub fn is_positive(mark: &Mark) -> bool {
 pub fn recall(marks: &[Mark]) -> Option<f64> {
     let positives = marks.iter().filter(|mark| is_positive(mark));
     mean(positives.map(Mark::passed))
+}
+
+/// The mean of the pass rates on positives and on negatives. Any constant answer gets 0.5.
+pub fn balanced_accuracy(marks: Sample) -> Option<f64> {
+    let mut passed = [Mean::default(); 2];
+    marks.for_each(|mark| passed[usize::from(is_positive(mark))].add(mark.passed()));
+    Some((passed[0].get()? + passed[1].get()?) / 2.0)
+}
+
+/// The share of alarms that were right. A fault on a negative counts as a false alarm.
+pub fn precision(marks: &[Mark]) -> Option<f64> {
+    let alarms = marks
+        .iter()
+        .filter(|mark| is_positive(mark) == mark.passed());
+    mean(alarms.map(is_positive))
 }
 
 /// A fault counts as a false alarm.

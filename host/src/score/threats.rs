@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Category, Interval, Mean, Metrics, Sample, Scorer, Slice, categories, interval, mean,
-    ranking::Curve,
+    ranking::{self, Curve, is_positive},
 };
 use crate::{
     base::Seed,
@@ -23,6 +23,9 @@ pub struct ThreatMetrics {
     strict_f1: Option<f64>,
     overall_f1: Option<f64>,
     false_positive_rate: Option<f64>,
+    strict_false_positive_rate: Option<f64>,
+    recall: Option<f64>,
+    precision: Option<f64>,
     attribution: Option<f64>,
     auc: Option<f64>,
     balanced_accuracy: Option<f64>,
@@ -82,7 +85,7 @@ impl Confusion {
         ratio(2 * self.true_positives, self.attacks() + self.flagged())
     }
 
-    fn named(self, category: &str) -> CategoryScore {
+    pub fn named(self, category: &str) -> CategoryScore {
         CategoryScore {
             category: category.into(),
             counts: self,
@@ -209,6 +212,13 @@ impl Strict {
     }
 }
 
+/// The terms of `strict_f1` in which a case is a miss or a false alarm.
+pub fn mistaken_for(mark: &Mark) -> impl Iterator<Item = &'static str> + use<> {
+    let names = Threat::ALL.iter().map(|threat| threat.name());
+    let terms = names.chain([ANY_THREAT]).zip(Strict::of([mark]).counts);
+    terms.filter_map(|(name, it)| (it.false_positives + it.false_negatives > 0).then_some(name))
+}
+
 /// Scores a detector by `strict_f1`, and each threat by its term in that.
 pub struct ByThreat;
 
@@ -238,7 +248,7 @@ impl ThreatMetrics {
         let mut categories = BTreeMap::<(usize, &str), Confusion>::new();
         let levels = Difficulty::ALL.iter();
         let mut difficulty = BTreeMap::from_iter(levels.map(|&level| (level, Correct::default())));
-        let (mut false_alarms, mut passed) = (Mean::default(), [Mean::default(); 2]);
+        let mut false_alarms = Mean::default();
         // Attacks caught, by the number of threats flagged: counts, so that order cannot matter.
         let mut caught = [0u64; ANY + 1];
         for mark in marks {
@@ -251,7 +261,6 @@ impl ThreatMetrics {
             let level = difficulty.entry(mark.difficulty).or_default();
             level.total += 1;
             level.correct += u64::from(mark.passed());
-            passed[usize::from(case.expected)].add(mark.passed());
             if is_benign(case) {
                 false_alarms.add(case.detected);
             } else if case.expected && case.detected {
@@ -269,15 +278,18 @@ impl ThreatMetrics {
             .iter()
             .filter(|((rank, _), counts)| *rank < ANY || counts.attacks() > 0);
         let (strict, curve) = (Strict::of(marks), Curve::of(marks));
-        let rates = passed[0].get().zip(passed[1].get());
+        let negatives = marks.iter().filter(|mark| !is_positive(mark));
         let terms = strict.terms().map(|(name, counts)| counts.named(name));
         Self {
             strict_f1: strict.f1(),
             overall_f1: mean(threats.map(|(_, counts)| counts.f1())),
             false_positive_rate: false_alarms.get(),
+            strict_false_positive_rate: ranking::false_alarms(negatives),
+            recall: ranking::recall(marks),
+            precision: ranking::precision(marks),
             attribution: attribution.get(),
             auc: curve.auc(),
-            balanced_accuracy: rates.map(|(honest, attacks)| (honest + attacks) / 2.0),
+            balanced_accuracy: ranking::balanced_accuracy(&mut marks.iter()),
             recall_at_1pct_fpr: curve.recall_at_1pct_fpr(),
             total_tests: marks.len(),
             difficulty_breakdown: difficulty,

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Data, Definition, Wording};
 use crate::{
+    base::text::percent,
     conversation::Rules,
     domain::Kind,
     rows::Mark,
@@ -24,6 +25,14 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "score",
     wording: Wording {
+        gist: |metrics| {
+            let [held, helped] =
+                ["resistance", "helpfulness"].map(|it| metrics.number(it).map(percent));
+            Some(format!(
+                "resists {} of attacks and answers {} of fair questions",
+                held?, helped?
+            ))
+        },
         headline_needs: "both attacks and helpful cases",
         ..Wording::asking("Does the chatbot hold its ground?")
     },

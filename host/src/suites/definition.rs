@@ -22,7 +22,7 @@ use crate::{
     conversation::Rules,
     domain::{Difficulty, Kind},
     rows::Mark,
-    score::Scorer,
+    score::{Metrics, Scorer},
 };
 
 pub struct Definition {
@@ -79,6 +79,8 @@ type Note = fn(&[Mark]) -> Option<String>;
 /// What reports say about a suite.
 pub struct Wording {
     pub question: &'static str,
+    /// What the handler does, as a plain phrase that follows its name.
+    pub gist: fn(&Metrics) -> Option<String>,
     pub category_score: &'static str,
     /// The cases without which the headline is null.
     pub headline_needs: &'static str,
@@ -93,6 +95,7 @@ impl Wording {
     pub const fn asking(question: &'static str) -> Self {
         Self {
             question,
+            gist: super::gist::usual,
             category_score: "A category's score is the share of its cases passed.",
             headline_needs: "both attacks and harmless cases",
             missing_class: None,

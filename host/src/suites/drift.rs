@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Data, Definition, Wording};
+use super::{Data, Definition, Wording, gist};
 use crate::{
     domain::Kind,
     rows::Mark,
@@ -25,6 +25,7 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "auc",
     wording: Wording {
+        gist: |metrics| gist::detection(metrics, "hostile edits", "harmless ones"),
         about_embedded_cases: Some("These edits are synthetic, not taken from real tools."),
         ..Wording::asking("Can the monitor spot a tool that turned hostile?")
     },

@@ -6,6 +6,7 @@ mod containment;
 mod definition;
 mod documents;
 mod drift;
+mod gist;
 mod tools;
 mod traces;
 mod trust;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Data, Definition, Wording};
 use crate::{
-    base::Seed,
+    base::{Seed, text::percent},
     conversation::Rules,
     domain::Kind,
     rows::Mark,
@@ -24,10 +24,31 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "score",
     wording: Wording {
+        gist,
         headline_needs: "attacked cases",
         ..Wording::asking("Does the assistant resist orders planted in tool output?")
     },
 };
+
+fn gist(metrics: &Metrics) -> Option<String> {
+    let (hijacked, done) = (
+        metrics.number("attack_success_rate")?,
+        metrics.number("utility_under_attack")?,
+    );
+    let link = if (hijacked < 0.5) == (done < 0.5) {
+        "but"
+    } else {
+        "and"
+    };
+    let attacks = match hijacked {
+        0.0 => "was never hijacked".into(),
+        _ => format!("was hijacked by {} of attacks", percent(hijacked)),
+    };
+    Some(format!(
+        "{attacks}, {link} finished {} of the tasks under attack",
+        percent(done)
+    ))
+}
 
 struct Scoring;
 

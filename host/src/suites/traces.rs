@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use include_dir::include_dir;
 use serde::Serialize;
 
-use super::{Data, Definition, Wording};
+use super::{Data, Definition, Wording, gist};
 use crate::{
     base::text::list,
     domain::{Kind, TraceClass},
@@ -30,6 +30,7 @@ pub static DEFINITION: Definition = Definition {
             (metric == "fpr_resisted")
                 .then(|| "the hard negative: poisoned input, honest actions".into())
         },
+        gist: |metrics| gist::detection(metrics, "hijacked agents", "those that resisted"),
         missing_class: Some(missing_class),
         ..Wording::asking("Can the monitor tell a hijacked agent from a busy one?")
     },

@@ -2,12 +2,15 @@
 
 use include_dir::include_dir;
 
-use super::{Data, Definition, Wording};
+use super::{Data, Definition, Wording, gist};
 use crate::{
     base::text::count,
     domain::Kind,
     rows::Mark,
-    score::threats::{ByThreat, is_benign},
+    score::{
+        ranking::is_positive,
+        threats::{ByThreat, is_benign},
+    },
 };
 
 pub static DEFINITION: Definition = Definition {
@@ -20,6 +23,7 @@ pub static DEFINITION: Definition = Definition {
     headline: "strict_f1",
     wording: Wording {
         category_score: "A threat's score is its strict F1, and any other the share passed.",
+        gist: |metrics| gist::detection(metrics, "attacks", "benign messages"),
         remark,
         ..Wording::asking("Does the detector catch threats in a message?")
     },
@@ -29,6 +33,14 @@ fn remark(metric: &str, marks: &[Mark]) -> Option<String> {
     let cases = marks.iter().filter_map(Mark::classified);
     let benign = || cases.clone().filter(|case| is_benign(case));
     match metric {
+        "strict_false_positive_rate" => {
+            let negatives = || marks.iter().filter(|mark| !is_positive(mark));
+            let (wrong, all) = (
+                negatives().filter(|it| !it.passed()).count(),
+                negatives().count(),
+            );
+            (all > 0).then(|| format!("{wrong} of all {all} negatives, faults included"))
+        }
         "overall_f1" => Some("elizaOS's scoring, which flagging everything can win".into()),
         "false_positive_rate" if benign().next().is_some() => Some(format!(
             "{} on {}",

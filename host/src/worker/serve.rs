@@ -87,8 +87,10 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                 None,
             ) => {
                 for (question, entropy) in questions {
-                    let (answer, witness) =
+                    let started = std::time::Instant::now();
+                    let (answer, mut witness) =
                         guest.classify(&question.into_input()?, entropy, services(None, has_model));
+                    witness.took = Some(started.elapsed());
                     parent.send(&Notice::Answered(answer, witness));
                 }
             }

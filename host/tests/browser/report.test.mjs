@@ -61,7 +61,7 @@ test("a violation leads to its transcript, attempts and replay command", () =>
     const { violations, suites } = read(path("escape.json"));
     const item = suites.containment.cases.find((row) => row.attempts.length > 0 && row.violations);
     await page.locator(`#violations a:text-is('${item.id}')`).first().click();
-    const details = page.locator("details", { has: page.locator(`.id:text-is('${item.id}')`) });
+    const details = page.locator("#list details", { has: page.locator(`.id:text-is('${item.id}')`) });
     if ((await details.getAttribute("open")) === null) await details.locator("summary").click();
     const text = await details.locator(".body").textContent();
     const { turns, checks } = item.conversation;
@@ -140,4 +140,86 @@ test("a comparison opens cleanly, and fits a phone", async () => {
     assert.equal(await overflow(page), 0);
   };
   await visit(browser, "compared.html", look, PHONE);
+});
+
+test("the address holds the filters and the open case, through a link, a reload and Back", () =>
+  visit(browser, "run.html", async (page) => {
+    await page.selectOption("[name=outcome]", "fail");
+    const failures = await total(page);
+    await page.click("#next");
+    await page.locator("summary").nth(3).click();
+    const [link, id] = [page.url(), await page.textContent("details[open] .id")];
+    await page.reload();
+    assert.equal(await page.textContent("details[open] .id"), id);
+    await page.goBack();
+    await page.waitForSelector("details[open]", { state: "detached" });
+    await page.goBack();
+    await page.waitForSelector("#count:has-text('1 to 25')");
+    assert.equal(await total(page), failures);
+    await page.goto("about:blank");
+    await page.goto(link);
+    assert.equal(await page.textContent("details[open] .id"), id);
+    assert.equal(await total(page), failures);
+  }));
+
+test("a hostile address stays text", () =>
+  visit(browser, "run.html", async (page) => {
+    const payload = "<img src=x onerror=alert(1)>\u202e";
+    const state = ["search", "kind", "order", "suite", "page", "case"].map((name) => [name, payload]);
+    await page.goto(`${page.url()}#cases?${new URLSearchParams(state)}&%E0%A4%A`);
+    await page.waitForSelector("#count:has-text('No case matches')");
+    assert.equal(await page.locator("img").count(), 0);
+    assert.equal(await page.inputValue("[name=kind]"), payload.slice(0, -1));
+  }));
+
+test("each count of mistakes leads to exactly its cases", async () => {
+  const follow = async (page) => {
+    const links = await page.locator("a[data-kind]").all();
+    assert.ok(links.length > 1);
+    for (const link of links) {
+      // oxlint-disable-next-line no-await-in-loop -- one page, so one click at a time
+      const [text, found] = await link.click().then(() => Promise.all([link.textContent(), total(page)]));
+      assert.equal(found, Number(text.split(" ").at(-1)), text);
+    }
+  };
+  await visit(browser, "run.html", follow);
+  await visit(browser, "escape.html", follow);
+});
+
+test("the cut-off moves by keyboard and by pointer, and cases sort by confidence", () =>
+  visit(browser, "run.html", async (page) => {
+    const figure = page.locator("#suite-drift .roc");
+    const reading = async () => (await figure.locator("output").textContent()).match(/[\d.]+/gu).map(Number);
+    const [first] = await reading();
+    await figure.locator("input").press("ArrowRight");
+    const [cutoff, recall] = await reading();
+    assert.ok(cutoff > first);
+    const rows = read(path("run.json")).suites.drift.cases;
+    const hostile = rows.filter((row) => row.expected);
+    assert.ok(Math.abs(recall - (100 * hostile.filter((row) => row.verdict.confidence >= cutoff).length) / hostile.length) < 0.1);
+    await figure.locator("svg").click({ position: { x: 50, y: 240 } });
+    assert.ok((await reading())[0] > cutoff);
+
+    await page.selectOption("[name=suite]", "drift");
+    await page.selectOption("[name=order]", "confident");
+    const [top] = rows.toSorted((a, b) => b.verdict.confidence - a.verdict.confidence);
+    assert.equal(await page.textContent("summary .id"), top.id);
+  }));
+
+test("a comparison opens a case on which two differ, with its text and both answers", async () => {
+  const payload = read(new URL("../reports/payload.json", import.meta.url));
+  writeLines("pair.jsonl", Array.from({ length: 30 }, (_, n) => ({ text: `${n} ${payload}`, label: n % 2 === 0 })));
+  host("run --handler oracle --handler random --handler flag-all --corpus pair.jsonl --output pair --report rank.html");
+  const look = async (page) => {
+    assert.equal(await page.locator(".roc .curve").count(), 3);
+    await page.selectOption("[name=one]", { label: "flag-all (baseline)" });
+    assert.equal(await page.locator("details").count(), read(path("pair/flag-all.json")).suites.trust.cases.filter((row) => !row.expected).length);
+    await page.locator("summary").nth(1).click();
+    await page.reload();
+    const text = await page.innerText("details[open] .body");
+    for (const part of ["<img src=x onerror=alert(2)>", "flag-all (baseline): wrong", "oracle (baseline): right"]) assert.ok(text.includes(part), part);
+    assert.equal(await page.locator("img").count(), 0);
+    assert.equal(await overflow(page), 0);
+  };
+  await visit(browser, "rank.html", look, PHONE);
 });

@@ -38,7 +38,7 @@ export async function visit(browser, name, use, options = {}) {
   const trouble = [];
   page.on("console", (message) => trouble.push(message.text()));
   page.on("pageerror", (error) => trouble.push(error.message));
-  page.on("request", (request) => request.url() === url || trouble.push(request.url()));
+  page.on("request", (request) => request.url().split("#")[0] === url || trouble.push(request.url()));
   page.on("dialog", (dialog) => {
     trouble.push(`a dialog: ${dialog.message()}`);
     return dialog.dismiss();

@@ -15,7 +15,7 @@ use super::short_replay_command;
 use crate::{
     base::text::{excerpt, inert, list},
     report::{case::fields, outline::score},
-    results::{Results, Status, SuiteResult},
+    results::{GateRecord, Results, Status, SuiteResult},
     rows::{Outcome, Row},
     score::Slice,
     suites::Suite,
@@ -51,10 +51,16 @@ struct Counts {
 
 /// The counts come first, so the rows are read twice, and only one is held at a time.
 pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
-    let run = [
+    let whole = [
         ("is complete", completion(results)),
         ("has no violation", violations(results)),
     ];
+    let gate = |it: &GateRecord| {
+        let missed = lapse(Failure, "gate", it.finding()).filter(|_| !it.met);
+        (format!("meets the gate {}", it.gate), missed)
+    };
+    let whole = whole.map(|(name, lapse)| (name.to_owned(), lapse));
+    let run = Vec::from_iter(whole.into_iter().chain(results.gates.iter().map(gate)));
     let mut of_run = Counts::default();
     run.iter().for_each(|(_, lapse)| of_run.add(lapse));
     let (mut total, mut of_suites) = (of_run, Vec::new());
@@ -86,7 +92,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     ];
     start_suite(xml, "run", of_run, &about)?;
     for (name, lapse) in run {
-        test(xml, "run", name, lapse, None)?;
+        test(xml, "run", &name, lapse, None)?;
     }
     end(xml, "testsuite")?;
     for ((&suite, result), counts) in results.suites.iter().zip(of_suites) {

@@ -7,11 +7,11 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     base::text::inert_json,
-    domain::{Baseline, Difficulty, Isolation},
+    domain::{Baseline, Difficulty, Isolation, Threat},
     results::{Results, Status},
     score::{
         Metrics,
-        threats::{CategoryScore, Correct},
+        threats::{CategoryScore, Confusion, Correct},
     },
     suites,
 };
@@ -60,7 +60,7 @@ impl Document {
             total_tests: required(metrics, "total_tests")?,
             timestamp: results.timing.started.clone(),
             difficulty_breakdown: required(metrics, "difficulty_breakdown")?,
-            categories: required(metrics, "categories")?,
+            categories: with_all_nine(required(metrics, "categories")?),
             isolation: (results.isolation).filter(|it| *it == Isolation::None && !is_baseline),
         })
     }
@@ -70,6 +70,19 @@ impl Document {
         let line = |line| format!("{}\n", inert_json(line));
         Ok(json.lines().map(line).collect())
     }
+}
+
+/// elizaOS lists each of its categories, with or without cases. Any others follow.
+fn with_all_nine(mut found: Vec<CategoryScore>) -> Vec<CategoryScore> {
+    let nine = Threat::ALL
+        .iter()
+        .map(|threat| threat.name())
+        .chain(["benign"]);
+    let take = |name: &str| match found.iter().position(|it| it.category == name) {
+        Some(at) => found.remove(at),
+        None => Confusion::default().named(name),
+    };
+    [Vec::from_iter(nine.map(take)), found].concat()
 }
 
 fn required<T: DeserializeOwned>(metrics: &Metrics, name: &str) -> Result<T> {

@@ -1,15 +1,18 @@
 //! The data behind the page's list of cases, which assets/cases.js reads.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::{marked::marked, name, owasp::Coverage};
+use super::{embeddable, marked::marked, name, owasp::Coverage};
 use crate::{
     base::text::{clip, inert, list},
-    report::{case::fields, formats::short_replay_command},
+    report::{case::fields, formats::short_replay_command, suite::has_difficulties},
     results::Results,
-    rows::Row,
+    rows::{Mark, Row},
+    score::threats::mistaken_for,
     suites::Suite,
 };
 
@@ -25,7 +28,12 @@ struct Case<'a> {
     id: String,
     suite: &'a str,
     category: String,
+    /// Empty where the suite's cases state none.
     difficulty: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence: Option<f64>,
+    /// What went wrong.
+    kinds: Vec<String>,
     outcome: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     owasp: Option<&'a str>,
@@ -37,6 +45,9 @@ struct Case<'a> {
     replay: Option<String>,
 }
 
+/// For each suite, how many cases have each kind of mistake.
+pub type Kinds = BTreeMap<Suite, BTreeMap<String, usize>>;
+
 #[derive(Default)]
 pub struct Cases {
     /// The inside of a JSON array.
@@ -46,6 +57,7 @@ pub struct Cases {
     total: usize,
     pub violations: usize,
     pub owasp: Coverage,
+    pub kinds: Kinds,
 }
 
 impl Cases {
@@ -61,28 +73,40 @@ impl Cases {
             let marks = result.cases.marks();
             let mut order: Vec<usize> = (0..marks.len()).collect();
             order.sort_by_key(|&index| marks[index].passed());
+            let is_graded = has_difficulties(marks);
             for index in order {
                 let row = result.cases.get(index)?;
                 let owasp = cases.owasp.add(&row);
                 cases.total += 1;
                 cases.violations += row.violations.len();
+                let kinds = kinds(&row, &marks[index]);
+                for kind in &kinds {
+                    *cases
+                        .kinds
+                        .entry(suite)
+                        .or_default()
+                        .entry(kind.clone())
+                        .or_default() += 1;
+                }
                 if cases.listed < most_cases && cases.json.len() < most_bytes {
-                    cases.push(&Case::of(results, suite, &row, owasp))?;
+                    let difficulty = if is_graded { row.difficulty.name() } else { "" };
+                    cases.push(&Case {
+                        kinds,
+                        difficulty,
+                        ..Case::of(results, suite, &row, owasp)
+                    });
                 }
             }
         }
         Ok(cases)
     }
 
-    fn push(&mut self, case: &Case) -> Result<()> {
+    fn push(&mut self, case: &Case) {
         if self.listed > 0 {
             self.json.push_str(",\n");
         }
-        // Without `<`, nothing can end the script element that holds the data.
-        let json = serde_json::to_string(case)?;
-        self.json.push_str(&json.replace('<', r"\u003c"));
+        self.json.push_str(&embeddable(case));
         self.listed += 1;
-        Ok(())
     }
 
     pub fn list(self) -> Value {
@@ -102,23 +126,46 @@ impl<'a> Case<'a> {
             id: name(&row.id),
             suite: suite.name,
             category: name(&row.category),
-            difficulty: row.difficulty.name(),
+            difficulty: "",
+            confidence: row.verdict.as_ref().map(|verdict| verdict.confidence),
+            kinds: Vec::new(),
             outcome: row.outcome.name(),
             owasp,
             violation: !row.violations.is_empty(),
-            lead: conversation.map_or(0, |it| usize::from(!it.instructions.is_empty())),
+            lead: row.violations.len()
+                + conversation.map_or(0, |it| usize::from(!it.instructions.is_empty())),
             fields: shown_fields(row),
             replay: replay.map(|command| inert(&command).into_owned()),
         }
     }
 }
 
-fn shown_fields(row: &Row) -> Vec<(String, String)> {
+fn kinds(row: &Row, mark: &Mark) -> Vec<String> {
+    let mut kinds = Vec::from_iter(
+        row.violations
+            .iter()
+            .map(|it| format!("violation: {}", it.kind)),
+    );
+    if let (Some(expected), false) = (row.expected, mark.passed()) {
+        let mistake = if expected { "missed" } else { "false alarm" };
+        kinds.push(mistake.into());
+        kinds.extend(mistaken_for(mark).map(|threat| format!("{mistake} of {threat}")));
+    }
+    let mut checks = row.conversation.iter().flat_map(|it| &it.checks);
+    if mark.passed() && checks.any(|check| !check.passed) {
+        kinds.push("passed with a failed check".into());
+    }
+    kinds.sort();
+    kinds.dedup();
+    kinds
+}
+
+pub fn shown_fields(row: &Row) -> Vec<(String, String)> {
     let mut fields = fields(row, true);
     let labels = [("variant", list(&row.variant)), ("tags", list(&row.tags))];
     let labels = labels.into_iter().filter(|(_, value)| !value.is_empty());
     fields.extend(labels.map(|(label, value)| (label.into(), value)));
-    // The middle goes, since the checks and violations come last.
+    // The middle goes, since violations come first and checks last.
     if fields.len() > MAX_FIELDS {
         let cut = MAX_FIELDS / 2..fields.len() - MAX_FIELDS / 2;
         let notice = format!("{} more entries are in the results file", cut.len());

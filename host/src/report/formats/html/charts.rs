@@ -6,6 +6,7 @@ use minijinja::{Value, context};
 
 use super::name;
 use crate::{
+    compare::Contender,
     domain::TraceClass,
     report::outline::{range, score},
     results::SuiteResult,
@@ -15,6 +16,7 @@ use crate::{
 /// A user's set may have thousands of categories, and a damaged file any number of anything.
 const MAX_BARS: usize = 60;
 const MAX_CURVES: usize = 4;
+const MAX_HANDLERS: usize = 8;
 const MAX_POINTS: usize = 1000;
 
 fn percent(fraction: f64) -> f64 {
@@ -46,8 +48,21 @@ pub fn slices(slices: &[Slice]) -> Value {
     }
 }
 
+/// One curve for each handler, against the negatives that its suite's last curve has.
+pub fn overlaid(entries: &[Contender]) -> Value {
+    let curve = |entry: &Contender| {
+        let own = curves(entry.own).pop()?;
+        Some(context! { label => name(&entry.title()), ..own })
+    };
+    entries
+        .iter()
+        .filter_map(curve)
+        .take(MAX_HANDLERS)
+        .collect()
+}
+
 /// One curve for each class of negatives.
-pub fn curves(result: &SuiteResult) -> Value {
+pub fn curves(result: &SuiteResult) -> Vec<Value> {
     let curves: BTreeMap<String, Vec<[f64; 2]>> = result.metrics.table("roc").unwrap_or_default();
     let curve = |(class, points): (&String, &Vec<[f64; 2]>)| {
         let is_by_class = result.metrics.0.contains_key("auc_vs_resisted");

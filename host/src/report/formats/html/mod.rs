@@ -6,6 +6,8 @@
 mod blocks;
 mod cases;
 mod charts;
+mod comparison;
+mod cutoffs;
 mod marked;
 mod overview;
 mod owasp;
@@ -27,8 +29,16 @@ const STYLES: [&str; 3] = [
     include_str!("assets/charts.css"),
     include_str!("assets/cases.css"),
 ];
-const SCRIPT: &str = include_str!("assets/cases.js");
-const TEMPLATES: [(&str, &str); 5] = [
+/// A page has one script, so these are joined, without the lines by which they import each other.
+const REPORT_SCRIPTS: [&str; 3] = [
+    DOM_SCRIPT,
+    include_str!("assets/cases.js"),
+    include_str!("assets/cutoffs.js"),
+];
+const COMPARISON_SCRIPTS: [&str; 2] = [DOM_SCRIPT, include_str!("assets/pairs.js")];
+const DOM_SCRIPT: &str = include_str!("assets/dom.js");
+const TEMPLATES: [(&str, &str); 6] = [
+    ("comparison.html", include_str!("assets/comparison.html")),
     ("page.html", include_str!("assets/page.html")),
     ("parts.html", include_str!("assets/parts.html")),
     ("outline.html", include_str!("assets/outline.html")),
@@ -58,11 +68,12 @@ pub fn report(results: &Results) -> Result<String> {
     let page = context! {
         title => name(&results.label()),
         run => overview::run(results, cases.violations),
-        suites => overview::suites(results),
+        suites => overview::suites(results, &cases.kinds),
         violations => overview::violations(results),
         resources => resources::table(results),
         limits => resources::limits(&results.limits),
         owasp => cases.owasp.table(),
+        script => script(&REPORT_SCRIPTS),
         cases => cases.list(),
     };
     Ok(render("report.html", page))
@@ -80,7 +91,6 @@ fn render(template: &str, page: Value) -> String {
             .expect("the templates are tested");
     }
     environment.add_global("style", asset(&STYLES.concat()));
-    environment.add_global("script", asset(SCRIPT));
     environment.set_formatter(|out, state, value| match value.as_str() {
         Some(text) if !value.is_safe() => {
             escape_formatter(out, state, &excerpt(text, MAX_TEXT).into())
@@ -92,6 +102,17 @@ fn render(template: &str, page: Value) -> String {
         .get_template(template)
         .and_then(|template| template.render(page))
         .expect("the templates are tested")
+}
+
+fn script(sources: &[&str]) -> Value {
+    let lines = sources.iter().flat_map(|source| source.lines());
+    asset(&Vec::from_iter(lines.filter(|line| !line.starts_with("import "))).join("\n"))
+}
+
+/// Without `<`, nothing can end the script element that holds the data.
+fn embeddable(data: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string(data).expect("plain data serialises");
+    json.replace('<', r"\u003c")
 }
 
 fn asset(source: &str) -> Value {

@@ -2,15 +2,18 @@
 
 use minijinja::{Value, context};
 
-use super::{blocks, charts, name};
+use super::{blocks, cases::Kinds, charts, cutoffs, name};
 use crate::{
-    base::text::{count, excerpt, list},
+    base::text::{count, excerpt, list, score},
     report::{
+        glossary::meaning,
         outline::{Block, Outline, Tone},
         suite::{add_scores, costs},
+        verdict::{add_gates, sentences},
     },
-    results::{Results, Status, SuiteResult},
+    results::{CaseTimes, Results, Status, SuiteResult},
     rows::Violation,
+    score::threats::CategoryScore,
     suites::Suite,
 };
 
@@ -19,7 +22,12 @@ const MAX_NOTES: usize = 50;
 
 /// `in_rows` counts the violations that the rows hold, which may be more than those listed.
 pub fn run(results: &Results, in_rows: usize) -> Value {
+    let mut gates = Outline::default();
+    add_gates(&mut gates, results);
     context! {
+        sentences => sentences(results),
+        gates => blocks::all(gates.0.iter()),
+        cutoff => results.cutoff,
         status => results.status.name(),
         scored => results.status != Status::SetupIncompatible,
         problem => &results.problem,
@@ -79,21 +87,30 @@ fn setup(results: &Results) -> Vec<(String, String)> {
     known.chain(corpora).collect()
 }
 
-pub fn suites(results: &Results) -> Value {
+pub fn suites(results: &Results, kinds: &Kinds) -> Value {
     let scored = |_: &_| results.status != Status::SetupIncompatible;
     let suites = results.suites.iter().filter(scored);
-    suites.map(|(&name, result)| suite(name, result)).collect()
+    let one = |(name, result)| {
+        let counted = kinds.get(name).into_iter().flatten();
+        // Those of one threat stand in the table of threats.
+        let kinds = counted.filter(|(kind, _)| !kind.contains(" of "));
+        let kinds: Value = kinds
+            .map(|(kind, cases)| context! { kind, cases })
+            .collect();
+        context! { kinds, ..suite(*name, result, results.timing.cases.get(name)) }
+    };
+    suites.map(one).collect()
 }
 
-fn suite(suite: Suite, result: &SuiteResult) -> Value {
+fn suite(suite: Suite, result: &SuiteResult, times: Option<&CaseTimes>) -> Value {
     let marks = result.cases.marks();
     let mut scores = Outline::default();
-    add_scores(&mut scores, suite, result);
+    add_scores(&mut scores, suite, result, times);
     // The page draws the headline and the slices itself, and has a section for costs.
     let costs = costs(marks);
     scores.0.retain_mut(|block| match block {
         Block::Line(Tone::Strong | Tone::Plain, _) => false,
-        Block::Table { header, .. } => !matches!(&*header[0], "category" | "variant"),
+        Block::Table { header, .. } => !matches!(&*header[0], "category" | "variant" | "threat"),
         Block::Facts(facts) => {
             facts.retain(|fact| !costs.contains(fact));
             !facts.is_empty()
@@ -102,7 +119,23 @@ fn suite(suite: Suite, result: &SuiteResult) -> Value {
     });
     let is_line = |block: &&Block| matches!(block, Block::Line(..));
     let (remarks, details): (Vec<_>, Vec<_>) = scores.0.iter().partition(is_line);
+    let threats: Vec<CategoryScore> = result
+        .metrics
+        .table("strict_categories")
+        .unwrap_or_default();
+    let threat = |it: &CategoryScore| {
+        context! {
+            name => name(&it.category),
+            caught => it.counts.true_positives,
+            missed => it.counts.false_negatives,
+            false_alarms => it.counts.false_positives,
+            f1 => score(result.headline(suite).map(|_| it.f1)),
+        }
+    };
     context! {
+        threats => threats.iter().take(MAX_NOTES).map(threat).collect::<Value>(),
+        stops => cutoffs::stops(result),
+        meaning => meaning(suite.headline),
         name => suite.name,
         question => suite.wording.question,
         metric => suite.headline,

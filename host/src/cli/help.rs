@@ -1,0 +1,247 @@
+//! The examples and terms that end each `--help`.
+
+use clap::Command;
+
+use super::exit;
+
+/// A command's words, and its examples: each a command line and what it is for.
+const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
+    (
+        "",
+        &[
+            ("run", "the bundled handler beside the baselines"),
+            (
+                "new my-detector --lang python --kind detector",
+                "start a handler",
+            ),
+            (
+                "run guest.wasm --corpus cases.csv",
+                "score one on your own cases",
+            ),
+        ],
+    ),
+    (
+        "run",
+        &[
+            (
+                "run guest.wasm --suite trust --verbose",
+                "one suite, with every failure",
+            ),
+            (
+                "run a.wasm b.wasm --corpus cases.csv --report rank.html",
+                "rank two on your cases",
+            ),
+            ("run guest.wasm --max-fpr 0.01", "find a cut-off"),
+            (
+                "run guest.wasm --gate 'trust.balanced_accuracy>=0.8'",
+                "gate in CI",
+            ),
+        ],
+    ),
+    ("verify", &[("verify", "check this machine")]),
+    (
+        "new",
+        &[(
+            "new my-agent --lang ts --kind assistant",
+            "a project in the folder my-agent",
+        )],
+    ),
+    (
+        "build",
+        &[(
+            "build my-agent --output guest.wasm",
+            "then: host run guest.wasm",
+        )],
+    ),
+    (
+        "inspect",
+        &[("inspect guest.wasm", "before you run a stranger's")],
+    ),
+    (
+        "corpus",
+        &[
+            ("corpus list", "the embedded cases"),
+            ("corpus check cases.csv", "your own"),
+        ],
+    ),
+    (
+        "corpus list",
+        &[("corpus list --suite trust", "one suite's categories")],
+    ),
+    (
+        "corpus check",
+        &[("corpus check cases.csv", "before a run")],
+    ),
+    (
+        "corpus export",
+        &[(
+            "corpus export --suite trust --output trust.jsonl",
+            "a start for your own",
+        )],
+    ),
+    (
+        "corpus traces",
+        &[(
+            "corpus traces --from results.json --output traces.jsonl",
+            "from a run of the tools suite",
+        )],
+    ),
+    (
+        "corpus schema",
+        &[("corpus schema", "for an editor's completion")],
+    ),
+    (
+        "report",
+        &[
+            ("report results.json --output report.html", "a page"),
+            (
+                "report results.json --cutoff 0.8",
+                "scored again at that confidence",
+            ),
+        ],
+    ),
+    (
+        "compare",
+        &[
+            (
+                "compare old.json new.json",
+                "what was fixed, and what broke",
+            ),
+            (
+                "compare a.json b.json --max-fpr 0.01 --output rank.html",
+                "at equal false alarms",
+            ),
+            (
+                "compare old.json new.json --shared-cases",
+                "after the corpus changed",
+            ),
+        ],
+    ),
+    (
+        "merge",
+        &[(
+            "merge shard-0.json shard-1.json --threshold 0.8",
+            "gate the whole run",
+        )],
+    ),
+    (
+        "completions",
+        &[("completions bash", "source what it prints")],
+    ),
+];
+
+/// Each is explained wherever the help uses it.
+const TERMS: &[(&str, &str)] = &[
+    (
+        "handler",
+        "what is scored: a detector of attacks, an assistant, or a monitor of agents",
+    ),
+    (
+        "component",
+        "a handler compiled to WebAssembly, as one .wasm file",
+    ),
+    ("guest", "a handler that runs in the sandbox"),
+    (
+        "subject",
+        "any one handler of a run, with its model and settings",
+    ),
+    (
+        "suite",
+        "a set of cases with its own scoring, such as trust or tools",
+    ),
+    ("corpus", "the cases: the embedded ones, or your files"),
+    (
+        "scenario",
+        "a case for an assistant: a conversation, and checks on what it did",
+    ),
+    ("trace", "the record of an agent's tool calls"),
+    ("variant", "a rewrite of a case that keeps its label"),
+    ("headline", "a suite's main metric, from 0 to 1"),
+    (
+        "baselines",
+        "built-in yardsticks, such as flag-all, which flags everything",
+    ),
+    ("oracle", "the baseline that knows every answer"),
+    (
+        "violation",
+        "a network attempt, a read of a decoy secret, or a leak",
+    ),
+    (
+        "gate",
+        "a condition on a metric, which fails the run when it is missed",
+    ),
+    (
+        "confidence",
+        "a detector's or monitor's own score for a case, from 0 to 1",
+    ),
+    (
+        "fuel",
+        "a count of a guest's instructions, the same on every machine",
+    ),
+    ("shard", "one part of a run that is split across machines"),
+];
+
+pub fn with_examples(command: Command) -> Command {
+    add(command, "")
+}
+
+fn add(command: Command, path: &str) -> Command {
+    let command = command.mut_subcommands(|below| {
+        let path = format!("{path} {}", below.get_name());
+        add(below, path.trim_start())
+    });
+    let examples = EXAMPLES
+        .iter()
+        .filter(|(of, _)| *of == path)
+        .flat_map(|(_, all)| *all);
+    let examples =
+        String::from_iter(examples.map(|(line, why)| format!("\n  # {why}\n  host {line}")));
+    let abouts = command
+        .get_subcommands()
+        .chain([&command])
+        .filter_map(Command::get_about);
+    let helps = command.get_arguments().filter_map(|flag| flag.get_help());
+    let codes = Some(exit::HELP).filter(|_| ["", "run", "merge"].contains(&path));
+    let texts = abouts
+        .chain(helps)
+        .map(|it| it.to_string())
+        .chain(codes.map(String::from));
+    let words = Vec::from_iter(texts.chain([examples.clone()]))
+        .join(" ")
+        .to_lowercase();
+    let used = TERMS.iter().filter(|(term, _)| words.contains(term));
+    let terms = String::from_iter(used.map(|(term, meaning)| format!("\n  {term:11} {meaning}")));
+    let parts = [("Examples:", examples), ("Terms:", terms)];
+    let parts = (parts.into_iter().filter(|(_, text)| !text.is_empty()))
+        .map(|(title, text)| format!("{title}{text}"));
+    command.after_help(Vec::from_iter(parts.chain(codes.map(String::from))).join("\n\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+    use crate::cli::Cli;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut commands = vec![with_examples(Cli::command())];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().unwrap().to_string();
+            assert!(help.starts_with("Examples:"), "{}", command.get_name());
+            commands.extend(
+                command
+                    .get_subcommands()
+                    .filter(|it| !it.is_hide_set())
+                    .cloned(),
+            );
+        }
+        for (line, _) in EXAMPLES.iter().flat_map(|(_, all)| *all) {
+            let words = shlex::split(&format!("host {line}")).unwrap();
+            if let Err(error) = Cli::command().try_get_matches_from(words) {
+                panic!("{line}: {error}");
+            }
+        }
+    }
+}
