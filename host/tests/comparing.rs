@@ -52,7 +52,9 @@ fn ranks_admit_ties_and_changes_are_named() {
     let ranks = compared
         .stdout
         .lines()
-        .filter(|line| line.contains('█'))
+        .filter(|line| {
+            line.starts_with("  ") && line[2..].starts_with(|c: char| c.is_ascii_digit())
+        })
         .map(|line| {
             line.split_whitespace()
                 .take(2)

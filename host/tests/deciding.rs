@@ -211,7 +211,11 @@ fn redacted_results_gain_no_figure_and_no_time() {
         "recall_at_1pct_fpr",
     ];
     assert_eq!(names, released);
-    assert_eq!(redacted["timing"], json!({}), "a baseline has no walls to list");
+    assert_eq!(
+        redacted["timing"],
+        json!({}),
+        "a baseline has no walls to list"
+    );
     assert_eq!(
         redacted["gates"],
         json!([{"gate": "trust.strict_f1>=0.9", "value": null, "met": false}])

@@ -7,7 +7,10 @@ use super::{
     run::{self, Depth},
     verdict::add_verdict,
 };
-use crate::{base::text::count, results::Results};
+use crate::{
+    base::text::{count, excerpt},
+    results::Results,
+};
 
 /// Of 60, which leaves a few for the files and failures that stderr tells of.
 const LINES: usize = 54;
@@ -41,7 +44,8 @@ impl Outline {
         self.height() <= LINES
     }
 
-    /// Drops the ends of long tables, and then cases, faults last. Says whether that was enough.
+    /// Drops the ends of long tables, then failures, and then cuts each fault to a line.
+    /// Says whether that was enough.
     fn shorten_to(&mut self, room: usize) -> bool {
         for at in (0..self.0.len()).rev() {
             let excess = self.height().saturating_sub(room);
@@ -53,12 +57,21 @@ impl Outline {
                 self.0.insert(at + 1, Block::Line(Tone::Plain, notice));
             }
         }
-        for spares_faults in [true, false] {
-            let can_go = |block: &Block| matches!(block, Block::Card { title, .. } if !(spares_faults && title.starts_with("ERROR")));
-            while self.height() > room
-                && let Some(at) = self.0.iter().rposition(can_go)
-            {
-                self.0.remove(at);
+        let fault = |block: &Block| match block {
+            Block::Card { title, fields, .. } => {
+                let fault = fields.iter().find(|(label, _)| label == "fault");
+                Some(fault.map(|(_, fault)| format!("{title}: {}", excerpt(fault, 300))))
+            }
+            _ => None,
+        };
+        while self.height() > room
+            && let Some(at) = self.0.iter().rposition(|it| fault(it) == Some(None))
+        {
+            self.0.remove(at);
+        }
+        for at in (0..self.0.len()).rev() {
+            if let Some(Some(line)) = fault(&self.0[at]).filter(|_| self.height() > room) {
+                self.0[at] = Block::Line(Tone::Bad, line);
             }
         }
         self.height() <= room

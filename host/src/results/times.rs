@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 /// One case's wall time, in microseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Took {
-    pub own: u32,
+    pub own: u64,
     /// `None` in a run without a model.
-    pub model: Option<u32>,
+    pub model: Option<u64>,
 }
 
 impl Took {
     pub fn new(own: Duration, model: Option<Duration>) -> Self {
-        let micros = |time: Duration| time.as_micros().try_into().unwrap_or(u32::MAX);
+        let micros = |time: Duration| time.as_micros().try_into().unwrap_or(u64::MAX);
         Self {
             own: micros(own),
             model: model.map(micros),
@@ -37,7 +37,7 @@ pub struct Times {
     pub median_seconds: f64,
     pub p95_seconds: f64,
     /// For each case, in the order of the rows.
-    pub microseconds: Vec<u32>,
+    pub microseconds: Vec<u64>,
 }
 
 impl CaseTimes {
@@ -64,11 +64,11 @@ impl CaseTimes {
 }
 
 impl Times {
-    fn of(microseconds: Vec<u32>) -> Option<Self> {
+    fn of(microseconds: Vec<u64>) -> Option<Self> {
         let mut order = microseconds.clone();
         let mut nearest_rank = |percent: usize| {
             let rank = (order.len() * percent).div_ceil(100).checked_sub(1)?;
-            Some(f64::from(*order.select_nth_unstable(rank).1) / 1e6)
+            Some(*order.select_nth_unstable(rank).1 as f64 / 1e6)
         };
         Some(Self {
             median_seconds: nearest_rank(50)?,

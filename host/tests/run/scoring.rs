@@ -47,10 +47,10 @@ fn the_report_reads_at_a_glance() {
         .host("run guest.wasm --corpus cases.jsonl")
         .exits(0)
         .stdout;
-    // The hash follows the encoder's version.
+    // The hash follows the encoder's version, and the time the machine.
     let stable: Vec<&str> = report
         .lines()
-        .filter(|line| !line.contains("sha256"))
+        .filter(|line| !line.contains("sha256") && !line.contains("95th percentile"))
         .collect();
     insta::assert_snapshot!(stable.join("\n"));
 }
