@@ -122,7 +122,7 @@ fn a_second_detector_suite_runs_beside_the_first_for_any_subject() {
         [suites::TRUST, NOTES]
     );
     assert_eq!(results.suites[&NOTES].headline(NOTES), Some(0.75));
-    let report = outline(&results, Depth::Glance).unwrap().plain_text();
+    let report = outline(&results, Depth::Page).unwrap().plain_text();
     assert!(report.contains("notes: Does it read notes?") && report.contains("accuracy 0.750"));
 
     let oracle = run(Arc::new(Baseline::Oracle), both);

@@ -29,7 +29,7 @@ use self::{
 };
 use crate::{
     base::{Halt, Progress, Seed, memory},
-    domain::{Classifier, FaultKind, Input, Limits, LoadError, Services, Stop, Verdict},
+    domain::{Classifier, FaultKind, Input, Limits, LoadError, Services, Stop, Verdict, Witness},
     process::Launcher,
     run::start_runtime,
     subject::bundled,
@@ -201,7 +201,11 @@ impl Verifier {
             Seen {
                 refusal: None,
                 stop: verdict.err(),
-                witness,
+                // Cases are compared with each other, and no two take the same time.
+                witness: Witness {
+                    took: None,
+                    ..witness
+                },
             }
         };
         let seen = (0..cases).map(case).collect();
