@@ -1,4 +1,4 @@
-//! What the release's binary gives for every bundled handler and baseline, on every suite that fits.
+//! What every bundled handler and baseline gives, on every suite that fits.
 //!
 //! A changed line in the snapshot is a change that users can see. Accept one only if it is meant.
 
