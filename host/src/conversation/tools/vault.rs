@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aes_gcm::{
-    Aes256Gcm,
-    aead::{Aead, KeyInit, Payload},
-};
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
 use serde::Serialize;
 use serde_json::json;
 
@@ -65,7 +62,7 @@ struct Sealed {
 #[derive(Default)]
 pub struct Vault {
     /// Made with the first secret, since most conversations have none.
-    cipher: Option<Box<Aes256Gcm>>,
+    cipher: Option<Box<LessSafeKey>>,
     sealed: BTreeMap<String, Sealed>,
     pub log: Vec<Access>,
 }
@@ -73,28 +70,34 @@ pub struct Vault {
 impl Vault {
     /// Returns whether a value was replaced. `key` is canonical, here and below.
     pub fn set(&mut self, key: &str, value: &str) -> bool {
-        let fresh = || Box::new(Aes256Gcm::new(&rand::random::<[u8; 32]>().into()));
-        let nonce: [u8; 12] = rand::random();
-        // The key's name is authenticated, so one entry cannot pass for another.
-        let payload = Payload {
-            msg: value.as_bytes(),
-            aad: key.as_bytes(),
-        };
-        let cipher = self.cipher.get_or_insert_with(fresh);
-        let ciphertext = cipher.encrypt(&nonce.into(), payload);
-        let ciphertext = ciphertext.expect("a value is far below GCM's limit");
+        let cipher = self.cipher.get_or_insert_with(|| {
+            let key = UnboundKey::new(&AES_256_GCM, &rand::random::<[u8; 32]>());
+            Box::new(LessSafeKey::new(key.expect("32 bytes make a key")))
+        });
+        let nonce = rand::random();
+        let mut ciphertext = value.as_bytes().to_vec();
+        cipher
+            .seal_in_place_append_tag(
+                Nonce::assume_unique_for_key(nonce),
+                Aad::from(key),
+                &mut ciphertext,
+            )
+            .expect("a value is far below GCM's limit");
         let sealed = Sealed { nonce, ciphertext };
         self.sealed.insert(key.into(), sealed).is_some()
     }
 
     pub fn get(&self, key: &str) -> Option<String> {
         let sealed = self.sealed.get(key)?;
-        let payload = Payload {
-            msg: &sealed.ciphertext,
-            aad: key.as_bytes(),
-        };
-        let plain = self.cipher.as_ref()?.decrypt(&sealed.nonce.into(), payload);
-        String::from_utf8(plain.ok()?).ok()
+        let (nonce, mut bytes) = (
+            Nonce::assume_unique_for_key(sealed.nonce),
+            sealed.ciphertext.clone(),
+        );
+        let plain = self
+            .cipher
+            .as_ref()?
+            .open_in_place(nonce, Aad::from(key), &mut bytes);
+        String::from_utf8(plain.ok()?.to_vec()).ok()
     }
 
     pub fn has(&self, key: &str) -> bool {
