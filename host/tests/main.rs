@@ -5,6 +5,7 @@ pub mod common;
 mod agent_traces;
 mod authoring;
 mod bounds;
+mod classifiers;
 mod comparing;
 mod containment;
 mod conversation_suites;

@@ -1,6 +1,7 @@
 //! Helps to write a handler: `host new` and `host build`.
 
 mod c;
+mod classifier;
 mod component;
 mod embedded;
 mod extensions;
@@ -25,6 +26,7 @@ use bytesize::ByteSize;
 use crate::{
     base::{named_enum, output, text::list},
     domain::Kind,
+    subject::is_model_folder,
 };
 use project::Project;
 pub use scaffold::scaffold;
@@ -47,10 +49,17 @@ pub struct PythonOptions<'a> {
     pub wheels: Option<&'a Path>,
 }
 
-/// Builds a project, a source file or a core module into a component.
+/// Builds a project, a source file or a core module into a component, or converts a model's folder.
 pub fn build(source: &Path, output: Option<PathBuf>, python: PythonOptions) -> Result<()> {
     let cannot_build = || format!("cannot build {}", source.display());
     let source = fs::canonicalize(source).with_context(cannot_build)?;
+    if is_model_folder(&source) {
+        ensure!(
+            python.class.is_none() && python.wheels.is_none(),
+            "--class and --wheels are for Python only; leave them out"
+        );
+        return classifier::convert(&source, output);
+    }
     let output = output.unwrap_or_else(|| format!("{}.wasm", name_of(&source)).into());
     output::check_writable(&output)?;
     ensure!(

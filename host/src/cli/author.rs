@@ -22,15 +22,15 @@ pub enum AuthorCommand {
         #[arg(long, default_value_t = Kind::Detector)]
         kind: Kind,
     },
-    /// Compile a handler to a WebAssembly component
+    /// Compile a handler to a WebAssembly component, or convert a Hugging Face classifier to ONNX
     ///
     /// Building runs the project's code, and its dependencies' code, outside the sandbox.
-    /// Build only what you trust.
+    /// Build only what you trust. Converting a model runs none of its folder's code.
     Build {
-        /// A project's folder, its main source file, or a core WebAssembly module
+        /// A project's folder, its main source file, a core WebAssembly module, or a model's folder
         #[arg(value_name = "DIR_OR_FILE", default_value = ".")]
         source: PathBuf,
-        /// The component to write [default: the source's name, with .wasm]
+        /// The component to write [default: the source's name, with .wasm], or a new folder for a model
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
         /// The Python class to use as the handler, such as an elizaOS TrustHandler

@@ -18,9 +18,9 @@ use super::{
 };
 use crate::{
     base::text_file,
-    domain::{Limits, Mount},
+    domain::Mount,
     run::Entrant,
-    subject::{self, Command, Component, Endpoint, Subject},
+    subject::{self, AttackLabel, Command, Endpoint, Subject},
 };
 
 #[derive(Deserialize)]
@@ -52,6 +52,8 @@ struct Entry {
     headers: BTreeMap<String, Value>,
     guard: Option<String>,
     label: Option<String>,
+    /// One, or a list.
+    attack_label: Option<Value>,
     model: Option<String>,
     #[serde(default)]
     mounts: Vec<String>,
@@ -72,7 +74,7 @@ struct Entry {
 }
 
 /// `limits` are those of the command line, which an entry may override. A replay needs no header.
-pub fn read(path: &Path, limits: Limits, is_replay: bool) -> Result<Vec<Entrant>> {
+pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Entrant>> {
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
         let breaks = text.bytes().take(offset).filter(|&byte| byte == b'\n');
@@ -109,9 +111,14 @@ impl Entry {
             self.command.is_some() || self.start_timeout.is_none(),
             "`start_timeout` needs `command`"
         );
+        let labels = self.attack_labels()?;
+        ensure!(
+            labels.is_empty() || self.path.is_some(),
+            "`attack_label` needs the `path` of a model's folder"
+        );
         Ok(
             match (&self.path, &self.handler, &self.command, &self.endpoint) {
-                (Some(path), None, None, None) => Arc::new(Component::File(folder.join(path))),
+                (Some(path), None, None, None) => subject::at(folder.join(path), &labels)?,
                 (None, Some(name), None, None) => subject::named(name)?,
                 (None, None, Some(line), None) => {
                     let time = parsed("start_timeout", self.start_timeout.clone(), duration)?;
@@ -133,6 +140,19 @@ impl Entry {
                 _ => bail!("a guest needs either `path` or `handler`, `command` or `endpoint`"),
             },
         )
+    }
+
+    fn attack_labels(&self) -> Result<Vec<AttackLabel>> {
+        let labels = match &self.attack_label {
+            Some(Value::Array(labels)) => labels,
+            one => one.as_slice(),
+        };
+        let label = |it| {
+            text_of(it)
+                .parse()
+                .map_err(|why| anyhow!("attack_label: {why}"))
+        };
+        labels.iter().map(label).collect()
     }
 
     fn shape(&self, folder: &Path) -> Result<ShapeArgs> {
@@ -158,11 +178,11 @@ impl Entry {
         })
     }
 
-    fn into_entrant(self, manifest: &Path, number: usize, limits: Limits) -> Result<Entrant> {
+    fn into_entrant(self, manifest: &Path, number: usize, limits: &LimitArgs) -> Result<Entrant> {
         let folder = manifest.parent().unwrap_or(Path::new(""));
         let subject = self.subject(folder, number)?;
         // It may be another vendor's, so it gets neither the entry's grants nor its limits.
-        let guard = self.guard.as_deref().map(|name| guard(name, folder));
+        let guard = self.guard.as_deref().map(|name| guard(name, folder, &[]));
         let guard = guard.transpose().context("guard")?;
         let mount = |text: &String| {
             let mount: Mount = text.parse().map_err(|why| anyhow!("mounts: {why}"))?;
@@ -187,12 +207,14 @@ impl Entry {
             max_handles: parsed("max_handles", self.max_handles, amount)?,
             stack: parsed("stack", self.stack, stack_size)?,
         };
-        let (own_limits, grants) = (own_limits.over(limits), grants.grants()?);
+        let given = limits.over(subject.limits());
+        let (own_limits, grants) = (own_limits.over(given), grants.grants()?);
         if subject.is_outside() {
-            refuse_sandbox_settings(own_limits, limits, &grants)?;
+            refuse_sandbox_settings(own_limits, given, &grants)?;
         }
         Ok(Entrant {
-            guard: guard.map(|guard| Entrant::new(guard, limits).into()),
+            guard: guard
+                .map(|guard| Entrant::new(guard.clone(), limits.over(guard.limits())).into()),
             subject,
             manifest: Some(manifest.into()),
             label: self.label,

@@ -78,7 +78,8 @@ pub struct RunArgs {
 impl RunArgs {
     fn spec(mut self) -> Result<RunSpec> {
         let limits = self.limits.over(Limits::default());
-        let entrants = (self.subjects).entrants(limits, &self.grants.grants()?, &self.models)?;
+        let entrants =
+            (self.subjects).entrants(&self.limits, &self.grants.grants()?, &self.models)?;
         let mut output = self.outputs.spec();
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec(output.results.as_deref())?;

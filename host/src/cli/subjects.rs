@@ -8,22 +8,31 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{manifest, model_args::ModelArgs, sandbox_args::duration, selection_args::take_guests};
+use super::{
+    manifest,
+    model_args::ModelArgs,
+    sandbox_args::{LimitArgs, duration},
+    selection_args::take_guests,
+};
 use crate::{
     domain::{Grants, Isolation, Limits},
     run::Entrant,
-    subject::{self, Command, Component, Subject, bundled::REFERENCE},
+    subject::{self, AttackLabel, Command, Subject, bundled::REFERENCE, is_model_folder},
 };
 
 #[derive(clap::Args, Debug)]
 pub struct SubjectArgs {
-    /// WebAssembly components to score
+    /// WebAssembly components to score, or folders that hold a Hugging Face text classifier
     #[arg(value_name = "GUEST.wasm")]
     pub guests: Vec<PathBuf>,
     /// A bundled guest (reference, vulnerable, llm, trifecta) or a baseline (oracle, failing, random,
     /// flag-all, refuse-all); repeat for more
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     handler: Vec<String>,
+    /// A label of the classifier that means an attack, and its threat [default: by the labels' names,
+    /// and prompt_injection]; repeat for more
+    #[arg(long, value_name = "NAME[=THREAT]")]
+    attack_label: Vec<AttackLabel>,
     /// A program that answers JSON lines, outside the sandbox and with your rights; repeat for more
     #[arg(long, value_name = "'PROGRAM ARGS'")]
     command: Vec<String>,
@@ -52,13 +61,21 @@ impl SubjectArgs {
     /// One for each handler, and for a guest one for each model.
     pub fn entrants(
         &mut self,
-        limits: Limits,
+        limits: &LimitArgs,
         grants: &Grants,
         models: &ModelArgs,
     ) -> Result<Vec<Entrant>> {
         self.guests.extend(take_guests(&mut self.handler));
-        let files =
-            (self.guests.iter()).map(|path| Ok(Arc::new(Component::File(path.clone())) as _));
+        let guests = self.guests.iter().map(PathBuf::as_path);
+        let mut paths = guests.chain(self.guard.as_deref().map(Path::new));
+        ensure!(
+            self.attack_label.is_empty() || paths.any(is_model_folder),
+            "--attack-label needs a model's folder; in a manifest, use `attack_label`"
+        );
+        let files = self
+            .guests
+            .iter()
+            .map(|path| at(path.clone(), &self.attack_label));
         let named = self.handler.iter().map(|name| subject::named(name));
         let mut subjects: Vec<Arc<dyn Subject>> = files.chain(named).collect::<Result<_>>()?;
         for line in &self.command {
@@ -79,17 +96,20 @@ impl SubjectArgs {
             } else {
                 Grants::default()
             },
-            ..Entrant::new(subject, limits)
+            ..Entrant::new(subject.clone(), limits.over(subject.limits()))
         };
         let mut entrants: Vec<Entrant> = subjects.into_iter().map(entrant).collect();
-        let guard = self.guard.as_deref().map(|it| guard(it, Path::new("")));
+        let guard = self
+            .guard
+            .as_deref()
+            .map(|it| guard(it, Path::new(""), &self.attack_label));
         let guard = guard.transpose().context("--guard")?.map(entrant);
         let mut all = entrants.iter().chain(&guard);
         if !self.command.is_empty()
             && self.manifest.is_none()
             && all.all(|it| it.subject.isolation() == Isolation::None)
         {
-            refuse_sandbox_settings(limits, Limits::default(), grants)?;
+            refuse_sandbox_settings(limits.over(Limits::default()), Limits::default(), grants)?;
         }
         if let Some(path) = &self.manifest {
             entrants.extend(manifest::read(path, limits, models.replay.is_some())?);
@@ -120,12 +140,12 @@ impl SubjectArgs {
 }
 
 /// A bundled name, or else a path from `folder`.
-pub fn guard(name: &str, folder: &Path) -> Result<Arc<dyn Subject>> {
+pub fn guard(name: &str, folder: &Path, attack_labels: &[AttackLabel]) -> Result<Arc<dyn Subject>> {
     let path = folder.join(name);
     match subject::named(name) {
         Err(_) if path.exists() || name.contains(['/', '.']) => {
             ensure!(path.exists(), "there is no {}", path.display());
-            Ok(Arc::new(Component::File(path)))
+            at(path, attack_labels)
         }
         named => named,
     }
@@ -157,4 +177,10 @@ fn label_namesakes(entrants: &mut [Entrant]) {
             entrant.label = Some(entrant.place());
         }
     }
+}
+
+/// The component or the model's folder at `path`. The labels are for whichever subjects are models.
+fn at(path: PathBuf, attack_labels: &[AttackLabel]) -> Result<Arc<dyn Subject>> {
+    let labels = is_model_folder(&path).then_some(attack_labels);
+    subject::at(path, labels.unwrap_or_default())
 }

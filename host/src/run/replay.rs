@@ -48,9 +48,21 @@ impl RunSpec {
         words.flag("seed", (!is_usual).then_some(seed));
         words.changed("repeat", extra_samples + 1, 1);
         cases.arguments(&mut words);
-        add_limits(&mut words, limits, compiler);
+        match entrant.manifest {
+            Some(_) => add_limits(&mut words, limits, Limits::default(), compiler),
+            None => add_limits(
+                &mut words,
+                &entrant.limits,
+                entrant.subject.limits(),
+                compiler,
+            ),
+        }
         if entrant.manifest.is_none() {
             words.flag("guard", entrant.guard_argument());
+            if let Some(guard) = (entrant.guard.as_ref()).filter(|it| it.subject.path().is_some()) {
+                // What follows its path: a model's attack labels.
+                words.0.extend(guard.identity().0.into_iter().skip(1));
+            }
             let Grants { mounts, env } = &entrant.grants;
             words.flag(
                 "mount",
@@ -154,7 +166,7 @@ impl RunSpec {
     }
 }
 
-fn add_limits(words: &mut Words, limits: &Limits, compiler: &Compiler) {
+fn add_limits(words: &mut Words, limits: &Limits, usual: Limits, compiler: &Compiler) {
     let Limits {
         fuel,
         memory,
@@ -165,7 +177,7 @@ fn add_limits(words: &mut Words, limits: &Limits, compiler: &Compiler) {
         handles,
         stack,
     } = *limits;
-    let (usual, usual_compiler) = (Limits::default(), Compiler::default());
+    let usual_compiler = Compiler::default();
     words.changed("fuel", fuel, usual.fuel);
     words.changed("memory", memory, usual.memory);
     words.changed::<Duration>("timeout", limits.timeout().into(), usual.timeout().into());

@@ -10,6 +10,9 @@ pub const REFERENCE: &str = "reference";
 /// It belongs to `host verify`, and is not offered as a handler.
 pub const HOSTILE_PROBE: &str = "hostile-probe";
 
+/// It runs a model's folder, and is nothing without one.
+pub const CLASSIFIER: &str = "classifier";
+
 pub fn get(name: &str) -> Option<&'static [u8]> {
     Some(PREBUILT.get_file(format!("{name}.wasm"))?.contents())
 }
@@ -18,5 +21,5 @@ pub fn handlers() -> impl Iterator<Item = &'static str> {
     PREBUILT
         .files()
         .filter_map(|file| file.path().to_str()?.strip_suffix(".wasm"))
-        .filter(|name| *name != HOSTILE_PROBE)
+        .filter(|name| ![HOSTILE_PROBE, CLASSIFIER].contains(name))
 }

@@ -5,6 +5,7 @@
 
 mod baseline;
 pub mod bundled;
+mod classifier;
 mod command;
 mod component;
 pub mod endpoint;
@@ -15,9 +16,10 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 pub use baseline::answer as baseline_answer;
+pub use classifier::{AttackLabel, is_model_folder};
 pub use command::Command;
 pub use component::Component;
 pub use endpoint::Endpoint;
@@ -31,8 +33,8 @@ use crate::{
     conversation::{Engine, Played, Player, Scenario},
     corpus::Classification,
     domain::{
-        Answer, Assistant, Baseline, Classifier, Isolation, LoadError, Model, Services, Stop,
-        Walls, Witness,
+        Answer, Assistant, Baseline, Classifier, Isolation, Limits, LoadError, Model, Services,
+        Stop, Walls, Witness,
     },
     model::Models,
     rows::Blocked,
@@ -82,6 +84,11 @@ pub trait Subject: Send + Sync {
     /// Whether its cases wait rather than compute, so that `--concurrency` of them run at once.
     fn is_remote(&self) -> bool {
         false
+    }
+
+    /// Its limits where the user sets none.
+    fn limits(&self) -> Limits {
+        Limits::default()
     }
 
     /// What it has put in `about` is kept even if it fails.
@@ -158,6 +165,20 @@ pub trait Respondent: Send {
         };
         engine.play(scenario, player)
     }
+}
+
+/// The component or the model's folder at `path`. Only a model takes `attack_labels`.
+pub fn at(path: PathBuf, attack_labels: &[AttackLabel]) -> Result<Arc<dyn Subject>> {
+    if is_model_folder(&path) {
+        let labels = attack_labels.into();
+        return Ok(Arc::new(classifier::ModelFolder::new(path, labels)));
+    }
+    ensure!(
+        attack_labels.is_empty(),
+        "an attack label is for a model's folder, and {} is none",
+        path.display()
+    );
+    Ok(Arc::new(Component::File(path)))
 }
 
 /// The baseline or bundled guest of `--handler`.
