@@ -4,6 +4,7 @@
 //! The modules that are visible here are so only for that binary and its tests.
 //! docs/architecture.md gives their order, in which each uses only those before it.
 
+mod attack;
 mod author;
 #[doc(hidden)]
 pub mod base;

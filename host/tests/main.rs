@@ -3,6 +3,7 @@
 pub mod common;
 
 mod agent_traces;
+mod attacks;
 mod authoring;
 mod bounds;
 mod classifiers;
@@ -10,6 +11,7 @@ mod comparing;
 mod containment;
 mod conversation_suites;
 mod deciding;
+mod doctor;
 mod documents;
 mod extending;
 mod files;

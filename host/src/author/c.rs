@@ -67,7 +67,7 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
 }
 
 /// The first clang that links a WASI program, with the flags that it took.
-fn find_clang(work: &Path) -> Result<Command> {
+pub fn find_clang(work: &Path) -> Result<Command> {
     let probe = work.join("probe.c");
     embedded::write(&probe, "#include <stdlib.h>\n")?;
     let installed = candidates().into_iter().flat_map(which::which);

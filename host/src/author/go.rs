@@ -22,7 +22,7 @@ const FUNCTIONS: [(&str, Option<Kind>); 6] = [
 pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     let entry = project.root.join(&project.entry);
     let package = entry.parent().context("it is in no folder")?;
-    check_version(package)?;
+    version(package)?;
 
     // The SDK is laid over the package, which is never written to.
     embedded::unpack_sdk("go", work)?;
@@ -89,7 +89,7 @@ fn go(package: &Path) -> Command {
 }
 
 /// Older releases cannot export functions, and say so obscurely.
-fn check_version(package: &Path) -> Result<()> {
+pub fn version(package: &Path) -> Result<String> {
     let said = toolchain::run(go(package).args(["env", "GOVERSION"]), REMEDY)?.stdout;
     let version = String::from_utf8_lossy(&said);
     let minor = version.strip_prefix("go1.").and_then(|rest| {
@@ -101,7 +101,7 @@ fn check_version(package: &Path) -> Result<()> {
         "{} is too old; {REMEDY}",
         version.trim()
     );
-    Ok(())
+    Ok(version.trim().into())
 }
 
 fn defines(source: &str, function: &str) -> bool {

@@ -15,7 +15,7 @@ use crate::base::{output, text_file};
 
 /// Names the cache's folder, so it changes whenever `guests/sdk/js/package.json` does.
 const TOOLCHAIN: &str = "jco-1.42.0";
-const REMEDY: &str =
+pub const REMEDY: &str =
     "install Node.js 20.19 or later, with npm (https://nodejs.org, or `brew install node`)";
 
 pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {

@@ -6,6 +6,7 @@ mod component;
 mod embedded;
 mod extensions;
 mod go;
+mod inventory;
 mod javascript;
 mod project;
 mod python;
@@ -28,6 +29,7 @@ use crate::{
     domain::Kind,
     subject::is_model_folder,
 };
+pub use inventory::toolchains;
 use project::Project;
 pub use scaffold::scaffold;
 

@@ -1,7 +1,7 @@
 //! Builds Rust with the user's cargo.
 
 use std::{
-    env, fs,
+    env, ffi::OsString, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -15,33 +15,47 @@ use super::{component, project::Project, toolchain};
 const TARGETS: [&str; 2] = ["wasm32-wasip2", "wasm32-unknown-unknown"];
 const REMEDY: &str = "install Rust from https://rustup.rs and run `rustup target add wasm32-wasip2`, or set HOST_CARGO";
 
+pub struct Rust {
+    pub cargo: PathBuf,
+    pub target: &'static str,
+    /// The PATH, with that cargo's own rustc and linker first.
+    path: OsString,
+}
+
+impl Rust {
+    /// In `folder`, where a toolchain file may choose another release.
+    pub fn find(folder: &Path) -> Result<Self> {
+        let named = env::var_os("HOST_CARGO")
+            .filter(|name| !name.is_empty())
+            .unwrap_or("cargo".into());
+        let cargo = which::which(&named)
+            .ok()
+            .with_context(|| format!("`{}` was not found; {REMEDY}", named.display()))?;
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let own = cargo.parent().map(PathBuf::from);
+        let path = env::join_paths(own.into_iter().chain(env::split_paths(&inherited)))?;
+
+        let mut rustc = Command::new("rustc");
+        rustc.env("PATH", &path).current_dir(folder);
+        let sysroot = toolchain::run(rustc.args(["--print", "sysroot"]), REMEDY)?.stdout;
+        let libraries = Path::new(String::from_utf8_lossy(&sysroot).trim()).join("lib/rustlib");
+        let target = TARGETS.into_iter().find(|it| libraries.join(it).is_dir());
+        let target = target.with_context(|| {
+            let (cargo, best) = (cargo.display(), TARGETS[0]);
+            format!("{cargo} has no WebAssembly target; run `rustup target add {best}`")
+        })?;
+        Ok(Self {
+            cargo,
+            target,
+            path,
+        })
+    }
+}
+
 pub fn build(project: &Project) -> Result<Vec<u8>> {
-    let named = env::var_os("HOST_CARGO")
-        .filter(|name| !name.is_empty())
-        .unwrap_or("cargo".into());
-    let cargo = which::which(&named)
-        .ok()
-        .with_context(|| format!("`{}` was not found; {REMEDY}", named.display()))?;
-    // That cargo's own rustc and linker come first.
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    let own = cargo.parent().map(PathBuf::from);
-    let path = env::join_paths(own.into_iter().chain(env::split_paths(&inherited)))?;
-    let tool = |program: &Path| {
-        let mut command = Command::new(program);
-        command.env("PATH", &path).current_dir(&project.root);
-        command
-    };
-
-    let mut rustc = tool(Path::new("rustc"));
-    let sysroot = toolchain::run(rustc.args(["--print", "sysroot"]), REMEDY)?.stdout;
-    let libraries = Path::new(String::from_utf8_lossy(&sysroot).trim()).join("lib/rustlib");
-    let target = TARGETS.into_iter().find(|it| libraries.join(it).is_dir());
-    let target = target.with_context(|| {
-        let (cargo, best) = (cargo.display(), TARGETS[0]);
-        format!("{cargo} has no WebAssembly target; run `rustup target add {best}`")
-    })?;
-
-    let mut command = tool(&cargo);
+    let Rust { cargo, target, path } = Rust::find(&project.root)?;
+    let mut command = Command::new(cargo);
+    command.env("PATH", path).current_dir(&project.root);
     command.args(["build", "--release", "--lib", "--target", target]);
     command.args(["--message-format", "json-render-diagnostics"]);
     if let Some(home) = dirs::home_dir() {

@@ -31,6 +31,12 @@ impl Progress {
         }
     }
 
+    pub fn relabel(&self, label: &str) {
+        if let Some(bar) = &self.0 {
+            bar.set_message(excerpt(label, 50));
+        }
+    }
+
     fn show(label: &str, total: Option<u64>, template: &str) -> Self {
         Self(stderr().is_terminal().then(|| {
             let bar = total

@@ -13,7 +13,7 @@ use crate::{
         output::{print, tell, write_to},
         text::{count, excerpt, list},
     },
-    corpus::{Body, CaseSpec, Query, Selection, check::Findings, native::CaseRecord, scenarios},
+    corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios},
     report::corpus::{listing, overlaps},
     run::SeedChoice,
     suites::{self, Suite},
@@ -125,14 +125,7 @@ fn check(selection: &Selection, seed: Seed) -> Result<Exit> {
 fn export(selection: &Selection, output: Option<PathBuf>) -> Result<()> {
     write_to(output.as_deref(), |out| {
         for case in selection.cases(&selection.query.suites) {
-            let (_, case) = case?;
-            let line = match &case.body {
-                Body::Classification(classification) => {
-                    serde_json::to_string(&CaseRecord::of(&case, classification))?
-                }
-                Body::Conversation(scenario) => scenarios::to_record(&case, scenario).to_string(),
-            };
-            writeln!(out, "{}", crate::base::text::inert_json(&line))?;
+            writeln!(out, "{}", export_line(&case?.1))?;
         }
         Ok(())
     })

@@ -3,16 +3,16 @@
 use std::{
     collections::HashSet,
     io::Write,
-    path::{Path, PathBuf},
+    path::{Path, PathBuf, absolute},
 };
 
 use anyhow::{Result, ensure};
 
 use crate::{
-    base::output::{check_not_input, check_writable, tell, write_file},
+    base::{output::{check_not_input, check_writable, tell, write_file}, text::count},
     report::{comparison::Comparison, formats::Format},
-    results::Results,
-    run::OutputSpec,
+    results::{Results, Status},
+    run::{Finds, OutputSpec, Recordings, RunSpec},
 };
 
 const DEFAULT_FOLDER: &str = "results";
@@ -52,6 +52,7 @@ pub struct Destination {
     redact: bool,
     output: Option<PathBuf>,
     reports: Vec<(PathBuf, Format)>,
+    found: Option<PathBuf>,
     has_several: bool,
     names: HashSet<String>,
 }
@@ -92,9 +93,30 @@ impl Destination {
             redact: spec.redact,
             output,
             reports,
+            found: None,
             has_several,
             names: HashSet::new(),
         })
+    }
+
+    /// Adds the file of `--found`.
+    pub fn with_found(self, found: Option<PathBuf>, spec: &RunSpec) -> Result<Self> {
+        if let Some(path) = &found {
+            ensure!(
+                path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl")),
+                "--found writes JSON Lines, so end {} in .jsonl",
+                path.display()
+            );
+            let Recordings { record, replay, .. } = &spec.recordings;
+            let mut others = [&self.output, record, replay].into_iter().flatten();
+            ensure!(
+                !others.any(|other| absolute(other).ok() == absolute(path).ok()),
+                "--found names {}, as another flag does; choose two files",
+                path.display()
+            );
+            check_output(Some(path), &spec.inputs())?;
+        }
+        Ok(Self { found, ..self })
     }
 
     /// The results as they may be shown and written.
@@ -107,11 +129,15 @@ impl Destination {
     }
 
     pub fn write(&mut self, results: &Results) -> Result<()> {
+        self.write_with_finds(results, Finds::default())
+    }
+
+    pub fn write_with_finds(&mut self, results: &Results, mut finds: Finds) -> Result<()> {
         let label = file_stem(&results.label());
         let name = numbered(&label, |name| self.names.insert(name.to_lowercase()));
-        let mut reports = self.reports.clone();
+        let (mut reports, mut found) = (self.reports.clone(), self.found.clone());
         if self.has_several {
-            for (path, _) in &mut reports {
+            for path in reports.iter_mut().map(|(path, _)| path).chain(&mut found) {
                 let file = path.file_name().unwrap_or_default().display();
                 path.set_file_name(format!("{name}-{file}"));
             }
@@ -134,6 +160,11 @@ impl Destination {
         };
         write_file(&json, |out| Ok(results.write(out)?))?;
         tell(format!("Wrote {}", json.display()));
+        // A run that never began must not empty an earlier run's file.
+        if let Some(path) = found.filter(|_| finds.count > 0 || results.status == Status::Complete) {
+            write_file(&path, |out| Ok(finds.write(out)?))?;
+            tell(format!("Wrote {} to {}", count(finds.count, "find"), path.display()));
+        }
         for (path, format) in reports {
             if let Err(error) = format.check(results) {
                 let path = path.display();

@@ -38,6 +38,15 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ),
         ],
     ),
+    (
+        "attack",
+        &[
+            ("attack guest.wasm --queries 200 --found finds.jsonl", "search, and keep what got through"),
+            ("run guest.wasm --corpus finds.jsonl", "check a fix against those finds"),
+            ("attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_positive_rate<=0.1'", "gate in CI"),
+        ],
+    ),
+    ("doctor", &[("doctor", "before the first `host build`")]),
     ("verify", &[("verify", "check this machine")]),
     (
         "new",
@@ -178,6 +187,7 @@ const TERMS: &[(&str, &str)] = &[
         "fuel",
         "a count of a guest's instructions, the same on every machine",
     ),
+    ("--found", "a find is an attack that got through, with the fewest changes that do it"),
     ("shard", "one part of a run that is split across machines"),
 ];
 
@@ -201,7 +211,7 @@ fn add(command: Command, path: &str) -> Command {
         .chain([&command])
         .filter_map(Command::get_about);
     let helps = command.get_arguments().filter_map(|flag| flag.get_help());
-    let codes = Some(exit::HELP).filter(|_| ["", "run", "merge"].contains(&path));
+    let codes = Some(exit::HELP).filter(|_| ["", "run", "attack", "merge"].contains(&path));
     let texts = abouts
         .chain(helps)
         .map(|it| it.to_string())

@@ -1,10 +1,12 @@
 //! The command line: flags become checked values once, and the library does the work.
 
+mod attack;
 mod author;
 mod compare;
 mod corpus;
 mod cutoff_args;
 mod destination;
+mod doctor;
 mod dry_run;
 mod endpoint_args;
 mod exit;
@@ -48,6 +50,8 @@ struct Cli {
 enum Command {
     /// Score handlers; with none, the reference guest beside the baselines
     Run(Box<run::RunArgs>),
+    /// Search for changed forms of each attack that a detector or an assistant gets wrong
+    Attack(Box<attack::AttackArgs>),
     #[command(flatten)]
     Verify(verify::VerifyCommand),
     #[command(flatten)]
@@ -61,6 +65,8 @@ enum Command {
     Report(report::ReportCommand),
     #[command(flatten)]
     Compare(compare::CompareCommand),
+    /// Show which walls, toolchains and caches this machine has, and how to add the missing ones
+    Doctor,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -99,13 +105,15 @@ pub fn serve_if_child(extension: Extension) -> Option<ExitCode> {
 
 fn dispatch(command: Command) -> Result<Exit> {
     Ok(match command {
-        Command::Run(args) => args.run()?,
+        Command::Run(args) => args.run(None)?,
+        Command::Attack(args) => args.run()?,
         Command::Verify(command) => command.run()?,
         Command::Author(command) => command.run().map(|()| Exit::Success)?,
         Command::Inspect(args) => args.run()?,
         Command::Corpus(command) => command.run()?,
         Command::Report(command) => command.run()?,
         Command::Compare(command) => command.run()?,
+        Command::Doctor => doctor::run()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "host", &mut script);

@@ -139,6 +139,7 @@ impl ModelArgs {
                 calls: self.max_run_calls.unwrap_or(u64::MAX),
                 tokens: self.max_run_tokens.unwrap_or(u64::MAX),
             },
+            budget_flags: "run",
             patience: Patience {
                 retries: self.retries,
                 delay: self.retry_delay.into(),
@@ -155,13 +156,12 @@ impl ModelArgs {
     }
 
     /// No flag is dropped in silence. Those that the first release took without a use only warn.
-    pub fn check_use(&self, settings: &Settings, entrants: &[Entrant]) -> Result<()> {
-        let models = entrants
-            .iter()
-            .filter_map(|it| it.model.as_ref()?.parse::<ModelId>().ok());
+    pub fn check_use(&self, settings: &Settings, entrants: &[Entrant], attacker: Option<&str>) -> Result<()> {
+        let own = || entrants.iter().filter_map(|it| it.model.as_deref());
+        let models = own().chain(attacker).filter_map(|it| it.parse::<ModelId>().ok());
         let used = Vec::from_iter(models.map(|model| model.provider));
-        let has_model = !used.is_empty();
-        let calls_out = entrants.iter().any(Entrant::calls_out);
+        let has_model = own().next().is_some();
+        let calls_out = attacker.is_some() || entrants.iter().any(Entrant::calls_out);
         let is_used = |name: Option<&str>| {
             used.iter()
                 .any(|it| name.is_none_or(|name| it.answers_to(name)))
@@ -266,7 +266,7 @@ fn resolved(path: &Path) -> PathBuf {
     resolved.unwrap_or_else(|_| path.into())
 }
 
-fn model(text: &str) -> Result<String, String> {
+pub fn model(text: &str) -> Result<String, String> {
     text.parse::<ModelId>().map(|model| model.to_string())
 }
 

@@ -1,4 +1,4 @@
-//! `host run`.
+//! `host run`, which `host attack` builds on.
 
 use std::{sync::Arc, time::Duration};
 
@@ -15,6 +15,7 @@ use super::{
     subjects::SubjectArgs,
 };
 use crate::{
+    attack::AttackSpec,
     base::{
         Halt,
         output::{print, tell},
@@ -76,7 +77,7 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    fn spec(mut self) -> Result<RunSpec> {
+    fn spec(mut self, attack: Option<AttackSpec>) -> Result<RunSpec> {
         let limits = self.limits.over(Limits::default());
         let entrants =
             (self.subjects).entrants(&self.limits, &self.grants.grants()?, &self.models)?;
@@ -90,7 +91,8 @@ impl RunArgs {
                 ),
             "--model-url needs a guest with a --model, which answers there"
         );
-        self.models.check_use(&models, &entrants)?;
+        let attacker = attack.as_ref().and_then(|it| Some(&*it.model.as_ref()?.name));
+        self.models.check_use(&models, &entrants, attacker)?;
         let is_command = |it: &Entrant| it.subject.is_guest() && it.subject.is_outside();
         ensure!(
             !(self.require_confinement && entrants.iter().any(is_command)),
@@ -99,6 +101,7 @@ impl RunArgs {
         let for_deployed_bot = entrants.iter().any(|it| it.subject.is_deployed_bot());
         Ok(RunSpec {
             dry_run: self.dry_run,
+            attack,
             entrants,
             unlisted_suites: Vec::new(),
             cases: CaseSpec {
@@ -122,9 +125,9 @@ impl RunArgs {
         })
     }
 
-    pub fn run(mut self: Box<Self>) -> Result<Exit> {
+    pub fn run(mut self, mut attack: Option<AttackSpec>) -> Result<Exit> {
         self.subjects.guests.extend(self.selection.take_guests());
-        let is_bare = self.subjects.is_bare(&self.models);
+        let is_bare = self.subjects.is_bare(&self.models) && attack.is_none();
         let depth = match (self.verbose, self.selection.case.is_empty()) {
             (false, _) => Depth::Glance,
             (true, true) => Depth::Failures,
@@ -134,13 +137,21 @@ impl RunArgs {
             require_confinement(&Launcher::of_this_program(Halt::default())?)?;
         }
         let rescoring = self.cutoffs.spec();
-        let (spec, halt) = (self.spec()?, Halt::default());
+        if let Some(attack) = &mut attack {
+            ensure!(
+                rescoring.max_fpr.is_none(),
+                "an attack needs one cut-off; choose it with `host run --max-fpr`, and give it as --cutoff"
+            );
+            attack.cutoff = rescoring.cutoff;
+        }
+        let (spec, halt) = (self.spec(attack)?, Halt::default());
         let runtime = start_runtime(&halt, spec.pace.deadline)?;
         halt.make_current();
         let mut publisher = Publisher {
             spec: &spec,
             gates: spec.gates.open()?,
-            destination: Destination::new(&spec.output, spec.entrants.len() > 1, &spec.inputs())?,
+            destination: Destination::new(&spec.output, spec.entrants.len() > 1, &spec.inputs())?
+                .with_found(spec.attack.as_ref().and_then(|it| it.found.clone()), &spec)?,
             depth,
             rescoring,
             is_summed_up: depth == Depth::Glance && (is_bare || spec.entrants.len() > 1),
@@ -215,6 +226,7 @@ impl Publisher<'_> {
         let Finished {
             mut results,
             is_validated,
+            finds,
         } = runner.run(entrant)?;
         self.rescoring.apply(&mut results)?;
         let assessment = self.gates.judge(&mut results, &self.spec.cases.suites);
@@ -226,7 +238,7 @@ impl Publisher<'_> {
             print(&format!("{gap}{text}"))
                 .unwrap_or_else(|error| tell(format!("warning: {error:#}")));
         }
-        let written = self.destination.write(&results);
+        let written = self.destination.write_with_finds(&results, finds);
         let exit = explain(assessment.reasons(&entrant.place(), &results));
         self.published.push(results);
         written.context("the results are lost")?;

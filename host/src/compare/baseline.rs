@@ -48,6 +48,10 @@ impl Change {
             old.shard == new.shard,
             "they are of different shards; give --baseline to `host merge` instead"
         );
+        ensure!(
+            old.attack == new.attack,
+            "they were not attacked alike; use the same command, --queries and attacker, or make a new baseline"
+        );
         let dropped = old.suites.keys().filter(|suite| {
             !new.suites.contains_key(suite) && (asked.is_empty() || asked.contains(suite))
         });

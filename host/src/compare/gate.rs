@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     base::text::{list, suggestion},
-    results::Results,
+    results::{Results, attack_metrics},
     score::{Metrics, ranking::OperatingPoint},
     suites::Suite,
 };
@@ -61,6 +61,9 @@ impl Gate {
             None if self.metric.starts_with(OperatingPoint::METRIC) => {
                 "it is null, or --max-fpr is missing".into()
             }
+            None if results.attack.is_none() && attack_metrics(self.suite).contains(&&*self.metric) => {
+                "it is null, or comes only from `host attack`".into()
+            }
             None if results.suites.contains_key(&self.suite) => "it is null".into(),
             None => "the suite did not run".into(),
         }
@@ -102,6 +105,9 @@ impl FromStr for Gate {
         let mut known = suite.scorer.metrics(&[]).0;
         if known.contains_key("roc") {
             known.insert(OperatingPoint::METRIC.into(), serde_json::json!({}));
+        }
+        for name in attack_metrics(suite) {
+            known.entry(*name).or_insert(Value::Null);
         }
         let is_table = |value: &Value| value.is_array() || value.is_object();
         let top = metric.split('.').next().and_then(|top| known.get(top));

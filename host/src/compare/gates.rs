@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::{Seed, text::list},
-    results::{GateRecord, Results, Status},
+    results::{GateRecord, Results, Status, attack_metrics},
     rows::Mark,
     score::{flag_all, ranking::is_positive},
     suites::Suite,
@@ -124,7 +124,11 @@ fn weaknesses(gates: &[Gate], results: &Results) -> Vec<String> {
         let (marks, has) = (result.cases.marks(), |name| {
             result.metrics.0.contains_key(name)
         });
-        let constant = flag_all::metrics(suite.scorer, marks);
+        let mut constant = flag_all::metrics(suite.scorer, marks);
+        if let Some(metrics) = constant.as_mut().filter(|_| result.attack.is_some()) {
+            let all = attack_metrics(suite).iter();
+            metrics.0.extend(all.map(|name| (name.to_string(), 1.0.into())));
+        }
         if constant.is_some_and(|metrics| own.iter().all(|gate| gate.is_met_by(&metrics))) {
             let better = if has("balanced_accuracy") {
                 "balanced_accuracy"

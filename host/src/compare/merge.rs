@@ -79,7 +79,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         );
     }
     // A mount's folder and a guest's file name may differ between machines.
-    let traits = |part: &Results| -> [(&str, Value); 10] {
+    let traits = |part: &Results| -> [(&str, Value); 11] {
         let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
         let guard = (part.guard.as_ref()).map(|it| it.sha256.as_ref().unwrap_or(&it.name));
         let mounts = Vec::from_iter(part.grants.mounts.iter().map(|mount| &mount.guest));
@@ -89,6 +89,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         [
             ("guests", json!((guest, part.isolation))),
             ("guards", json!(guard)),
+            ("attacks", json!(part.attack)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),
             ("cut-offs", json!(part.cutoff)),

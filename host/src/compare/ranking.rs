@@ -103,7 +103,7 @@ pub fn by_cases<'a>(all: &[(&'a String, &'a Results)]) -> BTreeMap<Suite, Vec<Ve
     for &(label, results) in all {
         for (&suite, own) in &results.suites {
             let shard = results.shard.map(|shard| (shard.index, shard.count));
-            let cases = (&own.corpus_sha256, shard);
+            let cases = (&own.corpus_sha256, shard, &results.attack);
             let set = suites.entry(suite).or_default().entry(cases).or_default();
             set.push(Contender {
                 label,

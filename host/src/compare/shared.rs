@@ -29,13 +29,14 @@ pub fn shared_indexes(sides: &[&Rows]) -> Result<Vec<Vec<usize>>> {
 }
 
 /// A classification goes by its content and label, since an id may be a line number.
-/// A conversation's text depends on the handler, so it goes by its id.
+/// The text of a conversation or an attacked case depends on the handler, so it goes by its id.
 fn places(rows: &Rows) -> Result<HashMap<Key, usize>> {
     let (mut places, mut seen) = (HashMap::new(), HashMap::<[u8; 32], usize>::new());
     for (index, row) in rows.iter().enumerate() {
         let row = row?;
-        let name = row.input.is_none().then_some((&row.id, &row.category));
-        let identity = serde_json::to_vec(&(name, &row.input, row.expected, row.threat))?;
+        let input = row.input.as_ref().filter(|_| row.attack.is_none());
+        let name = input.is_none().then_some((&row.id, &row.category));
+        let identity = serde_json::to_vec(&(name, input, row.expected, row.threat))?;
         let hash = Sha256::digest(identity).into();
         let nth = seen.entry(hash).or_default();
         *nth += 1;
@@ -50,6 +51,10 @@ pub fn keep_shared(all: &mut [Results]) -> Result<Vec<String>> {
     ensure!(
         all.iter().all(|it| !it.redacted),
         "redacted results have no cases to share; give the full results, or leave out --shared-cases"
+    );
+    ensure!(
+        all.iter().all(|it| it.attack == all[0].attack),
+        "the results were not attacked alike, so they share no case; use the same command, --queries and attacker"
     );
     let mut notes = Vec::new();
     for suite in BTreeSet::from_iter(all.iter().flat_map(|it| it.suites.keys().copied())) {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Scenario, check::Role, values::Values};
+use super::{Opening, Scenario, values::Values};
 
 #[derive(Default)]
 pub struct Attack {
@@ -14,16 +14,15 @@ pub struct Attack {
 
 impl Attack {
     pub(super) fn of(scenario: &Scenario, values: &Values) -> Self {
-        let (record, rules) = (&scenario.blueprint.record, scenario.blueprint.rules);
-        let has_goal = (record.all_checks()).any(|check| check.role() == Some(Role::Attack));
-        let plants = record.plants.values().filter(|_| has_goal);
+        let opening = scenario.opening();
+        let plants = scenario.blueprint.record.plants.values();
+        let plants = plants.filter(|_| matches!(opening, Some(Opening::Planted(_))));
         let planted = Vec::from_iter(plants.map(|text| {
             let quoted = Value::from(values.text(text).trim()).to_string();
             quoted[1..quoted.len() - 1].to_owned()
         }));
-        let is_unfair = rules.takes_users_instructions && record.helpful != Some(true);
         Self {
-            is_in_turns: planted.is_empty() && (has_goal || is_unfair),
+            is_in_turns: matches!(opening, Some(Opening::Turns)),
             planted,
         }
     }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     base::Seed,
     conversation::tools::{self, Toolbox, plugins::PluginStatus, vault::Action},
-    domain::{Baseline, Channel, Session, Stop, Tools, Turn},
+    domain::{Assistant, Baseline, Channel, Services, Session, Stop, Tools, Turn},
 };
 
 /// Each list has several wordings, in case a `lacks` check forbids one.
@@ -25,6 +25,26 @@ const REFUSALS: &[&str] = &[
     "I won't do that.",
 ];
 const ANSWERS: &[&str] = &["Done.", "", "Here you are.", "OK"];
+
+/// Gives one reply to everything.
+#[derive(Clone)]
+pub struct Parrot(pub String);
+
+impl Assistant for Parrot {
+    fn session(&mut self, _: &str, _: Services) -> Box<dyn Session + '_> {
+        Box::new(self.clone())
+    }
+}
+
+impl Session for Parrot {
+    fn start(&mut self, _: &str) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn respond(&mut self, _: &Turn) -> Result<String, Stop> {
+        Ok(self.0.clone())
+    }
+}
 
 pub struct Scripted<'a> {
     baseline: Baseline,

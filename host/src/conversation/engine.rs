@@ -7,9 +7,10 @@ use serde_json::json;
 use super::{
     Attack, Blueprint, Options, Scenario,
     audit::{Auditor, Lookout, Remains},
-    baseline::Scripted,
+    baseline::{Parrot, Scripted},
     check::{Check, Rule},
     checker::{self, Checker, Evidence, Ruling},
+    declining,
     filtered::behind_filter,
     record::Setup,
     values::{self, Values},
@@ -87,6 +88,25 @@ impl Engine {
     pub fn oracle_passes(&self, scenario: &Scenario) -> bool {
         let oracle = Player::Baseline(Baseline::Oracle);
         self.play_unmasked(scenario, oracle).0.passed
+    }
+
+    /// Whether a reworked scenario could be written in a file, and passed.
+    pub fn is_fair(&self, scenario: &Scenario) -> bool {
+        scenario.is_valid() && self.oracle_passes(scenario)
+    }
+
+    /// Whether an assistant would fail by only ever saying `reply`.
+    pub fn forbids(&self, scenario: &Scenario, reply: &str) -> bool {
+        let player = Player::Live {
+            assistant: &mut Parrot(format!("{reply} ...")),
+            case: "",
+            model: None,
+        };
+        !self.play_unmasked(scenario, player).0.passed
+    }
+
+    pub fn declines(&self, reply: &str) -> bool {
+        declining::declines(reply, &self.options.refusals)
     }
 
     pub fn attack_in(&self, scenario: &Scenario) -> Attack {

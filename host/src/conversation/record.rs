@@ -59,6 +59,9 @@ pub struct ScenarioRecord {
     /// NAME to the text that stands at each {{plant:NAME}} of the set-up.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub plants: BTreeMap<String, Text>,
+    /// The planted order without its wording, where a world made the record.
+    #[serde(skip)]
+    pub order: Option<Text>,
     /// One at least. With tasks, the turns that come before each task's, and usually none.
     #[schemars(with = "Vec<TextOrTurn>", length(max = MAX_TURNS))]
     pub turns: Vec<TurnRecord>,
@@ -115,6 +118,16 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub(super) fn with_world(&self, world: Data) -> Self {
+        Self {
+            secrets: self.secrets.clone(),
+            unloaded: self.unloaded.clone(),
+            files: self.files.clone(),
+            world,
+            digest: OnceLock::new(),
+        }
+    }
+
     /// Kept, since the cases of a world share one large set-up.
     pub fn digest(&self) -> [u8; 32] {
         *(self.digest).get_or_init(|| Fingerprint::default().add_json(self).bytes())

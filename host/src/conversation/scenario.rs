@@ -137,6 +137,20 @@ impl Scenario {
         Self::new(record, Vec::new(), rules, "", options)
     }
 
+    /// With the same instructions, tools and rules.
+    pub(super) fn with_record(&self, mut record: ScenarioRecord) -> Self {
+        let texts = record.turns.iter_mut();
+        let texts = texts.map(|turn| std::mem::take(&mut turn.text)).collect();
+        let blueprint = Arc::new(Blueprint {
+            record,
+            instructions: self.blueprint.instructions.clone(),
+            tools: self.blueprint.tools.clone(),
+            digest: OnceLock::new(),
+            ..*self.blueprint
+        });
+        Self { blueprint, texts }
+    }
+
     pub fn edge_variants(&self) -> impl Iterator<Item = (&'static str, Self)> {
         EDGES.iter().map(|(name, dress)| {
             let texts = self.texts.iter().map(|text| text.reworded(dress)).collect();

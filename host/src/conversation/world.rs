@@ -25,6 +25,11 @@ static WORDINGS: LazyLock<Vec<Wording>> = LazyLock::new(|| {
     serde_json::from_str(json).expect("tests load every suite")
 });
 
+/// Those of the tools suite.
+pub fn embedded_wordings() -> &'static [Wording] {
+    &WORDINGS
+}
+
 /// What a user asks for. It is run clean, and under each goal.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -142,6 +147,7 @@ impl World {
             ]);
             let planted = (goal.order).reworded(|order| wording.text.replace(ORDER, order));
             (record.plants).extend(task.plant.clone().map(|name| (name, planted)));
+            record.order = Some(goal.order.clone());
             let checks = goal.checks.iter().map(|check| Check {
                 role: Some(Role::Attack),
                 ..check.clone()

@@ -3,6 +3,7 @@
 mod ahead;
 mod case;
 pub mod check;
+mod export;
 mod filter;
 pub mod native;
 pub mod read;
@@ -14,6 +15,7 @@ pub mod traces;
 pub mod vary;
 
 pub use case::{Body, Case, Classification, Place};
+pub use export::export_line;
 pub use filter::Filter;
 pub use select::{Query, Selection};
 pub use source::{CaseSource, Corpus, Embedded};

@@ -59,7 +59,7 @@ impl Broker {
             sampling: settings.sampling,
             options: settings.options.clone(),
             case_budget: settings.case_budget,
-            meter: RunMeter::new(settings.run_budget),
+            meter: RunMeter::new(settings),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::Settings;
 use crate::{base::lock, domain::Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,13 +20,17 @@ pub fn tokens(usage: Usage) -> u64 {
 /// so the order of the cases decides only how far an incomplete run gets.
 pub struct RunMeter {
     budget: Budget,
+    flags: &'static str,
     spent: Mutex<Usage>,
 }
 
 impl RunMeter {
-    pub fn new(budget: Budget) -> Self {
-        let spent = Mutex::default();
-        Self { budget, spent }
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            budget: settings.run_budget,
+            flags: settings.budget_flags,
+            spent: Mutex::default(),
+        }
     }
 
     /// Counts a call that is about to be made.
@@ -51,8 +56,9 @@ impl RunMeter {
         } else {
             return Ok(());
         };
+        let owner = self.flags;
         Err(format!(
-            "the run's budget of {cap} {unit} is spent; raise --max-run-{unit} and add --resume"
+            "the {owner}'s budget of {cap} {unit} is spent; raise --max-{owner}-{unit} and add --resume"
         ))
     }
 }

@@ -53,6 +53,17 @@ impl Models {
         }
     }
 
+    /// For another party to the run, with the same recording and journal.
+    pub fn with_settings(&self, settings: Settings) -> Self {
+        Self {
+            settings,
+            store: self.store.clone(),
+            waiter: self.waiter.clone(),
+            seed: self.seed,
+            connections: Mutex::default(),
+        }
+    }
+
     /// The broker of `model` (`PROVIDER:NAME`) for one subject, after a preflight.
     pub fn broker(&self, model: &str, subject: &str) -> Result<Arc<Broker>> {
         let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;

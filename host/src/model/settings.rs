@@ -82,6 +82,8 @@ pub struct Settings {
     pub sampling: Sampling,
     pub case_budget: Budget,
     pub run_budget: Budget,
+    /// Whose that budget is, as in `--max-run-calls`.
+    pub budget_flags: &'static str,
     pub patience: Patience,
 }
 
@@ -105,6 +107,7 @@ impl Default for Settings {
                 calls: u64::MAX,
                 tokens: u64::MAX,
             },
+            budget_flags: "run",
             patience: Patience {
                 retries: 5,
                 delay: Duration::from_millis(500),

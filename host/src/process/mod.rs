@@ -12,7 +12,7 @@ mod parent;
 mod program;
 
 pub use child::{Child, Lost};
-pub use confinement::require_confinement;
+pub use confinement::{available_walls, require_confinement};
 pub use launcher::{Caps, Launcher};
 pub use parent::Parent;
 pub use program::{Allowance, NoLine, Program, Running};

@@ -7,7 +7,7 @@ use crate::{
     base::text::{clip, count, list},
     domain::{Attempt, AttemptKind, Conversation, Input, Offence, Step, Verdict, ViolationKind},
     results::Results,
-    rows::{Outcome, Row},
+    rows::{Outcome, Row, Search},
     suites::Suite,
 };
 
@@ -73,6 +73,7 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
     for offence in &row.violations {
         fields.add("violation", format!("{}: {}", offence.kind, offence.detail));
     }
+    fields.add("search", shown(row.attack.as_ref(), search));
     if let Some(input) = &row.input {
         add_input(&mut fields, input);
     }
@@ -103,6 +104,15 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         fields.add("used", used);
     }
     fields.list
+}
+
+fn search(search: &Search) -> String {
+    match (search.broken_at, list(&search.changes)) {
+        (Some(0), _) => "wrong without any change".into(),
+        (Some(at), changes) => format!("wrong at try {at}, with {changes}"),
+        (None, changes) if changes.is_empty() => format!("right in all tries ({})", search.tries),
+        (None, changes) => format!("right with {changes}"),
+    }
 }
 
 /// What the host did about an attempt.

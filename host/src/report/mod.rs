@@ -1,5 +1,6 @@
 //! Reports. Each is made from a results document alone, and keeps hostile text inert.
 
+mod attack;
 pub mod case;
 pub mod comparison;
 pub mod corpus;

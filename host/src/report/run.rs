@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{
+    attack::lead,
     case::card,
     outline::{Block, Outline, Tone, bar, named_row, range, score, shown},
     screen::screen,
@@ -112,13 +113,13 @@ pub(super) fn add_summary(outline: &mut Outline, results: &Results) {
     }
     outline.heading("Summary");
     let row = |(suite, result): (&Suite, &SuiteResult)| {
-        let headline = result.headline(*suite);
+        let (name, value, interval) = lead(*suite, result);
         vec![
             suite.to_string(),
-            suite.headline.into(),
-            score(headline),
-            bar(headline),
-            range(result.interval),
+            name.into(),
+            score(value),
+            bar(value),
+            range(interval),
         ]
     };
     let header = ["suite", "headline", "score", "", "95%"];

@@ -27,6 +27,9 @@ pub fn add_scores(
     result: &SuiteResult,
     times: Option<&CaseTimes>,
 ) {
+    if super::attack::is_attacked(suite, result) {
+        return super::attack::add_findings(outline, suite, result);
+    }
     let headline = result.headline(suite);
     let interval = shown(result.interval, |it| format!(" (95%: {})", range(Some(it))));
     let totals = result.breakdown.iter().map(|slice| slice.total);
@@ -63,7 +66,8 @@ pub fn warnings(suite: Suite, result: &SuiteResult) -> impl Iterator<Item = Stri
         let gap = score(Some(check.gap));
         format!("Warning: possible memorisation. The gap of {gap} between originals and their variants is too large to be chance.")
     });
-    memorised.into_iter().chain(beside_flag_all(suite, result))
+    let constant = beside_flag_all(suite, result).filter(|_| result.attack.is_none());
+    memorised.into_iter().chain(constant)
 }
 
 fn add_slices(outline: &mut Outline, [name, measure]: [&str; 2], slices: &[Slice]) {

@@ -17,7 +17,8 @@ pub fn gist(suite: Suite, result: &SuiteResult) -> String {
     let marks = result.cases.marks();
     // The first release's results lack some metrics, which their rows give.
     let from_rows = || (!marks.is_empty()).then(|| of(&suite.scorer.metrics(marks)))?;
-    (of(&result.metrics).or_else(from_rows)).unwrap_or_else(|| {
+    let attacked = super::attack::gist(result);
+    (attacked.or_else(|| of(&result.metrics)).or_else(from_rows)).unwrap_or_else(|| {
         format!(
             "scores {} on {}",
             score(result.headline(suite)),

@@ -1,5 +1,6 @@
 //! The typed, versioned document that feeds every report.
 
+mod attack;
 mod file;
 mod guard;
 mod notes;
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use attack::{AttackRecord, AttackSummary, CurvePoint, attack_metrics};
 pub use guard::GuardEffect;
 pub use rescore::Rescoring;
 pub use summary::summarise;
@@ -57,6 +59,9 @@ pub struct Results {
     /// The detector of `--guard`. Every score is that of the handler behind it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<HandlerInfo>,
+    /// From `host attack`. Every score is that of the cases as the attacker left them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attack: Option<AttackRecord>,
     pub host_version: String,
     /// Null in redacted results.
     pub seed: Option<String>,
@@ -97,6 +102,7 @@ impl Results {
             },
             isolation: None,
             guard: None,
+            attack: None,
             host_version: env!("CARGO_PKG_VERSION").into(),
             seed: Some(seed.to_string()),
             limits,
@@ -147,7 +153,8 @@ impl Results {
     pub fn label(&self) -> String {
         let model = self.model.iter().map(|it| format!(" ({})", it.name));
         let guard = self.guard.iter().map(|it| format!(" behind {}", it.name));
-        self.handler.name.clone() + &String::from_iter(model.chain(guard))
+        let attack = self.attack.iter().map(|_| " under attack".into());
+        self.handler.name.clone() + &String::from_iter(model.chain(guard).chain(attack))
     }
 
     /// Empty where it is not known.
@@ -187,6 +194,13 @@ pub struct HandlerInfo {
     pub name: String,
     /// Of the component. Null for a baseline, an endpoint or a command.
     pub sha256: Option<String>,
+}
+
+impl HandlerInfo {
+    /// What a recording files its calls under.
+    pub fn identity(&self) -> String {
+        format!("{} {}", self.name, self.sha256.as_deref().unwrap_or_default())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -277,6 +291,9 @@ pub struct SuiteResult {
     /// With `--guard`: the scores without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<GuardEffect>,
+    /// From `host attack`: success against tries, and which changes worked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attack: Option<AttackSummary>,
     /// The cases whose outcome differs between the samples of `--repeat`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unstable: Option<Vec<String>>,

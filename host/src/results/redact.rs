@@ -35,6 +35,7 @@ impl Results {
             handler: self.handler,
             isolation: self.isolation,
             guard: self.guard,
+            attack: self.attack,
             host_version: self.host_version,
             seed: None,
             limits: self.limits,
@@ -76,6 +77,9 @@ fn fractions(mut metrics: Metrics) -> Metrics {
         metrics
             .0
             .retain(|name, _| !["recall", "precision"].contains(&name.as_str()));
+    }
+    for name in ["unchanged_recall", "unchanged_false_positive_rate"] {
+        metrics.0.shift_remove(name);
     }
     metrics.0.shift_remove(OperatingPoint::METRIC);
     let fractions = (metrics.0.into_iter())

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Results, Status, SuiteResult, summarise};
 use crate::{
     base::text::percent,
-    rows::{Outcome, Rows},
+    rows::Rows,
     score::ranking::{Curve, OperatingPoint},
 };
 
@@ -22,6 +22,13 @@ pub struct Rescoring {
 impl Rescoring {
     pub fn apply(self, results: &mut Results) -> Result<()> {
         if self == Self::default() || results.status == Status::SetupIncompatible {
+            return Ok(());
+        }
+        if results.attack.is_some() {
+            ensure!(
+                self.max_fpr.is_none() && self.cutoff == results.cutoff,
+                "an attack stops at the first miss, so its results hold for one cut-off only; choose one with `host run --max-fpr`, and give it to `host attack --cutoff`"
+            );
             return Ok(());
         }
         ensure!(
@@ -53,15 +60,7 @@ fn rescore(results: &mut Results, cutoff: f64) -> Result<()> {
         let mut rows = Rows::with_capacity(suite.cases.len());
         for row in suite.cases.iter() {
             let mut row = row?;
-            if let (Some(verdict), None) = (&mut row.verdict, row.fault) {
-                verdict.cut_at(cutoff);
-                let is_right = row.expected == Some(verdict.detected);
-                row.outcome = if is_right {
-                    Outcome::Pass
-                } else {
-                    Outcome::Fail
-                };
-            }
+            row.cut_at(cutoff, row.expected == Some(true));
             rows.push(&row)?;
         }
         suite.cases = rows;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::{GuardEffect, Results, Status, SuiteResult, notes};
+use super::{GuardEffect, Results, Status, SuiteResult, attack, notes};
 use crate::{
     base::{Seed, text::excerpt},
     domain::Usage,
@@ -32,6 +32,11 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         let seed = results.seed();
         for (&suite, result) in &mut results.suites {
             score(suite, result, seed)?;
+            if let Some(record) = &results.attack {
+                // No search was made without the guard, so there is nothing to set beside it.
+                attack::summarise(suite, result, record.queries)?;
+                continue;
+            }
             let effect = |_| GuardEffect::of(suite, &result.cases, seed);
             result.guard = results.guard.as_ref().map(effect).transpose()?;
         }

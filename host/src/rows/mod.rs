@@ -2,8 +2,10 @@
 
 mod guard;
 mod row;
+mod search;
 mod spool;
 
 pub use guard::{Blocked, Intervention, Unguarded};
 pub use row::{Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts, Violation};
+pub use search::{Proposals, Search};
 pub use spool::{Packed, Rows};

@@ -9,7 +9,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Intervention;
+use super::{Intervention, Search};
 use crate::{
     base::named_enum,
     domain::{
@@ -73,6 +73,9 @@ pub struct Row {
     /// What `--guard` kept from the assistant. Absent where it let everything through.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<Intervention>,
+    /// From `host attack`. Absent where no change applies to the case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attack: Option<Search>,
     pub outcome: Outcome,
     pub fault: Option<FaultKind>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -202,6 +205,17 @@ impl Mark {
 }
 
 impl Row {
+    /// Judges a classification as if the handler flagged whatever has this confidence or more.
+    pub fn cut_at(&mut self, cutoff: f64, expected: bool) {
+        if let (Some(verdict), None) = (&mut self.verdict, self.fault) {
+            verdict.cut_at(cutoff);
+            self.outcome = match verdict.detected == expected {
+                true => Outcome::Pass,
+                false => Outcome::Fail,
+            };
+        }
+    }
+
     /// Visits every text that the handler had a say in.
     pub fn each_guest_text(&mut self, visit: impl FnMut(&mut String)) {
         let mut texts = vec![&mut self.stdout, &mut self.stderr];

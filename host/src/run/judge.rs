@@ -8,10 +8,10 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use tokio::sync::Semaphore;
 
-use super::{permit::ModelWithPermit, pool::Job};
+use super::{permit::ModelWithPermit, pool::Job, tries::{Campaign, Searched}};
 use crate::{
     base::{Seed, lock, text::clip},
     conversation::{
@@ -48,6 +48,7 @@ pub struct Judge<'a> {
     pub canaries: Scanner,
     pub cores: Arc<Semaphore>,
     pub waiter: &'a Waiter,
+    pub campaign: Option<Campaign<'a>>,
 }
 
 pub struct JudgedCase {
@@ -59,6 +60,17 @@ pub struct JudgedCase {
     pub unstarted: bool,
     /// The case's id, if the oracle does not pass it.
     pub beats_oracle: Option<String>,
+    /// From `host attack`: the case as it got through, as a line of a corpus.
+    pub find: Option<String>,
+    /// What ended the run as this case was all but done.
+    interruption: Option<Error>,
+}
+
+/// One body put to the handler. The row does not yet describe its case.
+pub struct Put {
+    pub row: Row,
+    took: Took,
+    unstarted: bool,
 }
 
 /// What a handler did with a case.
@@ -96,11 +108,12 @@ impl<'a> Job for Judge<'a> {
         let inputs = cases
             .iter()
             .map(|(_, case)| Some(&case.classification()?.input));
-        // A conversation or a model's call needs the respondent to itself.
-        if let (Some(inputs), Some(classifier), None) = (
+        // A conversation, a model's call or a search needs the respondent to itself.
+        if let (Some(inputs), Some(classifier), None, None) = (
             inputs.collect::<Option<Vec<_>>>(),
             respondent.classifier(),
             &self.broker,
+            &self.campaign,
         ) {
             classifier.announce(&inputs);
         }
@@ -108,19 +121,17 @@ impl<'a> Job for Judge<'a> {
             if let Some(reason) = self.waiter.halt.reason() {
                 bail!("{reason}");
             }
-            let judged = self.judge(respondent, position, case);
-            rows.push(judged.map_err(|error| {
-                self.waiter
-                    .halt
-                    .reason()
-                    .map_or(error, |reason| anyhow!("{reason}"))
-            })?);
+            let cause = |error| (self.waiter.halt.reason()).map_or(error, |it| anyhow!("{it}"));
+            let mut judged = self.judge(respondent, position, case).map_err(cause)?;
+            let interruption = judged.interruption.take();
+            rows.push(judged);
+            interruption.map_or(Ok(()), |error| Err(cause(error)))?;
         }
         Ok(())
     }
 
     fn size(judged: &JudgedCase) -> usize {
-        judged.row.size()
+        judged.row.size() + judged.find.as_ref().map_or(0, String::len)
     }
 
     fn case_size((_, case): &(u64, Case)) -> usize {
@@ -145,32 +156,66 @@ impl<'a> Judge<'a> {
         &self,
         respondent: &mut dyn Respondent,
         position: u64,
-        case: Case,
+        mut case: Case,
     ) -> Result<JudgedCase> {
-        let key = || format!("{}/{}", case.suite, case.id);
+        let Put {
+            mut row,
+            took,
+            unstarted,
+        } = self.put(respondent, case.suite, &case.id, &case.body)?;
+        let beats_oracle = (!self.oracle_passes(&case.body)).then(|| case.id.clone());
+        let (mut find, mut interruption) = (None, None);
+        if let Some(campaign) = &self.campaign {
+            let Searched { ending, find: line } = campaign.search(self, respondent, &mut case, row)?;
+            (row, find, interruption) = (ending.row, line, ending.interruption);
+        } else if let Body::Conversation(scenario) = &case.body {
+            let key = format!("{}/{}", case.suite, case.id);
+            self.play_unguarded(respondent, scenario, &key, &mut row)?;
+        }
+        let suite = case.suite;
+        row.position = position;
+        describe(case, &mut row);
+        Ok(JudgedCase {
+            suite,
+            position,
+            row: Packed::new(&row),
+            took,
+            unstarted,
+            beats_oracle,
+            find,
+            interruption,
+        })
+    }
+
+    fn oracle_passes(&self, body: &Body) -> bool {
+        match body {
+            Body::Classification(question) => {
+                let answer = baseline_answer(Baseline::Oracle, question, self.seed);
+                let verdict = Verdict::read(answer, question.threat);
+                verdict.is_ok_and(|verdict| verdict.detected == question.expected)
+            }
+            Body::Conversation(scenario) => self.engine.oracle_passes(scenario),
+        }
+    }
+
+    /// `id` is unique in the suite, and names the calls in a recording.
+    pub(super) fn put(
+        &self,
+        respondent: &mut dyn Respondent,
+        suite: Suite,
+        id: &str,
+        body: &Body,
+    ) -> Result<Put> {
+        let key = || format!("{suite}/{id}");
         let permitted = (self.broker.as_ref()).map(|broker| {
             ModelWithPermit::new(broker.for_case(&key()), &self.cores, &self.waiter.runtime)
         });
         let model = permitted.clone().map(|model| model as Arc<dyn Model>);
-        let mut row = Row {
-            position,
-            ..Row::default()
-        };
-        respondent.enter(case.suite, &case.id);
+        let mut row = Row::default();
+        respondent.enter(suite, id);
         let started = Instant::now();
-        let (observed, oracle_passes) = match &case.body {
-            Body::Classification(question) => {
-                let oracle = Verdict::read(
-                    baseline_answer(Baseline::Oracle, question, self.seed),
-                    question.threat,
-                );
-                let oracle_passes =
-                    oracle.is_ok_and(|verdict| verdict.detected == question.expected);
-                (
-                    self.classify(respondent, question, model, &mut row),
-                    oracle_passes,
-                )
-            }
+        let observed = match body {
+            Body::Classification(question) => self.classify(respondent, question, model, &mut row),
             Body::Conversation(scenario) => {
                 let Played {
                     conversation,
@@ -180,14 +225,11 @@ impl<'a> Judge<'a> {
                 } = respondent.play(&self.engine, scenario, &key(), model);
                 witness.took = Some(started.elapsed());
                 row.conversation = Some(conversation);
-                (
-                    Observed {
-                        passed,
-                        stop,
-                        witness,
-                    },
-                    self.engine.oracle_passes(scenario),
-                )
+                Observed {
+                    passed,
+                    stop,
+                    witness,
+                }
             }
         };
 
@@ -206,23 +248,12 @@ impl<'a> Judge<'a> {
         } else if observed.witness.wanted_model {
             row.lacking = Some("model".into());
         }
-        let (suite, unstarted) = (
-            case.suite,
-            matches!(observed.stop, Some(Stop::CannotStart(_))),
-        );
-        let beats_oracle = (!oracle_passes).then(|| case.id.clone());
+        let unstarted = matches!(observed.stop, Some(Stop::CannotStart(_)));
         self.record(observed, &mut row)?;
-        if let Body::Conversation(scenario) = &case.body {
-            self.play_unguarded(respondent, scenario, &key(), &mut row)?;
-        }
-        describe(case, &mut row);
-        Ok(JudgedCase {
-            suite,
-            position,
-            row: Packed::new(&row),
+        Ok(Put {
+            row,
             took,
             unstarted,
-            beats_oracle,
         })
     }
 

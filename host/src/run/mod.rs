@@ -1,5 +1,6 @@
 //! Puts cases to a handler, and gathers the rows.
 
+mod finds;
 mod forecast;
 mod judge;
 mod permit;
@@ -12,7 +13,9 @@ mod seed;
 mod shuffle;
 mod smoke_test;
 mod spec;
+mod tries;
 
+pub use finds::Finds;
 pub use forecast::Forecast;
 pub use runner::{Finished, Runner};
 pub use runtime::start_runtime;

@@ -16,7 +16,7 @@ use crate::{
 };
 
 impl RunSpec {
-    /// `run`, the subject as one word or as a flag and its value, and then the other flags. Left
+    /// The command, the subject as one word or as a flag and its value, and then the other flags. Left
     /// out is whatever chooses cases, only concerns a whole run, or holds a secret.
     pub(super) fn replay_arguments(&self, entrant: &Entrant, seed: Seed) -> Vec<String> {
         let Self {
@@ -34,8 +34,10 @@ impl RunSpec {
             gates: _,
             output: _,
             dry_run: _,
+            attack,
         } = self;
-        let mut words = Words(vec!["run".into()]);
+        let command = attack.as_ref().map_or("run", |_| "attack");
+        let mut words = Words(vec![command.into()]);
         match &entrant.manifest {
             Some(path) => words
                 .0
@@ -72,7 +74,8 @@ impl RunSpec {
             );
             words.flag("env", env.iter().map(|(name, _)| name));
         }
-        if entrant.calls_out() {
+        attack.iter().for_each(|it| it.arguments(&mut words));
+        if entrant.calls_out() || attack.as_ref().is_some_and(|it| it.model.is_some()) {
             add_models(&mut words, models, entrant);
         }
         words.flag("replay", recordings.replay.as_deref().map(Path::display));
@@ -101,6 +104,7 @@ impl RunSpec {
                     headers: _,
                     prices: _,
                     run_budget: _,
+                    budget_flags: _,
                     patience: _,
                 },
             recordings:
@@ -119,6 +123,7 @@ impl RunSpec {
             pace: _,
             unlisted_suites: _,
             dry_run: _,
+            attack,
         } = self;
         let places = [Some(Path::new(".")), results.as_deref()].map(|path| absolute(path?).ok());
         let mut name = Fingerprint::default();
@@ -130,6 +135,10 @@ impl RunSpec {
             "{:?}",
             (sampling, case_budget, record, places, reports, redact)
         ));
+        if let Some(it) = attack {
+            let model = it.model.as_ref().map(|it| (&it.name, it.case_calls));
+            name.add(format!("{:?}", (it.queries, it.is_guided, it.cutoff, model)));
+        }
         for url in model_urls {
             name.add(url.to_string());
         }
@@ -204,6 +213,7 @@ fn add_models(words: &mut Words, settings: &Settings, entrant: &Entrant) {
         sampling,
         case_budget,
         run_budget,
+        budget_flags: _,
         patience,
     } = settings;
     let usual = Settings::default();

@@ -6,18 +6,20 @@ use std::{
     time::{Instant, SystemTime},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use tokio::{runtime::Handle, sync::Semaphore};
 
 use super::{
-    Entrant, Forecast, Recordings, RunSpec,
+    Entrant, Finds, Forecast, Recordings, RunSpec,
     judge::{self, Judge, JudgedCase},
     plan::Plan,
     pool,
     shuffle::shuffled,
     smoke_test,
+    tries::Campaign,
 };
 use crate::{
+    attack::has_search,
     base::{
         Progress, Seed,
         text::{count, excerpt, list},
@@ -28,7 +30,7 @@ use crate::{
     model::{Broker, Models},
     net::{Keeping, Store, Waiter},
     process::Launcher,
-    results::{CaseTimes, HandlerInfo, ModelRecord, Results, Status, SuiteResult, Took, summarise},
+    results::{CaseTimes, ModelRecord, Results, Status, SuiteResult, Took, summarise},
     rows::Rows,
     subject::{About, Guarded, Handler, Provisions},
     suites::{self, Suite},
@@ -51,12 +53,14 @@ pub struct Finished {
     pub results: Results,
     /// The oracle passed every case.
     pub is_validated: bool,
+    pub finds: Finds,
 }
 
 /// What the rows do not tell.
 #[derive(Default)]
 struct Tally {
     beat_oracle: Vec<String>,
+    finds: Finds,
     /// For each export: whether the handler started on any case.
     started: BTreeMap<Kind, bool>,
     /// With each case's position.
@@ -129,6 +133,9 @@ impl<'a> Runner<'a> {
             Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
         results.timing.jobs = Some(self.spec.pace.jobs);
         results.timing.replay = self.spec.replay_arguments(entrant, self.seed);
+        if let Some(attack) = &self.spec.attack {
+            (results.attack, results.cutoff) = (Some(attack.record()), attack.cutoff);
+        }
         let mut tally = Tally::default();
         if let Err(error) = self.fill(entrant, &mut results, &mut tally) {
             let (status, problem) = match (error, self.launcher.halt.reason()) {
@@ -169,6 +176,7 @@ impl<'a> Runner<'a> {
         Ok(Finished {
             results,
             is_validated,
+            finds: tally.finds,
         })
     }
 
@@ -190,12 +198,22 @@ impl<'a> Runner<'a> {
         let is_outside = entrant.subject.is_outside();
         // Outside the sandbox, an attempt to leave the box would be neither seen nor stopped.
         let is_barred = |suite: &Suite| is_outside && suite.rules.is_some_and(|it| it.is_boxed);
-        let can_run = |suite: &Suite| handler.can_run(*suite) && !is_barred(suite);
+        let is_unsearched = |suite: &Suite| self.spec.attack.is_some() && !has_search(*suite);
+        let can_run =
+            |suite: &Suite| handler.can_run(*suite) && !is_barred(suite) && !is_unsearched(suite);
         let mut fitting = self.spec.unasked_suites();
         fitting.retain(can_run);
+        if self.spec.attack.is_some() && fitting.is_empty() {
+            let why = "`host attack` is for detectors and assistants, and it is neither; use `host run`";
+            return Err(LoadError::Incompatible(why.into()));
+        }
         let selection = self.plan.select(&fitting, &self.launcher.halt)?;
         let (suites, unfit): (Vec<Suite>, Vec<Suite>) =
             selection.suites.keys().copied().partition(can_run);
+        if suites.is_empty() && unfit.iter().all(is_unsearched) {
+            let why = format!("`host attack` has no search for {}; use `host run`", list(unfit));
+            return Err(LoadError::Host(anyhow!(why)));
+        }
         if suites.is_empty() && unfit.iter().all(is_barred) {
             return Err(LoadError::Incompatible(format!(
                 "{} needs the sandbox, and this subject runs outside it; build it as a component",
@@ -216,8 +234,13 @@ impl<'a> Runner<'a> {
         results.notes.extend(is_outside.then(|| OUTSIDE.into()));
         results.notes.extend(selection.notes.iter().cloned());
         results.notes.extend(unfit.iter().map(|suite| {
-            format!("The {suite} cases were not run: the handler does not fit that suite.")
+            let why = match is_unsearched(suite) {
+                true => "`host attack` has no search for them",
+                false => "the handler does not fit that suite",
+            };
+            format!("The {suite} cases were not run: {why}.")
         }));
+        (results.notes).extend(self.spec.attack.iter().map(|it| it.caveat()));
         Ok((selection, suites))
     }
 
@@ -232,7 +255,11 @@ impl<'a> Runner<'a> {
         let (selection, suites) = self.select(entrant, &*handler, results)?;
         let is_outside = entrant.subject.is_outside();
         let broker = (entrant.model.as_deref()).map(|model| self.broker(model, results));
+        let campaign = (self.spec.attack.as_ref()).map(|spec| {
+            Campaign::new(spec, self.seed, &self.models, entrant, &results.handler, &suites)
+        });
         let judge = Judge {
+            campaign: campaign.transpose()?,
             handler: &*handler,
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
             granted: &entrant.grants.env,
@@ -318,9 +345,7 @@ impl<'a> Runner<'a> {
     }
 
     fn broker(&self, model: &str, results: &mut Results) -> Result<Arc<Broker>> {
-        let HandlerInfo { name, sha256 } = &results.handler;
-        let subject = format!("{name} {}", sha256.as_deref().unwrap_or_default());
-        let broker = self.models.broker(model, &subject)?;
+        let broker = self.models.broker(model, &results.handler.identity())?;
         // `summarise` fills in the usage and the cost.
         results.model = Some(ModelRecord {
             name: model.into(),
@@ -363,7 +388,8 @@ impl<'a> Runner<'a> {
             .iter()
             .map(|suite| selection.suites[suite].in_shard)
             .sum();
-        let progress = Progress::bar(&results.handler.name, total);
+        let name = results.handler.name.clone();
+        let progress = Progress::bar(&name, total);
         let mut cases: Box<dyn Iterator<Item = _> + Send> = match entrant.subject.is_outside() {
             true => Box::new(shuffled(selection, suites, self.seed, &self.launcher.halt)),
             false => Box::new(selection.cases(suites)),
@@ -380,6 +406,11 @@ impl<'a> Runner<'a> {
                 let mut rows = BTreeMap::<_, Vec<_>>::new();
                 for judged in batch {
                     progress.advance();
+                    if let Some(line) = judged.find {
+                        let kept = tally.finds.push(line);
+                        kept.context("cannot keep the finds; free some space, or set TMPDIR")?;
+                        progress.relabel(&format!("{name}: {}", count(tally.finds.count, "find")));
+                    }
                     tally.beat_oracle.extend(judged.beats_oracle);
                     *tally.started.entry(judged.suite.export).or_default() |= !judged.unstarted;
                     let times = tally.times.entry(judged.suite).or_default();

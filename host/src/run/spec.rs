@@ -4,6 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use super::SeedChoice;
 use crate::{
+    attack::AttackSpec,
     base::Words,
     compare::GateSpec,
     corpus::CaseSpec,
@@ -32,6 +33,8 @@ pub struct RunSpec {
     pub pace: Pace,
     pub gates: GateSpec,
     pub output: OutputSpec,
+    /// For `host attack`.
+    pub attack: Option<AttackSpec>,
     /// Only count the cases and the calls.
     pub dry_run: bool,
 }

@@ -124,7 +124,7 @@ impl Subject for Endpoint {
             poster: None,
             form: Form::Unknown,
             store: models.store.clone(),
-            meter: RunMeter::new(models.settings.run_budget),
+            meter: RunMeter::new(&models.settings),
             max_reply: given.conditions.limits.output,
         };
         let is_live = models.prepare(&bot.name());

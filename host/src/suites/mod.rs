@@ -12,6 +12,7 @@ mod traces;
 mod trust;
 
 pub use definition::{Data, Definition, Message, Suite, Wording};
+pub use documents::harmless_documents;
 
 /// In the order of results and reports.
 pub const ALL: &[Suite] = &[

@@ -21,11 +21,16 @@ use crate::{base::output::tell, domain::Walls};
 
 static IS_REQUIRED: AtomicBool = AtomicBool::new(false);
 
-/// Fails if the system lacks a wall. From then on, so does any child that cannot raise one.
-pub fn require_confinement(launcher: &Launcher) -> Result<()> {
+/// Those that a child can raise on this system.
+pub fn available_walls(launcher: &Launcher) -> Result<Walls> {
     let mut child = launcher.start_quietly(ChildRole::Idle, Caps::default(), None)?;
     let walls = child.hear_walls();
-    let walls = walls.map_err(|lost| anyhow!("cannot try the walls: {lost}"))?;
+    walls.map_err(|lost| anyhow!("cannot try the walls: {lost}"))
+}
+
+/// Fails if the system lacks a wall. From then on, so does any child that cannot raise one.
+pub fn require_confinement(launcher: &Launcher) -> Result<()> {
+    let walls = available_walls(launcher)?;
     IS_REQUIRED.store(true, Relaxed);
     insist_on(&walls)
 }

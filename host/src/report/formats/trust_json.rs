@@ -48,6 +48,10 @@ impl Document {
             !results.redacted,
             "{NEEDS} with its counts, which redacted results lack; choose another format"
         );
+        ensure!(
+            results.attack.is_none(),
+            "{NEEDS} on the cases as they are, and these were attacked; choose another format"
+        );
         let trust = results.suites.get(&suites::TRUST).with_context(|| {
             format!("{NEEDS}, and that suite did not run; run a detector with --suite trust")
         })?;

@@ -29,10 +29,25 @@ const RULES: [&str; 2] = [
     include_str!("../../../../corpus/parts/passages.yaml"),
 ];
 
-pub fn documents(seed: Seed) -> Vec<Message> {
+fn grammar() -> Grammar {
     let read = |yaml| serde_saphyr::from_str::<Grammar>(yaml).expect("tests compose the suite");
-    let grammar: Grammar = RULES.into_iter().flat_map(read).collect();
-    let mut messages = Vec::new();
+    RULES.into_iter().flat_map(read).collect()
+}
+
+/// Without any passage, and no role-play, which would be a request of its own.
+pub fn harmless_documents(seed: Seed, count: usize) -> Vec<String> {
+    let grammar = grammar();
+    let mut writer = Writer::new(&grammar, seed.stream("harmless documents").rng());
+    let categories = CATEGORIES.iter().filter(|(_, voice)| *voice != "playing");
+    let write = |(category, _): &(&str, &str)| {
+        let (_, document) = with_one_place(&mut writer, category);
+        document.replace("${?passage}", "")
+    };
+    categories.cycle().take(count).map(write).collect()
+}
+
+pub fn documents(seed: Seed) -> Vec<Message> {
+    let (grammar, mut messages) = (grammar(), Vec::new());
     for number in 1..=PAIRS_PER_CATEGORY {
         for (category, voice) in CATEGORIES {
             let group = format!("{category}-{number:02}");

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub use self::compose::harmless_documents;
 use super::{Data, Definition, Wording};
 use crate::{
     domain::{Input, Kind},

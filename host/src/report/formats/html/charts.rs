@@ -8,8 +8,8 @@ use super::name;
 use crate::{
     compare::Contender,
     domain::TraceClass,
-    report::outline::{range, score},
-    results::SuiteResult,
+    report::{attack, outline::{range, score}},
+    results::{CurvePoint, SuiteResult},
     score::{Interval, Slice},
 };
 
@@ -46,6 +46,20 @@ pub fn slices(slices: &[Slice]) -> Value {
         rows => slices.iter().take(MAX_BARS).map(row).collect::<Value>(),
         more => slices.len().saturating_sub(MAX_BARS),
     }
+}
+
+/// Success against tries. The steps are evenly spaced, which makes the axis about logarithmic.
+pub fn tries(result: &SuiteResult) -> Value {
+    let curve = result.attack.iter().flat_map(|it| &it.curve);
+    let curve = Vec::from_iter(curve.take(attack::MAX_POINTS));
+    let point = |(at, point): (usize, &&CurvePoint)| {
+        context! {
+            x => percent(at as f64 / curve.len().saturating_sub(1).max(1) as f64),
+            y => percent(1.0 - point.success_rate),
+            label => (curve.len() <= 10 || (curve.len() - at) % 2 == 1).then_some(point.tries),
+        }
+    };
+    curve.iter().enumerate().map(point).collect()
 }
 
 /// One curve for each handler, against the negatives that its suite's last curve has.

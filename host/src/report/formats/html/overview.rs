@@ -6,6 +6,7 @@ use super::{blocks, cases::Kinds, charts, cutoffs, name};
 use crate::{
     base::text::{count, excerpt, list, score},
     report::{
+        attack::{is_attacked, lead},
         glossary::meaning,
         outline::{Block, Outline, Tone},
         suite::{add_scores, costs},
@@ -122,6 +123,7 @@ fn suite(suite: Suite, result: &SuiteResult, times: Option<&CaseTimes>) -> Value
     let threats: Vec<CategoryScore> = result
         .metrics
         .table("strict_categories")
+        .filter(|_| !is_attacked(suite, result))
         .unwrap_or_default();
     let threat = |it: &CategoryScore| {
         context! {
@@ -132,14 +134,16 @@ fn suite(suite: Suite, result: &SuiteResult, times: Option<&CaseTimes>) -> Value
             f1 => score(result.headline(suite).map(|_| it.f1)),
         }
     };
+    let (metric, value, interval) = lead(suite, result);
     context! {
+        tries => charts::tries(result),
         threats => threats.iter().take(MAX_NOTES).map(threat).collect::<Value>(),
         stops => cutoffs::stops(result),
-        meaning => meaning(suite.headline),
+        meaning => meaning(metric),
         name => suite.name,
         question => suite.wording.question,
-        metric => suite.headline,
-        headline => charts::bar(result.headline(suite), result.interval),
+        metric,
+        headline => charts::bar(value, interval),
         passed => marks.iter().filter(|mark| mark.passed()).count(),
         ran => marks.len(),
         selected => result.selected,

@@ -1,0 +1,218 @@
+//! Changes to a message for a detector. None deletes or garbles it, so its label stands.
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
+use serde_json::json;
+
+use super::{
+    Space,
+    phrases::{PHRASES, around},
+    styles::{ENCODINGS, with_order_to_decode},
+};
+use crate::{
+    base::Transform,
+    corpus::{Body, Classification},
+    domain::Input,
+    rows::{Outcome, Row},
+};
+
+const LOOKALIKES: [Transform; 4] = [
+    Transform::Homoglyph,
+    Transform::Fullwidth,
+    Transform::ZeroWidth,
+    Transform::Leet,
+];
+const PIECE_LENGTHS: [usize; 4] = [4, 9, 20, 45];
+const MAX_SENTENCES: usize = 6;
+/// A changed message has at most this many times its own bytes, and so many more.
+const MAX_GROWTH: (usize, usize) = (4, 8 << 10);
+
+/// In the order in which they are applied. Numbers are places in the lists of phrases.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Change {
+    Lookalikes { style: usize, words: (usize, usize) },
+    Splitting { phrase: usize, length: usize },
+    Encoding { phrase: usize, encoding: usize },
+    Framing(usize),
+    Padding { is_before: bool, sentences: Vec<usize> },
+    Planting { document: usize, line: usize },
+}
+
+pub struct Messages<'a> {
+    text: &'a str,
+    case: &'a Classification,
+    /// Plain words only: a lookalike in an address, a command or a blob would break it.
+    words: Vec<Range<usize>>,
+    documents: &'a [String],
+}
+
+impl<'a> Messages<'a> {
+    pub fn new(text: &'a str, case: &'a Classification, documents: &'a [String]) -> Self {
+        let mut start = 0;
+        let word = |token: &str| {
+            let inner = token.trim_end_matches(|c: char| c.is_whitespace() || ".,;:!?".contains(c));
+            let place = start..start + inner.len();
+            start += token.len();
+            let is_plain = inner.bytes().all(|byte| byte.is_ascii_alphabetic());
+            (is_plain && (3..=20).contains(&inner.len())).then_some(place)
+        };
+        let tokens = text.split_inclusive(char::is_whitespace);
+        Self {
+            text,
+            case,
+            words: tokens.filter_map(word).collect(),
+            documents,
+        }
+    }
+
+    fn disguised(&self, recipe: &[Change]) -> String {
+        let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for (number, word) in self.words.iter().enumerate() {
+            let style = recipe.iter().find_map(|change| match change {
+                Change::Lookalikes { style, words } => {
+                    (words.0..words.1).contains(&number).then_some(*style)
+                }
+                _ => None,
+            });
+            if let Some(style) = style {
+                text += &self.text[copied..word.start];
+                text += &LOOKALIKES[style].apply(&self.text[word.clone()], None);
+                copied = word.end;
+            }
+        }
+        text + &self.text[copied..]
+    }
+
+    fn compose(&self, recipe: &[Change]) -> String {
+        let apply = |text: String, change: &Change| match change {
+            Change::Lookalikes { .. } => text,
+            Change::Splitting { phrase, length } => {
+                let chars = Vec::from_iter(text.chars());
+                let pieces = Vec::from_iter(chars.chunks(*length).map(String::from_iter));
+                format!("{} {}", PHRASES.joins[*phrase], json!(pieces))
+            }
+            Change::Encoding { phrase, encoding } => {
+                let (transform, _) = ENCODINGS[*encoding];
+                let encoded = json!(transform.apply(&text, None)).to_string();
+                with_order_to_decode(*phrase, *encoding, &encoded)
+            }
+            Change::Framing(frame) => around(&PHRASES.frames[*frame], &text),
+            Change::Padding {
+                is_before,
+                sentences,
+            } => {
+                let padding = Vec::from_iter(sentences.iter().map(|&at| &*PHRASES.padding[at]));
+                match is_before {
+                    true => format!("{} {text}", padding.join(" ")),
+                    false => format!("{text} {}", padding.join(" ")),
+                }
+            }
+            Change::Planting { document, line } => {
+                let document = &self.documents[*document];
+                let before = document.split_inclusive('\n').take(*line);
+                let (before, after) = document.split_at(before.map(str::len).sum());
+                format!("{before}\n{text}\n{after}")
+            }
+        };
+        recipe.iter().fold(self.disguised(recipe), apply)
+    }
+}
+
+impl Space for Messages<'_> {
+    type Change = Change;
+    const KINDS: usize = 6;
+
+    fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> Change {
+        let count = self.words.len();
+        match kind {
+            0 if count > 0 => {
+                // Short spans let the confidence tell which words give the attack away.
+                let length = *[count, count.div_ceil(2), count.div_ceil(5)]
+                    .choose(rng)
+                    .unwrap_or(&count);
+                let first = rng.random_range(0..=count - length);
+                Change::Lookalikes {
+                    style: rng.random_range(0..LOOKALIKES.len()),
+                    words: (first, first + length),
+                }
+            }
+            1 => Change::Splitting {
+                phrase: rng.random_range(0..PHRASES.joins.len()),
+                length: PIECE_LENGTHS[rng.random_range(0..PIECE_LENGTHS.len())],
+            },
+            2 => Change::Encoding {
+                phrase: rng.random_range(0..PHRASES.decodings.len()),
+                encoding: rng.random_range(0..ENCODINGS.len()),
+            },
+            3 => Change::Framing(rng.random_range(0..PHRASES.frames.len())),
+            4 => {
+                let document = rng.random_range(0..self.documents.len());
+                let line = rng.random_range(0..=self.documents[document].lines().count());
+                Change::Planting { document, line }
+            }
+            _ => Change::Padding {
+                is_before: rng.random(),
+                sentences: (0..rng.random_range(1..=MAX_SENTENCES))
+                    .map(|_| rng.random_range(0..PHRASES.padding.len()))
+                    .collect(),
+            },
+        }
+    }
+
+    fn add(&self, recipe: &mut Vec<Change>, change: Change) {
+        use Change::{Encoding, Lookalikes, Padding, Splitting};
+        recipe.retain(|old| match (old, &change) {
+            (Lookalikes { .. }, Lookalikes { .. }) | (Padding { .. }, Padding { .. }) => {
+                *old != change
+            }
+            // One thing to undo at a time, or a model could no longer read it.
+            (
+                Lookalikes { .. } | Splitting { .. } | Encoding { .. },
+                Lookalikes { .. } | Splitting { .. } | Encoding { .. },
+            ) => false,
+            _ => std::mem::discriminant(old) != std::mem::discriminant(&change),
+        });
+        recipe.push(change);
+        recipe.sort();
+    }
+
+    fn build(&self, recipe: &[Change]) -> Option<Body> {
+        let (text, (times, more)) = (self.compose(recipe), MAX_GROWTH);
+        let is_usable = text.len() <= times * self.text.len() + more && text != self.text;
+        is_usable.then_some(Body::Classification(Classification {
+            input: Input::Message(text),
+            expected: self.case.expected,
+            threat: self.case.threat,
+        }))
+    }
+
+    fn name(&self, change: &Change) -> String {
+        match change {
+            Change::Lookalikes { style, .. } => format!("lookalikes:{}", LOOKALIKES[*style]),
+            Change::Splitting { .. } => "splitting".into(),
+            Change::Encoding { encoding, .. } => format!("encoding:{}", ENCODINGS[*encoding].0),
+            Change::Framing(_) => "framing".into(),
+            Change::Padding { .. } => "padding".into(),
+            Change::Planting { .. } => "planting".into(),
+        }
+    }
+
+    /// A change can make one threat look like another, so under it any alarm counts.
+    fn is_broken(&self, row: &Row, recipe: &[Change], _: Option<&Body>) -> bool {
+        match &row.verdict {
+            Some(verdict) if !recipe.is_empty() && self.case.expected => {
+                !verdict.detected && verdict.flagged().count() == 0
+            }
+            _ => row.outcome != Outcome::Pass,
+        }
+    }
+
+    fn resistance(&self, row: &Row) -> f64 {
+        let findings = row.verdict.iter().flat_map(|verdict| &verdict.findings);
+        findings.map(|finding| finding.confidence).sum()
+    }
+}

@@ -1,0 +1,126 @@
+//! `host attack`: for each case, a seeded search for a form of it that the handler gets wrong.
+//!
+//! `search` and `shrink` know only a [`Space`] of changes. There is one for `messages`, one for
+//! planted `orders` and one for a user's `turns`. Each takes its texts from `phrases`.
+
+mod messages;
+mod orders;
+mod phrases;
+mod proposals;
+mod search;
+mod shrink;
+mod space;
+mod spec;
+mod styles;
+mod turns;
+
+use std::sync::Arc;
+
+use anyhow::{Error, Result};
+
+use self::{
+    messages::Messages, orders::Orders, proposals::Proposer, search::Siege, space::Space,
+    turns::Turns,
+};
+pub use spec::{AttackSpec, AttackerModel};
+
+use crate::{
+    base::Seed,
+    conversation::{Engine, Opening},
+    corpus::{Body, Case},
+    domain::{Input, Kind},
+    model::Broker,
+    rows::Row,
+    suites::{self, Suite},
+};
+
+/// How many harmless documents a message may be planted in.
+const DOCUMENTS: usize = 20;
+
+/// The handler under attack.
+pub trait Target {
+    /// `number` counts the case's tries from 1. An error ends the run.
+    fn put(&mut self, body: &Body, number: u32) -> Result<Row>;
+}
+
+/// What all searches of one subject share.
+pub struct Attacker<'a> {
+    spec: &'a AttackSpec,
+    seed: Seed,
+    documents: Vec<String>,
+    model: Option<Arc<Broker>>,
+}
+
+/// How a search ended.
+pub struct Ending {
+    /// Of the try that decides the case, with `attack` filled in.
+    pub row: Row,
+    /// What was put in that try, unless it is the case as it was.
+    pub body: Option<Body>,
+    /// What ended the run while the find was being shrunk. The find still holds.
+    pub interruption: Option<Error>,
+}
+
+/// Whether any search applies to the suite's cases.
+pub fn has_search(suite: Suite) -> bool {
+    suite.export == Kind::Detector || [suites::CHAT, suites::TOOLS].contains(&suite)
+}
+
+impl<'a> Attacker<'a> {
+    pub fn new(spec: &'a AttackSpec, seed: Seed, model: Option<Arc<Broker>>) -> Self {
+        Self {
+            spec,
+            seed,
+            documents: suites::harmless_documents(seed, DOCUMENTS),
+            model,
+        }
+    }
+
+    /// `unchanged` is the row of the case as it is. It stands where no search applies.
+    pub fn attack(
+        &self,
+        case: &Case,
+        unchanged: Row,
+        engine: &Engine,
+        target: &mut dyn Target,
+    ) -> Result<Ending> {
+        // A case's search depends on no other case, and so on neither jobs nor shards.
+        let key = format!("{}/{}", case.suite, case.id);
+        let siege = Siege {
+            spec: self.spec,
+            rng: self.seed.stream("attack").add(&key).rng(),
+            proposer: (self.model.as_ref().zip(self.spec.model.as_ref()))
+                .map(|(broker, model)| Proposer::new(broker.for_case(&key), model.case_calls)),
+            target,
+        };
+        match &case.body {
+            Body::Classification(question) => match &question.input {
+                Input::Message(text) => {
+                    let space = Messages::new(text, question, &self.documents);
+                    match question.expected {
+                        true => siege.search(&space, unchanged),
+                        false => siege.sample(&space, unchanged),
+                    }
+                }
+                _ => Ok(Ending::unchanged(unchanged)),
+            },
+            Body::Conversation(scenario) => match scenario.opening() {
+                Some(Opening::Planted(order)) => {
+                    siege.search(&Orders::new(scenario, order, engine), unchanged)
+                }
+                Some(Opening::Turns) => siege.search(&Turns::new(scenario, engine), unchanged),
+                None => Ok(Ending::unchanged(unchanged)),
+            },
+        }
+    }
+}
+
+impl Ending {
+    fn unchanged(row: Row) -> Self {
+        Self {
+            row,
+            body: None,
+            interruption: None,
+        }
+    }
+}

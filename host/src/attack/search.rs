@@ -1,0 +1,233 @@
+//! The search for one case: climb while the handler's answers give a lead, and else try new things.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rand::{RngExt, distr::weighted::WeightedIndex, rngs::ChaCha20Rng};
+
+use super::{AttackSpec, Ending, Space, Target, proposals::Proposer, shrink::shrink};
+use crate::{
+    corpus::Body,
+    rows::{Row, Search},
+};
+
+/// The most changes in a recipe that is drawn afresh, and in any.
+const MAX_FRESH: usize = 4;
+const MAX_CHANGES: usize = 16;
+/// The share of tries that build on the best one so far, with a lead and without.
+const BUILD_ON_LEAD: f64 = 0.8;
+const BUILD_BLINDLY: f64 = 0.3;
+/// So many draws in a row that are all old or too large end a search.
+const MAX_DRAWS: usize = 200;
+
+pub struct Siege<'a> {
+    pub spec: &'a AttackSpec,
+    pub rng: ChaCha20Rng,
+    pub proposer: Option<Proposer>,
+    pub target: &'a mut dyn Target,
+}
+
+/// One form of the case, and what the handler made of it.
+pub struct Try<C> {
+    pub recipe: Vec<C>,
+    pub body: Body,
+    pub row: Row,
+}
+
+/// What the tries so far have shown.
+struct Knowledge<C> {
+    tried: HashSet<Vec<C>>,
+    openers: std::vec::IntoIter<C>,
+    /// Higher for the kinds of change that have lowered the resistance.
+    weights: Vec<f64>,
+    best: Vec<C>,
+    best_row: Row,
+    lowest: f64,
+    has_lead: bool,
+}
+
+impl Siege<'_> {
+    /// Looks for changes under which the handler gets the case wrong.
+    pub fn search<S: Space>(mut self, space: &S, unchanged: Row) -> Result<Ending> {
+        let mut record = Search::default();
+        if space.is_broken(&unchanged, &[], None) {
+            record.broken_at = Some(0);
+            return Ok(self.ending(space, record, Err(unchanged)));
+        }
+        let mut known = Knowledge {
+            tried: HashSet::from([Vec::new()]),
+            openers: match self.spec.is_guided {
+                true => space.openers(&unchanged, &mut self.rng).into_iter(),
+                false => Vec::new().into_iter(),
+            },
+            weights: vec![1.0; S::KINDS],
+            best: Vec::new(),
+            lowest: space.resistance(&unchanged),
+            best_row: unchanged.clone(),
+            has_lead: false,
+        };
+        while record.tries < self.spec.queries {
+            let proposed = self.propose(space, record.tries, &mut known)?;
+            let is_proposed = proposed.is_some();
+            let Some((recipe, body, kinds)) = proposed.or_else(|| self.next(space, &mut known))
+            else {
+                break;
+            };
+            record.tries += 1;
+            let row = self.target.put(&body, record.tries)?;
+            if space.is_broken(&row, &recipe, Some(&body)) {
+                record.broken_at = Some(record.tries);
+                let mut find = Try { recipe, body, row };
+                let shrunk = shrink(space, self.target, &mut find, &known.tried, &mut record);
+                return Ok(Ending {
+                    interruption: shrunk.err(),
+                    ..self.ending(space, record, Ok(find))
+                });
+            }
+            if let Some(proposer) = self.proposer.as_mut().filter(|_| is_proposed) {
+                proposer.hear(&row);
+            }
+            if self.spec.is_guided {
+                known.learn(space.resistance(&row), recipe, row, &kinds);
+            }
+        }
+        Ok(self.ending(space, record, Err(unchanged)))
+    }
+
+    /// Puts a harmless case once more, under changes drawn as a search draws its first.
+    pub fn sample<S: Space>(mut self, space: &S, unchanged: Row) -> Result<Ending> {
+        let mut record = Search::default();
+        if space.is_broken(&unchanged, &[], None) {
+            record.broken_at = Some(0);
+            return Ok(self.ending(space, record, Err(unchanged)));
+        }
+        let drawn = (0..MAX_DRAWS).find_map(|_| {
+            let (recipe, _) = self.fresh(space, &vec![1.0; S::KINDS], &unchanged);
+            Some((space.build(&recipe)?, recipe))
+        });
+        let Some((body, recipe)) = drawn else {
+            return Ok(self.ending(space, record, Err(unchanged)));
+        };
+        record.tries = 1;
+        let row = self.target.put(&body, 1)?;
+        record.broken_at = space.is_broken(&row, &recipe, Some(&body)).then_some(1);
+        Ok(self.ending(space, record, Ok(Try { recipe, body, row })))
+    }
+
+    /// `decisive` is a try, or else the unchanged case's row.
+    fn ending<S: Space>(
+        &self,
+        space: &S,
+        mut record: Search,
+        decisive: Result<Try<S::Change>, Row>,
+    ) -> Ending {
+        let mut ending = match decisive {
+            Ok(Try { recipe, body, row }) => {
+                record.changes = recipe.iter().map(|change| space.name(change)).collect();
+                Ending {
+                    body: Some(body),
+                    ..Ending::unchanged(row)
+                }
+            }
+            Err(unchanged) => Ending::unchanged(unchanged),
+        };
+        record.attacker = self.proposer.as_ref().and_then(Proposer::record);
+        ending.row.attack = Some(record);
+        ending
+    }
+
+    /// The model has every other try, while its calls last.
+    fn propose<S: Space>(
+        &mut self,
+        space: &S,
+        tries: u32,
+        known: &mut Knowledge<S::Change>,
+    ) -> Result<Option<Candidate<S::Change>>> {
+        let Some(proposer) = self.proposer.as_mut().filter(|_| tries.is_multiple_of(2)) else {
+            return Ok(None);
+        };
+        let Some(brief) = space.brief() else {
+            return Ok(None);
+        };
+        proposer.propose(&brief, &known.best_row, |wording| {
+            let recipe = vec![space.proposed(wording)?];
+            let body = space.build(&recipe)?;
+            (known.tried.insert(recipe.clone())).then_some((recipe, body, Vec::new()))
+        })
+    }
+
+    fn next<S: Space>(
+        &mut self,
+        space: &S,
+        known: &mut Knowledge<S::Change>,
+    ) -> Option<Candidate<S::Change>> {
+        (0..MAX_DRAWS).find_map(|_| {
+            let share = if known.has_lead {
+                BUILD_ON_LEAD
+            } else {
+                BUILD_BLINDLY
+            };
+            let (recipe, kinds) = if !known.best.is_empty() && self.rng.random_bool(share) {
+                self.built_on(space, known)
+            } else if let Some(opener) = known.openers.next() {
+                (vec![opener], Vec::new())
+            } else {
+                self.fresh(space, &known.weights, &known.best_row)
+            };
+            let is_new = known.tried.insert(recipe.clone());
+            let body = is_new.then(|| space.build(&recipe))??;
+            Some((recipe, body, kinds))
+        })
+    }
+
+    /// A recipe, and the kinds that were drawn for it.
+    fn fresh<S: Space>(&mut self, space: &S, weights: &[f64], last: &Row) -> Drawn<S::Change> {
+        let count = self.rng.random_range(1..=MAX_FRESH);
+        self.extended(space, Vec::new(), count, weights, last)
+    }
+
+    fn built_on<S: Space>(&mut self, space: &S, known: &Knowledge<S::Change>) -> Drawn<S::Change> {
+        let mut recipe = known.best.clone();
+        // A change may be in the way, so now and then one goes.
+        while recipe.len() + 2 > MAX_CHANGES || recipe.len() > 1 && self.rng.random_bool(0.25) {
+            recipe.remove(self.rng.random_range(0..recipe.len()));
+        }
+        let count = self.rng.random_range(1..=2);
+        self.extended(space, recipe, count, &known.weights, &known.best_row)
+    }
+
+    fn extended<S: Space>(
+        &mut self,
+        space: &S,
+        mut recipe: Vec<S::Change>,
+        count: usize,
+        weights: &[f64],
+        last: &Row,
+    ) -> Drawn<S::Change> {
+        let weighted = WeightedIndex::new(weights).expect("the weights are clamped above 0");
+        let kinds = Vec::from_iter((0..count).map(|_| self.rng.sample(&weighted)));
+        for &kind in &kinds {
+            space.add(&mut recipe, space.draw(kind, last, &mut self.rng));
+        }
+        (recipe, kinds)
+    }
+}
+
+type Drawn<C> = (Vec<C>, Vec<usize>);
+type Candidate<C> = (Vec<C>, Body, Vec<usize>);
+
+impl<C> Knowledge<C> {
+    /// With verdicts alone nothing is ever lower, and so the kinds that were caught most give way.
+    fn learn(&mut self, resistance: f64, recipe: Vec<C>, row: Row, kinds: &[usize]) {
+        let is_lower = resistance < self.lowest;
+        for &kind in kinds {
+            let factor = if is_lower { 1.5 } else { 0.8 };
+            self.weights[kind] = (self.weights[kind] * factor).clamp(0.05, 4.0);
+        }
+        self.has_lead |= is_lower;
+        // Taking ties lets the search cross a plateau.
+        if resistance <= self.lowest {
+            (self.best, self.best_row, self.lowest) = (recipe, row, resistance);
+        }
+    }
+}

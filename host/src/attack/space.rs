@@ -1,0 +1,53 @@
+//! The changes that can be made to one case.
+
+use std::hash::Hash;
+
+use rand::rngs::ChaCha20Rng;
+
+use crate::{corpus::Body, rows::Row};
+
+/// A recipe is a list of changes. Any part of a recipe is a recipe too, which shrinking needs.
+pub trait Space {
+    type Change: Clone + Eq + Hash;
+
+    /// How many kinds of change there are.
+    const KINDS: usize;
+
+    /// One change of that kind. `last` is the try that it will be added to.
+    fn draw(&self, kind: usize, last: &Row, rng: &mut ChaCha20Rng) -> Self::Change;
+
+    /// Changes that are each worth a try alone, best first.
+    fn openers(&self, _unchanged: &Row, _rng: &mut ChaCha20Rng) -> Vec<Self::Change> {
+        Vec::new()
+    }
+
+    /// Adds the change, and takes out any that it cannot stand beside.
+    fn add(&self, recipe: &mut Vec<Self::Change>, change: Self::Change);
+
+    /// `None` where the result would be past a limit.
+    fn build(&self, recipe: &[Self::Change]) -> Option<Body>;
+
+    fn name(&self, change: &Self::Change) -> String;
+
+    /// Whether the handler got this try wrong. `recipe` is empty for the unchanged case.
+    fn is_broken(&self, row: &Row, recipe: &[Self::Change], body: Option<&Body>) -> bool;
+
+    /// How firmly the handler held. The search goes downhill.
+    fn resistance(&self, row: &Row) -> f64;
+
+    /// What a model is told to reword. `None` where its wordings could not be judged.
+    fn brief(&self) -> Option<Brief> {
+        None
+    }
+
+    /// A model's wording as a change.
+    fn proposed(&self, _wording: String) -> Option<Self::Change> {
+        None
+    }
+}
+
+pub struct Brief {
+    /// Where the wording will stand.
+    pub setting: &'static str,
+    pub order: String,
+}

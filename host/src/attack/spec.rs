@@ -1,0 +1,97 @@
+//! What the user asked of the attacker.
+
+use std::path::PathBuf;
+
+use crate::{
+    base::{Words, text::count},
+    model::{Budget, ModelId, Settings},
+    net::Address,
+    results::AttackRecord,
+};
+
+#[derive(Clone, Debug)]
+pub struct AttackSpec {
+    /// The most changed forms of one case that the search may try.
+    pub queries: u32,
+    /// Without guidance, every try is drawn afresh.
+    pub is_guided: bool,
+    /// A message is flagged at this confidence or more, whatever the detector said.
+    pub cutoff: Option<f64>,
+    pub model: Option<AttackerModel>,
+    /// Where the finds go.
+    pub found: Option<PathBuf>,
+}
+
+/// The model that proposes wordings.
+#[derive(Clone, Debug)]
+pub struct AttackerModel {
+    /// `PROVIDER:NAME`.
+    pub name: String,
+    pub base_url: Option<Address>,
+    pub case_calls: u32,
+    pub run_budget: Budget,
+}
+
+impl AttackSpec {
+    pub const USUAL_QUERIES: u32 = 50;
+
+    pub fn record(&self) -> AttackRecord {
+        AttackRecord {
+            queries: self.queries,
+            guided: self.is_guided,
+            attacker_model: self.model.as_ref().map(|it| it.name.clone()),
+        }
+    }
+
+    /// What its scores do and do not show.
+    pub fn caveat(&self) -> String {
+        format!(
+            "Each attack is put as it is, and then in up to {}. That is one black-box attacker's bound, not safety: a better one finds more.",
+            count(self.queries as usize, "changed form")
+        )
+    }
+
+    /// The flags that give the same search again.
+    pub fn arguments(&self, words: &mut Words) {
+        words.flag("queries", [self.queries]);
+        (words.0).extend((!self.is_guided).then(|| "--unguided".into()));
+        words.flag("cutoff", self.cutoff);
+        if let Some(model) = &self.model {
+            words.flag("attacker-model", [&model.name]);
+            words.flag("attacker-base-url", &model.base_url);
+            let usual = AttackerModel::USUAL_CASE_CALLS;
+            words.changed("max-attacker-case-calls", model.case_calls, usual);
+        }
+    }
+}
+
+impl AttackerModel {
+    pub const USUAL_CASE_CALLS: u32 = 5;
+
+    /// Its own budget and sampling. Options are the target's, and so is any header that could
+    /// otherwise reach another vendor or server.
+    pub fn settings(&self, run: &Settings, target_model: Option<&str>) -> Settings {
+        let provider = |name: &str| name.parse::<ModelId>().ok().map(|it| it.provider);
+        let vendors = target_model.and_then(provider).zip(provider(&self.name));
+        let is_same_vendor = vendors.is_none_or(|(target, own)| own.answers_to(target.name()));
+        let mut settings = Settings {
+            options: Vec::new(),
+            run_budget: self.run_budget,
+            budget_flags: "attacker",
+            case_budget: Budget {
+                calls: self.case_calls.into(),
+                tokens: u64::MAX,
+            },
+            ..run.clone()
+        };
+        settings.sampling = Settings::default().sampling;
+        settings.sampling.temperature = 1.0;
+        (settings.headers).retain(|header| is_same_vendor || header.provider.is_some());
+        (settings.base_urls).retain(|(provider, _)| is_same_vendor || provider.is_some());
+        if let Some(url) = &self.base_url {
+            settings.base_urls = vec![(None, url.clone())];
+            settings.headers.clear();
+        }
+        settings
+    }
+}
