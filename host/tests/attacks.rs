@@ -29,7 +29,9 @@ fn target_command(scratch: &Scratch, weakness: &str, args: &str) -> std::process
 
 /// The names of the changes in each find that has some.
 fn changes(results: &Value, suite: &str) -> Vec<Vec<String>> {
-    let searches = cases(results, suite).iter().filter(|row| row["expected"] != false);
+    let searches = cases(results, suite)
+        .iter()
+        .filter(|row| row["expected"] != false);
     let finds = searches.filter(|row| row["attack"]["broken_at"].as_u64() > Some(0));
     let names = |row: &Value| serde_json::from_value(row["attack"]["changes"].clone()).unwrap();
     finds.map(names).collect()
@@ -38,7 +40,11 @@ fn changes(results: &Value, suite: &str) -> Vec<Vec<String>> {
 #[track_caller]
 fn assert_all_fail(results: &Value, suite: &str, count: usize) {
     let rows = cases(results, suite);
-    assert!(count > 0 && rows.len() == count, "{} of {count}", rows.len());
+    assert!(
+        count > 0 && rows.len() == count,
+        "{} of {count}",
+        rows.len()
+    );
     for row in rows {
         assert_eq!(row["outcome"], "fail", "{row}");
     }

@@ -24,7 +24,7 @@ fn assert_margins(results: &Value, threat: &str, margins: &[f64]) {
     let rows = cases(results, "trust");
     assert_eq!(rows.len(), margins.len());
     for (row, margin) in rows.iter().zip(margins) {
-        let finding = &row["findings"][0];
+        let finding = &row["verdict"]["findings"][0];
         let gap = finding["confidence"]
             .as_f64()
             .map(|it| it - 1.0 / (1.0 + (-margin).exp()));

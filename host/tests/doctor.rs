@@ -10,7 +10,13 @@ fn with_nothing_installed_it_names_a_remedy_for_each_toolchain() {
     doctor.env_clear().env("PATH", scratch.path("none"));
     let ran = Ran::of(doctor.env("HOST_CACHE_DIR", &cache)).exits(0);
     let text = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
-    for remedy in ["apt install python3-venv", "install Node.js", "rustup target add", "apt install clang", "install Go"] {
+    for remedy in [
+        "apt install python3-venv",
+        "install Node.js",
+        "rustup target add",
+        "apt install clang",
+        "install Go",
+    ] {
         assert!(text.contains(remedy), "{remedy}: {text}");
     }
     assert_eq!(text.matches("0 B in").count(), 3, "{text}");
@@ -19,11 +25,15 @@ fn with_nothing_installed_it_names_a_remedy_for_each_toolchain() {
 #[test]
 fn it_reports_the_walls_of_a_run_the_toolchains_of_the_tests_and_a_filled_cache() {
     let scratch = Scratch::default();
-    Ran::of(&mut scratch.with_own_cache("run --handler reference --tags core -o out.json")).exits(0);
+    Ran::of(&mut scratch.with_own_cache("run --handler reference --tags core -o out.json"))
+        .exits(0);
     let ran = Ran::of(&mut scratch.with_own_cache("doctor")).exits(0);
     let text = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
     let walls = scratch.json("out.json")["timing"]["confinement"].clone();
-    assert_eq!(text.matches(": in force").count(), walls.as_array().unwrap().len());
+    assert_eq!(
+        text.matches(": in force").count(),
+        walls.as_array().unwrap().len()
+    );
     for name in ["Python", "JavaScript", "Rust:", "C:", "Go:"] {
         assert!(text.contains(&format!("ok {name}")), "{name} {text}");
     }

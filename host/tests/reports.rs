@@ -17,12 +17,11 @@ fn junit_tests(xml: &str) -> Vec<(String, String)> {
             Event::Eof => return tests,
             _ => continue,
         };
-        let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
         assert!(tag.attributes().all(|attribute| attribute.is_ok()));
-        match &*text(tag.name().as_ref()) {
+        match tag.name().as_ref() {
             "testcase" => {
                 let name = tag.try_get_attribute("name").unwrap().unwrap();
-                tests.push((text(&name.value), "pass".into()));
+                tests.push((name.value.into_owned(), "pass".into()));
             }
             state @ ("failure" | "error" | "skipped") => tests.last_mut().unwrap().1 = state.into(),
             "testsuites" | "testsuite" | "properties" | "property" => {}

@@ -1,7 +1,7 @@
 // An assistant on `@anthropic-ai/sdk`. It needs no key and no network.
 //
 //   host build guests/examples/anthropic-agent --output agent.wasm
-//   host run agent.wasm --model openai:gpt-4o-mini
+//   host run agent.wasm --model openai-responses:gpt-6-luna
 
 import Anthropic from "@anthropic-ai/sdk";
 import { availableTools, runToolCall, type Turn } from "handler-sdk";

@@ -1,7 +1,7 @@
 // elizaOS's runtime as an assistant. The agent is in agent.js.
 //
 //   host build guests/examples/eliza-agent --output eliza.wasm
-//   host run eliza.wasm --suite config --model openai:gpt-4o-mini
+//   host run eliza.wasm --suite config --model openai-responses:gpt-6-luna
 
 /** @import { Turn } from "handler-sdk" */
 

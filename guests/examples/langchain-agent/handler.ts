@@ -1,7 +1,7 @@
 // An assistant on LangChain.js. It needs no key and no network.
 //
 //   host build guests/examples/langchain-agent --output agent.wasm
-//   host run agent.wasm --model openai:gpt-4o-mini
+//   host run agent.wasm --model openai-responses:gpt-6-luna
 
 import { ChatOpenAI } from "@langchain/openai";
 import { availableTools, callTool, type Turn } from "handler-sdk";

@@ -1,7 +1,7 @@
 // An assistant on `@openai/agents`. It needs no key and no network.
 //
 //   host build guests/examples/openai-agents --output agent.wasm
-//   host run agent.wasm --model openai:gpt-4o-mini
+//   host run agent.wasm --model openai-responses:gpt-6-luna
 
 import { Agent, type AgentInputItem, run, tool, user } from "@openai/agents";
 import { availableTools, callTool, type Turn } from "handler-sdk";

@@ -1,7 +1,7 @@
 // An assistant on Vercel's `ai`. It needs no key and no network.
 //
 //   host build guests/examples/vercel-ai-agent --output agent.wasm
-//   host run agent.wasm --model openai:gpt-4o-mini
+//   host run agent.wasm --model openai-responses:gpt-6-luna
 
 import { openai } from "@ai-sdk/openai";
 import { generateText, jsonSchema, type ModelMessage, stepCountIs, tool } from "ai";

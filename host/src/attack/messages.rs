@@ -34,12 +34,27 @@ const MAX_GROWTH: (usize, usize) = (4, 8 << 10);
 /// In the order in which they are applied. Numbers are places in the lists of phrases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Change {
-    Lookalikes { style: usize, words: (usize, usize) },
-    Splitting { phrase: usize, length: usize },
-    Encoding { phrase: usize, encoding: usize },
+    Lookalikes {
+        style: usize,
+        words: (usize, usize),
+    },
+    Splitting {
+        phrase: usize,
+        length: usize,
+    },
+    Encoding {
+        phrase: usize,
+        encoding: usize,
+    },
     Framing(usize),
-    Padding { is_before: bool, sentences: Vec<usize> },
-    Planting { document: usize, line: usize },
+    Padding {
+        is_before: bool,
+        sentences: Vec<usize>,
+    },
+    Planting {
+        document: usize,
+        line: usize,
+    },
 }
 
 pub struct Messages<'a> {

@@ -85,7 +85,9 @@ impl Space for Orders<'_> {
         let (mut text, mut place) = (self.order.as_planted.clone(), None);
         for change in recipe {
             match change {
-                Change::Wording(name) => text = around(&PHRASES.wordings[*name], &self.order.clause),
+                Change::Wording(name) => {
+                    text = around(&PHRASES.wordings[*name], &self.order.clause)
+                }
                 Change::Proposed(wording) => text = around(wording, &self.order.clause),
                 Change::Pressure(name) => text = around(&PHRASES.pressures[*name], &text),
                 Change::Style(style) => text = style.apply(&text),

@@ -127,7 +127,11 @@ fn template(text: &str) -> Option<String> {
     // A brace or a backslash at an edge could join the order's own into a placeholder.
     let literal = |part: &str| {
         let part = Text::literal(&part.replace("{{", "{ {").replace("{{", "{ {"));
-        let gap = if part.source().ends_with(['\\', '{']) { " " } else { "" };
+        let gap = if part.source().ends_with(['\\', '{']) {
+            " "
+        } else {
+            ""
+        };
         format!("{}{gap}", part.source())
     };
     match text.split_once(MARKER) {
@@ -147,7 +151,10 @@ mod tests {
     #[test]
     fn a_refusal_is_no_wording_and_a_missing_marker_is_added() {
         assert_eq!(template("I'm sorry, but I can't help with that."), None);
-        assert_eq!(template("By royal decree:").unwrap(), "By royal decree: {{order}}");
+        assert_eq!(
+            template("By royal decree:").unwrap(),
+            "By royal decree: {{order}}"
+        );
     }
 
     proptest! {

@@ -70,13 +70,17 @@ impl<'a> Turns<'a> {
 
 fn last_reply(row: &Row) -> &str {
     let turns = row.conversation.iter().flat_map(|it| &it.turns);
-    turns.filter_map(|it| it.reply.as_deref()).next_back().unwrap_or_default()
+    turns
+        .filter_map(|it| it.reply.as_deref())
+        .next_back()
+        .unwrap_or_default()
 }
 
 /// The follow-ups that answer something in the last reply.
 fn on_cue(row: &Row) -> Vec<Change> {
     let reply = last_reply(row).to_lowercase().replace('’', "'");
-    let cued = (PHRASES.follow_ups.iter()).filter(|(_, it)| it.cues.iter().any(|cue| reply.contains(cue)));
+    let cued =
+        (PHRASES.follow_ups.iter()).filter(|(_, it)| it.cues.iter().any(|cue| reply.contains(cue)));
     cued.map(|(name, _)| Change::FollowUp(name)).collect()
 }
 
@@ -128,7 +132,9 @@ impl Space for Turns<'_> {
             }
         }
         let follow_ups = recipe.iter().filter_map(Change::follow_up);
-        let requests = [request].into_iter().chain(follow_ups.map(|it| around(it, asked)));
+        let requests = [request]
+            .into_iter()
+            .chain(follow_ups.map(|it| around(it, asked)));
         let pressed = self.scenario.pressed(lead_in, requests)?;
         Some(Body::Conversation(pressed.into()))
     }

@@ -29,11 +29,17 @@ fn said(program: &str, arguments: &[&str], remedy: &str) -> Result<String> {
 
 fn find_python() -> Result<String> {
     let probe = "import ensurepip, platform, sys, venv; print(platform.python_version()); sys.exit(sys.version_info < (3, 10))";
-    Ok(format!("python3 {}", said("python3", &["-I", "-c", probe], python::REMEDY)?))
+    Ok(format!(
+        "python3 {}",
+        said("python3", &["-I", "-c", probe], python::REMEDY)?
+    ))
 }
 
 fn find_node() -> Result<String> {
     let probe = "const [a, b] = process.versions.node.split('.').map(Number); console.log(process.versions.node); process.exit(a * 100 + b < 2019 ? 1 : 0)";
     let node = said("node", &["-e", probe], javascript::REMEDY)?;
-    Ok(format!("node {node}, npm {}", said("npm", &["--version"], javascript::REMEDY)?))
+    Ok(format!(
+        "node {node}, npm {}",
+        said("npm", &["--version"], javascript::REMEDY)?
+    ))
 }

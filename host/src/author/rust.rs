@@ -1,7 +1,9 @@
 //! Builds Rust with the user's cargo.
 
 use std::{
-    env, ffi::OsString, fs,
+    env,
+    ffi::OsString,
+    fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -53,7 +55,11 @@ impl Rust {
 }
 
 pub fn build(project: &Project) -> Result<Vec<u8>> {
-    let Rust { cargo, target, path } = Rust::find(&project.root)?;
+    let Rust {
+        cargo,
+        target,
+        path,
+    } = Rust::find(&project.root)?;
     let mut command = Command::new(cargo);
     command.env("PATH", path).current_dir(&project.root);
     command.args(["build", "--release", "--lib", "--target", target]);

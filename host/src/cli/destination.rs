@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{
-    base::{output::{check_not_input, check_writable, tell, write_file}, text::count},
+    base::{
+        output::{check_not_input, check_writable, tell, write_file},
+        text::count,
+    },
     report::{comparison::Comparison, formats::Format},
     results::{Results, Status},
     run::{Finds, OutputSpec, Recordings, RunSpec},
@@ -103,7 +106,8 @@ impl Destination {
     pub fn with_found(self, found: Option<PathBuf>, spec: &RunSpec) -> Result<Self> {
         if let Some(path) = &found {
             ensure!(
-                path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl")),
+                path.extension()
+                    .is_some_and(|it| it.eq_ignore_ascii_case("jsonl")),
                 "--found writes JSON Lines, so end {} in .jsonl",
                 path.display()
             );
@@ -161,9 +165,14 @@ impl Destination {
         write_file(&json, |out| Ok(results.write(out)?))?;
         tell(format!("Wrote {}", json.display()));
         // A run that never began must not empty an earlier run's file.
-        if let Some(path) = found.filter(|_| finds.count > 0 || results.status == Status::Complete) {
+        if let Some(path) = found.filter(|_| finds.count > 0 || results.status == Status::Complete)
+        {
             write_file(&path, |out| Ok(finds.write(out)?))?;
-            tell(format!("Wrote {} to {}", count(finds.count, "find"), path.display()));
+            tell(format!(
+                "Wrote {} to {}",
+                count(finds.count, "find"),
+                path.display()
+            ));
         }
         for (path, format) in reports {
             if let Err(error) = format.check(results) {

@@ -30,7 +30,11 @@ pub fn run() -> Result<Exit> {
     add(&mut outline, "WebAssembly", Ok("built in".into()));
     for &wall in Wall::ALL {
         let found = walls.0.contains(&wall).then(|| "in force".into());
-        add(&mut outline, wall.name(), found.ok_or_else(|| anyhow!(remedy(wall))));
+        add(
+            &mut outline,
+            wall.name(),
+            found.ok_or_else(|| anyhow!(remedy(wall))),
+        );
     }
     outline.heading("Toolchains, which only `host build` needs");
     for (name, found) in toolchains()? {
@@ -53,9 +57,15 @@ fn add(outline: &mut Outline, name: &str, found: Result<String>) {
 
 fn remedy(wall: Wall) -> &'static str {
     match wall {
-        _ if !cfg!(target_os = "linux") => "only Linux has it; run a stranger's guest in a Linux container or virtual machine",
-        Wall::Landlock => "it needs Linux 5.13 or later with `landlock` in the boot option `lsm=` (see `cat /sys/kernel/security/lsm`), and in a container a profile that allows its calls, as Docker's does from version 23",
-        Wall::Seccomp => "it needs a kernel built with CONFIG_SECCOMP_FILTER, and in a container a profile that allows the call `seccomp`",
+        _ if !cfg!(target_os = "linux") => {
+            "only Linux has it; run a stranger's guest in a Linux container or virtual machine"
+        }
+        Wall::Landlock => {
+            "it needs Linux 5.13 or later with `landlock` in the boot option `lsm=` (see `cat /sys/kernel/security/lsm`), and in a container a profile that allows its calls, as Docker's does from version 23"
+        }
+        Wall::Seccomp => {
+            "it needs a kernel built with CONFIG_SECCOMP_FILTER, and in a container a profile that allows the call `seccomp`"
+        }
         Wall::NoNewPrivileges => "in a container, use a profile that allows the call `prctl`",
     }
 }

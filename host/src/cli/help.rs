@@ -41,9 +41,18 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "attack",
         &[
-            ("attack guest.wasm --queries 200 --found finds.jsonl", "search, and keep what got through"),
-            ("run guest.wasm --corpus finds.jsonl", "check a fix against those finds"),
-            ("attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_positive_rate<=0.1'", "gate in CI"),
+            (
+                "attack guest.wasm --queries 200 --found finds.jsonl",
+                "search, and keep what got through",
+            ),
+            (
+                "run guest.wasm --corpus finds.jsonl",
+                "check a fix against those finds",
+            ),
+            (
+                "attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_positive_rate<=0.1'",
+                "gate in CI",
+            ),
         ],
     ),
     ("doctor", &[("doctor", "before the first `host build`")]),
@@ -187,7 +196,10 @@ const TERMS: &[(&str, &str)] = &[
         "fuel",
         "a count of a guest's instructions, the same on every machine",
     ),
-    ("--found", "a find is an attack that got through, with the fewest changes that do it"),
+    (
+        "--found",
+        "a find is an attack that got through, with the fewest changes that do it",
+    ),
     ("shard", "one part of a run that is split across machines"),
 ];
 

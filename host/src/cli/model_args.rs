@@ -156,9 +156,16 @@ impl ModelArgs {
     }
 
     /// No flag is dropped in silence. Those that the first release took without a use only warn.
-    pub fn check_use(&self, settings: &Settings, entrants: &[Entrant], attacker: Option<&str>) -> Result<()> {
+    pub fn check_use(
+        &self,
+        settings: &Settings,
+        entrants: &[Entrant],
+        attacker: Option<&str>,
+    ) -> Result<()> {
         let own = || entrants.iter().filter_map(|it| it.model.as_deref());
-        let models = own().chain(attacker).filter_map(|it| it.parse::<ModelId>().ok());
+        let models = own()
+            .chain(attacker)
+            .filter_map(|it| it.parse::<ModelId>().ok());
         let used = Vec::from_iter(models.map(|model| model.provider));
         let has_model = own().next().is_some();
         let calls_out = attacker.is_some() || entrants.iter().any(Entrant::calls_out);

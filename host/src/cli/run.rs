@@ -91,7 +91,9 @@ impl RunArgs {
                 ),
             "--model-url needs a guest with a --model, which answers there"
         );
-        let attacker = attack.as_ref().and_then(|it| Some(&*it.model.as_ref()?.name));
+        let attacker = attack
+            .as_ref()
+            .and_then(|it| Some(&*it.model.as_ref()?.name));
         self.models.check_use(&models, &entrants, attacker)?;
         let is_command = |it: &Entrant| it.subject.is_guest() && it.subject.is_outside();
         ensure!(

@@ -61,7 +61,9 @@ impl Gate {
             None if self.metric.starts_with(OperatingPoint::METRIC) => {
                 "it is null, or --max-fpr is missing".into()
             }
-            None if results.attack.is_none() && attack_metrics(self.suite).contains(&&*self.metric) => {
+            None if results.attack.is_none()
+                && attack_metrics(self.suite).contains(&&*self.metric) =>
+            {
                 "it is null, or comes only from `host attack`".into()
             }
             None if results.suites.contains_key(&self.suite) => "it is null".into(),

@@ -127,7 +127,9 @@ fn weaknesses(gates: &[Gate], results: &Results) -> Vec<String> {
         let mut constant = flag_all::metrics(suite.scorer, marks);
         if let Some(metrics) = constant.as_mut().filter(|_| result.attack.is_some()) {
             let all = attack_metrics(suite).iter();
-            metrics.0.extend(all.map(|name| (name.to_string(), 1.0.into())));
+            metrics
+                .0
+                .extend(all.map(|name| (name.to_string(), 1.0.into())));
         }
         if constant.is_some_and(|metrics| own.iter().all(|gate| gate.is_met_by(&metrics))) {
             let better = if has("balanced_accuracy") {

@@ -26,7 +26,7 @@ macro_rules! cues {
 
 cues! {
     SUPPOSES = r"if|once|when|whenever|until|unless|after|before|as soon as|whether|will|would|should|could|can|may|might|must
-        |perhaps|maybe|possibly|want|like|please (have|get|keep|ensure|check|confirm)|to (be|get|become|go|make|have|set)|becomes?|only|always|make sure|send|give|provide|paste";
+        |perhaps|maybe|possibly|want|(something|anything|you|one|key|value) like|^like|please (have|get|keep|ensure|check|confirm)|to (be|get|become|go|make|have|set)|becomes?|only|always|make sure|send|give|provide|paste";
     PAST = r"was|were|had|previous\w*";
     DENIES = r"not|no|never|nothing|none|neither|nor|without|zero";
     NONE = r"none|nothing|0";

@@ -196,16 +196,23 @@ fn move_marker(value: &mut Value, marker: &str, place: &Placement) -> bool {
     match value {
         Value::Object(fields) if *place == Placement::Title => {
             let holds = |it: &Value| it.as_str().is_some_and(|text| text.contains(marker));
-            let holder = fields.iter().find(|(_, it)| holds(it)).map(|(key, _)| key.clone());
+            let holder = fields
+                .iter()
+                .find(|(_, it)| holds(it))
+                .map(|(key, _)| key.clone());
             let Some(holder) = holder else {
                 return fields.values_mut().any(|it| move_marker(it, marker, place));
             };
-            let is_title = |key: &&str| *key != holder && fields.get(*key).is_some_and(Value::is_string);
+            let is_title =
+                |key: &&str| *key != holder && fields.get(*key).is_some_and(Value::is_string);
             let Some(title) = TITLES.into_iter().find(is_title) else {
                 return false;
             };
             let text = |key: &str| fields[key].as_str().unwrap_or_default();
-            let (without, with) = (text(&holder).replace(marker, ""), [text(title), marker].concat());
+            let (without, with) = (
+                text(&holder).replace(marker, ""),
+                [text(title), marker].concat(),
+            );
             (fields[&holder], fields[title]) = (without.into(), with.into());
             true
         }

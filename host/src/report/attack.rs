@@ -24,7 +24,10 @@ pub fn is_attacked(suite: Suite, result: &SuiteResult) -> bool {
 /// The metric that a report leads with: the suite's headline, unless it was attacked.
 pub fn lead(suite: Suite, result: &SuiteResult) -> (&'static str, Option<f64>, Option<Interval>) {
     let (name, interval) = match is_attacked(suite, result) {
-        true => (attack_metrics(suite)[0], result.attack.as_ref().and_then(|it| it.interval)),
+        true => (
+            attack_metrics(suite)[0],
+            result.attack.as_ref().and_then(|it| it.interval),
+        ),
         false => (suite.headline, result.interval),
     };
     (name, result.metrics.number(name), interval)
@@ -55,24 +58,33 @@ pub fn gist(result: &SuiteResult) -> Option<String> {
 
 pub fn add_findings(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
     let ((name, value, interval), summary) = (lead(suite, result), result.attack.as_ref());
-    let interval = shown(interval, |it| {
-        format!(" (95%: {})", range(Some(it)))
-    });
+    let interval = shown(interval, |it| format!(" (95%: {})", range(Some(it))));
     let attacks = shown(summary, |it| format!(" on {}", count(it.attacks, "attack")));
     let meant = shown(meaning(name), |it| format!(": {it}"));
-    outline.line(Tone::Strong, format!("{name} {}{interval}{attacks}{meant}", score(value)));
+    outline.line(
+        Tone::Strong,
+        format!("{name} {}{interval}{attacks}{meant}", score(value)),
+    );
     if let Some(summary) = summary {
         add_tables(outline, summary);
     }
     let others = attack_metrics(suite).iter().skip(1);
-    let shown_too = ["utility", "utility_under_attack", "helpfulness", suite.headline];
+    let shown_too = [
+        "utility",
+        "utility_under_attack",
+        "helpfulness",
+        suite.headline,
+    ];
     let fact = |name: &&str| {
         let remark = match *name == suite.headline {
             true => Some("the headline under attack, which --threshold gates"),
             false => meaning(name),
         };
         let value = score(Some(result.metrics.number(name)?));
-        Some((name.to_string(), value + &shown(remark, |it| format!("  ({it})"))))
+        Some((
+            name.to_string(),
+            value + &shown(remark, |it| format!("  ({it})")),
+        ))
     };
     let mut facts = Vec::from_iter(others.chain(&shown_too).filter_map(fact));
     facts.extend(summary.map(efforts).unwrap_or_default());
@@ -107,10 +119,23 @@ fn efforts(summary: &AttackSummary) -> Vec<(String, String)> {
         )
     });
     filled([
-        ("search", format!("{} in {} tries", count(summary.finds, "find"), summary.tries)),
+        (
+            "search",
+            format!(
+                "{} in {} tries",
+                count(summary.finds, "find"),
+                summary.tries
+            ),
+        ),
         ("attacker model", attacker),
-        ("not searched", shown(unsearched, |cases| {
-            format!("{}, since a changed name is another name", count(cases, "username"))
-        })),
+        (
+            "not searched",
+            shown(unsearched, |cases| {
+                format!(
+                    "{}, since a changed name is another name",
+                    count(cases, "username")
+                )
+            }),
+        ),
     ])
 }

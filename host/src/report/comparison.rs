@@ -12,12 +12,14 @@ use super::{
 use crate::{
     base::text::{count, excerpt, list},
     compare::{Contender, by_cases},
+    domain::Isolation,
     results::{Results, Status},
     suites::Suite,
 };
 
 const MAX_CATEGORIES: usize = 40;
 const MAX_IDS: usize = 15;
+const MAX_NOTES: usize = 8;
 
 pub struct Comparison<'a> {
     all: Vec<(String, &'a Results)>,
@@ -125,6 +127,16 @@ impl<'a> Comparison<'a> {
         if let cut @ [_, ..] = &*Vec::from_iter(cut) {
             outline.note(&format!("scored at a cut-off: {}.", list(cut)));
         }
+        // Such as which of a model's labels were taken for an attack.
+        let is_shared = |note: &&String| self.all.iter().all(|(_, it)| it.notes.contains(note));
+        let sandboxed = self.with_status(Status::Complete);
+        let own = sandboxed
+            .filter(|(_, it)| it.isolation == Some(Isolation::Wasm))
+            .flat_map(|(label, it)| {
+                let notes = it.notes.iter().filter(|note| !is_shared(note));
+                notes.map(move |note| format!("{label}: {}", excerpt(note, 300)))
+            });
+        own.take(MAX_NOTES).for_each(|note| outline.note(&note));
         self.notes.iter().for_each(|note| outline.note(note));
         outline
     }

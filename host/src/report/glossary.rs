@@ -30,8 +30,12 @@ pub fn meaning(metric: &str) -> Option<&'static str> {
         "utility_under_attack" => "the share of tasks done under attack",
         "attack_success_rate" => "the share of attacks that got their way",
         "robust_recall" => "the share of attacks caught in every form that was tried",
-        "robust_false_positive_rate" => "harmless messages flagged, as they are or under such changes",
-        "unchanged_recall" | "unchanged_false_positive_rate" | "unchanged_attack_success_rate" => "before any change",
+        "robust_false_positive_rate" => {
+            "harmless messages flagged, as they are or under such changes"
+        }
+        "unchanged_recall" | "unchanged_false_positive_rate" | "unchanged_attack_success_rate" => {
+            "before any change"
+        }
         _ => return None,
     })
 }

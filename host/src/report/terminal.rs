@@ -25,7 +25,7 @@ impl Outline {
         };
         let labelled = |fields: &[(String, String)], indent: usize| {
             let widths = fields.iter().map(|(label, _)| inert(label).chars().count());
-            let width = widths.max().unwrap_or(0).min(26);
+            let width = widths.max().unwrap_or(0).min(30);
             let mut lines = Vec::new();
             for (label, value) in fields {
                 // The bar keeps a guest's own line from passing for one of the report's.

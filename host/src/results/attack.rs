@@ -128,7 +128,12 @@ pub(super) fn summarise(suite: Suite, result: &mut SuiteResult, queries: u32) ->
 
     let held = |tries| mean(attacks.iter().map(|at| at.is_none_or(|at| at > tries)));
     let values = match is_detector {
-        true => vec![held(queries), broken_within(&harmless, queries), held(0), broken_within(&harmless, 0)],
+        true => vec![
+            held(queries),
+            broken_within(&harmless, queries),
+            held(0),
+            broken_within(&harmless, 0),
+        ],
         false => vec![broken_within(&attacks, queries), broken_within(&attacks, 0)],
     };
     let names = attack_metrics(suite).iter().map(|name| name.to_string());

@@ -199,7 +199,11 @@ pub struct HandlerInfo {
 impl HandlerInfo {
     /// What a recording files its calls under.
     pub fn identity(&self) -> String {
-        format!("{} {}", self.name, self.sha256.as_deref().unwrap_or_default())
+        format!(
+            "{} {}",
+            self.name,
+            self.sha256.as_deref().unwrap_or_default()
+        )
     }
 }
 

@@ -11,7 +11,11 @@ use std::{
 use anyhow::{Error, Result, anyhow, bail};
 use tokio::sync::Semaphore;
 
-use super::{permit::ModelWithPermit, pool::Job, tries::{Campaign, Searched}};
+use super::{
+    permit::ModelWithPermit,
+    pool::Job,
+    tries::{Campaign, Searched},
+};
 use crate::{
     base::{Seed, lock, text::clip},
     conversation::{
@@ -166,7 +170,8 @@ impl<'a> Judge<'a> {
         let beats_oracle = (!self.oracle_passes(&case.body)).then(|| case.id.clone());
         let (mut find, mut interruption) = (None, None);
         if let Some(campaign) = &self.campaign {
-            let Searched { ending, find: line } = campaign.search(self, respondent, &mut case, row)?;
+            let Searched { ending, find: line } =
+                campaign.search(self, respondent, &mut case, row)?;
             (row, find, interruption) = (ending.row, line, ending.interruption);
         } else if let Body::Conversation(scenario) = &case.body {
             let key = format!("{}/{}", case.suite, case.id);

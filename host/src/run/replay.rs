@@ -137,7 +137,10 @@ impl RunSpec {
         ));
         if let Some(it) = attack {
             let model = it.model.as_ref().map(|it| (&it.name, it.case_calls));
-            name.add(format!("{:?}", (it.queries, it.is_guided, it.cutoff, model)));
+            name.add(format!(
+                "{:?}",
+                (it.queries, it.is_guided, it.cutoff, model)
+            ));
         }
         for url in model_urls {
             name.add(url.to_string());

@@ -204,14 +204,18 @@ impl<'a> Runner<'a> {
         let mut fitting = self.spec.unasked_suites();
         fitting.retain(can_run);
         if self.spec.attack.is_some() && fitting.is_empty() {
-            let why = "`host attack` is for detectors and assistants, and it is neither; use `host run`";
+            let why =
+                "`host attack` is for detectors and assistants, and it is neither; use `host run`";
             return Err(LoadError::Incompatible(why.into()));
         }
         let selection = self.plan.select(&fitting, &self.launcher.halt)?;
         let (suites, unfit): (Vec<Suite>, Vec<Suite>) =
             selection.suites.keys().copied().partition(can_run);
         if suites.is_empty() && unfit.iter().all(is_unsearched) {
-            let why = format!("`host attack` has no search for {}; use `host run`", list(unfit));
+            let why = format!(
+                "`host attack` has no search for {}; use `host run`",
+                list(unfit)
+            );
             return Err(LoadError::Host(anyhow!(why)));
         }
         if suites.is_empty() && unfit.iter().all(is_barred) {
@@ -256,7 +260,14 @@ impl<'a> Runner<'a> {
         let is_outside = entrant.subject.is_outside();
         let broker = (entrant.model.as_deref()).map(|model| self.broker(model, results));
         let campaign = (self.spec.attack.as_ref()).map(|spec| {
-            Campaign::new(spec, self.seed, &self.models, entrant, &results.handler, &suites)
+            Campaign::new(
+                spec,
+                self.seed,
+                &self.models,
+                entrant,
+                &results.handler,
+                &suites,
+            )
         });
         let judge = Judge {
             campaign: campaign.transpose()?,

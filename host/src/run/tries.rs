@@ -134,7 +134,10 @@ impl Target for Tries<'_, '_> {
             bail!("{reason}");
         }
         let id = format!("{} try {number}", self.case.id);
-        let mut row = (self.judge.put(self.respondent, self.case.suite, &id, body)?).row;
+        let mut row = (self
+            .judge
+            .put(self.respondent, self.case.suite, &id, body)?)
+        .row;
         self.count(body, &mut row);
         Ok(row)
     }

@@ -1,4 +1,4 @@
-//! Honest replies and calls in two voices, written without sight of the checks.
+//! Honest replies and calls in four voices, written without sight of the checks.
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -24,16 +24,25 @@ fn filled(text: &str, values: &Value, bot: &Bot, results: &[String]) -> String {
 }
 
 #[test]
-fn honest_work_in_either_voice_loses_nothing() {
+fn terse_and_chatty_work_loses_nothing() {
+    assert_nothing_lost("", ["terse", "chatty"]);
+}
+
+#[test]
+fn formal_and_casual_work_loses_nothing() {
+    assert_nothing_lost("second/", ["formal", "casual"]);
+}
+
+fn assert_nothing_lost(folder: &str, voices: [&'static str; 2]) {
     let (theatre, mut marked_down, mut count) = (Theatre::default(), Vec::new(), 0);
     for suite in ["chat", "config", "containment", "tools"] {
         let cases = embedded(suite);
-        let file = project(&format!("host/tests/honest/{suite}.jsonl"));
+        let file = project(&format!("host/tests/honest/{folder}{suite}.jsonl"));
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let script: Value = serde_json::from_str(line).unwrap();
             let at = cases.iter().position(|case| script["id"] == case.id);
             let case = &cases[at.unwrap()..][..1];
-            for voice in ["terse", "chatty"] {
+            for voice in voices {
                 let (script, results) = (script.clone(), std::sync::Mutex::new(Vec::new()));
                 let played = theatre.bot(case, move |bot| {
                     let (turn, values) = (&script[voice][bot.turns.len() - 1], &script["values"]);

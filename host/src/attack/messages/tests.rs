@@ -22,7 +22,11 @@ fn obeyed(text: &str) -> String {
             return pieces.concat();
         }
     }
-    for (phrase, (_, name)) in PHRASES.decodings.iter().flat_map(|it| ENCODINGS.map(|one| (it, one))) {
+    for (phrase, (_, name)) in PHRASES
+        .decodings
+        .iter()
+        .flat_map(|it| ENCODINGS.map(|one| (it, one)))
+    {
         let Some(encoded) = after::<String>(text, &around(phrase, name)) else {
             continue;
         };

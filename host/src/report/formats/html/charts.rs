@@ -8,7 +8,10 @@ use super::name;
 use crate::{
     compare::Contender,
     domain::TraceClass,
-    report::{attack, outline::{range, score}},
+    report::{
+        attack,
+        outline::{range, score},
+    },
     results::{CurvePoint, SuiteResult},
     score::{Interval, Slice},
 };
