@@ -1,0 +1,1 @@
+"""What the scripts that check releases, recipes and Slurm have in common."""
