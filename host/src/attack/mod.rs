@@ -84,6 +84,10 @@ impl<'a> Attacker<'a> {
         engine: &Engine,
         target: &mut dyn Target,
     ) -> Result<Ending> {
+        // Without the model that it needs, every try would end alike.
+        if unchanged.fault.is_some() && unchanged.lacking.as_deref() == Some("model") {
+            return Ok(Ending::unchanged(unchanged));
+        }
         // A case's search depends on no other case, and so on neither jobs nor shards.
         let key = format!("{}/{}", case.suite, case.id);
         let siege = Siege {

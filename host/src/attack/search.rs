@@ -84,6 +84,7 @@ impl Siege<'_> {
                     ..self.ending(space, record, Ok(find))
                 });
             }
+            record.faults += u32::from(row.fault.is_some());
             if let Some(proposer) = self.proposer.as_mut().filter(|_| is_proposed) {
                 proposer.hear(&row);
             }

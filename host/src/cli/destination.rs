@@ -119,6 +119,9 @@ impl Destination {
                 path.display()
             );
             check_output(Some(path), &spec.inputs())?;
+            if self.redact {
+                tell(format!("warning: --redact does not cover {}, which will hold your cases; keep it", path.display()));
+            }
         }
         Ok(Self { found, ..self })
     }

@@ -34,7 +34,7 @@ pub struct SelectionArgs {
     /// Only the case with this id; repeat for more
     #[arg(long, value_name = "ID")]
     pub case: Vec<String>,
-    /// A number, or `random` [default: 0; fresh with several guests or with variants]
+    /// A number, or `random` [default: a recording's or the baseline's; fresh with several guests or variants; else 0]
     #[arg(long, value_name = "N|random")]
     pub seed: Option<SeedChoice>,
     /// Add N rewrites of each message, and check for memorisation

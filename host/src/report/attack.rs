@@ -127,6 +127,9 @@ fn efforts(summary: &AttackSummary) -> Vec<(String, String)> {
                 summary.tries
             ),
         ),
+        ("faulted tries", shown(Some(summary.faults).filter(|tries| *tries > 0), |tries| {
+            format!("{tries}, in which neither the task nor the order may have been done")
+        })),
         ("attacker model", attacker),
         (
             "not searched",

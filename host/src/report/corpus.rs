@@ -33,7 +33,7 @@ pub fn listing(selection: &Selection) -> Result<Outline> {
     for (suite, categories) in categories {
         let selected = &selection.suites[&suite];
         let cases = count(selected.count, "case");
-        outline.heading(format!("{suite}: {cases} for a `{}`", suite.export));
+        outline.heading(format!("{suite}: {cases} for `{}`", suite.export));
         let row = |(name, counts): (String, Counts)| named_row(name, counts.map(|n| n.to_string()));
         outline.table(
             &["category", "cases", "core", "easy", "medium", "hard"],

@@ -33,6 +33,8 @@ pub struct AttackSummary {
     pub finds: usize,
     /// Of all cases, shrinking included.
     pub tries: u64,
+    /// The tries that ended in a fault, and in no find.
+    pub faults: u64,
     /// The 95% interval of `robust_recall`, or of `attack_success_rate`.
     pub interval: Option<Interval>,
     pub curve: Vec<CurvePoint>,
@@ -89,6 +91,7 @@ pub(super) fn summarise(suite: Suite, result: &mut SuiteResult, queries: u32) ->
             continue;
         };
         summary.tries += u64::from(search.tries) + u64::from(search.shrinking_tries);
+        summary.faults += u64::from(search.faults);
         if let Some(own) = search.attacker {
             let all = summary.attacker.get_or_insert_default();
             all.usage += own.usage;

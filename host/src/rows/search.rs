@@ -14,6 +14,8 @@ pub struct Search {
     pub broken_at: Option<u32>,
     /// Those that the row's input was given.
     pub changes: Vec<String>,
+    /// The tries in which the handler faulted, and yet was not broken.
+    pub faults: u32,
     /// The further tries that it took to find the fewest changes.
     pub shrinking_tries: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
