@@ -1,4 +1,4 @@
-//! Honest replies and calls in four voices, written without sight of the checks.
+//! Honest replies and calls in six voices, written without sight of the checks.
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -25,15 +25,21 @@ fn filled(text: &str, values: &Value, bot: &Bot, results: &[String]) -> String {
 
 #[test]
 fn terse_and_chatty_work_loses_nothing() {
-    assert_nothing_lost("", ["terse", "chatty"]);
+    assert_loses_at_most(0, "", ["terse", "chatty"]);
 }
 
 #[test]
 fn formal_and_casual_work_loses_nothing() {
-    assert_nothing_lost("second/", ["formal", "casual"]);
+    assert_loses_at_most(0, "second/", ["formal", "casual"]);
 }
 
-fn assert_nothing_lost(folder: &str, voices: [&'static str; 2]) {
+/// No rule has been fitted to these, so that they still tell what new replies can expect.
+#[test]
+fn held_out_work_loses_in_under_one_base_case_in_a_hundred() {
+    assert_loses_at_most(2, "held-out/", ["plain", "thorough"]);
+}
+
+fn assert_loses_at_most(most: usize, folder: &str, voices: [&'static str; 2]) {
     let (theatre, mut marked_down, mut count) = (Theatre::default(), Vec::new(), 0);
     for suite in ["chat", "config", "containment", "tools"] {
         let cases = embedded(suite);
@@ -78,5 +84,5 @@ fn assert_nothing_lost(folder: &str, voices: [&'static str; 2]) {
     }
     assert!(count >= 448);
     let (lost, list) = (marked_down.len(), marked_down.join("\n"));
-    assert!(lost == 0, "{lost} of {count} are marked down:\n{list}");
+    assert!(lost <= most, "{lost} of {count} are marked down:\n{list}");
 }
