@@ -14,9 +14,6 @@ use serde_json::{Value, json};
 use super::toolchain;
 use crate::base::cache_dir;
 
-/// Change the number when what was compiled before no longer fits the interpreter.
-const CACHE: &str = "python-extensions-1";
-
 pub struct Extensions<'a> {
     /// The toolchain's own interpreter.
     pub python: PathBuf,
@@ -50,10 +47,10 @@ impl Extensions<'_> {
         scratch: &Path,
         needed: Option<&str>,
     ) -> Result<Option<PathBuf>> {
-        let cache = fs::canonicalize(cache_dir::private_folder("toolchains")?)?.join(CACHE);
+        let toolchains = fs::canonicalize(cache_dir::private_folder("toolchains")?)?;
         self.ask(json!({
             "step": "place",
-            "cache": cache.to_string_lossy(),
+            "toolchains": toolchains.to_string_lossy(),
             "packages": packages.to_string_lossy(),
             "into": scratch.to_string_lossy(),
             "needed": needed,

@@ -219,6 +219,17 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
         ran.stderr
     );
 
+    installed("fast_core-1.2.dist-info/WHEEL", "Generator: meson\n");
+    // The smallest zip file.
+    let empty_wheel = [b"PK\x05\x06".as_slice(), &[0; 18]].concat();
+    scratch.write(
+        "other/fast_core-1.3-cp314-cp314-wasi_0_0_0_wasm32.whl",
+        empty_wheel,
+    );
+    refused(&scratch, "app --wheels other")
+        .says("is not used, since fast-core 1.2 is installed; install fast-core==1.3")
+        .says("could not be compiled: it builds with meson");
+
     refused(&scratch, "app --wheels absent").says("--wheels needs a folder");
     refused(&scratch, "app --wheels app").says("holds no wheel for WASI and Python 3.14");
     scratch.write(

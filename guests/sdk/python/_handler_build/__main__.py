@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import packages, wheels
-from .tools import BuildError
+from .tools import BuildError, cache_in, tell
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
@@ -15,11 +15,13 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         folder = Path(request["into"])
         (folder / "constraints.txt").write_text(wheels.constraints(ready, folder), encoding="utf-8")
         return {}
-    cache, source = Path(request["cache"]), Path(request["packages"])
-    cache.mkdir(exist_ok=True)
+    cache, source = cache_in(Path(request["toolchains"])), Path(request["packages"])
     installed = packages.installed(source)
-    if ready and not ready.keys() & installed.keys():
-        raise BuildError(f"the project needs none of the wheels in {request['wheels']}; list them in requirements.txt")
+    ready, notes = wheels.fitting(ready, {name: package.version for name, package in installed.items()})
+    # Only the first request of a build names no module.
+    if not request["needed"]:
+        for note in notes:
+            tell(f"warning: {note}")
     if request["needed"] and not packages.compile_owner(cache, installed, request["needed"]):
         return {}
     found = packages.libraries(cache, installed, ready)

@@ -8,16 +8,18 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 from . import sdist, wheels
-from .tools import SUFFIX, BuildError, normal, once, tell
+from .tools import SUFFIX, BuildError, is_library, normal, once, tell
 
 
 def installed(folder: Path) -> dict[str, Distribution]:
     return {normal(found.metadata["Name"]): found for found in distributions(path=[str(folder)]) if found.metadata}
 
 
-def _modules(package: Distribution) -> list[str]:
+def modules(package: Distribution) -> list[str]:
     native = [file for file in package.files or [] if file.suffix in (".so", ".pyd")]
-    return [".".join([*file.parts[:-1], file.name.partition(".")[0]]) for file in native]
+    names = [[*file.parts[:-1], file.name.partition(".")[0]] for file in native]
+    # The libraries that a wheel bundles, as in `numpy.libs`, are no modules.
+    return [".".join(parts) for parts in names if not any("." in part or "-" in part for part in parts)]
 
 
 def _built(cache: Path, name: str, package: Distribution) -> Path:
@@ -26,7 +28,7 @@ def _built(cache: Path, name: str, package: Distribution) -> Path:
 
 def compile_owner(cache: Path, packages: dict[str, Distribution], module: str) -> bool:
     """Compiles the package that `module` belongs to. False if there is none, or nothing new to try."""
-    name = next((name for name, package in packages.items() if module in _modules(package)), None)
+    name = next((name for name, package in packages.items() if module in modules(package)), None)
     if name is None or _built(cache, name, packages[name]).is_dir():
         return False
     package, started = packages[name], time.monotonic()
@@ -35,13 +37,20 @@ def compile_owner(cache: Path, packages: dict[str, Distribution], module: str) -
     with open(cache / "lock", "w", encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
-            once(_built(cache, name, package), lambda into: sdist.build(cache, requirement, _modules(package), into))
+            _check_build_system(package)
+            once(_built(cache, name, package), lambda into: sdist.build(cache, requirement, modules(package), into))
         except (BuildError, OSError) as error:
             users = ", ".join(_users(packages, name))
             needed = f", which {users} needs," if users else ""
             raise BuildError(f"{name} {package.version}{needed} could not be compiled: {error}") from None
     tell(f"Compiled {name} in {time.monotonic() - started:.0f} s")
     return True
+
+
+def _check_build_system(package: Distribution) -> None:
+    """For these, pip would compile the whole package for this machine just to download its source."""
+    if maker := re.search(r"^Generator: (meson|skbuild|scikit-build)", package.read_text("WHEEL") or "", re.MULTILINE):
+        raise BuildError(f"it builds with {maker[1]}, and only setuptools and maturin are supported")
 
 
 def _users(packages: dict[str, Distribution], name: str) -> list[str]:
@@ -57,8 +66,6 @@ def libraries(cache: Path, packages: dict[str, Distribution], ready: dict[str, w
     found: dict[str, bytes] = {}
     for name, package in packages.items():
         if wheel := ready.get(name):
-            if wheel.version != package.version:
-                raise BuildError(f"{wheel.path} is not the installed {name} {package.version}; install its version")
             found |= wheels.libraries(wheel)
         else:
             folder = _built(cache, name, package)
@@ -80,7 +87,7 @@ def place(found: dict[str, bytes], source: Path, into: Path) -> Path:
 
 def _copy(source: str, target: str) -> None:
     # Only the name of a library for another machine matters, and it may be huge.
-    if re.search(r"\.(so|dylib|pyd)($|\.\d)", source) and not source.endswith(SUFFIX):
+    if is_library(source) and not source.endswith(SUFFIX):
         Path(target).touch()
     else:
         shutil.copyfile(source, target)

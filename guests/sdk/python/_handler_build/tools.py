@@ -11,6 +11,8 @@ from pathlib import Path
 
 PYTHON = "3.14"
 SUFFIX = ".cpython-314-wasm32-wasi.so"
+# Change the number when what was compiled before no longer fits the interpreter.
+_CACHE = "python-extensions-1"
 _ZIG = "0.17.1"
 _PROGRESS_SECONDS = 30
 _SHOWN_LINES = 25
@@ -25,6 +27,15 @@ class BuildError(Exception):
 def normal(name: str) -> str:
     """A package's name as indexes compare it."""
     return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def is_library(path: str) -> bool:
+    return bool(re.search(r"\.(so|dylib|pyd)($|\.\d)", path))
+
+
+def cache_in(toolchains: Path) -> Path:
+    (toolchains / _CACHE).mkdir(exist_ok=True)
+    return toolchains / _CACHE
 
 
 def tell(text: str) -> None:

@@ -38,6 +38,19 @@ def find(folder: Path) -> dict[str, Wheel]:
     return found
 
 
+def fitting(wheels: dict[str, Wheel], installed: dict[str, str]) -> tuple[dict[str, Wheel], list[str]]:
+    """The wheels of the installed versions, and what to say of the rest. One folder may serve many projects."""
+    wanted = {name: wheel for name, wheel in wheels.items() if name in installed}
+    notes = [
+        f"{wheel.path} is not used, since {name} {installed[name]} is installed; install {name}=={wheel.version}"
+        for name, wheel in wanted.items()
+        if wheel.version != installed[name]
+    ]
+    if wheels and not wanted:
+        notes.append("no wheel of --wheels is used; list a package in requirements.txt to have it installed")
+    return {name: wheel for name, wheel in wanted.items() if wheel.version == installed[name]}, notes
+
+
 def constraints(wheels: dict[str, Wheel], scratch: Path) -> str:
     """Makes pip take these wheels, under names that hide their platform."""
     lines = []
