@@ -26,6 +26,10 @@ const VERSION: &str = "0.25.1";
 const PROGRAM: &str = "bin/componentize-py";
 pub const REMEDY: &str =
     "install Python 3.10 or later with venv (`apt install python3-venv` or `brew install python`)";
+/// How componentize-py says that the memory is too large to snapshot.
+const OVERFLOW_SIGN: &str = "fuel allocated for hostcalls has been exhausted";
+const OVERFLOW: &str = "once loaded, the handler and its bundled files take over 128 MiB, which is all that the \
+    toolchain can snapshot. List fewer packages, or load large data in `on_startup` from a `--mount`";
 
 pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<Vec<u8>> {
     let [sdk, staged, installed] = ["sdk", "project", "packages"].map(|name| work.join(name));
@@ -75,12 +79,22 @@ pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<V
     let source = environment.as_ref().unwrap_or(&installed);
     let placed = extensions.place(source, &installed, None)?;
     let mut packages = placed.unwrap_or(source.clone());
+    let bytecode = tools.join("bytecode");
+    fs::create_dir_all(&bytecode)?;
     // Only running the code shows which extensions it cannot do without, and one at a time.
     loop {
-        let (ran, mut report) = componentize(&tools, [&sdk, &staged, &packages], &built)?;
+        let path = [&sdk, &staged, &packages, &bytecode].map(PathBuf::as_path);
+        let (ran, mut report) = componentize(&tools, path, &built)?;
         if let Some(with_more) = compile_needed(&extensions, &mut report, source, &installed) {
             packages = with_more;
             continue;
+        }
+        if toolchain::complaints(&ran).contains(OVERFLOW_SIGN) {
+            if report.cached_more {
+                output::tell("Compiling the packages took too much memory; loading their bytecode");
+                continue;
+            }
+            report.error.get_or_insert(OVERFLOW.into());
         }
         let wasm = report.finish(&ran, &built)?;
         announce_data(&files);
@@ -93,8 +107,9 @@ fn wheel_folder(folder: &Path) -> Result<PathBuf> {
     found.with_context(|| format!("--wheels needs a folder, and {} is none", folder.display()))
 }
 
-/// Loads the code and snapshots it. `places.py` relies on the order of `path`: SDK, project, packages.
-fn componentize(tools: &Path, path: [&Path; 3], built: &Path) -> Result<(Output, BuildReport)> {
+/// Loads the code and snapshots it.
+/// `places.py` relies on the order of `path`: SDK, project, packages, bytecode.
+fn componentize(tools: &Path, path: [&Path; 4], built: &Path) -> Result<(Output, BuildReport)> {
     let sdk = path[0];
     let mut command = Command::new(tools.join(PROGRAM));
     command

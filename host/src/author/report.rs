@@ -28,6 +28,8 @@ pub struct BuildReport {
     pub reads_files: bool,
     /// The native Python modules that the code needs and that are not there for WASI.
     pub native: Vec<String>,
+    /// Python bytecode was cached, with which another attempt needs less memory.
+    pub cached_more: bool,
     /// The data files of npm packages that went into the component.
     pub package_files: Vec<PathBuf>,
 }

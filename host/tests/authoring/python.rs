@@ -240,6 +240,18 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
 }
 
 #[test]
+fn a_handler_too_large_to_snapshot_is_told_what_to_do() {
+    let scratch = Scratch::default();
+    scratch.write(
+        "app/handler.py",
+        "TABLE = bytes(130 << 20)\ndef scan_message(text): return []",
+    );
+    refused(&scratch, "app")
+        .says("take over 128 MiB")
+        .says("load large data in `on_startup`");
+}
+
+#[test]
 fn http_clients_reach_the_model_and_nothing_else() {
     let scratch = Scratch::default();
     copy(&scratch, "host/tests/authoring/http", "app");

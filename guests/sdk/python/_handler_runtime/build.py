@@ -15,6 +15,7 @@ from typing import Any
 import handler_sdk
 
 from . import (
+    bytecode,
     eliza,
     event_loop,
     exports,
@@ -74,7 +75,8 @@ def prepare() -> None:
     sys.stdout, sys.stderr = stdout, stderr = _Output(sys.stdout, printed), _Output(sys.stderr, printed)
     with open(f"{SDK}/report.json", "w", encoding="utf-8") as file:
         try:
-            report |= _load(request, watch, warnings)
+            with bytecode.cached(report):
+                report |= _load(request, watch, warnings)
         except _UnusableError as error:
             report["error"] = str(error)
         except BaseException as error:  # noqa: BLE001

@@ -6,6 +6,7 @@ import traceback
 SDK = "/0"
 PROJECT = "/1"
 PACKAGES = "/2"
+BYTECODE = "/3"
 STDLIB = "/python"
 TOOLCHAIN = ("/world", "/bundled")
 # As the host sets it in every case.
