@@ -4,11 +4,12 @@ use super::{Probes, built};
 use crate::common::Scratch;
 
 const PYTHON: &str = r#"
-import json, os, random
+import json, os, random, uuid
 
 SEEN = []
 
 def look():
+    uuid.uuid1()
     with open("/data/note") as file:
         SEEN.append(file.read() + " " + os.environ["MODE"])
 

@@ -12,14 +12,19 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+from . import native_ids
 from .patches import after_import
 from .places import HOME, is_authors, place
 
 # What each instance does before its first call.
 on_first_call: list[Callable[[], object]] = []
 is_building = True
+# Whether a snapshot is still to be taken: during the build, and again during start-up.
+_is_early = False
 # Each generator that the author's code has made or seeded, and whether it was given a seed.
 _seeded: dict[random.Random, bool] = {}
+# The modules between the code that wants a random value and `os.urandom`.
+_MAKERS = {"uuid", "secrets", "random", "uuid_utils.compat", native_ids.__name__}
 
 
 @contextlib.contextmanager
@@ -59,6 +64,7 @@ def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator
 @contextlib.contextmanager
 def watching_random(is_startup: bool = False) -> Iterator[None]:
     """Makes unseeded generators draw a seed per case, and lets seeded ones keep theirs."""
+    global _is_early
     shared: random.Random = vars(random)["_inst"]
     real = random.Random.seed
 
@@ -68,9 +74,11 @@ def watching_random(is_startup: bool = False) -> Iterator[None]:
 
     type.__setattr__(random.Random, "seed", seed)
     vars(random)["seed"] = shared.seed
+    _is_early = True
     try:
         yield
     finally:
+        _is_early = False
         type.__setattr__(random.Random, "seed", real)
         vars(random)["seed"] = shared.seed
     # The toolchain reseeds the shared generator on the first call after the build, and never again.
@@ -92,7 +100,7 @@ def watching_ids(warnings: list[str]) -> Iterator[None]:
 
     def urandom(size: int) -> bytes:
         frame: FrameType | None = sys._getframe(1) if is_building else None
-        while frame and frame.f_globals.get("__name__") in ("uuid", "secrets", "random"):
+        while frame and frame.f_globals.get("__name__") in _MAKERS:
             frame = frame.f_back
         if frame and is_authors(frame.f_code.co_filename):
             warnings.append(
@@ -102,15 +110,23 @@ def watching_ids(warnings: list[str]) -> Iterator[None]:
         return real(size)
 
     vars(os)["urandom"] = vars(random)["_urandom"] = urandom
-    for name, renew in _RENEWALS.items():
-        after_import(name, lambda module, renew=renew: on_first_call.append(lambda: renew(module)))  # type: ignore[misc]
+    for name in _RENEWALS:
+        after_import(name, _watch_maker)
     try:
         yield
     finally:
         vars(os)["urandom"] = vars(random)["_urandom"] = real
 
 
+def _watch_maker(module: Any) -> None:
+    on_first_call.append(functools.partial(_RENEWALS[module.__name__], module))
+    if module.__name__ == "uuid_utils":
+        native_ids.defer(module, lambda: _is_early)
+
+
 def _forget_uuids(uuid: Any) -> None:
+    # With no getters the node is random at once. They would search for programs and look up this host's name.
+    vars(uuid).update(_GETTERS=[])
     vars(uuid).update(_node=None, _last_timestamp=None, _last_timestamp_v6=None, _last_timestamp_v7=None)
 
 
