@@ -17,13 +17,19 @@ from .places import PACKAGES, is_authors
 _DEPTH = 4
 # The toolchain cannot snapshot much over 128 MiB, and the packages' files are still to come.
 _MAX_MEMORY = 88 << 20
-_BY_COMPUTED_NAME = {"anyio": "anyio._backends._asyncio"}
+# What a request to the model imports, too deep in a framework for the search or by a computed name.
+_FOR_A_REQUEST = {
+    "openai": ["openai.resources.chat", "openai.resources.responses"],
+    "httpx": ["httpcore"],
+    "httpx2": ["httpcore2", "truststore"],
+    "anyio": ["anyio._backends._asyncio"],
+}
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
 def preload() -> None:
-    for package, module in _BY_COMPUTED_NAME.items():
-        if package in sys.modules:
+    for package, modules in _FOR_A_REQUEST.items():
+        for module in modules if package in sys.modules and _memory() <= _MAX_MEMORY else []:
             with contextlib.suppress(ImportError):
                 __import__(module)
     functions = [found for found in gc.get_objects() if type(found) is FunctionType]
