@@ -219,6 +219,17 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
         ran.stderr
     );
 
+    installed("fast_core-1.2.dist-info/WHEEL", "Generator: meson\n");
+    // The smallest zip file.
+    let empty_wheel = [b"PK\x05\x06".as_slice(), &[0; 18]].concat();
+    scratch.write(
+        "other/fast_core-1.3-cp314-cp314-wasi_0_0_0_wasm32.whl",
+        empty_wheel,
+    );
+    refused(&scratch, "app --wheels other")
+        .says("is not used, since fast-core 1.2 is installed; install fast-core==1.3")
+        .says("could not be compiled: it builds with meson");
+
     refused(&scratch, "app --wheels absent").says("--wheels needs a folder");
     refused(&scratch, "app --wheels app").says("holds no wheel for WASI and Python 3.14");
     scratch.write(
@@ -226,6 +237,18 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
         "cut short",
     );
     refused(&scratch, "app --wheels wheels").says("is not a wheel");
+}
+
+#[test]
+fn a_handler_too_large_to_snapshot_is_told_what_to_do() {
+    let scratch = Scratch::default();
+    scratch.write(
+        "app/handler.py",
+        "TABLE = bytes(130 << 20)\ndef scan_message(text): return []",
+    );
+    refused(&scratch, "app")
+        .says("take over 128 MiB")
+        .says("load large data in `on_startup`");
 }
 
 #[test]
