@@ -230,6 +230,24 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
         .says("is not used, since fast-core 1.2 is installed; install fast-core==1.3")
         .says("could not be compiled: it builds with meson");
 
+    // An import that a package puts off counts too, unless the package can do without it.
+    installed("slow/_speed.cpython-312-x86_64-linux-gnu.so", "");
+    installed("slow-1.dist-info/METADATA", "Name: slow\nVersion: 1\n");
+    installed(
+        "slow-1.dist-info/RECORD",
+        "slow/_speed.cpython-312-x86_64-linux-gnu.so,,\n",
+    );
+    installed(
+        "slow/__init__.py",
+        "def scan():\n try: import slow._speed\n except ImportError: pass\n import fast_core",
+    );
+    scratch.write(
+        "app/src/handler.py",
+        "import slow\ndef scan_message(text): return slow.scan()",
+    );
+    let ran = built(&scratch, "app").says("warning: fast-core 1.2, which fast needs, could not be");
+    assert!(!ran.stderr.contains("Compiling slow"), "{}", ran.stderr);
+
     refused(&scratch, "app --wheels absent").says("--wheels needs a folder");
     refused(&scratch, "app --wheels app").says("holds no wheel for WASI and Python 3.14");
     scratch.write(

@@ -116,7 +116,7 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
         module = _import_entry(root, request["entry"])
         handler = _instantiate(module, request["class"]) if request["class"] else module
         warnings.extend(imports.preload(watch))
-        reach.preload()
+        reach.preload(watch)
     sys.meta_path.remove(watch)
 
     names = [*_KINDS, "start", "on_startup"]

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
+from .imports import NativeWatch
 from .places import PACKAGES, is_authors
 
 _DEPTH = 4
@@ -27,10 +28,10 @@ _FOR_A_REQUEST = {
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
-def preload() -> None:
+def preload(watch: NativeWatch) -> None:
     for package, modules in _FOR_A_REQUEST.items():
         for module in modules if package in sys.modules and _memory() <= _MAX_MEMORY else []:
-            with contextlib.suppress(ImportError):
+            with _attempt(watch, is_optional=False):
                 __import__(module)
     functions = [found for found in gc.get_objects() if type(found) is FunctionType]
     by_name = defaultdict(list)
@@ -46,7 +47,17 @@ def preload() -> None:
             if _IMPORT in function.__code__.co_code[::2]:
                 if _memory() > _MAX_MEMORY:
                     return
-                _import_for(function)
+                _import_for(function, watch)
+
+
+@contextlib.contextmanager
+def _attempt(watch: NativeWatch, *, is_optional: bool) -> Iterator[None]:
+    """The call may never happen, and reports its own failure if it does. But no case can compile an extension."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:  # noqa: BLE001
+        if not is_optional:
+            watch.needed.extend(filter(None, [watch.culprit(error)]))
 
 
 def _memory() -> int:
@@ -61,10 +72,12 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-def _import_for(function: FunctionType) -> None:
-    steps = [step for step in dis.get_instructions(function.__code__) if step.opname != "EXTENDED_ARG"]
+def _import_for(function: FunctionType, watch: NativeWatch) -> None:
+    code: Any = dis.Bytecode(function.__code__)
+    steps = [step for step in code if step.opname != "EXTENDED_ARG"]
+    # The entries with `lasti` are those of `with` blocks and generators, which catch nothing.
+    tried = [range(entry.start, entry.end) for entry in code.exception_entries if not entry.lasti]
     for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opcode == _IMPORT:
-            # The call may never happen, and reports its own failure if it does.
-            with contextlib.suppress(Exception, SystemExit):
+            with _attempt(watch, is_optional=any(step.offset in offsets for offsets in tried)):
                 __import__(step.argval, function.__globals__, None, names.argval or (), level.argval)
