@@ -220,6 +220,8 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
     );
 
     installed("fast_core-1.2.dist-info/WHEEL", "Generator: meson\n");
+    // Unlike the other library, this one has a name that the interpreter would try to load.
+    installed("fast_core/_core.abi3.so", "");
     // The smallest zip file.
     let empty_wheel = [b"PK\x05\x06".as_slice(), &[0; 18]].concat();
     scratch.write(

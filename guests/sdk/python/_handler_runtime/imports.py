@@ -32,8 +32,8 @@ class NativeWatch:
         if any(stem in _only_native(folder) for folder in path or sys.path if folder.startswith((PROJECT, PACKAGES))):
             self.missed.append(name)
             found = PathFinder.find_spec(name, path)
-            if found and not found.origin:
-                # A folder of type stubs, which would import as an empty module and fail only in a case.
+            if found and not (found.origin or "").endswith(".py"):
+                # A folder of type stubs would import as an empty module, and an `.abi3.so` fail without its name.
                 raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
     def culprit(self, error: BaseException) -> str | None:

@@ -11,6 +11,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
 from .imports import NativeWatch
 from .places import PACKAGES, is_authors
