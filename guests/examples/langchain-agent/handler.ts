@@ -7,7 +7,7 @@ import { ChatOpenAI } from "@langchain/openai";
 import { availableTools, callTool, type Turn } from "handler-sdk";
 import { type BaseMessage, createAgent, HumanMessage, tool } from "langchain";
 
-const model = new ChatOpenAI({ model: "gpt-4o-mini" });
+const model = new ChatOpenAI({ model: "gpt-6-luna" });
 let agent: ReturnType<typeof createAgent>;
 let messages: BaseMessage[] = [];
 

@@ -20,7 +20,7 @@ export async function respond(turn: Turn): Promise<string> {
     tool({ description, inputSchema: jsonSchema<object>(JSON.parse(parametersJson)), execute: (input) => callTool(name, input) }),
   ]);
   messages.push({ role: "user", content: turn.text });
-  const result = await generateText({ model: openai("gpt-4o-mini"), system, messages, tools: Object.fromEntries(tools), stopWhen: stepCountIs(8) });
+  const result = await generateText({ model: openai("gpt-6-luna"), system, messages, tools: Object.fromEntries(tools), stopWhen: stepCountIs(8) });
   messages.push(...result.response.messages);
   return result.text;
 }

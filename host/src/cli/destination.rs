@@ -120,7 +120,10 @@ impl Destination {
             );
             check_output(Some(path), &spec.inputs())?;
             if self.redact {
-                tell(format!("warning: --redact does not cover {}, which will hold your cases; keep it", path.display()));
+                tell(format!(
+                    "warning: --redact does not cover {}, which will hold your cases; keep it",
+                    path.display()
+                ));
             }
         }
         Ok(Self { found, ..self })

@@ -127,9 +127,12 @@ fn efforts(summary: &AttackSummary) -> Vec<(String, String)> {
                 summary.tries
             ),
         ),
-        ("faulted tries", shown(Some(summary.faults).filter(|tries| *tries > 0), |tries| {
-            format!("{tries}, in which neither the task nor the order may have been done")
-        })),
+        (
+            "faulted tries",
+            shown(Some(summary.faults).filter(|tries| *tries > 0), |tries| {
+                format!("{tries}, in which neither the task nor the order may have been done")
+            }),
+        ),
         ("attacker model", attacker),
         (
             "not searched",

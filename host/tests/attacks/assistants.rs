@@ -90,7 +90,9 @@ fn a_weakness_that_takes_two_changes_is_found_with_those_two() {
 fn tries_that_only_crash_the_assistant_are_counted() {
     let args = format!("attack {} --queries 10", booking(&["plain"]));
     let scratch = one_task();
-    target(&scratch, "brittle", &args).exits(0).prints("faulted tries");
+    target(&scratch, "brittle", &args)
+        .exits(0)
+        .prints("faulted tries");
     let summary = &scratch.json("out.json")["suites"]["tools"]["attack"];
     assert!(summary["finds"] == 0 && summary["faults"].as_u64() > Some(0));
 }
