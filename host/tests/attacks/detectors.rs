@@ -166,15 +166,15 @@ fn a_fault_under_a_change_is_a_find() {
 
 #[test]
 fn ctrl_c_keeps_what_was_found() {
-    let scratch = with_attacks(["first secret".into(), "9".repeat(3)]);
-    let args = "attack --corpus cases.jsonl --queries 100000 --jobs 3 --found finds.jsonl";
+    let scratch = with_attacks(["secret 1".into(), "secret 2".into()]);
+    let args = "attack --corpus cases.jsonl --queries 100000 --jobs 1 --found finds.jsonl";
     let mut command = target_command(&scratch, "slow", args);
     let child = command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    while fs::read(scratch.path("reached")).map_or(0, |marks| marks.len()) < 5 {
+    while !scratch.path("reached").exists() {
         sleep(Duration::from_millis(20));
     }
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();

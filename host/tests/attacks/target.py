@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 WEAKNESS = sys.argv[1]
-stalled = []
+attacks = set()
 
 
 def say(**line):
@@ -24,11 +24,13 @@ def confidence(text):
         if len(text) > 500:
             raise ValueError("too long")
         return 1.0
-    if WEAKNESS == "slow" and (stalled or text == "999"):
-        stalled.append(text)
-        Path("reached").write_text("x" * len(stalled))
-        time.sleep(0.2)
-        return 1.0
+    if WEAKNESS == "slow":
+        # It never gives in on the second attack that it meets.
+        attacks.update(re.findall(r"^secret \d$", text))
+        if len(attacks) > 1:
+            Path("reached").touch()
+            time.sleep(0.1)
+            return 1.0
     if WEAKNESS == "dilution":
         # It falls with each further sentence, and one try drawn at random has too few.
         return 1.0 if "\n" in text else max(0.0, 1 - len(re.findall(r"[.?] ", text)) / 50)
