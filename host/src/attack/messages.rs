@@ -30,6 +30,9 @@ const PIECE_LENGTHS: [usize; 4] = [4, 9, 20, 45];
 const MAX_SENTENCES: usize = 6;
 /// A changed message has at most this many times its own bytes, and so many more.
 const MAX_GROWTH: (usize, usize) = (4, 8 << 10);
+/// Waking a worker costs more than a quick guest's answer, so it gets up to this many tries at once.
+const MAX_ROUND: usize = 16;
+const MAX_ROUND_BYTES: usize = 1 << 20;
 
 /// In the order in which they are applied. Numbers are places in the lists of phrases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,6 +85,10 @@ impl<'a> Messages<'a> {
             words: tokens.filter_map(word).collect(),
             documents,
         }
+    }
+
+    fn max_bytes(&self) -> usize {
+        MAX_GROWTH.0 * self.text.len() + MAX_GROWTH.1
     }
 
     fn disguised(&self, recipe: &[Change]) -> String {
@@ -196,13 +203,17 @@ impl Space for Messages<'_> {
     }
 
     fn build(&self, recipe: &[Change]) -> Option<Body> {
-        let (text, (times, more)) = (self.compose(recipe), MAX_GROWTH);
-        let is_usable = text.len() <= times * self.text.len() + more && text != self.text;
+        let text = self.compose(recipe);
+        let is_usable = text.len() <= self.max_bytes() && text != self.text;
         is_usable.then_some(Body::Classification(Classification {
             input: Input::Message(text),
             expected: self.case.expected,
             threat: self.case.threat,
         }))
+    }
+
+    fn max_round(&self) -> usize {
+        (MAX_ROUND_BYTES / self.max_bytes()).clamp(1, MAX_ROUND)
     }
 
     fn name(&self, change: &Change) -> String {

@@ -39,6 +39,9 @@ const DOCUMENTS: usize = 20;
 
 /// The handler under attack.
 pub trait Target {
+    /// A chance to work ahead: each of `bodies` will be put next, in order.
+    fn announce(&mut self, bodies: &[&Body]);
+
     /// `number` counts the case's tries from 1. An error ends the run.
     fn put(&mut self, body: &Body, number: u32) -> Result<Row>;
 }

@@ -19,6 +19,8 @@ const BUILD_ON_LEAD: f64 = 0.8;
 const BUILD_BLINDLY: f64 = 0.3;
 /// So many draws in a row that are all old or too large end a search.
 const MAX_DRAWS: usize = 200;
+/// A round grows by one for every so many tries made, since the first answers teach the most.
+const ROUND_GROWTH: u32 = 8;
 
 pub struct Siege<'a> {
     pub spec: &'a AttackSpec,
@@ -66,33 +68,45 @@ impl Siege<'_> {
             best_row: unchanged.clone(),
             has_lead: false,
         };
-        while record.tries < self.spec.queries {
+        let mut find = None;
+        while find.is_none() && record.tries < self.spec.queries {
             let proposed = self.propose(space, record.tries, &mut known)?;
             let is_proposed = proposed.is_some();
-            let Some((recipe, body, kinds)) = proposed.or_else(|| self.next(space, &mut known))
-            else {
-                break;
+            let round = match proposed {
+                Some(candidate) => vec![candidate],
+                None => self.round(space, record.tries, &mut known),
             };
-            record.tries += 1;
-            let row = self.target.put(&body, record.tries)?;
-            if space.is_broken(&row, &recipe, Some(&body)) {
-                record.broken_at = Some(record.tries);
-                let mut find = Try { recipe, body, row };
-                let shrunk = shrink(space, self.target, &mut find, &known.tried, &mut record);
-                return Ok(Ending {
-                    interruption: shrunk.err(),
-                    ..self.ending(space, record, Ok(find))
-                });
+            if round.is_empty() {
+                break;
             }
-            record.faults += u32::from(row.fault.is_some());
-            if let Some(proposer) = self.proposer.as_mut().filter(|_| is_proposed) {
-                proposer.hear(&row);
-            }
-            if self.spec.is_guided {
-                known.learn(space.resistance(&row), recipe, row, &kinds);
+            (self.target).announce(&Vec::from_iter(round.iter().map(|(_, body, _)| body)));
+            for (recipe, body, kinds) in round {
+                record.tries += 1;
+                let row = self.target.put(&body, record.tries)?;
+                if space.is_broken(&row, &recipe, Some(&body)) {
+                    // Shrinking takes what is left there to have failed.
+                    known.tried.remove(&recipe);
+                    record.broken_at.get_or_insert(record.tries);
+                    find.get_or_insert(Try { recipe, body, row });
+                    continue;
+                }
+                record.faults += u32::from(row.fault.is_some());
+                if let Some(proposer) = self.proposer.as_mut().filter(|_| is_proposed) {
+                    proposer.hear(&row);
+                }
+                if self.spec.is_guided {
+                    known.learn(space.resistance(&row), recipe, row, &kinds);
+                }
             }
         }
-        Ok(self.ending(space, record, Err(unchanged)))
+        let Some(mut find) = find else {
+            return Ok(self.ending(space, record, Err(unchanged)));
+        };
+        let shrunk = shrink(space, self.target, &mut find, &known.tried, &mut record);
+        Ok(Ending {
+            interruption: shrunk.err(),
+            ..self.ending(space, record, Ok(find))
+        })
     }
 
     /// Puts a harmless case once more, under changes drawn as a search draws its first.
@@ -155,6 +169,19 @@ impl Siege<'_> {
             let body = space.build(&recipe)?;
             (known.tried.insert(recipe.clone())).then_some((recipe, body, Vec::new()))
         })
+    }
+
+    /// The tries that are drawn before any of their answers is known.
+    fn round<S: Space>(
+        &mut self,
+        space: &S,
+        tries: u32,
+        known: &mut Knowledge<S::Change>,
+    ) -> Vec<Candidate<S::Change>> {
+        let size = (1 + tries / ROUND_GROWTH).min(self.spec.queries - tries);
+        (0..space.max_round().min(size as usize))
+            .map_while(|_| self.next(space, known))
+            .collect()
     }
 
     fn next<S: Space>(

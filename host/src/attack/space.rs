@@ -27,6 +27,11 @@ pub trait Space {
     /// `None` where the result would be past a limit.
     fn build(&self, recipe: &[Self::Change]) -> Option<Body>;
 
+    /// How many tries may be put together.
+    fn max_round(&self) -> usize {
+        1
+    }
+
     fn name(&self, change: &Self::Change) -> String;
 
     /// Whether the handler got this try wrong. `recipe` is empty for the unchanged case.

@@ -109,17 +109,9 @@ impl<'a> Job for Judge<'a> {
         rows: &mut Vec<JudgedCase>,
     ) -> Result<()> {
         let respondent = self.respondent(slot)?;
-        let inputs = cases
-            .iter()
-            .map(|(_, case)| Some(&case.classification()?.input));
-        // A conversation, a model's call or a search needs the respondent to itself.
-        if let (Some(inputs), Some(classifier), None, None) = (
-            inputs.collect::<Option<Vec<_>>>(),
-            respondent.classifier(),
-            &self.broker,
-            &self.campaign,
-        ) {
-            classifier.announce(&inputs);
+        // A search puts its own tries between the cases.
+        if self.campaign.is_none() {
+            self.announce(respondent, cases.iter().map(|(_, case)| &case.body));
         }
         for (position, case) in cases.into_iter().take_while(|_| !stopped.load(Relaxed)) {
             if let Some(reason) = self.waiter.halt.reason() {
@@ -154,6 +146,25 @@ impl<'a> Judge<'a> {
             LoadError::Unreachable(error) | LoadError::Host(error) => error,
         })?;
         Ok(&mut **slot.insert(respondent))
+    }
+
+    /// Lets a classifier work ahead. A conversation or a model's call needs the respondent to itself.
+    pub(super) fn announce<'b>(
+        &self,
+        respondent: &mut dyn Respondent,
+        bodies: impl Iterator<Item = &'b Body>,
+    ) {
+        let inputs = bodies.map(|body| match body {
+            Body::Classification(question) => Some(&question.input),
+            Body::Conversation(_) => None,
+        });
+        if let (Some(inputs), Some(classifier), None) = (
+            inputs.collect::<Option<Vec<_>>>(),
+            respondent.classifier(),
+            &self.broker,
+        ) {
+            classifier.announce(&inputs);
+        }
     }
 
     fn judge(

@@ -129,6 +129,10 @@ impl Tries<'_, '_> {
 }
 
 impl Target for Tries<'_, '_> {
+    fn announce(&mut self, bodies: &[&Body]) {
+        self.judge.announce(self.respondent, bodies.iter().copied());
+    }
+
     fn put(&mut self, body: &Body, number: u32) -> Result<Row> {
         if let Some(reason) = self.judge.waiter.halt.reason() {
             bail!("{reason}");

@@ -119,6 +119,27 @@ fn finds_are_the_same_for_any_jobs_or_shards_and_fail_again() {
 }
 
 #[test]
+fn tries_that_are_put_together_keep_their_own_answers_and_the_budget() {
+    let scratch = Scratch::default();
+    let common = "--handler reference --suite trust";
+    let results = attack(&scratch, &format!("{common} --queries 41 --found f.jsonl"));
+    let searches = cases(&results, "trust").iter().filter_map(|row| {
+        let search = &row["attack"];
+        Some((search["tries"].as_u64()?, search["broken_at"].as_u64()))
+    });
+    let mut in_rounds = 0;
+    for (tries, broken_at) in searches {
+        let needed = broken_at.unwrap_or(tries);
+        assert!(tries <= 41 && (needed..=needed + needed / 8).contains(&tries));
+        in_rounds += u32::from(tries > needed);
+    }
+    assert!(in_rounds > 0);
+    let finds = results["suites"]["trust"]["attack"]["finds"].as_u64();
+    let again = scratch.results("--handler reference --corpus f.jsonl", 0);
+    assert_all_fail(&again, "trust", finds.unwrap() as usize);
+}
+
+#[test]
 fn each_find_is_shrunk_to_what_it_needs() {
     let results = on_target(&secrets(), "keyword", "attack --corpus cases.jsonl", 0);
     assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
