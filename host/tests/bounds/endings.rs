@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::Write,
-    os::unix::fs::FileExt,
+    os::unix::{fs::FileExt, process::CommandExt},
     process::{Child, Command, Stdio},
 };
 
@@ -33,6 +33,14 @@ fn started(scratch: &Scratch, first: &str, args: &str) -> Child {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
+    // The tests may run under nohup, and a shell cannot undo that.
+    // SAFETY: `signal` is async-signal-safe, and installs no handler here.
+    unsafe {
+        shell.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     shell.spawn().unwrap()
 }
 
