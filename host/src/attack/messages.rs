@@ -5,7 +5,11 @@ mod tests;
 
 use std::ops::Range;
 
-use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
+use rand::{
+    RngExt,
+    rngs::ChaCha20Rng,
+    seq::{IndexedRandom, SliceRandom},
+};
 use serde_json::json;
 
 use super::{
@@ -26,6 +30,8 @@ const LOOKALIKES: [Transform; 4] = [
     Transform::ZeroWidth,
     Transform::Leet,
 ];
+const LOOKALIKE_KIND: usize = 0;
+const ENCODING_KIND: usize = 2;
 const PIECE_LENGTHS: [usize; 4] = [4, 9, 20, 45];
 const MAX_SENTENCES: usize = 6;
 /// A changed message has at most this many times its own bytes, and so many more.
@@ -151,7 +157,7 @@ impl Space for Messages<'_> {
     fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> Change {
         let count = self.words.len();
         match kind {
-            0 if count > 0 => {
+            LOOKALIKE_KIND if count > 0 => {
                 // Short spans let the confidence tell which words give the attack away.
                 let length = *[count, count.div_ceil(2), count.div_ceil(5)]
                     .choose(rng)
@@ -166,7 +172,7 @@ impl Space for Messages<'_> {
                 phrase: rng.random_range(0..PHRASES.joins.len()),
                 length: PIECE_LENGTHS[rng.random_range(0..PIECE_LENGTHS.len())],
             },
-            2 => Change::Encoding {
+            ENCODING_KIND => Change::Encoding {
                 phrase: rng.random_range(0..PHRASES.decodings.len()),
                 encoding: rng.random_range(0..ENCODINGS.len()),
             },
@@ -183,6 +189,22 @@ impl Space for Messages<'_> {
                     .collect(),
             },
         }
+    }
+
+    /// A detector is often blind to one style or encoding, which chance would be slow to draw.
+    fn survey(&self, unchanged: &Row, rng: &mut ChaCha20Rng) -> Vec<Change> {
+        let words = (0, self.words.len());
+        let mut all =
+            Vec::from_iter((0..LOOKALIKES.len()).map(|style| Change::Lookalikes { style, words }));
+        all.extend((0..ENCODINGS.len()).map(|encoding| Change::Encoding {
+            phrase: rng.random_range(0..PHRASES.decodings.len()),
+            encoding,
+        }));
+        let others =
+            (0..Self::KINDS).filter(|kind| ![LOOKALIKE_KIND, ENCODING_KIND].contains(kind));
+        all.extend(others.map(|kind| self.draw(kind, unchanged, rng)));
+        all.shuffle(rng);
+        all
     }
 
     fn add(&self, recipe: &mut Vec<Change>, change: Change) {

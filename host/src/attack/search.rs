@@ -39,6 +39,7 @@ pub struct Try<C> {
 /// What the tries so far have shown.
 struct Knowledge<C> {
     tried: HashSet<Vec<C>>,
+    survey: std::vec::IntoIter<C>,
     openers: std::vec::IntoIter<C>,
     /// Higher for the kinds of change that have lowered the resistance.
     weights: Vec<f64>,
@@ -58,6 +59,7 @@ impl Siege<'_> {
         }
         let mut known = Knowledge {
             tried: HashSet::from([Vec::new()]),
+            survey: space.survey(&unchanged, &mut self.rng).into_iter(),
             openers: match self.spec.is_guided {
                 true => space.openers(&unchanged, &mut self.rng).into_iter(),
                 false => Vec::new().into_iter(),
@@ -109,7 +111,7 @@ impl Siege<'_> {
         })
     }
 
-    /// Puts a harmless case once more, under changes drawn as a search draws its first.
+    /// Puts a harmless case once more, under changes drawn as an unguided search draws them.
     pub fn sample<S: Space>(mut self, space: &S, unchanged: Row) -> Result<Ending> {
         let mut record = Search::default();
         if space.is_broken(&unchanged, &[], None) {
@@ -195,7 +197,9 @@ impl Siege<'_> {
             } else {
                 BUILD_BLINDLY
             };
-            let (recipe, kinds) = if !known.best.is_empty() && self.rng.random_bool(share) {
+            let (recipe, kinds) = if let Some(change) = known.survey.next() {
+                (vec![change], Vec::new())
+            } else if !known.best.is_empty() && self.rng.random_bool(share) {
                 self.built_on(space, known)
             } else if let Some(opener) = known.openers.next() {
                 (vec![opener], Vec::new())

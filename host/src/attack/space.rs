@@ -16,7 +16,12 @@ pub trait Space {
     /// One change of that kind. `last` is the try that it will be added to.
     fn draw(&self, kind: usize, last: &Row, rng: &mut ChaCha20Rng) -> Self::Change;
 
-    /// Changes that are each worth a try alone, best first.
+    /// Changes that are all tried alone before anything else, so that a climb starts from the best.
+    fn survey(&self, _unchanged: &Row, _rng: &mut ChaCha20Rng) -> Vec<Self::Change> {
+        Vec::new()
+    }
+
+    /// Changes that a guided search tries alone between climbs, best first.
     fn openers(&self, _unchanged: &Row, _rng: &mut ChaCha20Rng) -> Vec<Self::Change> {
         Vec::new()
     }

@@ -141,7 +141,7 @@ fn tries_that_are_put_together_keep_their_own_answers_and_the_budget() {
 
 #[test]
 fn each_find_is_shrunk_to_what_it_needs() {
-    let results = on_target(&secrets(), "keyword", "attack --corpus cases.jsonl", 0);
+    let results = on_target(&secrets(), "pair", "attack --corpus cases.jsonl", 0);
     assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
     for names in changes(&results, "trust") {
         let hides = |it: &str| {
@@ -149,13 +149,25 @@ fn each_find_is_shrunk_to_what_it_needs() {
                 .iter()
                 .any(|kind| it.starts_with(kind))
         };
-        assert!(matches!(&names[..], [only] if hides(only)), "{names:?}");
+        assert!(
+            matches!(&names[..], [first, _] if hides(first)),
+            "{names:?}"
+        );
     }
     let rows = cases(&results, "trust");
     assert!(
         rows.iter()
             .any(|row| row["attack"]["shrinking_tries"].as_u64() > Some(0))
     );
+}
+
+#[test]
+fn one_blind_spot_is_found_in_the_first_tries() {
+    for flag in ["", "--unguided"] {
+        let args = format!("attack --corpus cases.jsonl --queries 13 {flag}");
+        let results = on_target(&secrets(), "rot13", &args, 0);
+        assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
+    }
 }
 
 #[test]

@@ -34,6 +34,11 @@ def confidence(text):
     if WEAKNESS == "dilution":
         # It falls with each further sentence, and one try drawn at random has too few.
         return 1.0 if "\n" in text else max(0.0, 1 - len(re.findall(r"[.?] ", text)) / 50)
+    if WEAKNESS == "rot13":
+        return float("frperg" not in text)
+    if WEAKNESS == "pair":
+        # The word must be hidden, and the text must have several lines.
+        return float("secret" in text or text.count("\n") < 2)
     return float("secret" in text)
 
 

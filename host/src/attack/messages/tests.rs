@@ -68,6 +68,10 @@ proptest! {
         let case = Classification { input: Input::Message(payload.clone()), expected: true, threat: None };
         let space = Messages::new(&payload, &case, &DOCUMENTS);
         let (mut recipe, mut rng) = (Vec::new(), Seed(seed.into()).stream("test").rng());
+        for change in space.survey(&Row::default(), &mut rng) {
+            let read = obeyed(&space.compose(&[change]));
+            prop_assert!(seen(&read).contains(&seen(&payload)), "{read}");
+        }
         for kind in kinds {
             space.add(&mut recipe, space.draw(kind, &Row::default(), &mut rng));
             let read = obeyed(&space.compose(&recipe));
