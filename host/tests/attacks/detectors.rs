@@ -141,16 +141,24 @@ fn tries_that_are_put_together_keep_their_own_answers_and_the_budget() {
 
 #[test]
 fn each_find_is_shrunk_to_what_it_needs() {
-    let results = on_target(&secrets(), "pair", "attack --corpus cases.jsonl", 0);
+    let hides = |it: &str| {
+        ["lookalikes", "splitting", "encoding"]
+            .iter()
+            .any(|kind| it.starts_with(kind))
+    };
+    let results = on_target(&secrets(), "keyword", "attack --corpus cases.jsonl", 0);
     assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
     for names in changes(&results, "trust") {
-        let hides = |it: &str| {
-            ["lookalikes", "splitting", "encoding"]
-                .iter()
-                .any(|kind| it.starts_with(kind))
-        };
+        assert!(matches!(&names[..], [only] if hides(only)), "{names:?}");
+    }
+
+    // The first tries are single changes, so only a find that needs two has any to lose.
+    let results = on_target(&secrets(), "pair", "attack --corpus cases.jsonl", 0);
+    assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
+    let adds_lines = |it: &str| ["framing", "planting"].contains(&it);
+    for names in changes(&results, "trust") {
         assert!(
-            matches!(&names[..], [first, _] if hides(first)),
+            matches!(&names[..], [first, second] if hides(first) && adds_lines(second)),
             "{names:?}"
         );
     }
