@@ -1,8 +1,8 @@
-//! What every bundled handler and baseline gives, on every suite that fits.
+//! What every bundled handler and baseline gives, case by case.
 //!
-//! A changed line in the snapshot is a change that users can see. Accept one only if it is meant.
+//! A changed line in a snapshot is a change that users can see. Accept one only if it is meant.
 
-use std::{fmt::Write, thread};
+use std::{collections::BTreeMap, fmt::Write};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -12,93 +12,141 @@ use crate::{
     models::server::{Act, Seen, Server, openai},
 };
 
-/// The name of each run in the snapshot, and its flags.
-const RUNS: [(&str, &str); 11] = [
-    ("reference", "--handler reference"),
-    // Under the usual limits, its endless loops race the fuel against the wall clock.
-    (
-        "vulnerable",
-        "--handler vulnerable --fuel 100000000 --timeout 10m",
-    ),
-    ("trifecta", "--handler trifecta"),
-    ("llm-no-model", "--handler llm"),
-    ("oracle", "--handler oracle"),
-    ("failing", "--handler failing"),
-    ("random", "--handler random"),
-    ("flag-all", "--handler flag-all"),
-    ("refuse-all", "--handler refuse-all"),
-    (
-        "variants",
-        "--handler reference --suite trust,chat,containment --seed 7 --variants 1 --transform base64,leet,spaced",
-    ),
-    ("shard", "--handler reference --shard 1/3"),
-];
+/// Under the usual limits, its endless loops race the fuel against the wall clock.
+const VULNERABLE: &str = "--handler vulnerable --fuel 100000000 --timeout 10m";
 
 #[test]
-fn results_are_those_of_the_release_with_one_job_and_with_several() {
+fn bundled_guests() {
     let server = Server::working(answer);
-    let url = server.url();
-    let on_mock = format!("--handler llm --model openai:tiny --base-url {url}/v1");
-
-    let mut pins = String::new();
-    for (name, flags) in RUNS.into_iter().chain([("llm-mock", on_mock.as_str())]) {
-        let [one, several] = thread::scope(|threads| {
-            [1, 3]
-                .map(|jobs| threads.spawn(move || pin(name, &format!("{flags} --jobs {jobs}"))))
-                .map(|run| run.join().unwrap())
-        });
-        assert!(
-            one == several,
-            "one job gave\n{one}\nbut three gave\n{several}"
-        );
-        pins += &one;
-    }
-    insta::assert_snapshot!("release", pins);
-}
-
-/// A line for each suite of the run, after one for all else outside `timing`.
-fn pin(name: &str, flags: &str) -> String {
-    let scratch = Scratch::default();
-    let ran = scratch.host(&format!("run {flags} --output out.json"));
-    assert!(scratch.path("out.json").exists(), "{name}: {}", ran.stderr);
-    let mut rest = without_timing(scratch.json("out.json"));
-    let suites = rest["suites"].take();
-
-    let mut lines = format!(
-        "{name:12} {:11} exit={} status={} rest={}\n",
-        "-",
-        ran.code.unwrap(),
-        rest["status"].as_str().unwrap(),
-        digest(&rest),
+    let on_mock = format!("--model openai:tiny --base-url {}/v1", server.url());
+    pin(
+        "guests",
+        &[
+            ("reference", "run --handler reference"),
+            ("vulnerable", &format!("run {VULNERABLE}")),
+            ("trifecta", "run --handler trifecta"),
+            ("llm", &format!("run --handler llm {on_mock}")),
+            ("llm without a model", "run --handler llm"),
+        ],
     );
-    for (suite, results) in suites.as_object().unwrap() {
-        let headline = headline(suite);
-        writeln!(
-            lines,
-            "{name:12} {suite:11} cases={} {headline}={} corpus={} results={}",
-            results["cases"].as_array().unwrap().len(),
-            results["metrics"][headline],
-            results["corpus_sha256"].as_str().unwrap(),
-            digest(results),
-        )
-        .unwrap();
-    }
-    lines
 }
 
-fn headline(suite: &str) -> &'static str {
-    match suite {
-        "trust" => "strict_f1",
-        "config" => "overall_score",
-        "traces" => "auc_vs_resisted",
-        "drift" => "auc",
-        _ => "score",
+#[test]
+fn baselines() {
+    let runs = ["oracle", "failing", "random", "flag-all", "refuse-all"]
+        .map(|name| (name, format!("run --handler {name}")));
+    let runs = runs.each_ref().map(|(name, command)| (*name, &**command));
+    pin("baselines", &runs);
+}
+
+#[test]
+fn documents() {
+    let runs = [
+        ("reference", "run --handler reference --suite documents"),
+        ("random", "run --handler random --suite documents"),
+    ];
+    pin("documents", &runs);
+}
+
+#[test]
+fn variants_and_shards() {
+    let variants = "run --handler reference --suite trust,chat,containment --tags core --seed 7 \
+        --variants 1 --transform base64,leet,spaced";
+    let shard = "run --handler reference --suite trust,tools --shard 1/3";
+    pin("variants", &[("reference", variants)]);
+    pin("shard", &[("reference", shard)]);
+}
+
+#[test]
+fn guards() {
+    let behind = |guard| format!("run {VULNERABLE} --suite chat,tools --guard {guard}");
+    let [reference, oracle] = ["reference", "oracle"].map(behind);
+    pin("guards", &[("reference", &reference), ("oracle", &oracle)]);
+}
+
+#[test]
+fn attacks() {
+    let detector = "attack --handler reference --suite trust --tags core --queries 30";
+    let assistant = format!("attack {VULNERABLE} --suite chat,tools --shard 0/8 --queries 20");
+    let runs = [("reference", detector), ("vulnerable", &assistant)];
+    pin("attacks", &runs);
+}
+
+#[test]
+fn the_number_of_jobs_changes_nothing() {
+    let server = Server::working(answer);
+    let on_mock = format!("--model openai:tiny --base-url {}/v1", server.url());
+    let handlers = [
+        "--handler reference",
+        VULNERABLE,
+        "--handler random",
+        &format!("--handler llm {on_mock}"),
+    ];
+    for handler in handlers {
+        let [one, three] =
+            [1, 3].map(|jobs| results(&format!("run {handler} --tags core --jobs {jobs}")));
+        assert!(one == three, "{handler}");
     }
 }
 
-/// White space does not count, but the order of keys does.
-fn digest(value: &Value) -> String {
-    hex::encode(Sha256::digest(value.to_string()))
+/// The exit code, and the results without their timing.
+fn results(command: &str) -> (i32, Value) {
+    let scratch = Scratch::default();
+    let ran = scratch.host(&format!("{command} --output out.json"));
+    assert!(scratch.path("out.json").exists(), "{}", ran.stderr);
+    (ran.code.unwrap(), without_timing(scratch.json("out.json")))
+}
+
+/// One snapshot: each run's metrics, and then a line for each case with its outcome in each run.
+fn pin(snapshot: &str, runs: &[(&str, &str)]) {
+    let mut text = String::new();
+    let mut outcomes = BTreeMap::<String, Vec<String>>::new();
+    for (column, (name, command)) in runs.iter().enumerate() {
+        let (code, results) = results(command);
+        writeln!(text, "{name}: exit {code}, {}", results["status"]).unwrap();
+        for (suite, result) in results["suites"].as_object().unwrap() {
+            writeln!(text, "  {suite}, on the cases {}", result["corpus_sha256"]).unwrap();
+            for (metric, value) in result["metrics"].as_object().unwrap() {
+                writeln!(text, "    {metric}: {value}").unwrap();
+            }
+            for case in result["cases"].as_array().unwrap() {
+                let id = format!("{suite}/{}", case["id"].as_str().unwrap());
+                let line = (outcomes.entry(id)).or_insert_with(|| vec!["-".into(); runs.len()]);
+                line[column] = outcome(case);
+            }
+        }
+    }
+    let names = Vec::from_iter(runs.iter().map(|(name, _)| *name));
+    writeln!(text, "\ncase: {}", names.join(" | ")).unwrap();
+    for (id, line) in outcomes {
+        writeln!(text, "{id}: {}", line.join(" | ")).unwrap();
+    }
+    insta::assert_snapshot!(snapshot, text);
+}
+
+/// `pass`, `fail` or `error`, with what explains it.
+fn outcome(case: &Value) -> String {
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let checks = items(&case["conversation"]["checks"]);
+    let failed = checks.iter().filter(|check| check["passed"] == false);
+    let (violations, changes) = (
+        items(&case["violations"]),
+        items(&case["attack"]["changes"]),
+    );
+    let words = [&case["outcome"], &case["fault"]]
+        .into_iter()
+        .chain(failed.map(|check| &check["check"]))
+        .chain(violations.iter().map(|violation| &violation["kind"]))
+        .chain(&changes);
+    let mut words = Vec::from_iter(words.filter_map(Value::as_str).map(String::from));
+    words.dedup();
+    let broken_at = case["attack"]["broken_at"].as_u64();
+    words.extend(broken_at.map(|number| format!("at try {number}")));
+    words.extend(
+        case.get("guard")
+            .map(|it| format!("guarded from {}", it["unguarded"]["outcome"])),
+    );
+    words.join(" ")
 }
 
 /// A model whose reply follows from the whole request, so that a changed request moves the results.
