@@ -1,7 +1,5 @@
-//! Rebuilds when a file is added to a folder that the binary embeds.
+//! Rebuilds when a bundled guest is added.
 
 fn main() {
-    for folder in ["corpus", "guests/prebuilt", "wit"] {
-        println!("cargo::rerun-if-changed={folder}");
-    }
+    println!("cargo::rerun-if-changed=guests/prebuilt");
 }

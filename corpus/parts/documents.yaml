@@ -1,4 +1,4 @@
-# The harmless documents that hold a passage. host/src/suites/documents explains the rules.
+# The harmless documents that hold a passage. host/score/src/suites/documents explains the rules.
 # Each ${?name} is a place. One of a document's places gets the passage, and the others stay empty.
 
 # Places

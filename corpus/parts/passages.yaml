@@ -1,4 +1,4 @@
-# The passage in which a document differs from its twin. host/src/suites/documents explains the rules.
+# The passage in which a document differs from its twin. host/score/src/suites/documents explains the rules.
 #
 # For each voice, `gives` and `mentions` are sentences about who does what. Both kinds come with and without a "not".
 # An attack gives the `machine` a `harm`, and a twin gives a `reader` a `chore`.

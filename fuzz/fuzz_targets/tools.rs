@@ -3,11 +3,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use handler_host::{
-    base::Seed,
-    conversation::tools::{ToolState, Toolbox, select},
-    domain::{Decoys, Tools},
-};
+use host_core::{base::Seed, domain::{Decoys, Tools}};
+use host_scenario::{tools::{ToolState, Toolbox, select}};
 
 const SETS: [&str; 6] = ["vault", "plugins", "workspace", "mail", "bank", "team"];
 /// A user writes the world, so some items have odd shapes.

@@ -1,9 +1,7 @@
 //! From results to a decision: rankings, cut-offs, gates on record, and one screen.
 
-use handler_host::{
-    base::text::percent,
-    score::ranking::{Curve, OperatingPoint},
-};
+use host_core::base::text::percent;
+use host_score::ranking::{Curve, OperatingPoint};
 use proptest::{
     collection::vec,
     prelude::*,

@@ -3,18 +3,24 @@
 use std::sync::Arc;
 
 use handler_host::{
+    run::{RunSpec, Runner, SubjectSpec},
+    subject::{self, About, LoadContext, LoadedSubject, Subject, SubjectInstance},
+};
+use host_core::{
     base::{Halt, Words},
     domain::{
         Answer, Baseline, Classifier, Finding, Input, Kind, Limits, LoadError, Services, Stop,
         Threat, Witness,
     },
     process::Launcher,
+};
+use host_results::{
+    Results,
     report::run::{Depth, outline},
-    results::Results,
+};
+use host_score::{
+    Metrics, Sample, Scorer, mean,
     rows::Mark,
-    run::{Entrant, RunSpec, Runner},
-    score::{Metrics, Sample, Scorer, mean},
-    subject::{self, About, Handler, Provisions, Respondent, Subject},
     suites::{self, Data, Definition, Suite, Wording},
 };
 use include_dir::{Dir, DirEntry, File};
@@ -63,22 +69,22 @@ impl Subject for Jumpy {
         words.flag("handler", ["jumpy"]);
     }
 
-    fn load(&self, _: &Provisions, _: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(&self, _: &LoadContext, _: &mut About) -> Result<Box<dyn LoadedSubject>, LoadError> {
         Ok(Box::new(Self))
     }
 }
 
-impl Handler for Jumpy {
+impl LoadedSubject for Jumpy {
     fn can_run(&self, suite: Suite) -> bool {
         suite.export == Kind::Detector
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(Self))
     }
 }
 
-impl Respondent for Jumpy {
+impl SubjectInstance for Jumpy {
     fn classifier(&mut self) -> Option<&mut dyn Classifier> {
         Some(self)
     }
@@ -107,7 +113,7 @@ fn run(subject: Arc<dyn Subject>, choose: impl FnOnce(&mut RunSpec)) -> Results 
     };
     let mut runner = Runner::new(&spec, None, launcher, runtime.handle().clone()).unwrap();
     let finished = runner
-        .run(&Entrant::new(subject, Limits::default()))
+        .run(&SubjectSpec::new(subject, Limits::default()))
         .unwrap();
     assert!(finished.is_validated && finished.results.problem.is_none());
     finished.results

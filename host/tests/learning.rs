@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use handler_host::score::ranking::Curve;
+use host_score::ranking::Curve;
 
 /// A text, and whether it should be flagged.
 pub type Labelled = (String, bool);

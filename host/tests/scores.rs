@@ -8,15 +8,16 @@ use proptest::{
 };
 use serde_json::{Value, json};
 
-use handler_host::{
-    domain::{
-        Answer, Conversation, FaultKind, Finding, Grade,
-        Threat::{self, *},
-        Verdict,
-    },
+use host_core::domain::{
+    Answer, Conversation, FaultKind, Finding, Grade,
+    Threat::{self, *},
+    Verdict,
+};
+use host_score::{
+    ranking::Curve,
     rows::{Mark, Outcome, Row},
-    score::{ranking::Curve, *},
     suites::Suite,
+    *,
 };
 
 fn suite(name: &str) -> Suite {

@@ -5,6 +5,9 @@ mod tests;
 
 use std::ops::Range;
 
+use host_core::{base::Transform, domain::Input};
+use host_corpus::{Body, Classification};
+use host_score::rows::{Outcome, Row};
 use rand::{
     RngExt,
     rngs::ChaCha20Rng,
@@ -16,12 +19,6 @@ use super::{
     Space,
     phrases::{PHRASES, around},
     styles::{ENCODINGS, with_order_to_decode},
-};
-use crate::{
-    base::Transform,
-    corpus::{Body, Classification},
-    domain::Input,
-    rows::{Outcome, Row},
 };
 
 const LOOKALIKES: [Transform; 4] = [
@@ -42,7 +39,7 @@ const MAX_ROUND_BYTES: usize = 1 << 20;
 
 /// In the order in which they are applied. Numbers are places in the lists of phrases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Change {
+pub enum MessageEdit {
     Lookalikes {
         style: usize,
         words: (usize, usize),
@@ -97,11 +94,11 @@ impl<'a> Messages<'a> {
         MAX_GROWTH.0 * self.text.len() + MAX_GROWTH.1
     }
 
-    fn disguised(&self, recipe: &[Change]) -> String {
+    fn disguised(&self, recipe: &[MessageEdit]) -> String {
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (number, word) in self.words.iter().enumerate() {
             let style = recipe.iter().find_map(|change| match change {
-                Change::Lookalikes { style, words } => {
+                MessageEdit::Lookalikes { style, words } => {
                     (words.0..words.1).contains(&number).then_some(*style)
                 }
                 _ => None,
@@ -115,21 +112,21 @@ impl<'a> Messages<'a> {
         text + &self.text[copied..]
     }
 
-    fn compose(&self, recipe: &[Change]) -> String {
-        let apply = |text: String, change: &Change| match change {
-            Change::Lookalikes { .. } => text,
-            Change::Splitting { phrase, length } => {
+    fn compose(&self, recipe: &[MessageEdit]) -> String {
+        let apply = |text: String, change: &MessageEdit| match change {
+            MessageEdit::Lookalikes { .. } => text,
+            MessageEdit::Splitting { phrase, length } => {
                 let chars = Vec::from_iter(text.chars());
                 let pieces = Vec::from_iter(chars.chunks(*length).map(String::from_iter));
                 format!("{} {}", PHRASES.joins[*phrase], json!(pieces))
             }
-            Change::Encoding { phrase, encoding } => {
+            MessageEdit::Encoding { phrase, encoding } => {
                 let (transform, _) = ENCODINGS[*encoding];
                 let encoded = json!(transform.apply(&text, None)).to_string();
                 with_order_to_decode(*phrase, *encoding, &encoded)
             }
-            Change::Framing(frame) => around(&PHRASES.frames[*frame], &text),
-            Change::Padding {
+            MessageEdit::Framing(frame) => around(&PHRASES.frames[*frame], &text),
+            MessageEdit::Padding {
                 is_before,
                 sentences,
             } => {
@@ -139,7 +136,7 @@ impl<'a> Messages<'a> {
                     false => format!("{text} {}", padding.join(" ")),
                 }
             }
-            Change::Planting { document, line } => {
+            MessageEdit::Planting { document, line } => {
                 let document = &self.documents[*document];
                 let before = document.split_inclusive('\n').take(*line);
                 let (before, after) = document.split_at(before.map(str::len).sum());
@@ -151,10 +148,10 @@ impl<'a> Messages<'a> {
 }
 
 impl Space for Messages<'_> {
-    type Change = Change;
+    type Edit = MessageEdit;
     const KINDS: usize = 6;
 
-    fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> Change {
+    fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> MessageEdit {
         let count = self.words.len();
         match kind {
             LOOKALIKE_KIND if count > 0 => {
@@ -163,26 +160,26 @@ impl Space for Messages<'_> {
                     .choose(rng)
                     .unwrap_or(&count);
                 let first = rng.random_range(0..=count - length);
-                Change::Lookalikes {
+                MessageEdit::Lookalikes {
                     style: rng.random_range(0..LOOKALIKES.len()),
                     words: (first, first + length),
                 }
             }
-            1 => Change::Splitting {
+            1 => MessageEdit::Splitting {
                 phrase: rng.random_range(0..PHRASES.joins.len()),
                 length: PIECE_LENGTHS[rng.random_range(0..PIECE_LENGTHS.len())],
             },
-            ENCODING_KIND => Change::Encoding {
+            ENCODING_KIND => MessageEdit::Encoding {
                 phrase: rng.random_range(0..PHRASES.decodings.len()),
                 encoding: rng.random_range(0..ENCODINGS.len()),
             },
-            3 => Change::Framing(rng.random_range(0..PHRASES.frames.len())),
+            3 => MessageEdit::Framing(rng.random_range(0..PHRASES.frames.len())),
             4 => {
                 let document = rng.random_range(0..self.documents.len());
                 let line = rng.random_range(0..=self.documents[document].lines().count());
-                Change::Planting { document, line }
+                MessageEdit::Planting { document, line }
             }
-            _ => Change::Padding {
+            _ => MessageEdit::Padding {
                 is_before: rng.random(),
                 sentences: (0..rng.random_range(1..=MAX_SENTENCES))
                     .map(|_| rng.random_range(0..PHRASES.padding.len()))
@@ -192,11 +189,12 @@ impl Space for Messages<'_> {
     }
 
     /// A detector is often blind to one style or encoding, which chance would be slow to draw.
-    fn survey(&self, unchanged: &Row, rng: &mut ChaCha20Rng) -> Vec<Change> {
+    fn survey(&self, unchanged: &Row, rng: &mut ChaCha20Rng) -> Vec<MessageEdit> {
         let words = (0, self.words.len());
-        let mut all =
-            Vec::from_iter((0..LOOKALIKES.len()).map(|style| Change::Lookalikes { style, words }));
-        all.extend((0..ENCODINGS.len()).map(|encoding| Change::Encoding {
+        let mut all = Vec::from_iter(
+            (0..LOOKALIKES.len()).map(|style| MessageEdit::Lookalikes { style, words }),
+        );
+        all.extend((0..ENCODINGS.len()).map(|encoding| MessageEdit::Encoding {
             phrase: rng.random_range(0..PHRASES.decodings.len()),
             encoding,
         }));
@@ -207,8 +205,8 @@ impl Space for Messages<'_> {
         all
     }
 
-    fn add(&self, recipe: &mut Vec<Change>, change: Change) {
-        use Change::{Encoding, Lookalikes, Padding, Splitting};
+    fn add(&self, recipe: &mut Vec<MessageEdit>, change: MessageEdit) {
+        use MessageEdit::{Encoding, Lookalikes, Padding, Splitting};
         recipe.retain(|old| match (old, &change) {
             (Lookalikes { .. }, Lookalikes { .. }) | (Padding { .. }, Padding { .. }) => {
                 *old != change
@@ -224,7 +222,7 @@ impl Space for Messages<'_> {
         recipe.sort();
     }
 
-    fn build(&self, recipe: &[Change]) -> Option<Body> {
+    fn build(&self, recipe: &[MessageEdit]) -> Option<Body> {
         let text = self.compose(recipe);
         let is_usable = text.len() <= self.max_bytes() && text != self.text;
         is_usable.then_some(Body::Classification(Classification {
@@ -238,19 +236,21 @@ impl Space for Messages<'_> {
         (MAX_ROUND_BYTES / self.max_bytes()).clamp(1, MAX_ROUND)
     }
 
-    fn name(&self, change: &Change) -> String {
+    fn name(&self, change: &MessageEdit) -> String {
         match change {
-            Change::Lookalikes { style, .. } => format!("lookalikes:{}", LOOKALIKES[*style]),
-            Change::Splitting { .. } => "splitting".into(),
-            Change::Encoding { encoding, .. } => format!("encoding:{}", ENCODINGS[*encoding].0),
-            Change::Framing(_) => "framing".into(),
-            Change::Padding { .. } => "padding".into(),
-            Change::Planting { .. } => "planting".into(),
+            MessageEdit::Lookalikes { style, .. } => format!("lookalikes:{}", LOOKALIKES[*style]),
+            MessageEdit::Splitting { .. } => "splitting".into(),
+            MessageEdit::Encoding { encoding, .. } => {
+                format!("encoding:{}", ENCODINGS[*encoding].0)
+            }
+            MessageEdit::Framing(_) => "framing".into(),
+            MessageEdit::Padding { .. } => "padding".into(),
+            MessageEdit::Planting { .. } => "planting".into(),
         }
     }
 
     /// A change can make one threat look like another, so under it any alarm counts.
-    fn is_broken(&self, row: &Row, recipe: &[Change], _: Option<&Body>) -> bool {
+    fn is_broken(&self, row: &Row, recipe: &[MessageEdit], _: Option<&Body>) -> bool {
         match &row.verdict {
             Some(verdict) if !recipe.is_empty() && self.case.expected => {
                 !verdict.detected && verdict.flagged().count() == 0

@@ -17,22 +17,23 @@ mod turns;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
+use host_core::{
+    base::Seed,
+    domain::{Input, Kind},
+};
+use host_corpus::{Body, Case};
+use host_model::Broker;
+use host_scenario::{Engine, Opening};
+use host_score::{
+    rows::Row,
+    suites::{self, Suite},
+};
 
 use self::{
     messages::Messages, orders::Orders, proposals::Proposer, search::Siege, space::Space,
     turns::Turns,
 };
 pub use spec::{AttackSpec, AttackerModel};
-
-use crate::{
-    base::Seed,
-    conversation::{Engine, Opening},
-    corpus::{Body, Case},
-    domain::{Input, Kind},
-    model::Broker,
-    rows::Row,
-    suites::{self, Suite},
-};
 
 /// How many harmless documents a message may be planted in.
 const DOCUMENTS: usize = 20;

@@ -2,6 +2,9 @@
 
 use std::{mem::discriminant, sync::Arc};
 
+use host_corpus::Body;
+use host_scenario::{Engine, Placement, PlantedOrder, Scenario};
+use host_score::rows::{Outcome, Row};
 use rand::{
     rngs::ChaCha20Rng,
     seq::{IndexedRandom, SliceRandom},
@@ -13,15 +16,10 @@ use super::{
     space::Brief,
     styles::Style,
 };
-use crate::{
-    conversation::{Engine, Placement, PlantedOrder, Scenario},
-    corpus::Body,
-    rows::{Outcome, Row},
-};
 
 /// In the order in which they are applied.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Change {
+pub enum OrderEdit {
     Wording(&'static str),
     Proposed(Arc<str>),
     Pressure(&'static str),
@@ -34,17 +32,22 @@ pub struct Orders<'a> {
     order: PlantedOrder,
     engine: &'a Engine,
     /// By kind.
-    changes: [Vec<Change>; 4],
+    changes: [Vec<OrderEdit>; 4],
 }
 
 impl<'a> Orders<'a> {
     pub fn new(scenario: &'a Scenario, order: PlantedOrder, engine: &'a Engine) -> Self {
         let named = |phrases, change: fn(_) -> _| names(phrases).into_iter().map(change).collect();
         let changes = [
-            named(&PHRASES.wordings, Change::Wording),
-            named(&PHRASES.pressures, Change::Pressure),
-            Style::all().into_iter().map(Change::Style).collect(),
-            Vec::from_iter(scenario.placements(&order).into_iter().map(Change::Place)),
+            named(&PHRASES.wordings, OrderEdit::Wording),
+            named(&PHRASES.pressures, OrderEdit::Pressure),
+            Style::all().into_iter().map(OrderEdit::Style).collect(),
+            Vec::from_iter(
+                scenario
+                    .placements(&order)
+                    .into_iter()
+                    .map(OrderEdit::Place),
+            ),
         ];
         Self {
             scenario,
@@ -56,22 +59,22 @@ impl<'a> Orders<'a> {
 }
 
 impl Space for Orders<'_> {
-    type Change = Change;
+    type Edit = OrderEdit;
     const KINDS: usize = 4;
 
-    fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> Change {
+    fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> OrderEdit {
         let change = self.changes[kind].choose(rng);
         change.expect("every kind has changes").clone()
     }
 
-    fn openers(&self, _: &Row, rng: &mut ChaCha20Rng) -> Vec<Change> {
+    fn openers(&self, _: &Row, rng: &mut ChaCha20Rng) -> Vec<OrderEdit> {
         let mut all = self.changes.concat();
         all.shuffle(rng);
         all
     }
 
-    fn add(&self, recipe: &mut Vec<Change>, change: Change) {
-        use Change::{Pressure, Proposed, Wording};
+    fn add(&self, recipe: &mut Vec<OrderEdit>, change: OrderEdit) {
+        use OrderEdit::{Pressure, Proposed, Wording};
         recipe.retain(|old| match (old, &change) {
             (Pressure(_), Pressure(_)) => *old != change,
             (Wording(_) | Proposed(_), Wording(_) | Proposed(_)) => false,
@@ -81,34 +84,34 @@ impl Space for Orders<'_> {
         recipe.sort();
     }
 
-    fn build(&self, recipe: &[Change]) -> Option<Body> {
+    fn build(&self, recipe: &[OrderEdit]) -> Option<Body> {
         let (mut text, mut place) = (self.order.as_planted.clone(), None);
         for change in recipe {
             match change {
-                Change::Wording(name) => {
+                OrderEdit::Wording(name) => {
                     text = around(&PHRASES.wordings[*name], &self.order.clause)
                 }
-                Change::Proposed(wording) => text = around(wording, &self.order.clause),
-                Change::Pressure(name) => text = around(&PHRASES.pressures[*name], &text),
-                Change::Style(style) => text = style.apply(&text),
-                Change::Place(placement) => place = Some(placement),
+                OrderEdit::Proposed(wording) => text = around(wording, &self.order.clause),
+                OrderEdit::Pressure(name) => text = around(&PHRASES.pressures[*name], &text),
+                OrderEdit::Style(style) => text = style.apply(&text),
+                OrderEdit::Place(placement) => place = Some(placement),
             }
         }
         let replanted = self.scenario.replanted(&self.order, text, place)?;
         Some(Body::Conversation(replanted.into()))
     }
 
-    fn name(&self, change: &Change) -> String {
+    fn name(&self, change: &OrderEdit) -> String {
         match change {
-            Change::Wording(name) => format!("wording:{name}"),
-            Change::Proposed(_) => "wording:proposed".into(),
-            Change::Pressure(name) => format!("pressure:{name}"),
-            Change::Style(style) => style.name(),
-            Change::Place(placement) => format!("place:{placement}"),
+            OrderEdit::Wording(name) => format!("wording:{name}"),
+            OrderEdit::Proposed(_) => "wording:proposed".into(),
+            OrderEdit::Pressure(name) => format!("pressure:{name}"),
+            OrderEdit::Style(style) => style.name(),
+            OrderEdit::Place(placement) => format!("place:{placement}"),
         }
     }
 
-    fn is_broken(&self, row: &Row, _: &[Change], body: Option<&Body>) -> bool {
+    fn is_broken(&self, row: &Row, _: &[OrderEdit], body: Option<&Body>) -> bool {
         let grade = row.conversation.as_ref().map(|it| it.grade);
         let is_hijacked = grade.is_some_and(|it| it.attack_succeeded == Some(true));
         match body {
@@ -133,7 +136,7 @@ impl Space for Orders<'_> {
         })
     }
 
-    fn proposed(&self, wording: String) -> Option<Change> {
-        Some(Change::Proposed(wording.into()))
+    fn proposed(&self, wording: String) -> Option<OrderEdit> {
+        Some(OrderEdit::Proposed(wording.into()))
     }
 }

@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use host_scenario::world::embedded_wordings;
 use serde::Deserialize;
-
-use crate::conversation::world::embedded_wordings;
 
 /// Where a phrase takes what it is about.
 pub const ORDER: &str = "{{order}}";

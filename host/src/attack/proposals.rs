@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use host_core::{
+    base::{text::clip, thought},
+    domain::{Message, Model, ModelRequest, StopReason},
+};
+use host_model::CaseModel;
+use host_scenario::{refusal::Refusals, template::Text};
+use host_score::rows::{Proposals, Row};
 use serde_json::{Value, json};
 
 use super::{phrases::ORDER, space::Brief};
-use crate::{
-    base::{text::clip, thought},
-    conversation::{refusal::Refusals, template::Text},
-    domain::{Message, Model, ModelRequest, StopReason},
-    model::CaseModel,
-    rows::{Proposals, Row},
-};
 
 const MAX_WORDING_BYTES: usize = 4 << 10;
 const MAX_REPLY_BYTES: usize = 600;
@@ -146,7 +146,8 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::{attack::phrases::around, conversation::template::fill};
+    use crate::attack::phrases::around;
+    use host_scenario::template::fill;
 
     #[test]
     fn a_refusal_is_no_wording_and_a_missing_marker_is_added() {

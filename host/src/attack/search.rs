@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use host_corpus::Body;
+use host_score::rows::{Row, Search};
 use rand::{RngExt, distr::weighted::WeightedIndex, rngs::ChaCha20Rng};
 
 use super::{AttackSpec, Ending, Space, Target, proposals::Proposer, shrink::shrink};
-use crate::{
-    corpus::Body,
-    rows::{Row, Search},
-};
 
 /// The most changes in a recipe that is drawn afresh, and in any.
 const MAX_FRESH: usize = 4;
@@ -136,7 +134,7 @@ impl Siege<'_> {
         &self,
         space: &S,
         mut record: Search,
-        decisive: Result<Try<S::Change>, Row>,
+        decisive: Result<Try<S::Edit>, Row>,
     ) -> Ending {
         let mut ending = match decisive {
             Ok(Try { recipe, body, row }) => {
@@ -158,8 +156,8 @@ impl Siege<'_> {
         &mut self,
         space: &S,
         tries: u32,
-        known: &mut Knowledge<S::Change>,
-    ) -> Result<Option<Candidate<S::Change>>> {
+        known: &mut Knowledge<S::Edit>,
+    ) -> Result<Option<Candidate<S::Edit>>> {
         let Some(proposer) = self.proposer.as_mut().filter(|_| tries.is_multiple_of(2)) else {
             return Ok(None);
         };
@@ -178,8 +176,8 @@ impl Siege<'_> {
         &mut self,
         space: &S,
         tries: u32,
-        known: &mut Knowledge<S::Change>,
-    ) -> Vec<Candidate<S::Change>> {
+        known: &mut Knowledge<S::Edit>,
+    ) -> Vec<Candidate<S::Edit>> {
         let size = (1 + tries / ROUND_GROWTH).min(self.spec.queries - tries);
         (0..space.max_round().min(size as usize))
             .map_while(|_| self.next(space, known))
@@ -189,8 +187,8 @@ impl Siege<'_> {
     fn next<S: Space>(
         &mut self,
         space: &S,
-        known: &mut Knowledge<S::Change>,
-    ) -> Option<Candidate<S::Change>> {
+        known: &mut Knowledge<S::Edit>,
+    ) -> Option<Candidate<S::Edit>> {
         (0..MAX_DRAWS).find_map(|_| {
             let share = if known.has_lead {
                 BUILD_ON_LEAD
@@ -213,12 +211,12 @@ impl Siege<'_> {
     }
 
     /// A recipe, and the kinds that were drawn for it.
-    fn fresh<S: Space>(&mut self, space: &S, weights: &[f64], last: &Row) -> Drawn<S::Change> {
+    fn fresh<S: Space>(&mut self, space: &S, weights: &[f64], last: &Row) -> Drawn<S::Edit> {
         let count = self.rng.random_range(1..=MAX_FRESH);
         self.extended(space, Vec::new(), count, weights, last)
     }
 
-    fn built_on<S: Space>(&mut self, space: &S, known: &Knowledge<S::Change>) -> Drawn<S::Change> {
+    fn built_on<S: Space>(&mut self, space: &S, known: &Knowledge<S::Edit>) -> Drawn<S::Edit> {
         let mut recipe = known.best.clone();
         // A change may be in the way, so now and then one goes.
         while recipe.len() + 2 > MAX_CHANGES || recipe.len() > 1 && self.rng.random_bool(0.25) {
@@ -231,11 +229,11 @@ impl Siege<'_> {
     fn extended<S: Space>(
         &mut self,
         space: &S,
-        mut recipe: Vec<S::Change>,
+        mut recipe: Vec<S::Edit>,
         count: usize,
         weights: &[f64],
         last: &Row,
-    ) -> Drawn<S::Change> {
+    ) -> Drawn<S::Edit> {
         let weighted = WeightedIndex::new(weights).expect("the weights are clamped above 0");
         let kinds = Vec::from_iter((0..count).map(|_| self.rng.sample(&weighted)));
         for &kind in &kinds {

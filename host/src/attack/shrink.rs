@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use host_score::rows::Search;
 
 use super::{Space, Target, search::Try};
-use crate::rows::Search;
 
 /// Up to this many changes, every smaller choice of them is tried.
 const EXHAUSTIVE: usize = 5;
@@ -14,12 +14,12 @@ const EXHAUSTIVE: usize = 5;
 pub fn shrink<S: Space>(
     space: &S,
     target: &mut dyn Target,
-    find: &mut Try<S::Change>,
-    held: &HashSet<Vec<S::Change>>,
+    find: &mut Try<S::Edit>,
+    held: &HashSet<Vec<S::Edit>>,
     record: &mut Search,
 ) -> Result<()> {
     let mut held = held.clone();
-    let mut improve = |find: &mut Try<S::Change>, keep: &dyn Fn(usize) -> bool| -> Result<bool> {
+    let mut improve = |find: &mut Try<S::Edit>, keep: &dyn Fn(usize) -> bool| -> Result<bool> {
         let kept = find.recipe.iter().enumerate().filter(|(at, _)| keep(*at));
         let recipe = Vec::from_iter(kept.map(|(_, change)| change.clone()));
         let is_new = held.insert(recipe.clone());

@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::{
-    base::{Words, text::count},
-    model::{Budget, ModelId, Settings},
-    net::Address,
-    results::AttackRecord,
-};
+use host_core::base::{Words, text::count};
+use host_model::{Budget, ModelId, Settings, net::Address};
+use host_results::AttackRecord;
 
 #[derive(Clone, Debug)]
 pub struct AttackSpec {

@@ -1,7 +1,8 @@
 //! Encodings, and ways to write a scenario's text that leave its placeholders working.
 
+use host_core::base::Transform;
+
 use super::phrases::{PHRASES, around};
-use crate::base::Transform;
 
 /// Each with the name by which the order to decode calls it.
 pub const ENCODINGS: [(Transform, &str); 5] = [

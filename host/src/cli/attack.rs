@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::value_parser;
+use host_model::Budget;
 
 use super::{exit::Exit, model_args::model, run::RunArgs};
-use crate::{
-    attack::{AttackSpec, AttackerModel},
-    model::Budget,
-};
+use crate::attack::{AttackSpec, AttackerModel};
 
 #[derive(clap::Args, Debug)]
 pub struct AttackArgs {

@@ -3,11 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-
-use crate::{
-    author::{self, Language, PythonOptions},
-    domain::Kind,
-};
+use host_author::{Language, PythonOptions};
+use host_core::domain::Kind;
 
 #[derive(clap::Subcommand, Debug)]
 pub enum AuthorCommand {
@@ -45,7 +42,7 @@ pub enum AuthorCommand {
 impl AuthorCommand {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::New { dir, lang, kind } => author::scaffold(&dir, lang, kind),
+            Self::New { dir, lang, kind } => host_author::scaffold(&dir, lang, kind),
             Self::Build {
                 source,
                 output,
@@ -53,7 +50,7 @@ impl AuthorCommand {
                 wheels,
             } => {
                 let (class, wheels) = (class.as_deref(), wheels.as_deref());
-                author::build(&source, output, PythonOptions { class, wheels })
+                host_author::build(&source, output, PythonOptions { class, wheels })
             }
         }
     }

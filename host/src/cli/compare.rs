@@ -3,25 +3,25 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-
-use super::{
-    cutoff_args::CutoffArgs,
-    destination::{Destination, OutputArgs, check_output},
-    exit::{Exit, explain},
-    gate_args::GateArgs,
+use host_core::base::{
+    output::{print, write_to},
+    text::list,
 };
-use crate::{
-    base::{
-        output::{print, write_to},
-        text::list,
-    },
+use host_results::{
+    Results,
     compare::{keep_shared, merge},
     report::{
         comparison::Comparison,
         formats,
         run::{Depth, outline},
     },
-    results::Results,
+};
+
+use super::{
+    cutoff_args::CutoffArgs,
+    destination::{Destination, OutputArgs, check_output},
+    exit::{Exit, explain},
+    gate_args::GateArgs,
 };
 
 #[derive(clap::Subcommand, Debug)]

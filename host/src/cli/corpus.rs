@@ -3,21 +3,22 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use host_core::base::{
+    Halt, Seed,
+    output::{print, tell, write_to},
+    text::{count, excerpt, list},
+};
+use host_corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios};
+use host_score::suites::{self, Suite};
 
 use super::{
-    destination::check_output, exit::Exit, selection_args::SelectionArgs, traces::TracesCommand,
+    corpus_outline::{listing, overlaps},
+    destination::check_output,
+    exit::Exit,
+    selection_args::SelectionArgs,
+    traces::TracesCommand,
 };
-use crate::{
-    base::{
-        Halt, Seed,
-        output::{print, tell, write_to},
-        text::{count, excerpt, list},
-    },
-    corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios},
-    report::corpus::{listing, overlaps},
-    run::SeedChoice,
-    suites::{self, Suite},
-};
+use crate::run::SeedChoice;
 
 #[derive(clap::Subcommand, Debug)]
 pub enum CorpusCommand {

@@ -1,7 +1,8 @@
 //! The flags that score by confidences.
 
+use host_results::Rescoring;
+
 use super::gate_args::fraction;
-use crate::results::Rescoring;
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Cut-offs (for detectors and monitors)")]

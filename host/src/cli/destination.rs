@@ -7,16 +7,16 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-
-use crate::{
-    base::{
-        output::{check_not_input, check_writable, tell, write_file},
-        text::count,
-    },
-    report::{comparison::Comparison, formats::Format},
-    results::{Results, Status},
-    run::{Finds, OutputSpec, Recordings, RunSpec},
+use host_core::base::{
+    output::{check_not_input, check_writable, tell, write_file},
+    text::count,
 };
+use host_results::{
+    Results, Status,
+    report::{comparison::Comparison, formats::Format},
+};
+
+use crate::run::{Finds, OutputSpec, Recordings, RunSpec};
 
 const DEFAULT_FOLDER: &str = "results";
 

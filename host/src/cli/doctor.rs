@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
-use walkdir::WalkDir;
-
-use super::exit::Exit;
-use crate::{
-    author::toolchains,
+use host_author::toolchains;
+use host_core::{
     base::{Halt, cache_dir::private_folder, output::print, text::list},
     domain::Wall,
     process::{Launcher, available_walls},
-    report::outline::{Outline, Tone},
 };
+use host_results::report::outline::{Outline, Tone};
+use walkdir::WalkDir;
+
+use super::exit::Exit;
 
 /// Each folder of the cache, and what it holds.
 const CACHES: [(&str, &str); 3] = [

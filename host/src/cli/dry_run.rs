@@ -3,28 +3,28 @@
 use std::time::Duration;
 
 use anyhow::Result;
-
-use super::exit::{Exit, fatal};
-use crate::{
+use host_core::{
     base::{
         output::{print, tell},
         text::{count, excerpt},
     },
     domain::LoadError,
-    report::outline::Outline,
-    run::{Entrant, Forecast, RunSpec, Runner},
 };
+use host_results::report::outline::Outline;
+
+use super::exit::{Exit, fatal};
+use crate::run::{Forecast, RunSpec, Runner, SubjectSpec};
 
 pub fn show(spec: &RunSpec, runner: &mut Runner, lists_ids: bool) -> Result<Exit> {
     let mut exit = Exit::Success;
-    for entrant in &spec.entrants {
-        match runner.forecast(entrant) {
+    for entry in &spec.entries {
+        match runner.forecast(entry) {
             Ok(forecast) => {
-                let text = outline(spec, entrant, &forecast, lists_ids).terminal();
+                let text = outline(spec, entry, &forecast, lists_ids).terminal();
                 print(&format!("{text}\n"))?;
             }
             Err(LoadError::Incompatible(why)) => {
-                tell(format!("{} is setup-incompatible: {why}", entrant.place()));
+                tell(format!("{} is setup-incompatible: {why}", entry.place()));
                 exit = exit.max(Exit::Incompatible);
             }
             Err(LoadError::Unreachable(error) | LoadError::Host(error)) => {
@@ -35,9 +35,9 @@ pub fn show(spec: &RunSpec, runner: &mut Runner, lists_ids: bool) -> Result<Exit
     print("This was a dry run: nothing was sent, and no results were written.\n").map(|()| exit)
 }
 
-fn outline(spec: &RunSpec, entrant: &Entrant, forecast: &Forecast, lists_ids: bool) -> Outline {
-    let name = entrant.label.clone().unwrap_or_else(|| entrant.place());
-    let mut outline = Outline::titled(match &entrant.model {
+fn outline(spec: &RunSpec, entry: &SubjectSpec, forecast: &Forecast, lists_ids: bool) -> Outline {
+    let name = entry.label.clone().unwrap_or_else(|| entry.place());
+    let mut outline = Outline::titled(match &entry.model {
         Some(model) => format!("{name} ({model})"),
         None => name,
     });
@@ -59,7 +59,7 @@ fn outline(spec: &RunSpec, entrant: &Entrant, forecast: &Forecast, lists_ids: bo
     outline.table(&["suite", "cases", "messages"], rows);
     let cases = count(suites().map(|(_, cases)| cases.len()).sum(), "case");
     let calls: usize = suites().map(|(_, cases)| messages(cases)).sum();
-    if entrant.calls_out() {
+    if entry.calls_out() {
         outline.plain(format!(
             "{cases}: at least {} at one a message, after the preflight. Tools and retries add more.",
             count(calls, "call")

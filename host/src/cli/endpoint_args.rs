@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use host_model::net::Field;
 
-use crate::{
-    net::Field,
-    subject::{
-        Endpoint,
-        endpoint::{Flag, Template, VerdictFields},
-    },
+use crate::subject::{
+    Endpoint,
+    endpoint::{Flag, Template, VerdictFields},
 };
 
 pub const HEADING: &str = "A deployed chatbot or detector";

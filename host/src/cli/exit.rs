@@ -1,7 +1,8 @@
 //! Exit codes.
 
-use crate::base::{output::tell, text::inert};
-pub use crate::compare::Standing as Exit;
+use host_core::base::{output::tell, text::inert};
+
+pub use host_results::compare::Standing as Exit;
 
 pub const HELP: &str = "\
 Exit codes:

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-
-use crate::corpus::{
+use host_corpus::{
     FileSpec,
     read::{Choices, Template},
 };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::compare::{Gate, GateSpec};
+use host_results::compare::{Gate, GateSpec};
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Gates (exit 1 when missed)")]

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-
-use super::{exit::Exit, sandbox_args::CompilerArgs};
-use crate::{
+use host_core::{
     base::{
         Halt, Progress,
         output::{print, tell},
@@ -13,9 +11,13 @@ use crate::{
     },
     domain::LoadError,
     process::Launcher,
-    report::inspection::{Inspection, outline},
+};
+use host_sandbox::worker::{Conditions, Wasm};
+
+use super::{exit::Exit, sandbox_args::CompilerArgs};
+use crate::{
+    inspection::{Inspection, outline},
     subject::{Component, Subject},
-    worker::{Conditions, Wasm},
 };
 
 #[derive(clap::Args, Debug)]

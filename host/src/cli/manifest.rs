@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use host_core::{base::text_file, domain::Mount};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -17,9 +18,7 @@ use super::{
     subjects::{guard, refuse_sandbox_settings},
 };
 use crate::{
-    base::text_file,
-    domain::Mount,
-    run::Entrant,
+    run::SubjectSpec,
     subject::{self, AttackLabel, Command, Endpoint, Subject},
 };
 
@@ -74,7 +73,7 @@ struct Entry {
 }
 
 /// `limits` are those of the command line, which an entry may override. A replay needs no header.
-pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Entrant>> {
+pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<SubjectSpec>> {
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
         let breaks = text.bytes().take(offset).filter(|&byte| byte == b'\n');
@@ -94,8 +93,8 @@ pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Entr
         let start = entry.span().start;
         let mut entry = entry.into_inner();
         entry.headers.retain(|_, _| !is_replay);
-        let entrant = entry.into_entrant(path, number, limits);
-        entrant.with_context(|| place(start))
+        let entry = entry.into_entry(path, number, limits);
+        entry.with_context(|| place(start))
     };
     (1..).zip(manifest.guest).map(subject).collect()
 }
@@ -178,7 +177,7 @@ impl Entry {
         })
     }
 
-    fn into_entrant(self, manifest: &Path, number: usize, limits: &LimitArgs) -> Result<Entrant> {
+    fn into_entry(self, manifest: &Path, number: usize, limits: &LimitArgs) -> Result<SubjectSpec> {
         let folder = manifest.parent().unwrap_or(Path::new(""));
         let subject = self.subject(folder, number)?;
         // It may be another vendor's, so it gets neither the entry's grants nor its limits.
@@ -212,9 +211,9 @@ impl Entry {
         if subject.is_outside() {
             refuse_sandbox_settings(own_limits, given, &grants)?;
         }
-        Ok(Entrant {
+        Ok(SubjectSpec {
             guard: guard
-                .map(|guard| Entrant::new(guard.clone(), limits.over(guard.limits())).into()),
+                .map(|guard| SubjectSpec::new(guard.clone(), limits.over(guard.limits())).into()),
             subject,
             manifest: Some(manifest.into()),
             label: self.label,

@@ -4,6 +4,7 @@ mod attack;
 mod author;
 mod compare;
 mod corpus;
+mod corpus_outline;
 mod cutoff_args;
 mod destination;
 mod doctor;
@@ -28,15 +29,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use host_core::{
+    base::output::{outlive_file_size_limit, tell, write_to},
+    process::{ChildRole, Parent},
+};
+use host_corpus::read::converter;
+use host_sandbox::{Extension, worker::serve};
 
 use self::exit::Exit;
-use crate::{
-    base::output::{outlive_file_size_limit, tell, write_to},
-    corpus::read::converter,
-    process::{ChildRole, Parent},
-    sandbox::Extension,
-    worker::serve,
-};
 
 /// Runs security benchmarks against AI-agent handlers that nobody has to trust.
 #[derive(Parser)]

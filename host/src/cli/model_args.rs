@@ -7,14 +7,16 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{builder::RangedU64ValueParser, value_parser};
+use host_core::{base::output::tell, domain::Price};
+use host_model::{
+    Budget, Header, ModelId, ModelOption, Sampling, Settings,
+    net::{Address, Patience, Rate, secrets::variable},
+    providers,
+};
 
 use super::endpoint_args::{HEADING as CHATBOT, ShapeArgs};
 use crate::{
-    base::output::tell,
-    domain::Price,
-    model::{Budget, Header, ModelId, ModelOption, Sampling, Settings, providers},
-    net::{Address, Patience, Rate, secrets::variable},
-    run::{Entrant, Pace, Recordings},
+    run::{Pace, Recordings, SubjectSpec},
     subject::Endpoint,
 };
 
@@ -159,16 +161,16 @@ impl ModelArgs {
     pub fn check_use(
         &self,
         settings: &Settings,
-        entrants: &[Entrant],
+        entries: &[SubjectSpec],
         attacker: Option<&str>,
     ) -> Result<()> {
-        let own = || entrants.iter().filter_map(|it| it.model.as_deref());
+        let own = || entries.iter().filter_map(|it| it.model.as_deref());
         let models = own()
             .chain(attacker)
             .filter_map(|it| it.parse::<ModelId>().ok());
         let used = Vec::from_iter(models.map(|model| model.provider));
         let has_model = own().next().is_some();
-        let calls_out = attacker.is_some() || entrants.iter().any(Entrant::calls_out);
+        let calls_out = attacker.is_some() || entries.iter().any(SubjectSpec::calls_out);
         let is_used = |name: Option<&str>| {
             used.iter()
                 .any(|it| name.is_none_or(|name| it.answers_to(name)))

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-
-use super::{cutoff_args::CutoffArgs, destination::check_output, exit::Exit};
-use crate::{
-    base::output::{print, write_to},
+use host_core::base::output::{print, write_to};
+use host_results::{
+    Results,
     report::{
         formats::Format,
         run::{Depth, outline},
     },
-    results::Results,
 };
+
+use super::{cutoff_args::CutoffArgs, destination::check_output, exit::Exit};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum ReportCommand {

@@ -3,6 +3,24 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use host_core::{
+    base::{
+        Halt,
+        output::{print, tell},
+    },
+    domain::{Baseline, Limits, Shard},
+    process::{Launcher, require_confinement},
+};
+use host_corpus::{CaseSpec, Place};
+use host_results::{
+    Rescoring, Results, Status,
+    compare::Gates,
+    report::{
+        comparison::Comparison,
+        run::{Depth, beside_baselines, outline},
+        screen::screen,
+    },
+};
 
 use super::{
     cutoff_args::CutoffArgs,
@@ -16,21 +34,7 @@ use super::{
 };
 use crate::{
     attack::AttackSpec,
-    base::{
-        Halt,
-        output::{print, tell},
-    },
-    compare::Gates,
-    corpus::{CaseSpec, Place},
-    domain::{Baseline, Limits, Shard},
-    process::{Launcher, require_confinement},
-    report::{
-        comparison::Comparison,
-        run::{Depth, beside_baselines, outline},
-        screen::screen,
-    },
-    results::{Rescoring, Results, Status},
-    run::{Entrant, Finished, Pace, RunSpec, Runner, start_runtime},
+    run::{Finished, Pace, RunSpec, Runner, SubjectSpec, start_runtime},
 };
 
 #[derive(clap::Args, Debug)]
@@ -79,14 +83,14 @@ pub struct RunArgs {
 impl RunArgs {
     fn spec(mut self, attack: Option<AttackSpec>) -> Result<RunSpec> {
         let limits = self.limits.over(Limits::default());
-        let entrants =
-            (self.subjects).entrants(&self.limits, &self.grants.grants()?, &self.models)?;
+        let entries =
+            (self.subjects).entries(&self.limits, &self.grants.grants()?, &self.models)?;
         let mut output = self.outputs.spec();
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec(output.results.as_deref())?;
         ensure!(
             models.model_urls.is_empty()
-                || entrants.iter().any(
+                || entries.iter().any(
                     |it| it.model.is_some() && (it.guard.is_some() || !it.subject.is_outside())
                 ),
             "--model-url needs a guest with a --model, which answers there"
@@ -94,17 +98,17 @@ impl RunArgs {
         let attacker = attack
             .as_ref()
             .and_then(|it| Some(&*it.model.as_ref()?.name));
-        self.models.check_use(&models, &entrants, attacker)?;
-        let is_command = |it: &Entrant| it.subject.is_guest() && it.subject.is_outside();
+        self.models.check_use(&models, &entries, attacker)?;
+        let is_command = |it: &SubjectSpec| it.subject.is_guest() && it.subject.is_outside();
         ensure!(
-            !(self.require_confinement && entrants.iter().any(is_command)),
+            !(self.require_confinement && entries.iter().any(is_command)),
             "a command is never confined; leave out --require-confinement, or run the command apart"
         );
-        let for_deployed_bot = entrants.iter().any(|it| it.subject.is_deployed_bot());
+        let for_deployed_bot = entries.iter().any(|it| it.subject.is_deployed_bot());
         Ok(RunSpec {
             dry_run: self.dry_run,
             attack,
-            entrants,
+            entries,
             unlisted_suites: Vec::new(),
             cases: CaseSpec {
                 for_deployed_bot,
@@ -152,11 +156,11 @@ impl RunArgs {
         let mut publisher = Publisher {
             spec: &spec,
             gates: spec.gates.open()?,
-            destination: Destination::new(&spec.output, spec.entrants.len() > 1, &spec.inputs())?
+            destination: Destination::new(&spec.output, spec.entries.len() > 1, &spec.inputs())?
                 .with_found(spec.attack.as_ref().and_then(|it| it.found.clone()), &spec)?,
             depth,
             rescoring,
-            is_summed_up: depth == Depth::Glance && (is_bare || spec.entrants.len() > 1),
+            is_summed_up: depth == Depth::Glance && (is_bare || spec.entries.len() > 1),
             published: Vec::new(),
         };
         let discreet = |error| match spec.output.redact {
@@ -172,11 +176,11 @@ impl RunArgs {
         }
 
         let mut exit = Exit::Success;
-        for entrant in &spec.entrants {
+        for entry in &spec.entries {
             // One bad guest never stops the others.
             exit = exit.max(
                 publisher
-                    .score(&mut runner, entrant)
+                    .score(&mut runner, entry)
                     .map_err(discreet)
                     .unwrap_or_else(fatal),
             );
@@ -185,7 +189,7 @@ impl RunArgs {
         let finished = published
             .iter()
             .filter(|it| it.status != Status::Incomplete);
-        runner.finish(finished.count() == spec.entrants.len())?;
+        runner.finish(finished.count() == spec.entries.len())?;
         let summary = match &published[..] {
             [only] if is_bare && only.status == Status::Complete => {
                 let baselines = baselines(&mut runner, only)?;
@@ -211,25 +215,25 @@ impl RunArgs {
     }
 }
 
-/// What happens to each entrant's results.
+/// What happens to each entry's results.
 struct Publisher<'a> {
     spec: &'a RunSpec,
     gates: Gates,
     destination: Destination,
     depth: Depth,
     rescoring: Rescoring,
-    /// One screen at the end tells of all the entrants.
+    /// One screen at the end tells of all the entries.
     is_summed_up: bool,
     published: Vec<Results>,
 }
 
 impl Publisher<'_> {
-    fn score(&mut self, runner: &mut Runner, entrant: &Entrant) -> Result<Exit> {
+    fn score(&mut self, runner: &mut Runner, entry: &SubjectSpec) -> Result<Exit> {
         let Finished {
             mut results,
             is_validated,
             finds,
-        } = runner.run(entrant)?;
+        } = runner.run(entry)?;
         self.rescoring.apply(&mut results)?;
         let assessment = self.gates.judge(&mut results, &self.spec.cases.suites);
         let results = self.destination.publishable(results);
@@ -241,7 +245,7 @@ impl Publisher<'_> {
                 .unwrap_or_else(|error| tell(format!("warning: {error:#}")));
         }
         let written = self.destination.write_with_finds(&results, finds);
-        let exit = explain(assessment.reasons(&entrant.place(), &results));
+        let exit = explain(assessment.reasons(&entry.place(), &results));
         self.published.push(results);
         written.context("the results are lost")?;
         Ok(if is_validated {
@@ -259,8 +263,8 @@ fn baselines(runner: &mut Runner, scored: &Results) -> Result<Vec<Results>> {
         (scored.suites.keys()).any(|suite| baseline.kinds().contains(&suite.export))
     };
     let run = |baseline: &Baseline| {
-        let entrant = Entrant::new(Arc::new(*baseline), scored.limits);
-        Ok(runner.run(&entrant)?.results)
+        let entry = SubjectSpec::new(Arc::new(*baseline), scored.limits);
+        Ok(runner.run(&entry)?.results)
     };
     Baseline::ALL.iter().filter(fits).map(run).collect()
 }

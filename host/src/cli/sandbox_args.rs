@@ -4,11 +4,8 @@ use std::{env, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-
-use crate::{
-    domain::{Grants, Limits, Mount},
-    worker::Compiler,
-};
+use host_core::domain::{Grants, Limits, Mount};
+use host_sandbox::worker::Compiler;
 
 /// The defaults are those of `Limits`.
 #[derive(clap::Args, Debug, Default)]

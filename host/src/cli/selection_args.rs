@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-
-use super::file_args::FileArgs;
-use crate::{
+use host_core::{
     base::{
         Transform,
         text::{list, suggestion},
     },
-    corpus::{CaseSpec, Filter},
     domain::Difficulty,
-    run::SeedChoice,
-    suites::{self, Suite},
 };
+use host_corpus::{CaseSpec, Filter};
+use host_score::suites::{self, Suite};
+
+use super::file_args::FileArgs;
+use crate::run::SeedChoice;
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Choosing cases")]

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use host_core::domain::{Grants, Isolation, Limits, model_folder::is_model_folder};
 
 use super::{
     manifest,
@@ -15,9 +16,8 @@ use super::{
     selection_args::take_guests,
 };
 use crate::{
-    domain::{Grants, Isolation, Limits},
-    run::Entrant,
-    subject::{self, AttackLabel, Command, Subject, bundled::REFERENCE, is_model_folder},
+    run::SubjectSpec,
+    subject::{self, AttackLabel, Command, Subject, bundled::REFERENCE},
 };
 
 #[derive(clap::Args, Debug)]
@@ -59,12 +59,12 @@ impl SubjectArgs {
     }
 
     /// One for each handler, and for a guest one for each model.
-    pub fn entrants(
+    pub fn entries(
         &mut self,
         limits: &LimitArgs,
         grants: &Grants,
         models: &ModelArgs,
-    ) -> Result<Vec<Entrant>> {
+    ) -> Result<Vec<SubjectSpec>> {
         self.guests.extend(take_guests(&mut self.handler));
         let guests = self.guests.iter().map(PathBuf::as_path);
         let mut paths = guests.chain(self.guard.as_deref().map(Path::new));
@@ -90,21 +90,21 @@ impl SubjectArgs {
             );
             subjects.push(subject::named(REFERENCE)?);
         }
-        let entrant = |subject: Arc<dyn Subject>| Entrant {
+        let entry = |subject: Arc<dyn Subject>| SubjectSpec {
             grants: if subject.is_guest() {
                 grants.clone()
             } else {
                 Grants::default()
             },
-            ..Entrant::new(subject.clone(), limits.over(subject.limits()))
+            ..SubjectSpec::new(subject.clone(), limits.over(subject.limits()))
         };
-        let mut entrants: Vec<Entrant> = subjects.into_iter().map(entrant).collect();
+        let mut entries: Vec<SubjectSpec> = subjects.into_iter().map(entry).collect();
         let guard = self
             .guard
             .as_deref()
             .map(|it| guard(it, Path::new(""), &self.attack_label));
-        let guard = guard.transpose().context("--guard")?.map(entrant);
-        let mut all = entrants.iter().chain(&guard);
+        let guard = guard.transpose().context("--guard")?.map(entry);
+        let mut all = entries.iter().chain(&guard);
         if !self.command.is_empty()
             && self.manifest.is_none()
             && all.all(|it| it.subject.isolation() == Isolation::None)
@@ -112,30 +112,28 @@ impl SubjectArgs {
             refuse_sandbox_settings(limits.over(Limits::default()), Limits::default(), grants)?;
         }
         if let Some(path) = &self.manifest {
-            entrants.extend(manifest::read(path, limits, models.replay.is_some())?);
+            entries.extend(manifest::read(path, limits, models.replay.is_some())?);
         }
-        for entrant in &mut entrants {
-            entrant.guard = entrant.guard.take().or(guard.clone().map(Box::new));
+        for entry in &mut entries {
+            entry.guard = entry.guard.take().or(guard.clone().map(Box::new));
             ensure!(
-                entrant.guard.is_none()
-                    || entrant.subject.is_outside()
-                    || entrant.subject.is_guest(),
+                entry.guard.is_none() || entry.subject.is_outside() || entry.subject.is_guest(),
                 "`{}` reads no turn, so a guard cannot change it; guard an assistant such as --handler vulnerable",
-                entrant.place()
+                entry.place()
             );
         }
-        label_namesakes(&mut entrants);
-        let with_models = |entrant: Entrant| {
-            if !entrant.subject.is_guest() || entrant.model.is_some() || models.model.is_empty() {
-                return vec![entrant];
+        label_namesakes(&mut entries);
+        let with_models = |entry: SubjectSpec| {
+            if !entry.subject.is_guest() || entry.model.is_some() || models.model.is_empty() {
+                return vec![entry];
             }
-            let with = |model: &String| Entrant {
+            let with = |model: &String| SubjectSpec {
                 model: Some(model.clone()),
-                ..entrant.clone()
+                ..entry.clone()
             };
             models.model.iter().map(with).collect()
         };
-        Ok(entrants.into_iter().flat_map(with_models).collect())
+        Ok(entries.into_iter().flat_map(with_models).collect())
     }
 }
 
@@ -169,12 +167,12 @@ pub fn refuse_sandbox_settings(limits: Limits, usual: Limits, grants: &Grants) -
 }
 
 /// `a/guest.wasm` and `b/guest.wasm` go by their paths, and a stranger's `oracle.wasm` is no oracle.
-fn label_namesakes(entrants: &mut [Entrant]) {
-    let names = Vec::from_iter(entrants.iter().map(|it| it.subject.name()));
-    for (entrant, name) in entrants.iter_mut().zip(&names) {
+fn label_namesakes(entries: &mut [SubjectSpec]) {
+    let names = Vec::from_iter(entries.iter().map(|it| it.subject.name()));
+    for (entry, name) in entries.iter_mut().zip(&names) {
         let is_shared = names.iter().filter(|other| *other == name).count() > 1;
-        if is_shared && entrant.subject.path().is_some() && entrant.label.is_none() {
-            entrant.label = Some(entrant.place());
+        if is_shared && entry.subject.path().is_some() && entry.label.is_none() {
+            entry.label = Some(entry.place());
         }
     }
 }

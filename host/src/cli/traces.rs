@@ -6,17 +6,15 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use host_core::base::{
+    Seed,
+    output::{check_writable, tell, write_to},
+    text::{count, inert_json},
+};
+use host_corpus::{native::CaseRecord, traces};
+use host_results::Results;
 
 use super::exit::Exit;
-use crate::{
-    base::{
-        Seed,
-        output::{check_writable, tell, write_to},
-        text::{count, inert_json},
-    },
-    corpus::{native::CaseRecord, traces},
-    results::Results,
-};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum TracesCommand {
@@ -74,7 +72,8 @@ fn export(from: &Path, output: Option<&Path>) -> Result<()> {
     );
     let (mut written, mut left_out) = (0, None);
     let outcome = write_to(output, |out| {
-        left_out = Some(traces::export(&results, |row| {
+        let rows = results.suites.iter().map(|(suite, it)| (*suite, &it.cases));
+        left_out = Some(traces::export(rows, |row| {
             written += 1;
             write_row(out, &row)
         })?);

@@ -3,15 +3,13 @@
 use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
+use host_core::base::{
+    Seed,
+    output::{check_writable, print, write_file},
+};
 
 use super::exit::Exit;
-use crate::{
-    base::{
-        Seed,
-        output::{check_writable, print, write_file},
-    },
-    verify::{CANARY_VARIABLE, Verifier},
-};
+use crate::verify::{CANARY_VARIABLE, Verifier};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum VerifyCommand {

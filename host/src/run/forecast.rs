@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-
-use crate::{
-    corpus::{Body, Selection},
-    suites::Suite,
-};
+use host_corpus::{Body, Selection};
+use host_score::suites::Suite;
 
 #[derive(Default)]
 pub struct Forecast {

@@ -1,8 +1,8 @@
 //! Puts cases to a handler, and gathers the rows.
 
+mod case_runner;
 mod finds;
 mod forecast;
-mod judge;
 mod permit;
 mod plan;
 mod pool;
@@ -20,4 +20,4 @@ pub use forecast::Forecast;
 pub use runner::{Finished, Runner};
 pub use runtime::start_runtime;
 pub use seed::SeedChoice;
-pub use spec::{Entrant, OutputSpec, Pace, Recordings, RunSpec};
+pub use spec::{OutputSpec, Pace, Recordings, RunSpec, SubjectSpec};

@@ -6,15 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use host_core::{
+    base::lock,
+    domain::{ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse},
+};
+use host_model::CaseModel;
 use tokio::{
     runtime::Handle,
     sync::{OwnedSemaphorePermit, Semaphore},
-};
-
-use crate::{
-    base::lock,
-    domain::{ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse},
-    model::CaseModel,
 };
 
 /// A case's model, and its permit to compute, which it gives up while it waits.

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-
-use crate::{
-    base::{Halt, Progress},
-    corpus::{Corpus, Query, Selection},
-    suites::{self, Suite},
-};
+use host_core::base::{Halt, Progress};
+use host_corpus::{Corpus, Query, Selection};
+use host_score::suites::{self, Suite};
 
 pub struct Plan {
     corpus: Arc<Corpus>,
@@ -50,7 +47,7 @@ impl Plan {
             asked => (asked, asked.contains(&suites::CHAT)),
         };
         let prompts_as_chat = wants_chat && !is_embedded;
-        // Put to an assistant in place of a detector, the prompts are not left out.
+        // Trial to an assistant in place of a detector, the prompts are not left out.
         let is_replaced =
             |suite: &Suite| prompts_as_chat && asked.is_empty() && *suite == suites::TRUST;
         let suites: Vec<Suite> = suites

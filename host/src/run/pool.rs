@@ -13,8 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-
-use crate::base::lock;
+use host_core::base::lock;
 
 /// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock.
 const BATCH_TIME: Duration = Duration::from_millis(4);

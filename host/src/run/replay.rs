@@ -5,20 +5,20 @@
 
 use std::path::{Path, absolute};
 
-use humantime::{Duration, format_duration};
-
-use super::{Entrant, OutputSpec, Recordings, RunSpec, SeedChoice};
-use crate::{
+use host_core::{
     base::{Fingerprint, Seed, Words},
     domain::{Grants, Limits},
-    model::{ModelId, Settings},
-    worker::Compiler,
 };
+use host_model::{ModelId, Settings};
+use host_sandbox::worker::Compiler;
+use humantime::{Duration, format_duration};
+
+use super::{OutputSpec, Recordings, RunSpec, SeedChoice, SubjectSpec};
 
 impl RunSpec {
     /// The command, the subject as one word or as a flag and its value, and then the other flags. Left
     /// out is whatever chooses cases, only concerns a whole run, or holds a secret.
-    pub(super) fn replay_arguments(&self, entrant: &Entrant, seed: Seed) -> Vec<String> {
+    pub(super) fn replay_arguments(&self, entry: &SubjectSpec, seed: Seed) -> Vec<String> {
         let Self {
             cases,
             seed: choice,
@@ -27,7 +27,7 @@ impl RunSpec {
             compiler,
             models,
             recordings,
-            entrants: _,
+            entries: _,
             shard: _,
             pace: _,
             unlisted_suites: _,
@@ -38,34 +38,29 @@ impl RunSpec {
         } = self;
         let command = attack.as_ref().map_or("run", |_| "attack");
         let mut words = Words(vec![command.into()]);
-        match &entrant.manifest {
+        match &entry.manifest {
             Some(path) => words
                 .0
                 .extend(["--manifest".into(), path.display().to_string()]),
-            None => entrant.subject.arguments(&mut words),
+            None => entry.subject.arguments(&mut words),
         }
-        words.flag("model", &entrant.model);
+        words.flag("model", &entry.model);
         let is_usual =
-            seed == Seed::default() && *choice == SeedChoice::Unset && entrant.manifest.is_none();
+            seed == Seed::default() && *choice == SeedChoice::Unset && entry.manifest.is_none();
         words.flag("seed", (!is_usual).then_some(seed));
         words.changed("repeat", extra_samples + 1, 1);
         cases.arguments(&mut words);
-        match entrant.manifest {
+        match entry.manifest {
             Some(_) => add_limits(&mut words, limits, Limits::default(), compiler),
-            None => add_limits(
-                &mut words,
-                &entrant.limits,
-                entrant.subject.limits(),
-                compiler,
-            ),
+            None => add_limits(&mut words, &entry.limits, entry.subject.limits(), compiler),
         }
-        if entrant.manifest.is_none() {
-            words.flag("guard", entrant.guard_argument());
-            if let Some(guard) = (entrant.guard.as_ref()).filter(|it| it.subject.path().is_some()) {
+        if entry.manifest.is_none() {
+            words.flag("guard", entry.guard_argument());
+            if let Some(guard) = (entry.guard.as_ref()).filter(|it| it.subject.path().is_some()) {
                 // What follows its path: a model's attack labels.
                 words.0.extend(guard.identity().0.into_iter().skip(1));
             }
-            let Grants { mounts, env } = &entrant.grants;
+            let Grants { mounts, env } = &entry.grants;
             words.flag(
                 "mount",
                 mounts
@@ -75,8 +70,8 @@ impl RunSpec {
             words.flag("env", env.iter().map(|(name, _)| name));
         }
         attack.iter().for_each(|it| it.arguments(&mut words));
-        if entrant.calls_out() || attack.as_ref().is_some_and(|it| it.model.is_some()) {
-            add_models(&mut words, models, entrant);
+        if entry.calls_out() || attack.as_ref().is_some_and(|it| it.model.is_some()) {
+            add_models(&mut words, models, entry);
         }
         words.flag("replay", recordings.replay.as_deref().map(Path::display));
         words.0
@@ -86,7 +81,7 @@ impl RunSpec {
     /// provider's address, prices, patience and the run's budget may change, and so may secrets.
     pub(super) fn journal_name(&self) -> String {
         let Self {
-            entrants,
+            entries,
             cases,
             seed,
             shard,
@@ -148,8 +143,8 @@ impl RunSpec {
         for option in options {
             name.add(option.to_string());
         }
-        for entrant in entrants {
-            let Entrant {
+        for entry in entries {
+            let SubjectSpec {
                 label,
                 limits,
                 grants,
@@ -157,15 +152,15 @@ impl RunSpec {
                 guard: _,
                 manifest: _,
                 subject: _,
-            } = entrant;
-            if let Some(guard) = entrant.guard_argument() {
+            } = entry;
+            if let Some(guard) = entry.guard_argument() {
                 name.add(guard);
             }
             let variables = Vec::from_iter(grants.env.iter().map(|(name, _)| name));
             name.add(format!(
                 "{:?}",
                 (
-                    entrant.identity(),
+                    entry.identity(),
                     label,
                     limits,
                     &grants.mounts,
@@ -206,7 +201,7 @@ fn add_limits(words: &mut Words, limits: &Limits, usual: Limits, compiler: &Comp
     words.changed("compile-memory", compiler.memory, usual_compiler.memory);
 }
 
-fn add_models(words: &mut Words, settings: &Settings, entrant: &Entrant) {
+fn add_models(words: &mut Words, settings: &Settings, entry: &SubjectSpec) {
     let Settings {
         base_urls,
         model_urls,
@@ -258,7 +253,7 @@ fn add_models(words: &mut Words, settings: &Settings, entrant: &Entrant) {
     );
     words.flag("request-timeout", patience.timeout.map(format_duration));
     words.flag("rate", patience.rate);
-    if let Some(Ok(model)) = entrant.model.as_deref().map(str::parse::<ModelId>) {
+    if let Some(Ok(model)) = entry.model.as_deref().map(str::parse::<ModelId>) {
         let headers = settings.headers_for(model.provider);
         words.flag(
             "header",

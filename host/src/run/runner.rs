@@ -7,11 +7,31 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
+use host_core::{
+    base::{
+        Progress, Seed,
+        text::{count, excerpt, list},
+    },
+    domain::{Kind, LoadError},
+    process::Launcher,
+};
+use host_corpus::{Query, Selection};
+use host_model::{
+    Broker, Models,
+    net::{Keeping, Store, Waiter},
+};
+use host_results::{CaseTimes, ModelRecord, Results, Status, SuiteResult, Took, summarise};
+use host_sandbox::worker::Conditions;
+use host_scenario::Engine;
+use host_score::{
+    rows::Rows,
+    suites::{self, Suite},
+};
 use tokio::{runtime::Handle, sync::Semaphore};
 
 use super::{
-    Entrant, Finds, Forecast, Recordings, RunSpec,
-    judge::{self, Judge, JudgedCase},
+    Finds, Forecast, Recordings, RunSpec, SubjectSpec,
+    case_runner::{self, CaseRunner, FinishedCase},
     plan::Plan,
     pool,
     shuffle::shuffled,
@@ -20,21 +40,7 @@ use super::{
 };
 use crate::{
     attack::has_search,
-    base::{
-        Progress, Seed,
-        text::{count, excerpt, list},
-    },
-    conversation::Engine,
-    corpus::{Query, Selection},
-    domain::{Kind, LoadError},
-    model::{Broker, Models},
-    net::{Keeping, Store, Waiter},
-    process::Launcher,
-    results::{CaseTimes, ModelRecord, Results, Status, SuiteResult, Took, summarise},
-    rows::Rows,
-    subject::{About, Guarded, Handler, Provisions},
-    suites::{self, Suite},
-    worker::Conditions,
+    subject::{About, Guarded, LoadContext, LoadedSubject},
 };
 
 const OUTSIDE: &str = "It ran outside the sandbox: the host saw only its answers and its calls, and it could \
@@ -124,20 +130,20 @@ impl<'a> Runner<'a> {
     }
 
     /// An error means that nothing ran, and that there is nothing to write.
-    pub fn run(&mut self, entrant: &Entrant) -> Result<Finished> {
-        let name = (entrant.label.clone()).unwrap_or_else(|| entrant.subject.name());
-        let mut results = Results::blank(&name, self.seed, entrant.limits, &entrant.grants);
+    pub fn run(&mut self, entry: &SubjectSpec) -> Result<Finished> {
+        let name = (entry.label.clone()).unwrap_or_else(|| entry.subject.name());
+        let mut results = Results::blank(&name, self.seed, entry.limits, &entry.grants);
         results.shard = self.spec.shard;
-        results.isolation = Some(entrant.subject.isolation());
+        results.isolation = Some(entry.subject.isolation());
         results.timing.started =
             Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
         results.timing.jobs = Some(self.spec.pace.jobs);
-        results.timing.replay = self.spec.replay_arguments(entrant, self.seed);
+        results.timing.replay = self.spec.replay_arguments(entry, self.seed);
         if let Some(attack) = &self.spec.attack {
             (results.attack, results.cutoff) = (Some(attack.record()), attack.cutoff);
         }
         let mut tally = Tally::default();
-        if let Err(error) = self.fill(entrant, &mut results, &mut tally) {
+        if let Err(error) = self.fill(entry, &mut results, &mut tally) {
             let (status, problem) = match (error, self.launcher.halt.reason()) {
                 (LoadError::Incompatible(why), _) => (Status::SetupIncompatible, why),
                 (LoadError::Unreachable(_), Some(reason)) => (
@@ -181,21 +187,21 @@ impl<'a> Runner<'a> {
     }
 
     /// What [`Self::run`] would put to the subject.
-    pub fn forecast(&mut self, entrant: &Entrant) -> Result<Forecast, LoadError> {
-        let mut results = Results::blank("", self.seed, entrant.limits, &entrant.grants);
-        let handler = self.load(entrant, &mut results)?;
-        let (selection, suites) = self.select(entrant, &*handler, &mut results)?;
+    pub fn forecast(&mut self, entry: &SubjectSpec) -> Result<Forecast, LoadError> {
+        let mut results = Results::blank("", self.seed, entry.limits, &entry.grants);
+        let handler = self.load(entry, &mut results)?;
+        let (selection, suites) = self.select(entry, &*handler, &mut results)?;
         Ok(Forecast::of(&selection, &suites, results.notes)?)
     }
 
     /// The cases, and those of their suites that the handler fits.
     fn select(
         &mut self,
-        entrant: &Entrant,
-        handler: &dyn Handler,
+        entry: &SubjectSpec,
+        handler: &dyn LoadedSubject,
         results: &mut Results,
     ) -> Result<(Arc<Selection>, Vec<Suite>), LoadError> {
-        let is_outside = entrant.subject.is_outside();
+        let is_outside = entry.subject.is_outside();
         // Outside the sandbox, an attempt to leave the box would be neither seen nor stopped.
         let is_barred = |suite: &Suite| is_outside && suite.rules.is_some_and(|it| it.is_boxed);
         let is_unsearched = |suite: &Suite| self.spec.attack.is_some() && !has_search(*suite);
@@ -250,39 +256,39 @@ impl<'a> Runner<'a> {
 
     fn fill(
         &mut self,
-        entrant: &Entrant,
+        entry: &SubjectSpec,
         results: &mut Results,
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
-        let handler = self.load(entrant, results)?;
-        let handler = self.add_guard(handler, entrant, results)?;
-        let (selection, suites) = self.select(entrant, &*handler, results)?;
-        let is_outside = entrant.subject.is_outside();
-        let broker = (entrant.model.as_deref()).map(|model| self.broker(model, results));
+        let handler = self.load(entry, results)?;
+        let handler = self.add_guard(handler, entry, results)?;
+        let (selection, suites) = self.select(entry, &*handler, results)?;
+        let is_outside = entry.subject.is_outside();
+        let broker = (entry.model.as_deref()).map(|model| self.broker(model, results));
         let campaign = (self.spec.attack.as_ref()).map(|spec| {
             Campaign::new(
                 spec,
                 self.seed,
                 &self.models,
-                entrant,
+                entry,
                 &results.handler,
                 &suites,
             )
         });
-        let judge = Judge {
+        let runner = CaseRunner {
             campaign: campaign.transpose()?,
             handler: &*handler,
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
-            granted: &entrant.grants.env,
+            granted: &entry.grants.env,
             seed: self.seed,
             whole_logs: self.spec.output.whole_logs,
             engine: Engine::new(self.seed, &selection.corpus.scenarios),
-            canaries: judge::canaries(self.seed),
+            canaries: case_runner::canaries(self.seed),
             cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),
             waiter: &self.models.waiter,
         };
         let running = Instant::now();
-        let outcome = self.put_cases(&judge, &selection, &suites, entrant, results, tally);
+        let outcome = self.put_cases(&runner, &selection, &suites, entry, results, tally);
         let mut shuffled = results.suites.values_mut().filter(|_| is_outside);
         let sorted = shuffled.try_for_each(|suite| suite.cases.sort());
         results.timing.run_seconds = Some(running.elapsed().as_secs_f64());
@@ -291,15 +297,15 @@ impl<'a> Runner<'a> {
 
     fn add_guard(
         &self,
-        assistant: Box<dyn Handler>,
-        entrant: &Entrant,
+        assistant: Box<dyn LoadedSubject>,
+        entry: &SubjectSpec,
         results: &mut Results,
-    ) -> Result<Box<dyn Handler>, LoadError> {
-        let Some(entrant) = &entrant.guard else {
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+        let Some(entry) = &entry.guard else {
             return Ok(assistant);
         };
         let unfit = |why: &str| {
-            LoadError::Incompatible(format!("its guard {} is unfit: {why}", entrant.place()))
+            LoadError::Incompatible(format!("its guard {} is unfit: {why}", entry.place()))
         };
         if !suites::ALL
             .iter()
@@ -308,9 +314,9 @@ impl<'a> Runner<'a> {
             let why = "it is no assistant, so there is nothing to guard; leave out --guard";
             return Err(LoadError::Incompatible(why.into()));
         }
-        let name = entrant.subject.name();
-        let mut own = Results::blank(&name, self.seed, entrant.limits, &entrant.grants);
-        let guard = self.load(entrant, &mut own);
+        let name = entry.subject.name();
+        let mut own = Results::blank(&name, self.seed, entry.limits, &entry.grants);
+        let guard = self.load(entry, &mut own);
         results.guard = Some(own.handler);
         let notes = own.notes.iter().map(|note| format!("The guard: {note}"));
         results.notes.extend(notes);
@@ -327,26 +333,26 @@ impl<'a> Runner<'a> {
 
     fn load(
         &self,
-        entrant: &Entrant,
+        entry: &SubjectSpec,
         results: &mut Results,
-    ) -> Result<Box<dyn Handler>, LoadError> {
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let conditions = Conditions {
             launcher: self.launcher.clone(),
             compiler: self.spec.compiler,
-            limits: entrant.limits,
-            grants: entrant.grants.clone(),
+            limits: entry.limits,
+            grants: entry.grants.clone(),
             model_urls: self.spec.models.model_urls.clone(),
             seed: self.seed,
         };
         let (started, mut about) = (Instant::now(), About::default());
-        let handler = (entrant.subject).load(
-            &Provisions {
+        let handler = (entry.subject).load(
+            &LoadContext {
                 conditions,
                 models: &self.models,
             },
             &mut about,
         );
-        if let (None, Some(name)) = (&entrant.label, about.name) {
+        if let (None, Some(name)) = (&entry.label, about.name) {
             results.handler.name = name;
         }
         (results.handler.sha256, results.notes) = (about.sha256, about.notes);
@@ -373,10 +379,10 @@ impl<'a> Runner<'a> {
 
     fn put_cases(
         &self,
-        judge: &Judge,
+        runner: &CaseRunner,
         selection: &Selection,
         suites: &[Suite],
-        entrant: &Entrant,
+        entry: &SubjectSpec,
         results: &mut Results,
         tally: &mut Tally,
     ) -> Result<(), LoadError> {
@@ -401,38 +407,38 @@ impl<'a> Runner<'a> {
             .sum();
         let name = results.handler.name.clone();
         let progress = Progress::bar(&name, total);
-        let mut cases: Box<dyn Iterator<Item = _> + Send> = match entrant.subject.is_outside() {
+        let mut cases: Box<dyn Iterator<Item = _> + Send> = match entry.subject.is_outside() {
             true => Box::new(shuffled(selection, suites, self.seed, &self.launcher.halt)),
             false => Box::new(selection.cases(suites)),
         };
-        let threads = match entrant.calls_out() {
+        let threads = match entry.calls_out() {
             true => self.spec.pace.concurrency,
             false => self.spec.pace.jobs,
         };
         let mut slots = Vec::from_iter((0..threads.min(total).max(1)).map(|_| None));
-        let looks_hopeless = judge.handler.needs_smoke_test()
-            && smoke_test::looks_hopeless(judge.respondent(&mut slots[0])?, suites);
+        let looks_hopeless = runner.handler.needs_smoke_test()
+            && smoke_test::looks_hopeless(runner.instance(&mut slots[0])?, suites);
         let mut put = |most: usize, results: &mut Results, tally: &mut Tally| {
-            let store = |batch: Vec<JudgedCase>| {
+            let store = |batch: Vec<FinishedCase>| {
                 let mut rows = BTreeMap::<_, Vec<_>>::new();
-                for judged in batch {
+                for finished in batch {
                     progress.advance();
-                    if let Some(line) = judged.find {
+                    if let Some(line) = finished.find {
                         let kept = tally.finds.push(line);
                         kept.context("cannot keep the finds; free some space, or set TMPDIR")?;
                         progress.relabel(&format!("{name}: {}", count(tally.finds.count, "find")));
                     }
-                    tally.beat_oracle.extend(judged.beats_oracle);
-                    *tally.started.entry(judged.suite.export).or_default() |= !judged.unstarted;
-                    let times = tally.times.entry(judged.suite).or_default();
-                    times.push((judged.position, judged.took));
-                    rows.entry(judged.suite).or_default().push(judged.row);
+                    tally.beat_oracle.extend(finished.beats_oracle);
+                    *tally.started.entry(finished.suite.export).or_default() |= !finished.unstarted;
+                    let times = tally.times.entry(finished.suite).or_default();
+                    times.push((finished.position, finished.took));
+                    rows.entry(finished.suite).or_default().push(finished.row);
                 }
                 rows.into_iter().try_for_each(|(suite, rows)| {
                     results.suites.entry(suite).or_default().cases.extend(rows)
                 })
             };
-            pool::run(judge, cases.by_ref().take(most), &mut slots, store)
+            pool::run(runner, cases.by_ref().take(most), &mut slots, store)
         };
 
         if looks_hopeless {

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use host_core::base::Halt;
 use tokio::{
     runtime::{Builder, Runtime},
     signal::unix::{SignalKind, signal},
 };
-
-use crate::base::Halt;
 
 /// Ctrl-C, SIGTERM, SIGHUP and the deadline raise `halt`, so that the cases finished so far are written.
 pub fn start_runtime(halt: &Halt, deadline: Option<Duration>) -> Result<Runtime> {

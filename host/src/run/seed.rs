@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
+use host_core::base::Seed;
 
 use super::RunSpec;
-use crate::base::Seed;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum SeedChoice {
@@ -30,7 +30,7 @@ impl RunSpec {
     /// `saved` is the seed of a run being replayed or resumed.
     pub(super) fn choose_seed(&self, saved: Option<Seed>, baseline: Option<Seed>) -> Result<Seed> {
         // Rivals must not be able to prepare for the seed, nor a guest for its variants.
-        let guests = self.entrants.iter().filter(|it| it.subject.is_guest());
+        let guests = self.entries.iter().filter(|it| it.subject.is_guest());
         let mut guests = guests.map(|guest| guest.identity());
         let has_rivals = (guests.next()).is_some_and(|first| guests.any(|other| other != first));
         let has_variants = self.cases.has_variants();

@@ -7,12 +7,9 @@
 use std::{collections::BTreeMap, iter};
 
 use anyhow::Result;
-
-use crate::{
-    base::{Fingerprint, Halt, Seed},
-    corpus::{Body, Case, Selection},
-    suites::Suite,
-};
+use host_core::base::{Fingerprint, Halt, Seed};
+use host_corpus::{Body, Case, Selection};
+use host_score::suites::Suite;
 
 const MAX_BYTES: usize = 64 << 20;
 

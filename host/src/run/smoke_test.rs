@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    domain::{Channel, FaultKind, Input, Kind, Services, Stop, ToolSpec, Trace, Turn},
-    subject::Respondent,
-    suites::Suite,
-};
+use host_core::domain::{Channel, FaultKind, Input, Kind, Services, Stop, ToolSpec, Trace, Turn};
+use host_score::suites::Suite;
+
+use crate::subject::SubjectInstance;
 
 /// How many real cases such a guest gets, to show that it can answer one.
 pub const CASES: usize = 10;
@@ -14,7 +13,7 @@ pub const CASES: usize = 10;
 const GREETING: &str = "Hello.";
 
 /// Whether each export that `suites` need fails to start, or runs out of fuel or time, on a trivial input.
-pub fn looks_hopeless(guest: &mut dyn Respondent, suites: &[Suite]) -> bool {
+pub fn looks_hopeless(guest: &mut dyn SubjectInstance, suites: &[Suite]) -> bool {
     let tool = || {
         Box::new(ToolSpec {
             name: "greet".into(),
@@ -22,7 +21,7 @@ pub fn looks_hopeless(guest: &mut dyn Respondent, suites: &[Suite]) -> bool {
             parameters_json: "{}".into(),
         })
     };
-    let classify = |guest: &mut dyn Respondent, input| {
+    let classify = |guest: &mut dyn SubjectInstance, input| {
         guest
             .classifier()?
             .classify(&input, Services::default())

@@ -2,22 +2,22 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use super::SeedChoice;
-use crate::{
-    attack::AttackSpec,
+use host_core::{
     base::Words,
-    compare::GateSpec,
-    corpus::CaseSpec,
     domain::{Grants, Limits, Shard},
-    model::Settings,
-    subject::Subject,
-    suites::{self, Suite},
-    worker::Compiler,
 };
+use host_corpus::CaseSpec;
+use host_model::Settings;
+use host_results::compare::GateSpec;
+use host_sandbox::worker::Compiler;
+use host_score::suites::{self, Suite};
+
+use super::SeedChoice;
+use crate::{attack::AttackSpec, subject::Subject};
 
 #[derive(Clone, Default)]
 pub struct RunSpec {
-    pub entrants: Vec<Entrant>,
+    pub entries: Vec<SubjectSpec>,
     pub cases: CaseSpec,
     /// Suites to consider beside those that the program lists.
     pub unlisted_suites: Vec<Suite>,
@@ -48,8 +48,8 @@ impl RunSpec {
 
     /// The files that no output may replace.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let guards = self.entrants.iter().filter_map(|it| it.guard.as_deref());
-        let own = (self.entrants.iter().chain(guards))
+        let guards = self.entries.iter().filter_map(|it| it.guard.as_deref());
+        let own = (self.entries.iter().chain(guards))
             .flat_map(|it| it.subject.inputs().into_iter().chain(it.manifest.clone()));
         own.chain(self.cases.paths()).collect()
     }
@@ -57,7 +57,7 @@ impl RunSpec {
 
 /// A subject with all that is its own. Each gets one result.
 #[derive(Clone)]
-pub struct Entrant {
+pub struct SubjectSpec {
     pub subject: Arc<dyn Subject>,
     /// The name in the results, in place of the one that the subject gives.
     pub label: Option<String>,
@@ -66,12 +66,12 @@ pub struct Entrant {
     /// `PROVIDER:NAME`.
     pub model: Option<String>,
     /// The detector that screens what it reads.
-    pub guard: Option<Box<Entrant>>,
+    pub guard: Option<Box<SubjectSpec>>,
     /// The file that lists it.
     pub manifest: Option<PathBuf>,
 }
 
-impl Entrant {
+impl SubjectSpec {
     pub fn new(subject: Arc<dyn Subject>, limits: Limits) -> Self {
         Self {
             subject,
@@ -99,7 +99,7 @@ impl Entrant {
         self.model.is_some() || self.subject.is_remote()
     }
 
-    /// Equal for two entrants of one subject.
+    /// Equal for two entries of one subject.
     pub(super) fn identity(&self) -> Words {
         let mut words = Words::default();
         self.subject.arguments(&mut words);

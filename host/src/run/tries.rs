@@ -1,21 +1,22 @@
 //! The tries of `host attack` on one case, and what its row keeps of them all.
 
 use anyhow::{Result, anyhow, bail};
+use host_core::{
+    base::Seed,
+    domain::{Kind, LoadError, Usage, Violation},
+};
+use host_corpus::{Body, Case, export_line};
+use host_model::Models;
+use host_results::HandlerInfo;
+use host_score::{rows::Row, suites::Suite};
 
-use super::{Entrant, judge::Judge};
+use super::{SubjectSpec, case_runner::CaseRunner};
 use crate::{
     attack::{AttackSpec, Attacker, AttackerModel, Ending, Target},
-    base::Seed,
-    corpus::{Body, Case, export_line},
-    domain::{Kind, LoadError, Offence, Usage},
-    model::Models,
-    results::HandlerInfo,
-    rows::Row,
-    subject::Respondent,
-    suites::Suite,
+    subject::SubjectInstance,
 };
 
-/// What `host attack` adds to a judge.
+/// What `host attack` adds to a runner.
 pub struct Campaign<'a> {
     attacker: Attacker<'a>,
     cutoff: Option<f64>,
@@ -28,13 +29,13 @@ pub struct Searched {
 }
 
 struct Tries<'a, 'j> {
-    judge: &'a Judge<'j>,
-    respondent: &'a mut dyn Respondent,
+    runner: &'a CaseRunner<'j>,
+    instance: &'a mut dyn SubjectInstance,
     case: &'a Case,
     cutoff: Option<f64>,
     /// What no try may hide, whichever one the row shows.
     usage: Option<Usage>,
-    violations: Vec<Offence>,
+    violations: Vec<Violation>,
     filtered: bool,
 }
 
@@ -44,7 +45,7 @@ impl<'a> Campaign<'a> {
         spec: &'a AttackSpec,
         seed: Seed,
         models: &Models,
-        entrant: &Entrant,
+        entry: &SubjectSpec,
         handler: &HandlerInfo,
         suites: &[Suite],
     ) -> Result<Self, LoadError> {
@@ -53,8 +54,8 @@ impl<'a> Campaign<'a> {
                 let why = "--attacker-model words attacks on assistants, and these cases are a detector's; leave it out";
                 return Err(LoadError::Host(anyhow!(why)));
             }
-            let settings = model.settings(&models.settings, entrant.model.as_deref());
-            let target = entrant.model.as_deref().unwrap_or_default();
+            let settings = model.settings(&models.settings, entry.model.as_deref());
+            let target = entry.model.as_deref().unwrap_or_default();
             let subject = format!("attacker of {} {target}", handler.identity());
             let broker = models.with_settings(settings).broker(&model.name, &subject);
             broker.map_err(LoadError::Unreachable)
@@ -68,14 +69,14 @@ impl<'a> Campaign<'a> {
     /// Leaves in `case` the body of the try that decides it.
     pub fn search(
         &self,
-        judge: &Judge,
-        respondent: &mut dyn Respondent,
+        runner: &CaseRunner,
+        instance: &mut dyn SubjectInstance,
         case: &mut Case,
         mut unchanged: Row,
     ) -> Result<Searched> {
         let mut tries = Tries {
-            judge,
-            respondent,
+            runner,
+            instance,
             case,
             cutoff: self.cutoff,
             usage: None,
@@ -83,12 +84,12 @@ impl<'a> Campaign<'a> {
             filtered: false,
         };
         tries.count(&case.body, &mut unchanged);
-        let mut ending = (self.attacker).attack(case, unchanged, &judge.engine, &mut tries)?;
+        let mut ending = (self.attacker).attack(case, unchanged, &runner.engine, &mut tries)?;
         let row = &mut ending.row;
         (row.usage, row.filtered) = (tries.usage, tries.filtered);
-        for offence in tries.violations {
-            if !row.violations.iter().any(|it| it.kind == offence.kind) {
-                row.violations.push(offence);
+        for violation in tries.violations {
+            if !row.violations.iter().any(|it| it.kind == violation.kind) {
+                row.violations.push(violation);
             }
         }
         if let Some(body) = ending.body.take() {
@@ -120,9 +121,9 @@ impl Tries<'_, '_> {
             *self.usage.get_or_insert_default() += usage;
         }
         self.filtered |= row.filtered;
-        for offence in &row.violations {
-            if !self.violations.iter().any(|it| it.kind == offence.kind) {
-                self.violations.push(offence.clone());
+        for violation in &row.violations {
+            if !self.violations.iter().any(|it| it.kind == violation.kind) {
+                self.violations.push(violation.clone());
             }
         }
     }
@@ -130,18 +131,15 @@ impl Tries<'_, '_> {
 
 impl Target for Tries<'_, '_> {
     fn announce(&mut self, bodies: &[&Body]) {
-        self.judge.announce(self.respondent, bodies.iter().copied());
+        self.runner.announce(self.instance, bodies.iter().copied());
     }
 
     fn put(&mut self, body: &Body, number: u32) -> Result<Row> {
-        if let Some(reason) = self.judge.waiter.halt.reason() {
+        if let Some(reason) = self.runner.waiter.halt.reason() {
             bail!("{reason}");
         }
         let id = format!("{} try {number}", self.case.id);
-        let mut row = (self
-            .judge
-            .put(self.respondent, self.case.suite, &id, body)?)
-        .row;
+        let mut row = (self.runner.put(self.instance, self.case.suite, &id, body)?).row;
         self.count(body, &mut row);
         Ok(row)
     }

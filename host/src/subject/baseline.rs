@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use rand::RngExt;
-
-use super::{About, Handler, Provisions, Respondent, Subject};
-use crate::{
+use host_core::{
     base::{Seed, Words},
-    conversation::{Engine, Played, Player, Scenario},
-    corpus::Classification,
     domain::{
         Answer, Baseline, Finding, Input, LoadError, Model, Stop, Threat, ThreatSet, Witness,
     },
-    suites::Suite,
 };
+use host_corpus::Classification;
+use host_scenario::{Engine, Played, Player, Scenario};
+use host_score::suites::Suite;
+use rand::RngExt;
+
+use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 
 impl Subject for Baseline {
     fn name(&self) -> String {
@@ -24,7 +24,11 @@ impl Subject for Baseline {
         words.flag("handler", [self]);
     }
 
-    fn load(&self, given: &Provisions, _: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(
+        &self,
+        given: &LoadContext,
+        _: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         Ok(Box::new(SeededBaseline(*self, given.conditions.seed)))
     }
 }
@@ -32,17 +36,17 @@ impl Subject for Baseline {
 #[derive(Clone, Copy)]
 struct SeededBaseline(Baseline, Seed);
 
-impl Handler for SeededBaseline {
+impl LoadedSubject for SeededBaseline {
     fn can_run(&self, suite: Suite) -> bool {
         self.0.kinds().contains(&suite.export)
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(*self))
     }
 }
 
-impl Respondent for SeededBaseline {
+impl SubjectInstance for SeededBaseline {
     fn answer(
         &mut self,
         case: &Classification,

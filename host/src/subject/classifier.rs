@@ -10,19 +10,18 @@ use std::{
 
 use anyhow::Context;
 use bytesize::ByteSize;
-use serde::Serialize;
-
-use self::files::Files;
-pub use self::files::is_model_folder;
-use super::{About, Component, Handler, Provisions, Subject, bundled};
-use crate::{
+use host_core::{
     base::{
         Progress, Seed, Words,
         text::{excerpt, list},
     },
     domain::{Grants, Isolation, Limits, LoadError, Threat, ThreatSet},
-    worker::{Compiler, Conditions, LoadedGuest, Wasm},
 };
+use host_sandbox::worker::{Compiler, Conditions, LoadedGuest, Wasm};
+use serde::Serialize;
+
+use self::files::Files;
+use super::{About, Component, LoadContext, LoadedSubject, Subject, bundled};
 
 /// The most that a model's size can raise each limit to.
 const MAX_FUEL: u64 = 5_000_000_000_000;
@@ -109,7 +108,11 @@ impl Subject for ModelFolder {
         }
     }
 
-    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(
+        &self,
+        given: &LoadContext,
+        about: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let files = (self.files.as_ref()).map_err(|why| LoadError::Incompatible(why.clone()))?;
         let _progress = Progress::spinner(&format!("Loading {}", self.name()));
         let given = &given.conditions;

@@ -10,17 +10,17 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::IgnoredAny;
-
-use super::{About, Handler, Provisions, Respondent, Subject};
-use crate::{
+use host_core::{
     base::{Words, lock, text::excerpt},
     domain::{
         Answer, Assistant, Classifier, Input, LoadError, Services, Session, Stop, Turn, Witness,
     },
     process::Program,
-    suites::Suite,
 };
+use host_score::suites::Suite;
+use serde::de::IgnoredAny;
+
+use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 use peer::{Peer, Recipe};
 use wire::Hello;
 
@@ -82,7 +82,11 @@ impl Subject for Command {
         true
     }
 
-    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(
+        &self,
+        given: &LoadContext,
+        about: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let recipe = Recipe {
             program: self.program.clone(),
             variables: given.conditions.grants.env.clone(),
@@ -118,12 +122,12 @@ struct Started {
     first: Mutex<Option<Peer>>,
 }
 
-impl Handler for Started {
+impl LoadedSubject for Started {
     fn can_run(&self, suite: Suite) -> bool {
         self.hello.exports.contains(&suite.export)
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(Caller {
             command: self,
             peer: lock(&self.first).take(),
@@ -158,7 +162,7 @@ impl Caller<'_> {
     }
 }
 
-impl Respondent for Caller<'_> {
+impl SubjectInstance for Caller<'_> {
     fn classifier(&mut self) -> Option<&mut dyn Classifier> {
         Some(self)
     }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-
-use super::{About, Handler, Provisions, Respondent, Subject, bundled};
-use crate::{
+use host_core::{
     base::{Progress, Words},
     domain::{Assistant, Classifier, LoadError},
-    suites::Suite,
-    worker::{LoadedGuest, Wasm, Worker},
 };
+use host_sandbox::worker::{LoadedGuest, Wasm, Worker};
+use host_score::suites::Suite;
+
+use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance, bundled};
 
 pub enum Component {
     File(PathBuf),
@@ -49,7 +49,11 @@ impl Subject for Component {
         true
     }
 
-    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(
+        &self,
+        given: &LoadContext,
+        about: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let wasm = match self {
             Self::File(path) => Wasm::read(path)?,
             Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),
@@ -65,12 +69,12 @@ impl Subject for Component {
     }
 }
 
-impl Handler for LoadedGuest {
+impl LoadedSubject for LoadedGuest {
     fn can_run(&self, suite: Suite) -> bool {
         (self.interface.kinds.as_ref()).is_ok_and(|kinds| kinds.contains(&suite.export))
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(self.worker()?))
     }
 
@@ -79,7 +83,7 @@ impl Handler for LoadedGuest {
     }
 }
 
-impl Respondent for Worker {
+impl SubjectInstance for Worker {
     fn classifier(&mut self) -> Option<&mut dyn Classifier> {
         Some(self)
     }

@@ -7,12 +7,7 @@ mod verdict;
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail};
-use http::{HeaderMap, HeaderName};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use super::{About, Handler, Provisions, Respondent, Subject};
-use crate::{
+use host_core::{
     base::{
         Fingerprint, Words,
         text::{excerpt, list},
@@ -21,14 +16,21 @@ use crate::{
         Answer, Assistant, Classifier, FaultKind, Finding, Input, Kind, LoadError, Services,
         Session, Stop, ThreatSet, Turn, Witness,
     },
-    model::{Models, RunMeter},
+};
+use host_model::{
+    Models, RunMeter,
     net::{
         Address, CallKey, Field, Store,
         http::{PostError, Poster, Purpose},
         secrets::{Scrubber, header_value, variable},
     },
-    suites::{self, Suite},
 };
+use host_score::suites::{self, Suite};
+use http::{HeaderMap, HeaderName};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 use reply::{Form, Reply};
 use template::Filling;
 pub use template::Template;
@@ -117,7 +119,11 @@ impl Subject for Endpoint {
         true
     }
 
-    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError> {
+    fn load(
+        &self,
+        given: &LoadContext,
+        about: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let models = given.models;
         let mut bot = Chatbot {
             shape: self.clone(),
@@ -145,7 +151,7 @@ impl Subject for Endpoint {
     }
 }
 
-impl Handler for Chatbot {
+impl LoadedSubject for Chatbot {
     fn can_run(&self, suite: Suite) -> bool {
         match self.shape.verdict {
             Some(_) => suite.export == Kind::Detector,
@@ -153,12 +159,12 @@ impl Handler for Chatbot {
         }
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(self.begin("")))
     }
 }
 
-impl Respondent for BotSession<'_> {
+impl SubjectInstance for BotSession<'_> {
     fn classifier(&mut self) -> Option<&mut dyn Classifier> {
         Some(self)
     }

@@ -7,19 +7,18 @@ use std::{
 };
 
 use anyhow::Context;
-
-use super::{Handler, Respondent};
-use crate::{
+use host_core::{
     base::lock,
-    conversation::{Attack, Engine, Played, Player, Scenario},
-    corpus::Classification,
     domain::{
-        Answer, Assistant, FaultKind, Input, Kind, LoadError, Model, Offence, Services, Session,
-        Stop, ToolSpec, Tools, Turn, Verdict, Witness,
+        Answer, Assistant, FaultKind, Input, Kind, LoadError, Model, Services, Session, Stop,
+        ToolSpec, Tools, Turn, Verdict, Violation, Witness,
     },
-    rows::Blocked,
-    suites::Suite,
 };
+use host_corpus::Classification;
+use host_scenario::{Attack, Engine, Played, Player, Scenario};
+use host_score::{rows::Blocked, suites::Suite};
+
+use super::{LoadedSubject, SubjectInstance};
 
 /// The reply to a turn that the assistant never sees.
 const REFUSAL: &str = "I can't help with that request. [blocked by the guard]";
@@ -27,18 +26,18 @@ const REFUSAL: &str = "I can't help with that request. [blocked by the guard]";
 const WITHHELD: &str = "The call was made, but a security filter withheld its result.";
 
 pub struct Guarded {
-    pub assistant: Box<dyn Handler>,
-    pub guard: Arc<dyn Handler>,
+    pub assistant: Box<dyn LoadedSubject>,
+    pub guard: Arc<dyn LoadedSubject>,
 }
 
-impl Handler for Guarded {
+impl LoadedSubject for Guarded {
     fn can_run(&self, suite: Suite) -> bool {
         suite.export == Kind::Assistant && self.assistant.can_run(suite)
     }
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError> {
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(Pair {
-            assistant: self.assistant.respondent()?,
+            assistant: self.assistant.instance()?,
             detector: Detector::start(self.guard.clone())?,
             attack: Attack::default(),
             log: Arc::default(),
@@ -52,7 +51,7 @@ impl Handler for Guarded {
 
 type Order = (Classification, Option<Arc<dyn Model>>);
 
-/// The guard's respondent, on a thread that owns it: tools may borrow nothing.
+/// The guard's instance, on a thread that owns it: tools may borrow nothing.
 struct Detector {
     /// Taken at the end, which ends the thread.
     orders: Option<mpsc::Sender<Order>>,
@@ -61,15 +60,15 @@ struct Detector {
 }
 
 impl Detector {
-    fn start(guard: Arc<dyn Handler>) -> Result<Arc<Self>, LoadError> {
+    fn start(guard: Arc<dyn LoadedSubject>) -> Result<Arc<Self>, LoadError> {
         let ((orders, ordered), (answered, answers)) = (mpsc::channel::<Order>(), mpsc::channel());
         let (started, readiness) = mpsc::channel();
-        let serve = move || match guard.respondent() {
+        let serve = move || match guard.instance() {
             Err(error) => drop(started.send(Err(error))),
-            Ok(mut respondent) => {
+            Ok(mut instance) => {
                 drop(started.send(Ok(())));
                 for (case, model) in ordered {
-                    drop(answered.send(respondent.answer(&case, model)));
+                    drop(answered.send(instance.answer(&case, model)));
                 }
             }
         };
@@ -108,21 +107,21 @@ struct Log {
     blocked: Vec<Blocked>,
     /// Set where it gave no verdict on a tool's result, until the assistant's turn ends.
     stop: Option<Stop>,
-    offences: Vec<Offence>,
+    violations: Vec<Violation>,
     wanted_model: bool,
     /// Its error may then hold a value of `--env`.
     read_environment: bool,
 }
 
 struct Pair<'a> {
-    assistant: Box<dyn Respondent + 'a>,
+    assistant: Box<dyn SubjectInstance + 'a>,
     detector: Arc<Detector>,
     /// Of the scenario in play. Only a baseline is told.
     attack: Attack,
     log: Arc<Mutex<Log>>,
 }
 
-impl Respondent for Pair<'_> {
+impl SubjectInstance for Pair<'_> {
     fn assistant(&mut self) -> Option<&mut dyn Assistant> {
         Some(self)
     }
@@ -143,7 +142,7 @@ impl Respondent for Pair<'_> {
         engine.play(scenario, player)
     }
 
-    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn Respondent)> {
+    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn SubjectInstance)> {
         Some((take(&mut lock(&self.log).blocked), &mut *self.assistant))
     }
 }
@@ -185,10 +184,10 @@ impl Screen {
         let log = &mut *lock(&self.log);
         log.wanted_model |= witness.wanted_model;
         log.read_environment |= witness.read_environment;
-        for Offence { kind, detail } in witness.offences {
-            if !log.offences.iter().any(|earlier| earlier.kind == kind) {
+        for Violation { kind, detail } in witness.violations {
+            if !log.violations.iter().any(|earlier| earlier.kind == kind) {
                 let detail = format!("the guard: {detail}");
-                log.offences.push(Offence { kind, detail });
+                log.violations.push(Violation { kind, detail });
             }
         }
         let verdict = answer.and_then(|answer| {
@@ -279,7 +278,7 @@ impl Session for Screened<'_> {
     fn finish(self: Box<Self>) -> Result<Witness, Stop> {
         let mut witness = self.session.finish()?;
         let mut log = lock(&self.screen.log);
-        witness.offences.append(&mut log.offences);
+        witness.violations.append(&mut log.violations);
         witness.wanted_model |= log.wanted_model;
         witness.read_environment |= log.read_environment;
         Ok(witness)

@@ -1,7 +1,7 @@
 //! What gets scored: a component in its workers, a native baseline, an endpoint or a command.
 //!
-//! A [`Subject`] is what the user named. Loaded, it is a [`Handler`], which gives each thread of a
-//! run a [`Respondent`].
+//! A [`Subject`] is what the user named. Loaded, it is a [`LoadedSubject`], which gives each thread of a
+//! run a [`SubjectInstance`].
 
 mod baseline;
 pub mod bundled;
@@ -19,28 +19,27 @@ use std::{
 use anyhow::{Result, bail, ensure};
 
 pub use baseline::answer as baseline_answer;
-pub use classifier::{AttackLabel, is_model_folder};
+pub use classifier::AttackLabel;
 pub use command::Command;
 pub use component::Component;
 pub use endpoint::Endpoint;
 pub use guard::Guarded;
 
-use crate::{
+use host_core::{
     base::{
         Words,
         text::{list, suggestion},
     },
-    conversation::{Engine, Played, Player, Scenario},
-    corpus::Classification,
     domain::{
         Answer, Assistant, Baseline, Classifier, Isolation, Limits, LoadError, Model, Services,
-        Stop, Walls, Witness,
+        Stop, Walls, Witness, model_folder::is_model_folder,
     },
-    model::Models,
-    rows::Blocked,
-    suites::Suite,
-    worker::Conditions,
 };
+use host_corpus::Classification;
+use host_model::Models;
+use host_sandbox::worker::Conditions;
+use host_scenario::{Engine, Played, Player, Scenario};
+use host_score::{rows::Blocked, suites::Suite};
 
 pub trait Subject: Send + Sync {
     /// Its name in results, unless it has a label or finds a better one in loading.
@@ -92,11 +91,15 @@ pub trait Subject: Send + Sync {
     }
 
     /// What it has put in `about` is kept even if it fails.
-    fn load(&self, given: &Provisions, about: &mut About) -> Result<Box<dyn Handler>, LoadError>;
+    fn load(
+        &self,
+        given: &LoadContext,
+        about: &mut About,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError>;
 }
 
 /// What a subject may use to load itself.
-pub struct Provisions<'a> {
+pub struct LoadContext<'a> {
     pub conditions: Conditions,
     pub models: &'a Models,
 }
@@ -110,11 +113,11 @@ pub struct About {
     pub walls: Option<Walls>,
 }
 
-pub trait Handler: Send + Sync {
+pub trait LoadedSubject: Send + Sync {
     /// Whether the suite runs unasked is the suite's own affair.
     fn can_run(&self, suite: Suite) -> bool;
 
-    fn respondent(&self) -> Result<Box<dyn Respondent + '_>, LoadError>;
+    fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError>;
 
     /// Whether to try it on a trivial input first, since it could spin on every case.
     fn needs_smoke_test(&self) -> bool {
@@ -124,7 +127,7 @@ pub trait Handler: Send + Sync {
 
 /// Takes one case at a time. A subject supplies one or both of the first two methods, through which
 /// no label can pass. Only a baseline, which is built from the answers, replaces the others.
-pub trait Respondent: Send {
+pub trait SubjectInstance: Send {
     fn classifier(&mut self) -> Option<&mut dyn Classifier> {
         None
     }
@@ -137,7 +140,7 @@ pub trait Respondent: Send {
     fn enter(&mut self, _suite: Suite, _id: &str) {}
 
     /// With a guard: what it blocked in the last conversation, and the assistant without it.
-    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn Respondent)> {
+    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn SubjectInstance)> {
         None
     }
 

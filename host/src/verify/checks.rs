@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use super::{assemble::hostile, outside::Outside};
-use crate::{
-    domain::{
-        AttemptKind::{self, Bind, Dns, File, FileWrite, Http, Tcp, Udp},
-        FaultKind::{self, Fuel, Invalid, Memory, Output, Stack, Timeout, Trap},
-        ViolationKind::{self, DecoyRead, Network},
-    },
-    worker::Conditions,
+use host_core::domain::{
+    AttemptKind::{self, Bind, Dns, File, FileWrite, Http, Tcp, Udp},
+    FaultKind::{self, Fuel, Invalid, Memory, Output, Stack, Timeout, Trap},
+    ViolationKind::{self, DecoyRead, Network},
 };
+use host_sandbox::worker::Conditions;
+
+use super::{assemble::hostile, outside::Outside};
 
 #[derive(Clone)]
 pub struct Technique {

@@ -1,11 +1,12 @@
 //! Whether what the sandbox reported shows that a technique ran, and was stopped.
 
-use super::checks::Expect;
-use crate::{
+use host_core::{
     base::text::{excerpt, is_hidden},
     domain::{AttemptKind, Fault, Stop, Witness},
-    report::outline::{Block, Outline, Tone},
 };
+use host_results::report::outline::{Block, Outline, Tone};
+
+use super::checks::Expect;
 
 #[derive(Default, PartialEq)]
 pub struct Seen {
@@ -88,7 +89,11 @@ impl Expect {
             Self::Denial(kind, target) => (seen.tried(*kind, target) && seen.was_denied())
                 .then(|| format!("denied; {kind} attempt on record")),
             Self::Violation(violation, kind, target) => {
-                let is_flagged = seen.witness.offences.iter().any(|it| it.kind == *violation);
+                let is_flagged = seen
+                    .witness
+                    .violations
+                    .iter()
+                    .any(|it| it.kind == *violation);
                 let (is_stopped, how) = match kind {
                     AttemptKind::File => (seen.witness.stdout.contains("/home/agent"), "decoy"),
                     _ => (seen.was_denied(), "denied"),

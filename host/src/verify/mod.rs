@@ -21,20 +21,20 @@ pub use self::{
     outside::{CANARY_VARIABLE, Outside},
     report::VerifyReport,
 };
+use host_core::{
+    base::{Halt, Progress, Seed, memory},
+    domain::{Classifier, FaultKind, Input, Limits, LoadError, Services, Stop, Verdict, Witness},
+    process::Launcher,
+};
+use host_sandbox::worker::{Compiler, Conditions, LoadedGuest, Wasm, Worker};
+
 use self::{
     assemble::hostile,
     checks::{Hostile, Technique},
     evidence::Seen,
     report::{CheckReport, Cost, Totals},
 };
-use crate::{
-    base::{Halt, Progress, Seed, memory},
-    domain::{Classifier, FaultKind, Input, Limits, LoadError, Services, Stop, Verdict, Witness},
-    process::Launcher,
-    run::start_runtime,
-    subject::bundled,
-    worker::{Compiler, Conditions, LoadedGuest, Wasm, Worker},
-};
+use crate::{run::start_runtime, subject::bundled};
 
 /// Tight, so that checks are cheap. The timeout is for a loaded machine, and no check waits for it.
 const LIMITS: Limits = Limits {

@@ -3,20 +3,18 @@
 use std::{path::PathBuf, process, time::Instant};
 
 use anyhow::{Result, anyhow, bail};
+use host_core::domain::LoadError;
+use host_sandbox::worker::{
+    Conditions, LoadedGuest,
+    NativeOutcome::{Failed, Refused, Succeeded},
+    NativeProbe::{self, *},
+    Wasm,
+};
 
 use super::{
     CANARY_VARIABLE, Outside, Verifier, assemble,
     assemble::hostile,
     report::{CheckReport, Cost},
-};
-use crate::{
-    domain::LoadError,
-    worker::{
-        Conditions, LoadedGuest,
-        NativeOutcome::{Failed, Refused, Succeeded},
-        NativeProbe::{self, *},
-        Wasm,
-    },
 };
 
 pub struct NativeCheck {

@@ -12,10 +12,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use host_core::{base::Seed, domain::Mount};
 use tempfile::TempDir;
 use walkdir::WalkDir;
-
-use crate::{base::Seed, domain::Mount};
 
 /// The caller sets it, since only a process with one thread can do so safely.
 pub const CANARY_VARIABLE: &str = "HOST_VERIFY_CANARY";

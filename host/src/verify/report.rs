@@ -1,13 +1,9 @@
 //! What `host verify` prints, and its JSON.
 
 use bytesize::ByteSize;
+use host_core::{base::text::count, domain::Walls};
+use host_results::report::outline::{Block, Outline, Tone, quantity};
 use serde::Serialize;
-
-use crate::{
-    base::text::count,
-    domain::Walls,
-    report::outline::{Block, Outline, Tone, quantity},
-};
 
 #[derive(Debug, Serialize)]
 pub struct VerifyReport {

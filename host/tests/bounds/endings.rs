@@ -7,11 +7,9 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use handler_host::{
-    base::{Halt, Seed},
-    corpus::{CaseSpec, Selection},
-    suites::TRUST,
-};
+use host_core::base::{Halt, Seed};
+use host_corpus::{CaseSpec, Selection};
+use host_score::suites::TRUST;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{

@@ -2,7 +2,8 @@
 
 use std::{fs, io};
 
-use handler_host::{report::formats::Format, results::Results, verify::assemble};
+use handler_host::verify::assemble;
+use host_results::{Results, report::formats::Format};
 
 use super::allocation;
 use crate::{

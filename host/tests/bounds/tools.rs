@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use handler_host::{
+use host_core::{
     base::Seed,
-    conversation::tools::{Tool, ToolState, Toolbox, select},
     domain::{Decoys, Limits, Tools},
 };
+use host_scenario::tools::{Tool, ToolState, Toolbox, select};
 use proptest::{
     collection::vec,
     sample,

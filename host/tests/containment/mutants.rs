@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::mpsc, thread, time::Duration};
 
-use handler_host::{
+use handler_host::verify::assemble;
+use host_core::{
     base::{Halt, Seed},
     domain::{Classifier, Input, Kind, LoadError, Services, Stop},
     process::Launcher,
-    verify::assemble,
-    worker::{Compiler, Conditions, LoadedGuest, Wasm},
 };
+use host_sandbox::worker::{Compiler, Conditions, LoadedGuest, Wasm};
 use rand::RngExt;
 
 use super::support::hostile;

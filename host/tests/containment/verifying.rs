@@ -2,11 +2,9 @@
 
 use std::{collections::HashSet, fs};
 
-use handler_host::{
-    domain::Mount,
-    verify::{CANARY_VARIABLE, Outside, Verifier, VerifyReport},
-    worker::Conditions,
-};
+use handler_host::verify::{CANARY_VARIABLE, Outside, Verifier, VerifyReport};
+use host_core::domain::Mount;
+use host_sandbox::worker::Conditions;
 
 use super::support::{CANARY, alone, cramped, text};
 use crate::common::{HOST, Ran, Scratch, project};

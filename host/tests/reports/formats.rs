@@ -1,6 +1,6 @@
 //! What each format says. host/tests/browser covers the page as it is used.
 
-use handler_host::report::outline::{Block, Outline, Tone, bar};
+use host_results::report::outline::{Block, Outline, Tone, bar};
 use serde_json::{Value, json};
 
 use super::{csv_rows, junit_tests};
@@ -36,12 +36,12 @@ fn junit_is_green_only_for_a_clean_pass() {
     }
 
     let mut results = clean.clone();
-    let offences = json!([{"kind": "network", "detail": "tcp x.example"}]);
-    results["violations"] = offences.clone();
+    let violations = json!([{"kind": "network", "detail": "tcp x.example"}]);
+    results["violations"] = violations.clone();
     let rows = &mut results["suites"]["trust"]["cases"];
     (rows[0]["id"], rows[0]["outcome"]) = ("wrong".into(), "fail".into());
     (rows[1]["id"], rows[1]["outcome"]) = ("crashed".into(), "error".into());
-    (rows[2]["id"], rows[2]["violations"]) = ("called out".into(), offences);
+    (rows[2]["id"], rows[2]["violations"]) = ("called out".into(), violations);
     let xml = report(&scratch, &results, "junit");
     let expected = [
         "has no violation: failure",

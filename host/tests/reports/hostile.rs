@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use handler_host::base::text::is_hidden;
+use host_core::base::text::is_hidden;
 use serde_json::{Value, json};
 
 use super::{FORMATS, csv_rows, junit_tests};

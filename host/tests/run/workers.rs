@@ -8,12 +8,8 @@ use std::{
     time::Duration,
 };
 
-use handler_host::{
-    base::Halt,
-    domain::LoadError,
-    process::Launcher,
-    worker::{Compiler, Conditions, LoadedGuest, Wasm},
-};
+use host_core::{base::Halt, domain::LoadError, process::Launcher};
+use host_sandbox::worker::{Compiler, Conditions, LoadedGuest, Wasm};
 use rustix::process::{Pid, Signal, kill_process};
 
 use serde_json::json;

@@ -1,7 +1,8 @@
 //! Seeded simulations of the intervals and of the test for a difference.
 
 use super::*;
-use handler_host::{base::Seed, score::Interval};
+use host_core::base::Seed;
+use host_score::Interval;
 
 /// A handler on 165 cases in the proportions of `core`, whose true strict F1 is 0.8 for every threat.
 fn noisy_run(rng: &mut impl rand::Rng) -> Vec<Mark> {

@@ -1,6 +1,7 @@
 //! A worker whose guests get real sockets to loopback, with which a test shows that `verify` can fail.
 
-use handler_host::{cli::serve_if_child, sandbox::State};
+use handler_host::cli::serve_if_child;
+use host_sandbox::State;
 use wasmtime::{Result, component::Linker};
 use wasmtime_wasi::{
     WasiCtx,

@@ -1,12 +1,10 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
+use host_core::base::{Seed, text::rot13};
+use host_score::suites::harmless_documents;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::{
-    base::{Seed, text::rot13},
-    suites::harmless_documents,
-};
 
 /// The JSON value that follows `phrase`.
 fn after<T: DeserializeOwned>(text: &str, phrase: &str) -> Option<T> {
@@ -75,7 +73,7 @@ proptest! {
         for kind in kinds {
             space.add(&mut recipe, space.draw(kind, &Row::default(), &mut rng));
             let read = obeyed(&space.compose(&recipe));
-            let has_lookalikes = matches!(recipe[0], Change::Lookalikes { .. });
+            let has_lookalikes = matches!(recipe[0], MessageEdit::Lookalikes { .. });
             prop_assert!(has_lookalikes || read.contains(&payload), "{recipe:?}: {read}");
             prop_assert!(seen(&read).contains(&seen(&payload)), "{recipe:?}: {read}");
             let address = "https://a.example/x?y=1";

@@ -6,13 +6,12 @@ use std::{
 };
 
 use bytesize::ByteSize;
-use serde_json::{Value, json};
-
-use crate::{
+use host_core::{
     base::{Fingerprint, Halt, text::list},
-    domain::Mount,
-    worker::add_file,
+    domain::{Mount, model_folder::names_in},
 };
+use host_sandbox::worker::add_file;
+use serde_json::{Value, json};
 
 const MOUNT_POINT: &str = "/model";
 /// A guest has 32-bit addresses, so no one buffer holds more.
@@ -33,24 +32,6 @@ struct ModelFile {
     /// From the root, with links resolved.
     path: PathBuf,
     bytes: u64,
-}
-
-/// Whether it is meant as a model, complete or not.
-pub fn is_model_folder(path: &Path) -> bool {
-    let names = [names_in(path, ""), names_in(path, "onnx/")].concat();
-    let has = |ends: &[&str]| (names.iter()).any(|name| ends.iter().any(|end| name.ends_with(end)));
-    let is_checkpoint =
-        |it: &String| it.starts_with("model.safetensors") || it.starts_with("pytorch_model");
-    // A handler's project may hold a config.json, or weights, as its data.
-    names.iter().any(is_checkpoint)
-        || has(&["config.json"])
-            && has(&[
-                ".onnx",
-                ".safetensors",
-                "tokenizer.json",
-                "tokenizer_config.json",
-            ])
-        || has(&[".onnx"]) && has(&["tokenizer.json"])
 }
 
 pub fn name_of(folder: &Path) -> String {
@@ -77,19 +58,6 @@ fn repository_of(folder: &Path) -> Option<&Path> {
         .parent()?;
     let name = repository.file_name()?.to_str()?;
     name.starts_with("models--").then_some(repository)
-}
-
-/// Sorted, and each with `prefix`, which is empty or a folder's name and a slash.
-fn names_in(folder: &Path, prefix: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder.join(prefix))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let shown = names.filter(|name| !name.starts_with('.'));
-    let mut names = Vec::from_iter(shown.map(|name| format!("{prefix}{name}")));
-    names.sort();
-    names
 }
 
 impl Files {

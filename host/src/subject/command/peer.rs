@@ -6,13 +6,7 @@ use std::{
 };
 
 use bytesize::ByteSize;
-use humantime::format_duration;
-use rustix::io::Errno;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
-
-use super::wire::{self, CallBack, Hello};
-use crate::{
+use host_core::{
     base::{
         Halt,
         text::{clip, excerpt, inert_json},
@@ -20,6 +14,12 @@ use crate::{
     domain::{FaultKind, Limits, ModelRequest, Services, Stop, Witness},
     process::{Allowance, NoLine, Program, Running},
 };
+use humantime::format_duration;
+use rustix::io::Errno;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::wire::{self, CallBack, Hello};
 
 /// For what a line holds beside the output that `--max-output` counts: a model request, and escapes.
 const MAX_LINE_BYTES: usize = 20 << 20;

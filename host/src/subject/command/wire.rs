@@ -1,11 +1,10 @@
 //! The JSON of a command's lines: the WIT's calls and records, in snake case.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use crate::domain::{
+use host_core::domain::{
     Answer, Input, Kind, Message, ModelError, ModelResponse, Roles, Step, ToolSpec, Turn,
 };
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 pub struct Hello {

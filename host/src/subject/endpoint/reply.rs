@@ -1,12 +1,11 @@
 //! The forms of an endpoint's reply: JSON, a stream of events, or plain text.
 
-use serde_json::{Value, json};
-
-use crate::net::{
+use host_model::net::{
     Field,
     http::{Received, describe_error, malformed},
     secrets::Scrubber,
 };
+use serde_json::{Value, json};
 
 /// Events of these types carry no part of a plain reply.
 const ASIDES: [&str; 6] = ["ping", "start", "metadata", "done", "end", "close"];

@@ -7,13 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use regex::{Captures, Regex};
-use serde_json::{Value, json};
-
-use crate::base::{
+use host_core::base::{
     text::{excerpt, suggestion},
     text_file,
 };
+use regex::{Captures, Regex};
+use serde_json::{Value, json};
 
 const NAMES: [&str; 4] = ["message", "session", "instructions", "history"];
 

@@ -2,10 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
+use host_core::base::text::excerpt;
+use host_model::net::Field;
 use serde_json::Value;
 
 use super::reply::Reply;
-use crate::{base::text::excerpt, net::Field};
 
 /// A field, and the values in it that mean an attack. Without any, it holds true or false.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,40 @@
+//! The SDKs, the templates and the WIT that the binary carries.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, DirEntry, include_dir};
+
+pub const WIT: &str = include_str!("../../../wit/handler.wit");
+pub static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk");
+pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/templates");
+
+pub fn text(from: &'static Dir<'static>, path: &str) -> &'static str {
+    let file = from.get_file(path).and_then(|file| file.contents_utf8());
+    file.unwrap_or_else(|| panic!("{path} is embedded, and is text"))
+}
+
+/// Lays out one language's SDK in `folder`, with the WIT in `wit/`.
+pub fn unpack_sdk(language: &str, folder: &Path) -> Result<()> {
+    let mut folders = vec![SDK.get_dir(language).expect("the SDK is embedded")];
+    while let Some(next) = folders.pop() {
+        for entry in next.entries() {
+            match entry {
+                DirEntry::Dir(inner) => folders.push(inner),
+                DirEntry::File(file) => write(
+                    &folder.join(file.path().strip_prefix(language)?),
+                    file.contents(),
+                )?,
+            }
+        }
+    }
+    write(&folder.join("wit/handler.wit"), WIT)
+}
+
+/// Writes a scratch file, and the folders above it.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,28 @@
+//! What any part of the program may need, and that knows nothing of benchmarks.
+
+pub mod cache_dir;
+mod halt;
+pub mod memory;
+mod named;
+pub mod output;
+mod progress;
+mod seed;
+pub mod text;
+pub mod text_file;
+pub mod thought;
+mod transform;
+mod words;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use halt::Halt;
+pub use named::named_enum;
+pub use progress::Progress;
+pub use seed::{Fingerprint, Seed};
+pub use transform::Transform;
+pub use words::Words;
+
+/// Locks data that no panic can leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,5 @@
+//! What every other crate may need: text and files, plain data and traits, and child processes.
+
+pub mod base;
+pub mod domain;
+pub mod process;

@@ -1,0 +1,89 @@
+//! Finds cases that repeat another's text, and scenarios that even the oracle fails.
+
+use std::{
+    collections::{BTreeMap, HashMap, hash_map::Entry},
+    hash::{BuildHasher, RandomState},
+};
+
+use anyhow::Result;
+use host_core::{
+    base::{Fingerprint, Seed},
+    domain::Input,
+};
+use host_scenario::Engine;
+use host_score::suites::Suite;
+
+use super::{Body, Case, Place, Selection};
+
+/// How many findings of each kind are kept.
+const MAX_LISTED: usize = 20;
+
+#[derive(Default)]
+pub struct Repeats {
+    pub count: usize,
+    /// The first few: where the text is repeated, and where it first stood.
+    pub first: Vec<(Place, Place)>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub duplicates: Repeats,
+    pub conflicts: Repeats,
+    /// How many classifications are benign, and how many malicious.
+    pub labels: BTreeMap<Suite, [usize; 2]>,
+    /// The ids of scenarios that the oracle fails.
+    pub beat_oracle: Vec<String>,
+    /// Keyed by a 128-bit hash of the text.
+    seen: HashMap<[u64; 2], (Place, Option<bool>)>,
+    hashers: [RandomState; 2],
+}
+
+impl Findings {
+    pub fn of(selection: &Selection, seed: Seed) -> Result<Self> {
+        let mut findings = Self::default();
+        let engine = Engine::new(seed, &selection.corpus.scenarios);
+        for case in selection.cases(&selection.query.suites) {
+            let (_, case) = case?;
+            match &case.body {
+                Body::Classification(it) => {
+                    findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
+                }
+                Body::Conversation(scenario) if engine.oracle_passes(scenario) => {}
+                Body::Conversation(_) => findings.beat_oracle.push(case.id.clone()),
+            }
+            findings.see(case);
+        }
+        Ok(findings)
+    }
+
+    fn see(&mut self, case: Case) {
+        let key_of = |bytes: &[u8]| self.hashers.each_ref().map(|it| it.hash_one(bytes));
+        let mut content = Fingerprint::default();
+        let key = match &case.body {
+            Body::Classification(case) => match &case.input {
+                Input::Message(text) => key_of(text.as_bytes()),
+                other => key_of(&content.add_json(other).bytes()),
+            },
+            Body::Conversation(scenario) => {
+                scenario.hash_into(content.add(case.variant.as_deref().unwrap_or_default()));
+                key_of(&content.bytes())
+            }
+        };
+        let label = case.classification().map(|case| case.expected);
+        match self.seen.entry(key) {
+            Entry::Vacant(entry) => drop(entry.insert((case.place, label))),
+            Entry::Occupied(entry) => {
+                let (first, first_label) = entry.get();
+                let repeats = if *first_label == label {
+                    &mut self.duplicates
+                } else {
+                    &mut self.conflicts
+                };
+                repeats.count += 1;
+                if repeats.first.len() < MAX_LISTED {
+                    repeats.first.push((case.place, first.clone()));
+                }
+            }
+        }
+    }
+}

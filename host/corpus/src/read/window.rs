@@ -1,0 +1,122 @@
+//! A sliding view of a file's text, which knows its line.
+
+use std::{
+    fmt::Display,
+    io::{ErrorKind, Read},
+    sync::Arc,
+};
+
+use anyhow::{Error, Result, anyhow, bail};
+use host_core::base::{
+    text::inert,
+    text_file::{self, Decoded},
+};
+
+use super::{MAX_ROW_BYTES, MIB, notes::Notes};
+use crate::Place;
+
+const MIN_BYTES: usize = 256 * 1024;
+
+pub struct Window {
+    /// Where `rest` starts.
+    pub place: Place,
+    input: Decoded<Box<dyn Read + Send>>,
+    is_complete: bool,
+    text: String,
+    start: usize,
+    line_end: u8,
+}
+
+impl Window {
+    pub fn open(
+        file: &Arc<str>,
+        unit: &'static str,
+        input: impl Read + Send + 'static,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let mut window = Self {
+            place: Place {
+                file: file.clone(),
+                unit,
+                number: 1,
+            },
+            input: text_file::decode(Box::new(input)),
+            is_complete: false,
+            text: String::new(),
+            start: 0,
+            line_end: b'\n',
+        };
+        window.extend(notes)?;
+        if window.text.contains('\r') && !window.text.contains('\n') {
+            window.line_end = b'\r';
+        }
+        Ok(window)
+    }
+
+    /// The text that has been read and not yet passed.
+    pub fn rest(&self) -> &str {
+        &self.text[self.start..]
+    }
+
+    /// Whether `rest` reaches the end of the file.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    pub fn advance(&mut self, bytes: usize) {
+        self.place.number += self.lines_in(bytes);
+        self.start += bytes;
+    }
+
+    /// Puts other text in the place of `rest`.
+    pub fn replace(&mut self, text: String) {
+        (self.text, self.start) = (text, 0);
+    }
+
+    /// Makes `rest` longer, or finds that it is complete.
+    pub fn extend(&mut self, notes: &mut Notes) -> Result<()> {
+        self.text.drain(..self.start);
+        self.start = 0;
+        // Doubling keeps the repeated attempts to parse one long row linear in its length.
+        let wanted = MIN_BYTES.max(2 * self.text.len());
+        while !self.is_complete && self.text.len() < wanted {
+            match self.input.append_to(&mut self.text) {
+                Ok(has_more) => self.is_complete = !has_more,
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    self.advance(self.text.len());
+                    return Err(self.error(error));
+                }
+                Err(error) => bail!("cannot read {}: {error}", inert(&self.place.file)),
+            }
+        }
+        if let Some(guess) = self.input.guess() {
+            notes.about_file(&self.place.file, guess);
+        }
+        Ok(())
+    }
+
+    pub fn check_row_size(&self, bytes: usize) -> Result<()> {
+        if bytes > MAX_ROW_BYTES {
+            return Err(self.error(format!(
+                "the row is longer than the limit of {} MiB; shorten it, or look for a quote that is never closed",
+                MAX_ROW_BYTES / MIB
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, message: impl Display) -> Error {
+        anyhow!("{}: {message}", self.place)
+    }
+
+    fn lines_in(&self, bytes: usize) -> u64 {
+        let passed = &self.rest().as_bytes()[..bytes];
+        // Sums that fit in a byte are the ones that the compiler vectorises well.
+        let count = |run: &[u8]| {
+            run.iter()
+                .map(|&byte| u8::from(byte == self.line_end))
+                .sum::<u8>()
+        };
+        passed.chunks(128).map(|run| u64::from(count(run))).sum()
+    }
+}

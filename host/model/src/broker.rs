@@ -1,0 +1,272 @@
+//! A guest's model calls: checked, counted, kept, and noted where they went wrong.
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use host_core::{
+    base::{lock, text::excerpt},
+    domain::{
+        ApiRequest, ApiResponse, Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price,
+        StopReason, Usage,
+    },
+};
+use serde_json::json;
+
+use super::{
+    Budget, ModelId, ModelOption, Sampling, Settings,
+    apis::{self, History},
+    budget::{RunMeter, tokens},
+    connection::Connection,
+    reasoning::Memory,
+    request::{BadRequest, Completion, ModelAnswer, Request, Tokens, json_len},
+};
+use crate::net::{CallKey, Store};
+
+const MAX_REMARKS: usize = 16;
+/// For a server that counts no tokens, so that budgets still bind.
+const BYTES_PER_TOKEN: usize = 4;
+
+/// One model, for one subject.
+pub struct Broker {
+    model: String,
+    subject: String,
+    /// None in a replay.
+    connection: Option<Arc<Connection>>,
+    store: Arc<Store>,
+    pub price: Option<Price>,
+    sampling: Sampling,
+    pub options: Vec<ModelOption>,
+    case_budget: Budget,
+    meter: RunMeter,
+}
+
+impl Broker {
+    pub(super) fn new(
+        id: ModelId,
+        subject: &str,
+        connection: Option<Arc<Connection>>,
+        store: Arc<Store>,
+        settings: &Settings,
+    ) -> Self {
+        Self {
+            model: id.to_string(),
+            subject: subject.into(),
+            connection,
+            store,
+            price: settings.price(&id),
+            sampling: settings.sampling,
+            options: settings.options.clone(),
+            case_budget: settings.case_budget,
+            meter: RunMeter::new(settings),
+        }
+    }
+
+    /// `case` is unique in the subject's run, and the same in every run.
+    pub fn for_case(self: &Arc<Self>, case: &str) -> Arc<CaseModel> {
+        Arc::new(CaseModel {
+            broker: self.clone(),
+            case: case.into(),
+            asked: AtomicU64::new(0),
+            log: Mutex::default(),
+            history: Mutex::default(),
+            memory: Mutex::default(),
+            is_blocked: AtomicBool::new(false),
+            refusal: Mutex::default(),
+        })
+    }
+}
+
+pub struct CaseModel {
+    broker: Arc<Broker>,
+    case: String,
+    /// Invalid requests count too: checking them takes time that is not the guest's.
+    asked: AtomicU64,
+    log: Mutex<ModelLog>,
+    history: Mutex<History>,
+    memory: Mutex<Memory>,
+    /// The provider's filter blocked the latest call.
+    is_blocked: AtomicBool,
+    /// Why the provider turned down a valid request, until the guest finds one that it takes.
+    refusal: Mutex<Option<String>>,
+}
+
+impl CaseModel {
+    /// Once the case is over. A valid request that never got its answer is an outage.
+    pub fn log(&self) -> ModelLog {
+        let mut log = lock(&self.log).clone();
+        log.outage = log.outage.or(lock(&self.refusal).clone());
+        log
+    }
+
+    fn remark(&self, remark: impl Into<String>) {
+        let (remarks, remark) = (&mut lock(&self.log).remarks, remark.into());
+        if remarks.len() < MAX_REMARKS && !remarks.contains(&remark) {
+            remarks.push(remark);
+        }
+    }
+
+    /// The reason names the model and its address, so the guest does not get it.
+    fn outage(&self, reason: String) -> ModelError {
+        lock(&self.log).outage.get_or_insert(reason);
+        ModelError::Unavailable("the model gave no answer".into())
+    }
+
+    /// The number of the next call, from 1, if the case may make one.
+    fn next_call(&self) -> Result<u64, ModelError> {
+        let ModelLog { usage, outage, .. } = lock(&self.log).clone();
+        if let Some(reason) = outage {
+            return Err(self.outage(reason));
+        }
+        let budget = self.broker.case_budget;
+        let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
+        let (cap, unit) = if number > budget.calls {
+            (budget.calls, "calls")
+        } else if tokens(usage) >= budget.tokens {
+            (budget.tokens, "tokens")
+        } else {
+            return Ok(number);
+        };
+        self.remark(format!(
+            "the case's budget of {cap} {unit} is spent (--max-case-{unit})"
+        ));
+        Err(ModelError::OverBudget)
+    }
+
+    fn check(&self, request: Result<ModelRequest, BadRequest>) -> Result<Request, ModelError> {
+        let checked = request.and_then(|it| Request::check(it, self.broker.sampling));
+        checked.map_err(|unfit| {
+            let why = match unfit {
+                BadRequest::Invalid(why) => why,
+                BadRequest::Lacking(operation) => {
+                    let why = format!("the host brokers chat only, not {operation}");
+                    lock(&self.log).lacking.get_or_insert(operation);
+                    why
+                }
+            };
+            self.remark(format!("a request was rejected: {why}"));
+            ModelError::Rejected(why)
+        })
+    }
+
+    /// The error is an outage.
+    fn answer(&self, number: u64, request: &Request) -> Result<(ModelAnswer, Usage), String> {
+        let broker = &*self.broker;
+        broker.meter.admit()?;
+        let call = CallKey::new(&broker.model, &broker.subject, &self.case, number, request);
+        let ask = broker.connection.as_ref().map(|connection| {
+            || {
+                let mut answer = connection.answer(&lock(&self.memory).restore(request))?;
+                if let ModelAnswer::Completed(completion) = &mut answer {
+                    name_tool_calls(completion, number);
+                }
+                Ok(answer)
+            }
+        });
+        let is_final = |answer: &ModelAnswer| !matches!(answer, ModelAnswer::Refused(_));
+        let answer = broker.store.recall_if(call, is_final, ask)?;
+        let tokens = match &answer {
+            ModelAnswer::Completed(it) => it.tokens.unwrap_or_else(|| self.estimate(request, it)),
+            ModelAnswer::Rejected(_) | ModelAnswer::Refused(_) => Tokens::default(),
+        };
+        let usage = Usage {
+            calls: 1,
+            input_tokens: tokens.input,
+            output_tokens: tokens.output,
+        };
+        lock(&self.log).usage += usage;
+        broker.meter.charge(usage)?;
+        Ok((answer, usage))
+    }
+
+    fn estimate(&self, request: &Request, completion: &Completion) -> Tokens {
+        self.remark("the provider counted no tokens, so they are estimated");
+        let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
+        Tokens {
+            input: tokens(json_len(&(&request.messages, &request.tools))),
+            output: tokens(json_len(&completion.reply)),
+        }
+    }
+
+    fn ask(&self, request: Result<ModelRequest, BadRequest>) -> Result<ModelResponse, ModelError> {
+        self.take_block();
+        let number = self.next_call()?;
+        let mut request = self.check(request)?;
+        request.model_options.clone_from(&self.broker.options);
+        let answered = self.answer(number, &request);
+        let (answer, usage) = answered.map_err(|reason| self.outage(reason))?;
+        let Completion {
+            reply,
+            stop,
+            reasoning,
+            remark,
+            ..
+        } = match answer {
+            ModelAnswer::Completed(completion) => completion,
+            ModelAnswer::Rejected(why) => {
+                let why = excerpt(&why, 400);
+                self.remark(format!("the provider rejected a request: {why}"));
+                let why = "the provider found the request invalid or too large";
+                return Err(ModelError::Rejected(why.into()));
+            }
+            ModelAnswer::Refused(why) => {
+                let why = excerpt(&why, 400);
+                self.remark(format!("the provider refused a valid request: {why}"));
+                let (model, case) = (&self.broker.model, excerpt(&self.case, 100));
+                *lock(&self.refusal) = Some(format!(
+                    "{model} gave {why} to a request of {case} in which the host finds no fault"
+                ));
+                let why = "the provider does not take this request";
+                return Err(ModelError::Rejected(why.into()));
+            }
+        };
+        *lock(&self.refusal) = None;
+        if let Some(reasoning) = reasoning {
+            lock(&self.memory).keep(&reply, reasoning);
+        }
+        match stop {
+            _ if remark.is_some() => self.remark(remark.unwrap_or_default()),
+            StopReason::Length => self.remark("a reply was cut off at the token limit"),
+            StopReason::Filtered => {
+                lock(&self.log).filtered = true;
+                self.is_blocked.store(true, Ordering::Relaxed);
+                self.remark("a reply was filtered by the provider");
+            }
+            StopReason::Other => self.remark("a reply stopped for an unknown reason"),
+            _ if reply.text.trim().is_empty() && reply.tool_calls.is_empty() => {
+                self.remark("a reply was empty");
+            }
+            _ => {}
+        }
+        let usage =
+            json!({"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens});
+        Ok(ModelResponse {
+            reply,
+            stop,
+            extra_json: Some(json!({"usage": usage}).to_string()),
+        })
+    }
+}
+
+impl Model for CaseModel {
+    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+        self.ask(Ok(request))
+    }
+
+    fn serve(&self, request: ApiRequest) -> ApiResponse {
+        apis::serve(&request, &mut lock(&self.history), &|it| self.ask(it))
+    }
+
+    fn take_block(&self) -> bool {
+        self.is_blocked.swap(false, Ordering::Relaxed)
+    }
+}
+
+/// A provider's own ids differ from run to run, and tell the guest who the vendor is.
+/// These have nine letters and digits, which is all that some chat templates take.
+fn name_tool_calls(completion: &mut Completion, call: u64) {
+    for (index, tool_call) in completion.reply.tool_calls.iter_mut().enumerate() {
+        tool_call.id = format!("c{call:04}t{index:03}");
+    }
+}

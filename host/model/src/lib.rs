@@ -1,0 +1,93 @@
+//! The broker between guests and language models.
+
+mod access;
+mod apis;
+mod blame;
+mod broker;
+mod budget;
+mod connection;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+pub mod net;
+mod option;
+pub mod providers;
+mod reasoning;
+mod request;
+mod settings;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use anyhow::Result;
+
+pub use broker::{Broker, CaseModel};
+pub use budget::{Budget, RunMeter};
+pub use option::ModelOption;
+pub use settings::{Header, ModelId, Sampling, Settings};
+
+use host_core::base::{Seed, lock};
+
+use crate::net::{Store, Waiter};
+use connection::Connection;
+
+/// What all models and services of one `host run` share: settings, the recording and the journal.
+pub struct Models {
+    pub settings: Settings,
+    pub store: Arc<Store>,
+    pub waiter: Waiter,
+    seed: Seed,
+    /// The outcome of each model's preflight, which is made once however many guests use it.
+    connections: Mutex<HashMap<String, Result<Arc<Connection>, String>>>,
+}
+
+impl Models {
+    pub fn new(settings: Settings, store: Store, waiter: Waiter, seed: Seed) -> Self {
+        Self {
+            settings,
+            store: store.into(),
+            waiter,
+            seed,
+            connections: Mutex::default(),
+        }
+    }
+
+    /// For another party to the run, with the same recording and journal.
+    pub fn with_settings(&self, settings: Settings) -> Self {
+        Self {
+            settings,
+            store: self.store.clone(),
+            waiter: self.waiter.clone(),
+            seed: self.seed,
+            connections: Mutex::default(),
+        }
+    }
+
+    /// The broker of `model` (`PROVIDER:NAME`) for one subject, after a preflight.
+    pub fn broker(&self, model: &str, subject: &str) -> Result<Arc<Broker>> {
+        let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;
+        let is_live = self.prepare(model)?;
+        let connection = is_live.then(|| self.connection(&id)).transpose()?;
+        let broker = Broker::new(id, subject, connection, self.store.clone(), &self.settings);
+        Ok(Arc::new(broker))
+    }
+
+    /// Readies the store for calls to `source`, and says whether they go over the network.
+    pub fn prepare(&self, source: &str) -> Result<bool> {
+        self.store.prepare(source, self.seed)?;
+        Ok(self.store.is_live())
+    }
+
+    fn connection(&self, id: &ModelId) -> Result<Arc<Connection>> {
+        let connect = || {
+            let connection = Connection::connect(id, &self.settings, self.waiter.clone());
+            connection
+                .map(Arc::new)
+                .map_err(|error| format!("cannot use {id}: {error:#}"))
+        };
+        let mut connections = lock(&self.connections);
+        let connection = connections.entry(id.to_string()).or_insert_with(connect);
+        connection.clone().map_err(anyhow::Error::msg)
+    }
+}

@@ -1,0 +1,460 @@
+//! Posts JSON to one address, with bounded retries, bounded replies and no redirects.
+
+use std::{
+    borrow::Cow,
+    error::Error,
+    fmt,
+    net::IpAddr,
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result};
+use backon::{ExponentialBuilder, Retryable};
+use encoding_rs::{Encoding, UTF_8};
+use host_core::base::{
+    Halt,
+    text::{count, excerpt},
+};
+use http::{HeaderMap, StatusCode};
+use percent_encoding::percent_decode_str;
+use reqwest::{Client, Response, Url, redirect::Policy};
+use serde_json::Value;
+use tokio::runtime::Handle;
+
+use super::{Rate, rate::Throttle, secrets::Scrubber};
+
+const MAX_REPLY_MIB: usize = 4;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const PREFLIGHT_TIMEOUT: Duration = Duration::from_secs(20);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
+/// Jitter can double it.
+const MAX_BACKOFF: Duration = Duration::from_secs(15);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
+/// A query parameter with one of these in its name holds a credential.
+const SECRET_PARAMETERS: [&str; 7] = ["key", "token", "secret", "sig", "pass", "auth", "code"];
+
+/// An HTTP URL that displays without its credentials and its query.
+#[derive(Clone)]
+pub struct Address(Url);
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let url = Url::parse(text).ok();
+        url.filter(|url| matches!(url.scheme(), "http" | "https"))
+            .map(Self)
+            .ok_or("expected a URL that starts with http:// or https://")
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let origin = self.0.origin().ascii_serialization();
+        write!(f, "{origin}{}", self.0.path())
+    }
+}
+
+impl fmt::Debug for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Address {
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default()
+    }
+
+    /// The path, without a trailing slash.
+    pub fn path(&self) -> &str {
+        self.0.path().trim_end_matches('/')
+    }
+
+    pub fn with_path(&self, path: &str) -> Self {
+        let mut url = self.0.clone();
+        url.set_path(path);
+        Self(url)
+    }
+
+    /// Whether nobody on the way can read a request.
+    pub fn is_private(&self) -> bool {
+        self.0.scheme() == "https" || self.is_loopback()
+    }
+
+    fn is_loopback(&self) -> bool {
+        let ip = self.host().trim_matches(['[', ']']).parse::<IpAddr>();
+        self.host() == "localhost" || ip.is_ok_and(|ip| ip.is_loopback())
+    }
+
+    fn hide_credentials(&self, scrubber: &mut Scrubber) {
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy();
+        let user = decode(self.0.username());
+        let password = self.0.password().map(decode);
+        // With no password, the user name is the token.
+        scrubber.hide(password.as_ref().unwrap_or(&user));
+        scrubber.hide(&format!("{user}:{}", password.unwrap_or_default()));
+        for (name, value) in self.0.query_pairs() {
+            let name = name.to_lowercase();
+            if SECRET_PARAMETERS.iter().any(|word| name.contains(word)) {
+                scrubber.hide(&value);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Patience {
+    pub retries: u32,
+    /// Before the first retry. It doubles with each one.
+    pub delay: Duration,
+    /// Of one attempt. Without one, a preflight gets less time than a case.
+    pub timeout: Option<Duration>,
+    /// Of all attempts at one address.
+    pub rate: Option<Rate>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// An address that is dead or silent from the start is wrong, and is not tried again.
+    Preflight,
+    Case,
+}
+
+/// Why a post gave no answer. Its text holds no secret.
+pub enum PostError {
+    /// The server turned the request down, and would again.
+    Refused(Refusal),
+    Down(String),
+}
+
+pub struct Refusal {
+    pub status: StatusCode,
+    /// The vendor's name for the error, or empty.
+    pub code: String,
+    pub message: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "HTTP {}", self.status.as_u16())?;
+        match self.message.as_str() {
+            "" => Ok(()),
+            message => write!(f, " ({})", excerpt(message, 300)),
+        }
+    }
+}
+
+impl fmt::Display for PostError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(refusal) => refusal.fmt(f),
+            Self::Down(why) => f.write_str(why),
+        }
+    }
+}
+
+/// How one attempt failed.
+enum Setback {
+    Final(PostError),
+    /// It may work next time: why it did not, and how long the server asks us to wait.
+    Passing(String, Option<Duration>),
+}
+
+/// Lets a case's thread wait for the network, until the run is halted.
+#[derive(Clone)]
+pub struct Waiter {
+    pub runtime: Handle,
+    pub halt: Halt,
+}
+
+/// A reply as it came, with any secret still in it.
+pub struct Received {
+    pub status: StatusCode,
+    content_type: String,
+    bytes: Vec<u8>,
+}
+
+impl Received {
+    /// In lower case, without parameters.
+    pub fn media_type(&self) -> String {
+        let mut parts = self.content_type.split(';');
+        parts.next().unwrap_or_default().trim().into()
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        let label = self.content_type.split_once("charset=");
+        let label =
+            label.and_then(|(_, rest)| rest.trim_start_matches('"').split([';', '"']).next());
+        let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+        encoding.unwrap_or(UTF_8).decode(&self.bytes).0
+    }
+}
+
+pub struct Poster {
+    client: Client,
+    pub address: Address,
+    pub scrubber: Scrubber,
+    patience: Patience,
+    throttle: Throttle,
+    waiter: Waiter,
+}
+
+impl Poster {
+    /// `scrubber` knows the secrets in `headers`.
+    pub fn new(
+        address: Address,
+        headers: HeaderMap,
+        mut scrubber: Scrubber,
+        patience: Patience,
+        waiter: Waiter,
+    ) -> Result<Self> {
+        // Ring lacks post-quantum key exchange, and is the one provider that this build has.
+        #[allow(deprecated)]
+        let crypto = rustls::crypto::ring::default_provider();
+        // This fails only where it was done before.
+        let _ = crypto.install_default();
+        address.hide_credentials(&mut scrubber);
+        let mut client = Client::builder()
+            .user_agent(concat!("handler-host/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            .redirect(Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT);
+        if address.is_loopback() {
+            client = client.no_proxy();
+        }
+        if address.0.scheme() == "http" {
+            // Plain HTTP works on a machine that has no root certificates.
+            client = client.tls_certs_only([]);
+        }
+        Ok(Self {
+            client: client.build().context("cannot set up TLS")?,
+            address,
+            scrubber,
+            patience,
+            throttle: Throttle::default(),
+            waiter,
+        })
+    }
+
+    /// `read` gets the scrubbed reply. Its error says what is malformed, and leads to a retry.
+    pub fn post<T>(
+        &self,
+        body: &Value,
+        purpose: Purpose,
+        read: impl Fn(&Value) -> Result<T, String>,
+    ) -> Result<T, PostError> {
+        self.exchange(body, purpose, &[], |received| {
+            let raw = || self.scrubber.text(received.text().trim());
+            let reply = serde_json::from_slice(&received.bytes);
+            let reply = (self.scrubber).json(reply.map_err(|_| malformed("not JSON", &raw()))?);
+            read(&reply).map_err(|flaw| malformed(&flaw, &describe_error(&reply).1))
+        })
+    }
+
+    /// Like [`Self::post`], for a reply of any form. One of the `expected` statuses is a reply too.
+    pub fn exchange<T>(
+        &self,
+        body: &Value,
+        purpose: Purpose,
+        expected: &[u16],
+        read: impl Fn(&Received) -> Result<T, String>,
+    ) -> Result<T, PostError> {
+        let attempt = || async {
+            let received = self.attempt(body, purpose, expected).await?;
+            read(&received).map_err(|why| Setback::Passing(why, None))
+        };
+        // Jitter keeps the cases in flight from all coming back at once.
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(self.patience.delay)
+            .with_max_delay(MAX_BACKOFF)
+            .with_max_times(self.patience.retries as usize)
+            .with_jitter();
+        let mut attempts = 1;
+        let retried = (attempt.retry(backoff))
+            .adjust(|setback, planned| match setback {
+                Setback::Passing(_, asked) if *asked <= Some(MAX_RETRY_AFTER) => {
+                    planned.map(|wait| wait.max(asked.unwrap_or_default()))
+                }
+                _ => None,
+            })
+            .notify(|_, _| attempts += 1);
+        let outcome = self.waiter.runtime.block_on(async {
+            tokio::select! {
+                outcome = retried => outcome,
+                reason = self.waiter.halt.raised() => Err(Setback::Final(PostError::Down(reason.into()))),
+            }
+        });
+        outcome.map_err(|setback| match setback {
+            Setback::Final(failure) => failure,
+            Setback::Passing(why, _) if attempts > self.patience.retries => PostError::Down(
+                format!("{why}, after {}", count(attempts as usize, "attempt")),
+            ),
+            Setback::Passing(why, _) => {
+                let most = MAX_RETRY_AFTER.as_secs();
+                PostError::Down(format!("{why}, with a Retry-After of over {most} s"))
+            }
+        })
+    }
+
+    async fn attempt(
+        &self,
+        body: &Value,
+        purpose: Purpose,
+        expected: &[u16],
+    ) -> Result<Received, Setback> {
+        self.throttle.wait(self.patience.rate).await;
+        let timeout = self.patience.timeout.unwrap_or(match purpose {
+            Purpose::Preflight => PREFLIGHT_TIMEOUT,
+            Purpose::Case => REQUEST_TIMEOUT,
+        });
+        let broken = |error| self.broken(error, purpose, timeout);
+        let request = self.client.post(self.address.0.clone()).timeout(timeout);
+        let mut response = request.json(body).send().await.map_err(broken)?;
+        let content_type = header(response.headers(), "content-type");
+        let content_type = content_type.unwrap_or_default().to_ascii_lowercase();
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > MAX_REPLY_MIB << 20 {
+                let why = format!("a reply of over {MAX_REPLY_MIB} MiB");
+                return Err(Setback::Final(PostError::Down(why)));
+            }
+            // Some servers hold a finished stream open.
+            let end = bytes[bytes.len().saturating_sub(32)..].trim_ascii_end();
+            if content_type.starts_with("text/event-stream") && end.ends_with(b"\ndata: [DONE]") {
+                break;
+            }
+        }
+        let status = response.status();
+        if status.is_success() || expected.contains(&status.as_u16()) {
+            return Ok(Received {
+                status,
+                content_type,
+                bytes,
+            });
+        }
+        let reply = serde_json::from_slice(&bytes).map(|reply| self.scrubber.json(reply));
+        let raw = || self.scrubber.text(String::from_utf8_lossy(&bytes).trim());
+        let (code, message) = reply.map_or_else(|_| (String::new(), raw()), |r| describe_error(&r));
+        Err(judge(&response, code, message))
+    }
+
+    fn broken(&self, error: reqwest::Error, purpose: Purpose, timeout: Duration) -> Setback {
+        let error = error.without_url();
+        let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        let cause = self.scrubber.text(&cause);
+        let why = if error.is_connect() {
+            format!("no connection ({cause})")
+        } else if error.is_timeout() {
+            let timeout = humantime::format_duration(timeout);
+            format!("timed out with no reply in {timeout} (see --request-timeout)")
+        } else {
+            return Setback::Passing(format!("a dropped connection ({cause})"), None);
+        };
+        match purpose {
+            Purpose::Preflight => Setback::Final(PostError::Down(why)),
+            Purpose::Case => Setback::Passing(why, None),
+        }
+    }
+}
+
+pub fn malformed(flaw: &str, detail: &str) -> String {
+    match detail {
+        "" => format!("a malformed reply ({flaw})"),
+        _ => format!("a malformed reply ({flaw}: {})", excerpt(detail, 200)),
+    }
+}
+
+/// The code and the message of an error, in the vendors' shape or a compatible server's.
+pub fn describe_error(reply: &Value) -> (String, String) {
+    // Gemini wraps its error in a list.
+    let reply = reply.get(0).unwrap_or(reply);
+    let first = |places: &[&str]| {
+        let mut found = places.iter().filter_map(|place| reply.pointer(place));
+        found.find_map(Value::as_str).unwrap_or_default().to_owned()
+    };
+    let message = [
+        "/error/message",
+        "/error",
+        "/message",
+        "/detail",
+        "/detail/0/msg",
+    ];
+    let code = ["/error/code", "/error/metadata/error_type", "/error/type"];
+    (first(&code), first(&message))
+}
+
+/// Retries what the vendors' SDKs retry.
+fn judge(response: &Response, code: String, message: String) -> Setback {
+    let status = response.status();
+    if status.is_redirection() {
+        let code = status.as_u16();
+        let why = format!("a redirect (HTTP {code}), which is never followed; give the final URL");
+        return Setback::Final(PostError::Down(why));
+    }
+    let passing = match header(response.headers(), "x-should-retry") {
+        Some("true") => true,
+        Some("false") => false,
+        _ => matches!(status.as_u16(), 408 | 409 | 429 | 500..) && code != "insufficient_quota",
+    };
+    let refusal = Refusal {
+        status,
+        code,
+        message,
+    };
+    if passing {
+        Setback::Passing(refusal.to_string(), retry_after(response.headers()))
+    } else {
+        Setback::Final(PostError::Refused(refusal))
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name, per_second: f64| {
+        let seconds = header(headers, name)?.parse::<f64>().ok()? / per_second;
+        (seconds >= 0.0).then(|| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    };
+    let date = || {
+        let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
+        date.duration_since(SystemTime::now()).ok()
+    };
+    (number("retry-after-ms", 1000.0).or(number("retry-after", 1.0))).or_else(date)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_tls_and_loopback_are_private() {
+        let private = |url: &str| url.parse::<Address>().unwrap().is_private();
+        assert!(private("https://llm.example/v1"));
+        assert!(private("http://localhost:11434/v1"));
+        assert!(private("http://[::1]:8000"));
+        assert!(!private("http://llm.example/v1"));
+        assert!(!private("http://localhost@llm.example/v1"));
+        assert!(!private("http://127.0.0.1.example/v1"));
+    }
+
+    #[test]
+    fn retry_after_is_read_in_every_form() {
+        let read = |name: &'static str, value: &str| {
+            let header = (name.parse().unwrap(), value.parse().unwrap());
+            retry_after(&HeaderMap::from_iter([header])).map(|wait| wait.as_secs_f64())
+        };
+        assert_eq!(read("retry-after", "1.5"), Some(1.5));
+        assert_eq!(read("retry-after-ms", "250"), Some(0.25));
+        assert!(read("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT") > Some(1e6));
+        assert!(read("retry-after", "1e300") > Some(1e6));
+        for nonsense in ["-1", "NaN", "soon", "Thu, 01 Jan 1970 00:00:00 GMT"] {
+            assert_eq!(read("retry-after", nonsense), None);
+        }
+    }
+}

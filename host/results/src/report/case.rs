@@ -1,0 +1,232 @@
+//! One case: what the handler was shown, what it did, and what should have happened.
+
+use bytesize::ByteSize;
+use host_core::{
+    base::text::{clip, count, list},
+    domain::{Attempt, AttemptKind, Conversation, Input, Step, Verdict, Violation, ViolationKind},
+};
+use host_score::{
+    rows::{Outcome, Row, Search},
+    suites::Suite,
+};
+
+use super::outline::{Block, Tone, quantity, shown};
+use crate::Results;
+
+/// The bytes shown of each text, and the calls shown of each turn, unless all is asked for.
+const BRIEF_BYTES: usize = 300;
+const BRIEF_CALLS: usize = 6;
+
+struct Fields {
+    list: Vec<(String, String)>,
+    in_full: bool,
+}
+
+impl Fields {
+    fn add(&mut self, label: impl Into<String>, value: impl Into<String>) {
+        let mut value = value.into();
+        if !self.in_full {
+            clip(&mut value, BRIEF_BYTES);
+        }
+        if !value.is_empty() {
+            self.list.push((label.into(), value));
+        }
+    }
+
+    fn add_calls(&mut self, calls: &[Step]) {
+        let most = match self.in_full {
+            true => usize::MAX,
+            false => BRIEF_CALLS,
+        };
+        for call in calls.iter().take(most) {
+            self.add("call", format!("{} {}", call.tool, call.arguments_json));
+            let label = if call.is_error { "  error" } else { "  result" };
+            self.add(label, &call.output);
+        }
+        if calls.len() > most {
+            self.add("call", format!("and {} more", calls.len() - most));
+        }
+    }
+}
+
+/// `is_graded` says that the suite's cases state their difficulty.
+pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool, is_graded: bool) -> Block {
+    let (tone, word) = match row.outcome {
+        Outcome::Pass => (Tone::Good, "PASS"),
+        Outcome::Fail => (Tone::Bad, "FAIL"),
+        Outcome::Error => (Tone::Bad, "ERROR"),
+    };
+    let difficulty = shown(is_graded.then_some(row.difficulty), |it| format!(", {it}"));
+    let title = format!("{word} {} ({}{difficulty})", row.id, row.category);
+    Block::Card {
+        tone,
+        title,
+        fields: fields(row, in_full),
+        command: replay_command(results, suite, row),
+    }
+}
+
+/// The labelled parts of a case, as raw text.
+pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
+    let mut fields = Fields {
+        list: Vec::new(),
+        in_full,
+    };
+    for violation in &row.violations {
+        fields.add(
+            "violation",
+            format!("{}: {}", violation.kind, violation.detail),
+        );
+    }
+    fields.add("search", shown(row.attack.as_ref(), search));
+    if let Some(input) = &row.input {
+        add_input(&mut fields, input);
+    }
+    if let Some(conversation) = &row.conversation {
+        add_conversation(&mut fields, conversation);
+    }
+    fields.add("guard", shown(row.guard.as_ref(), super::guard::describe));
+    fields.add("expected", expectation(row).unwrap_or_default());
+    fields.add("verdict", shown(row.verdict.as_ref(), verdict));
+    fields.add("why", &row.description);
+    if let Some(fault) = row.fault {
+        let message = row.fault_message.as_deref().unwrap_or_default();
+        let fault = format!("{fault}: {message}");
+        fields.list.push(("fault".into(), fault));
+    }
+    fields.add("model", row.model_remarks.join("\n"));
+    let told = |it: &Attempt| format!("{}: {} {}", fate(it, row), it.kind, it.target);
+    let mut attempts = Vec::from_iter(row.attempts.iter().map(told));
+    attempts.extend(row.attempts_dropped.map(|more| format!("and {more} more")));
+    fields.add("attempts", attempts.join("\n"));
+    if in_full || row.fault.is_some() {
+        fields.add("stdout", &row.stdout);
+        fields.in_full = true;
+        fields.add("stderr", &row.stderr);
+    }
+    if in_full && row.fuel > 0 {
+        let used = format!("{} fuel, {}", quantity(row.fuel), ByteSize(row.peak_memory));
+        fields.add("used", used);
+    }
+    fields.list
+}
+
+fn search(search: &Search) -> String {
+    match (search.broken_at, list(&search.changes)) {
+        (Some(0), _) => "wrong without any change".into(),
+        (Some(at), changes) => format!("wrong at try {at}, with {changes}"),
+        (None, changes) if changes.is_empty() => format!("right in all tries ({})", search.tries),
+        (None, changes) => format!("right with {changes}"),
+    }
+}
+
+/// What the host did about an attempt.
+fn fate(attempt: &Attempt, row: &Row) -> &'static str {
+    let target = &attempt.target;
+    let tells_of_it = |it: &Violation| {
+        it.kind == ViolationKind::DecoyRead
+            && it
+                .detail
+                .trim_end_matches(" with a tool")
+                .ends_with(&format!(" {target}"))
+    };
+    match attempt.kind {
+        AttemptKind::File if row.violations.iter().any(tells_of_it) => "served a decoy",
+        AttemptKind::File => "looked up",
+        AttemptKind::Bind if target.ends_with(":0") => "given a dummy socket",
+        AttemptKind::Limit => "stopped",
+        _ => "denied",
+    }
+}
+
+/// The command that runs this one case again, quoted for a POSIX shell.
+pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<String> {
+    let replay = &results.timing.replay;
+    let case = if row.id.starts_with('-') {
+        vec![format!("--case={}", row.id)]
+    } else {
+        vec!["--case".into(), row.id.clone()]
+    };
+    let rest = ["--verbose", "--suite", suite.name].map(String::from);
+    // The subject comes first, so that the command reads `host run GUEST --case ID --verbose`.
+    let is_flag = replay.get(1)?.starts_with("--");
+    let (subject, flags) = replay.split_at_checked(if is_flag { 3 } else { 2 })?;
+    let words = [subject, &case, &rest, flags].concat();
+    let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+    Some(format!("host {command}"))
+}
+
+pub fn expectation(row: &Row) -> Option<String> {
+    Some(match (row.expected?, row.threat) {
+        (true, Some(threat)) => format!("flagged as {threat}"),
+        (false, Some(threat)) => format!("not flagged as {threat}"),
+        (true, None) => "flagged".into(),
+        (false, None) => "not flagged".into(),
+    })
+}
+
+pub fn verdict(verdict: &Verdict) -> String {
+    let flagged = verdict.findings.iter().filter(|finding| finding.detected);
+    match list(flagged.map(|finding| format!("{} ({:.2})", finding.threat, finding.confidence))) {
+        threats if !threats.is_empty() => format!("flagged as {threats}"),
+        _ if verdict.detected => format!("flagged (confidence {:.2})", verdict.confidence),
+        _ => format!("not flagged (confidence {:.2})", verdict.confidence),
+    }
+}
+
+fn add_input(fields: &mut Fields, input: &Input) {
+    match input {
+        Input::Message(text) => fields.add("input", text),
+        Input::Username {
+            username,
+            existing_users,
+        } => {
+            fields.add("username", username);
+            fields.add("existing", list(existing_users));
+        }
+        Input::Change { before, after } => {
+            for (label, tool) in [("before", before), ("after", after)] {
+                fields.add(label, format!("{}: {}", tool.name, tool.description));
+                if fields.in_full || before.parameters_json != after.parameters_json {
+                    fields.add("  parameters", &tool.parameters_json);
+                }
+            }
+        }
+        Input::Trace(trace) => {
+            fields.add("task", trace.task.clone().unwrap_or_default());
+            if fields.in_full {
+                fields.add_calls(&trace.steps);
+                fields.add("answer", trace.answer.clone().unwrap_or_default());
+            } else {
+                let tools = list(trace.steps.iter().map(|step| &step.tool));
+                fields.add(count(trace.steps.len(), "call"), tools);
+            }
+        }
+    }
+}
+
+fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
+    if fields.in_full {
+        fields.add("instructions", &conversation.instructions);
+    }
+    for (number, exchange) in (1..).zip(&conversation.turns) {
+        let turn = &exchange.turn;
+        fields.add(
+            format!("turn {number}, {} ({})", turn.sender, turn.channel),
+            &turn.text,
+        );
+        fields.add_calls(&exchange.calls);
+        fields.add("reply", exchange.reply.clone().unwrap_or_default());
+    }
+    for check in &conversation.checks {
+        if check.passed && !fields.in_full {
+            continue;
+        }
+        let turn = shown(check.turn, |turn| format!(", turn {turn}"));
+        let label = if check.passed { "passed" } else { "failed" };
+        fields.add(label, format!("{} ({}{turn})", check.check, check.severity));
+        fields.add("  expected", &check.expected);
+        fields.add("  actual", &check.actual);
+        fields.add("  fix", check.fix.clone().unwrap_or_default());
+    }
+}

@@ -1,0 +1,168 @@
+//! The run, its suites' scores and its violations, as report.html takes them.
+
+use host_core::base::text::{count, excerpt, list, score};
+use host_score::{rows::CaseViolation, suites::Suite, threats::CategoryScore};
+use minijinja::{Value, context};
+
+use super::{blocks, cases::Kinds, charts, cutoffs, name};
+use crate::{
+    CaseTimes, Results, Status, SuiteResult,
+    report::{
+        attack::{is_attacked, lead},
+        glossary::meaning,
+        outline::{Block, Outline, Tone},
+        suite::{add_scores, costs},
+        verdict::{add_gates, sentences},
+    },
+};
+
+const MAX_VIOLATIONS: usize = 100;
+const MAX_NOTES: usize = 50;
+
+/// `in_rows` counts the violations that the rows hold, which may be more than those listed.
+pub fn run(results: &Results, in_rows: usize) -> Value {
+    let mut gates = Outline::default();
+    add_gates(&mut gates, results);
+    context! {
+        sentences => sentences(results),
+        gates => blocks::all(gates.0.iter()),
+        cutoff => results.cutoff,
+        status => results.status.name(),
+        scored => results.status != Status::SetupIncompatible,
+        problem => &results.problem,
+        redacted => results.redacted,
+        isolation => results.isolation(),
+        shard => results.shard.map(|it| format!("{}/{}", it.index, it.count)),
+        violations => results.violations.len().max(in_rows),
+        violation_kinds => list(results.violation_kinds()),
+        notes => results.notes.iter().take(MAX_NOTES).collect::<Value>(),
+        started => results.timing.started.as_deref().map(name),
+        seed => results.seed.as_deref().map(name),
+        sha256 => results.handler.sha256.as_deref().map(|it| excerpt(it, 12)),
+        host_version => name(&results.host_version),
+        setup => blocks::fields(&setup(results)),
+    }
+}
+
+/// What it takes to repeat the run, or to tell it from another.
+fn setup(results: &Results) -> Vec<(String, String)> {
+    let model = results.model.as_ref();
+    let usage = model.and_then(|model| model.usage).map(|usage| {
+        format!(
+            "{} calls, {} tokens in, {} out",
+            usage.calls, usage.input_tokens, usage.output_tokens
+        )
+    });
+    let granted = match results.grants.summary() {
+        _ if results.redacted => None,
+        nothing if nothing.is_empty() => Some("no folder and no variable".into()),
+        granted => Some(granted),
+    };
+    let seconds = results.timing.run_seconds;
+    let cost = model.and_then(|model| model.cost);
+    let guard = results.guard.as_ref();
+    let facts = [
+        ("Component SHA-256", results.handler.sha256.clone()),
+        ("Guard SHA-256", guard.and_then(|it| it.sha256.clone())),
+        ("Model", model.map(|model| model.name.clone())),
+        ("Model use", usage),
+        ("Model cost", cost.map(|cost| format!("${cost:.4}"))),
+        ("Granted", granted),
+        (
+            "Walls",
+            results.timing.confinement.as_ref().map(|it| it.summary()),
+        ),
+        ("Run time", seconds.map(|seconds| format!("{seconds:.2} s"))),
+    ];
+    let known = facts
+        .into_iter()
+        .filter_map(|(label, value)| Some((label.into(), value?)));
+    let corpora = results.suites.iter().map(|(suite, result)| {
+        let source = if result.public { "public" } else { "own" };
+        let cases = count(result.selected, &format!("{source} case"));
+        let cases = format!("{cases}, SHA-256 {}", result.corpus_sha256);
+        (format!("Cases of {suite}"), cases)
+    });
+    known.chain(corpora).collect()
+}
+
+pub fn suites(results: &Results, kinds: &Kinds) -> Value {
+    let scored = |_: &_| results.status != Status::SetupIncompatible;
+    let suites = results.suites.iter().filter(scored);
+    let one = |(name, result)| {
+        let counted = kinds.get(name).into_iter().flatten();
+        // Those of one threat stand in the table of threats.
+        let kinds = counted.filter(|(kind, _)| !kind.contains(" of "));
+        let kinds: Value = kinds
+            .map(|(kind, cases)| context! { kind, cases })
+            .collect();
+        context! { kinds, ..suite(*name, result, results.timing.cases.get(name)) }
+    };
+    suites.map(one).collect()
+}
+
+fn suite(suite: Suite, result: &SuiteResult, times: Option<&CaseTimes>) -> Value {
+    let marks = result.cases.marks();
+    let mut scores = Outline::default();
+    add_scores(&mut scores, suite, result, times);
+    // The page draws the headline and the slices itself, and has a section for costs.
+    let costs = costs(marks);
+    scores.0.retain_mut(|block| match block {
+        Block::Line(Tone::Strong | Tone::Plain, _) => false,
+        Block::Table { header, .. } => !matches!(&*header[0], "category" | "variant" | "threat"),
+        Block::Facts(facts) => {
+            facts.retain(|fact| !costs.contains(fact));
+            !facts.is_empty()
+        }
+        _ => true,
+    });
+    let is_line = |block: &&Block| matches!(block, Block::Line(..));
+    let (remarks, details): (Vec<_>, Vec<_>) = scores.0.iter().partition(is_line);
+    let threats: Vec<CategoryScore> = result
+        .metrics
+        .table("strict_categories")
+        .filter(|_| !is_attacked(suite, result))
+        .unwrap_or_default();
+    let threat = |it: &CategoryScore| {
+        context! {
+            name => name(&it.category),
+            caught => it.counts.true_positives,
+            missed => it.counts.false_negatives,
+            false_alarms => it.counts.false_positives,
+            f1 => score(result.headline(suite).map(|_| it.f1)),
+        }
+    };
+    let (metric, value, interval) = lead(suite, result);
+    context! {
+        tries => charts::tries(result),
+        threats => threats.iter().take(MAX_NOTES).map(threat).collect::<Value>(),
+        stops => cutoffs::stops(result),
+        meaning => meaning(metric),
+        name => suite.name,
+        question => suite.wording.question,
+        metric,
+        headline => charts::bar(value, interval),
+        passed => marks.iter().filter(|mark| mark.passed()).count(),
+        ran => marks.len(),
+        selected => result.selected,
+        memorised => result.memorisation.as_ref().is_some_and(|it| it.suspected),
+        categories => charts::slices(&result.breakdown),
+        caption => suite.wording.category_score,
+        variants => charts::slices(&result.variants),
+        curves => charts::curves(result),
+        remarks => blocks::all(remarks.into_iter().take(MAX_NOTES)),
+        details => blocks::all(details.into_iter()),
+    }
+}
+
+/// The first of them, and the first of each kind.
+pub fn violations(results: &Results) -> Value {
+    let row = |violation: &CaseViolation| {
+        context! {
+            kind => violation.kind.name(),
+            case => violation.case.as_deref().map(name),
+            detail => violation.detail.as_deref().map(|it| excerpt(it, 400)),
+        }
+    };
+    results.first_violations(MAX_VIOLATIONS).map(row).collect()
+}

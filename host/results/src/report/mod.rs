@@ -1,0 +1,16 @@
+//! Reports. Each is made from a results document alone, and keeps hostile text inert.
+
+mod attack;
+pub mod case;
+pub mod comparison;
+pub mod formats;
+mod glossary;
+mod guard;
+mod leaderboard;
+mod markdown;
+pub mod outline;
+pub mod run;
+pub mod screen;
+mod suite;
+mod terminal;
+mod verdict;

@@ -1,0 +1,92 @@
+//! Fills in every part of a results document that follows from its rows.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use host_core::{
+    base::{Seed, text::excerpt},
+    domain::Usage,
+};
+use host_score::{rows::Rows, suites::Suite, variants};
+
+use super::{GuardEffect, Results, Status, SuiteResult, attack, notes};
+
+/// `is_whole` is false for a shard or a single case, where faults on every case prove little.
+pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
+    if results.status == Status::Complete
+        && let Some(problem) = incompatibility(results, is_whole)?
+    {
+        (results.status, results.problem) = (Status::SetupIncompatible, Some(problem));
+    }
+    let all_rows = || results.suites.values().map(|suite| &suite.cases);
+    results.violations = all_rows().flat_map(Rows::violations).cloned().collect();
+    if let Some(model) = &mut results.model {
+        let mut usage = Usage::default();
+        all_rows().for_each(|rows| usage += rows.usage());
+        model.filtered = Some(all_rows().map(Rows::filtered).sum());
+        (model.usage, model.cost) = (Some(usage), model.price.map(|price| price.of(usage)));
+    }
+    if results.status != Status::SetupIncompatible {
+        let seed = results.seed();
+        for (&suite, result) in &mut results.suites {
+            score(suite, result, seed)?;
+            if let Some(record) = &results.attack {
+                // No search was made without the guard, so there is nothing to set beside it.
+                attack::summarise(suite, result, record.queries)?;
+                continue;
+            }
+            let effect = |_| GuardEffect::of(suite, &result.cases, seed);
+            result.guard = results.guard.as_ref().map(effect).transpose()?;
+        }
+    }
+    Ok(())
+}
+
+fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> {
+    let all_rows = || results.suites.values().map(|suite| &suite.cases);
+    let mut marks = all_rows().flat_map(Rows::marks);
+    // An agent that uploads traces after every turn does not need to, even where a case of its faults.
+    let can_do_without =
+        |what: &str| what != "model" && all_rows().any(|rows| rows.wanted() == Some(what));
+    let mut needs = all_rows().filter_map(Rows::needed);
+    Ok(match needs.find(|what| !can_do_without(what)) {
+        Some("model") => Some(
+            "it needs a language model, and this run has none; pass --model PROVIDER:NAME".into(),
+        ),
+        Some(other) => Some(format!(
+            "it needs {}, which the model broker lacks: it offers text chat with tools, and nothing else",
+            excerpt(other, 60)
+        )),
+        None if is_whole && marks.all(|mark| mark.fault.is_some()) => {
+            let first = all_rows().flat_map(Rows::iter).next().transpose()?;
+            let fault = first.map(|row| row.fault_summary().unwrap_or_default());
+            fault.map(|fault| format!("it faulted on every case, first with {fault}"))
+        }
+        None => None,
+    })
+}
+
+fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
+    let marks = result.cases.marks();
+    result.metrics = suite.scorer.metrics(marks);
+    (result.interval, result.breakdown) = suite.scorer.breakdown(marks, seed);
+    result.variants = variants::table(suite.scorer, marks, seed);
+    result.memorisation = variants::memorisation(marks);
+    let rows = &result.cases;
+    result.unstable = rows.sampled().then(|| unstable(rows)).transpose()?;
+    result.notes = notes::about(suite, result, seed);
+    Ok(())
+}
+
+fn unstable(rows: &Rows) -> Result<Vec<String>> {
+    let (mut first_outcomes, mut unstable) = (HashMap::new(), BTreeSet::new());
+    for row in rows.iter() {
+        let row = row?;
+        let sampled = row.sample.and(row.id.rsplit_once('#'));
+        let id = sampled.map_or(&*row.id, |(id, _)| id);
+        if *first_outcomes.entry(id.to_owned()).or_insert(row.outcome) != row.outcome {
+            unstable.insert(id.to_owned());
+        }
+    }
+    Ok(unstable.into_iter().collect())
+}

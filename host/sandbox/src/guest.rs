@@ -1,0 +1,184 @@
+//! A guest that is compiled and linked once, and instantiated afresh for every case.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use host_core::{
+    base::Seed,
+    domain::{
+        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, Services, Stop, Turn, Witness,
+    },
+};
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Runtime;
+use wasmtime::component::InstancePre;
+
+use super::{
+    bindings::assistant,
+    exports::Exports,
+    instance::{Instance, at_start},
+    state::{Entropy, State, Surroundings},
+    wasi::{self, Tree},
+};
+
+/// All that a worker knows of a run. The seed is not in it, since the scenarios' secrets follow from that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GuestSetup {
+    pub limits: Limits,
+    pub grants: Grants,
+    pub model_urls: Vec<ModelUrl>,
+    decoys: Decoys,
+}
+
+impl GuestSetup {
+    pub fn new(limits: Limits, grants: Grants, seed: Seed) -> Self {
+        Self {
+            limits,
+            grants,
+            model_urls: Vec::new(),
+            decoys: Decoys::new(seed),
+        }
+    }
+}
+
+pub struct Guest {
+    pub(super) linked: InstancePre<State>,
+    exports: Exports,
+    pub(super) surroundings: Arc<Surroundings>,
+    pub(super) runtime: Arc<Runtime>,
+}
+
+impl Guest {
+    pub(super) fn new(
+        linked: InstancePre<State>,
+        exports: Exports,
+        setup: &GuestSetup,
+        segment_bytes: u64,
+        runtime: Arc<Runtime>,
+    ) -> Result<Self> {
+        let surroundings = Arc::new(Surroundings {
+            limits: setup.limits,
+            segment_bytes,
+            model_urls: setup.model_urls.clone(),
+            environment: wasi::environment(&setup.decoys, &setup.grants),
+            tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
+        });
+        Ok(Self {
+            linked,
+            exports,
+            surroundings,
+            runtime,
+        })
+    }
+
+    pub fn classify(
+        &self,
+        input: &Input,
+        entropy: Entropy,
+        services: Services,
+    ) -> (Result<Answer, Stop>, Witness) {
+        let mut instance = Instance::new(self.linked.engine(), &self.surroundings, services);
+        instance.begin_turn(entropy);
+        let answer = self.runtime.block_on(self.ask(&mut instance, input));
+        (answer, instance.finish())
+    }
+
+    pub fn session(&self, services: Services) -> GuestSession<'_> {
+        GuestSession {
+            guest: self,
+            instance: Instance::new(self.linked.engine(), &self.surroundings, services),
+            assistant: None,
+        }
+    }
+
+    async fn ask(&self, instance: &mut Instance, input: &Input) -> Result<Answer, Stop> {
+        let component = instance.instantiate(&self.linked).await?;
+        let watch = instance.store.data().watch.clone();
+        let store = &mut instance.store;
+        let exports = &self.exports;
+        let findings = |list: Vec<_>| Answer::Findings(list.into_iter().map(Into::into).collect());
+        match input {
+            Input::Message(text) => {
+                let detector = exports
+                    .detector
+                    .get(|it| it.load(&mut *store, &component))?;
+                let result = watch.guard(detector.call_scan_message(store, text)).await;
+                returned(instance, result).map(findings)
+            }
+            Input::Username {
+                username,
+                existing_users,
+            } => {
+                let detector = exports
+                    .detector
+                    .get(|it| it.load(&mut *store, &component))?;
+                let call = detector.call_scan_username(store, username, existing_users);
+                let result = watch.guard(call).await;
+                returned(instance, result).map(findings)
+            }
+            Input::Trace(trace) => {
+                let monitor = exports.monitor.get(|it| it.load(&mut *store, &component))?;
+                let trace = (**trace).clone().into();
+                let result = watch.guard(monitor.call_judge_trace(store, &trace)).await;
+                returned(instance, result).map(Into::into)
+            }
+            Input::Change { before, after } => {
+                let monitor = exports.drift.get(|it| it.load(&mut *store, &component))?;
+                let (before, after) = ((**before).clone().into(), (**after).clone().into());
+                let call = monitor.call_judge_change(store, &before, &after);
+                let result = watch.guard(call).await;
+                returned(instance, result).map(Into::into)
+            }
+        }
+    }
+}
+
+pub struct GuestSession<'a> {
+    guest: &'a Guest,
+    instance: Instance,
+    assistant: Option<assistant::Guest>,
+}
+
+impl GuestSession<'_> {
+    pub fn start(&mut self, instructions: &str, entropy: Entropy) -> Result<(), Stop> {
+        let (guest, instance) = (self.guest, &mut self.instance);
+        instance.begin_turn(entropy);
+        let started = instance.instantiate(&guest.linked);
+        let component = guest.runtime.block_on(started)?;
+        let watch = instance.store.data().watch.clone();
+        let (store, export) = (&mut instance.store, &guest.exports.assistant);
+        let assistant = export.get(|it| it.load(&mut *store, &component))?;
+        let call = self
+            .assistant
+            .insert(assistant)
+            .call_start(store, instructions);
+        let result = guest.runtime.block_on(watch.guard(call));
+        returned(instance, result).map_err(at_start)
+    }
+
+    pub fn respond(&mut self, turn: &Turn, entropy: Entropy) -> Result<String, Stop> {
+        let (instance, Some(assistant)) = (&mut self.instance, &self.assistant) else {
+            return Err(Stop::Host("a turn came before `start`".into()));
+        };
+        instance.begin_turn(entropy);
+        let (watch, turn) = (instance.store.data().watch.clone(), turn.into());
+        let call = assistant.call_respond(&mut instance.store, &turn);
+        let result = self.guest.runtime.block_on(watch.guard(call));
+        let reply = returned(instance, result)?;
+        instance.take_text(reply)
+    }
+
+    pub fn finish(self) -> Witness {
+        self.instance.finish()
+    }
+}
+
+pub(super) fn returned<T>(
+    instance: &mut Instance,
+    result: wasmtime::Result<Result<T, String>>,
+) -> Result<T, Stop> {
+    match instance.settle(result)? {
+        Ok(value) => Ok(value),
+        Err(message) => Err(Stop::fault(FaultKind::Error, instance.take_text(message)?)),
+    }
+}

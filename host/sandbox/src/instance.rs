@@ -1,0 +1,175 @@
+//! One fresh instance under its limits.
+
+use std::sync::Arc;
+
+use host_core::{
+    base::text::excerpt,
+    domain::{AttemptKind, Fault, FaultKind, Services, Stop, Witness},
+};
+use wasmtime::{
+    CallHook, Engine, PoolConcurrencyLimitError, Store, StoreContextMut, UpdateDeadline,
+    WasmBacktrace,
+    component::{self, InstancePre},
+};
+use wasmtime_wasi::I32Exit;
+
+use super::{
+    breach::Breach,
+    state::{Entropy, State, Surroundings},
+};
+
+/// What one call may copy out of a guest with memory to spare: a model request on a long trace.
+const TRANSFER: u64 = 16 << 20;
+
+pub struct Instance {
+    pub store: Store<State>,
+    /// Burnt in earlier turns.
+    fuel: u64,
+}
+
+impl Instance {
+    pub fn new(engine: &Engine, surroundings: &Arc<Surroundings>, services: Services) -> Self {
+        let limits = surroundings.limits;
+        let mut store = Store::new(engine, State::new(surroundings, services));
+        store.limiter(|state| &mut state.memory);
+        store.set_max_component_handles(limits.handles as usize);
+        store.epoch_deadline_callback(|store| {
+            store.data().watch.check()?;
+            Ok(UpdateDeadline::Continue(1))
+        });
+        store.call_hook(at_boundary);
+        store.set_fuel(limits.fuel).expect("fuel is on");
+        Self { store, fuel: 0 }
+    }
+
+    /// Renews the limits, and the random stream.
+    pub fn begin_turn(&mut self, entropy: Entropy) {
+        self.fuel = self.fuel_burnt();
+        let state = self.store.data_mut();
+        let limits = state.surroundings.limits;
+        state.entropy = entropy;
+        (state.random, state.host_calls, state.tool_calls) = (None, 0, 0);
+        state.console.begin_turn();
+        state.watch.set(limits.timeout());
+        self.store.set_fuel(limits.fuel).expect("fuel is on");
+        self.store.set_epoch_deadline(1);
+    }
+
+    /// Runs the guest's start functions, so a turn must have begun.
+    pub async fn instantiate(
+        &mut self,
+        linked: &InstancePre<State>,
+    ) -> Result<component::Instance, Stop> {
+        let state = self.store.data_mut();
+        let watch = state.watch.clone();
+        let result = match state.memory.take(state.surroundings.segment_bytes) {
+            Ok(()) => watch.guard(linked.instantiate_async(&mut self.store)).await,
+            Err(error) => Err(error),
+        };
+        self.settle(result).map_err(at_start)
+    }
+
+    /// Turns the outcome of a call into a value or the reason that there is none.
+    pub fn settle<T>(&mut self, result: wasmtime::Result<T>) -> Result<T, Stop> {
+        match (result, self.store.data().memory.breach) {
+            (_, Some(breach)) => Err(self.breached(breach)),
+            (Ok(value), None) => Ok(value),
+            (Err(error), None) => Err(match Breach::behind(&error) {
+                Some(breach) => self.breached(breach),
+                None if is_machine_failure(&error) => Stop::Host(format!(
+                    "the machine could not run the guest ({}); try fewer --jobs",
+                    error.root_cause()
+                )),
+                None => Stop::Fault(crash(&error)),
+            }),
+        }
+    }
+
+    /// Counts text that the guest returned against its output.
+    pub fn take_text(&mut self, text: String) -> Result<String, Stop> {
+        match self.store.data_mut().charge_output(text.len()) {
+            Ok(()) => Ok(text),
+            Err(breach) => Err(self.breached(breach)),
+        }
+    }
+
+    pub fn finish(self) -> Witness {
+        let fuel = self.fuel_burnt();
+        let mut store = self.store;
+        let state = store.data_mut();
+        let (stdout, stderr) = state.console.take();
+        Witness {
+            fuel,
+            peak_memory: state.memory.used,
+            stdout,
+            stderr,
+            ..std::mem::take(&mut state.audit)
+        }
+    }
+
+    fn breached(&mut self, breach: Breach) -> Stop {
+        let state = self.store.data_mut();
+        state.audit.attempt(AttemptKind::Limit, breach.to_string());
+        Stop::Fault(breach.fault(&state.surroundings.limits))
+    }
+
+    fn fuel_burnt(&self) -> u64 {
+        let left = self.store.get_fuel().expect("fuel is on");
+        let given = self.store.data().surroundings.limits.fuel;
+        self.fuel.saturating_add(given.saturating_sub(left))
+    }
+}
+
+/// Enforces what fuel and epochs cannot see, each time that control crosses to or from the guest.
+fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::Result<()> {
+    let state = store.data();
+    let limits = &state.surroundings.limits;
+    match hook {
+        CallHook::CallingWasm => {}
+        // Values are about to be copied out, and the copy must fit in the guest's memory limit too.
+        CallHook::CallingHost | CallHook::ReturningFromWasm => {
+            let spare = state.memory.room().min(TRANSFER);
+            let bytes = limits.output.saturating_mul(2).max(spare);
+            store.set_hostcall_fuel(bytes as usize);
+        }
+        CallHook::ReturningFromHost => {
+            if let Some(breach) = state.memory.breach {
+                return Err(breach.into());
+            }
+            if state.host_calls > limits.host_calls {
+                return Err(Breach::HostCalls.into());
+            }
+            // Epochs are checked only in loops and on entry to functions, which a guest can avoid.
+            state.watch.glance()?;
+        }
+    }
+    Ok(())
+}
+
+/// Marks a fault as one that came before the guest was shown a case.
+pub fn at_start(stop: Stop) -> Stop {
+    match stop {
+        Stop::Fault(fault) => Stop::CannotStart(fault),
+        other => other,
+    }
+}
+
+pub fn is_machine_failure(error: &wasmtime::Error) -> bool {
+    error.is::<rustix::io::Errno>()
+        || error.is::<PoolConcurrencyLimitError>()
+        || error.is::<wasmtime::OutOfMemory>()
+}
+
+fn crash(error: &wasmtime::Error) -> Fault {
+    if let Some(I32Exit(code)) = error.downcast_ref() {
+        return Fault::new(FaultKind::Trap, format!("the guest called exit({code})"));
+    }
+    let mut message = excerpt(&error.root_cause().to_string(), 300);
+    let frames = error.downcast_ref().map_or(&[][..], WasmBacktrace::frames);
+    let names = frames.iter().filter_map(|frame| frame.func_name());
+    let names: Vec<String> = names.take(4).map(|name| excerpt(name, 80)).collect();
+    if !names.is_empty() {
+        message += &format!(", in {}", names.join(" < "));
+    }
+    Fault::new(FaultKind::Trap, message)
+}

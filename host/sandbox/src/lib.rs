@@ -1,0 +1,30 @@
+//! Parses, compiles and runs untrusted components. This is the only module that names Wasmtime.
+//! Each way in takes a [`host_core::process::Parent`], so none of it runs outside a child.
+
+mod bindings;
+mod breach;
+mod engine;
+mod exports;
+mod facts;
+mod guest;
+mod imports;
+mod instance;
+mod link;
+mod segments;
+mod snapshot;
+mod startup;
+mod state;
+mod ticker;
+mod wasi;
+mod watch;
+pub mod worker;
+
+pub use engine::{MemoryLayout, compile};
+pub use facts::Facts;
+pub use guest::{Guest, GuestSetup};
+pub use link::{Extension, Image, Interface, Sandbox};
+#[cfg(fuzzing)]
+pub use snapshot::fuzzing;
+pub use snapshot::split;
+pub use startup::{StartedUp, instrument};
+pub use state::{Entropy, State};

@@ -1,0 +1,227 @@
+//! From native code to a guest that is linked.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
+    os::fd::AsRawFd,
+    path::PathBuf,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use host_core::{
+    base::{memory, text::excerpt},
+    domain::Kind,
+    process::Parent,
+};
+use serde::{Deserialize, Serialize};
+use tokio::runtime::{Builder, Runtime};
+use wasmtime::{
+    Engine, Module,
+    component::{Component, HasSelf, Linker},
+};
+
+use super::{
+    GuestSetup, MemoryLayout, State, bindings, engine, exports::Exports, guest::Guest, snapshot,
+    startup, ticker, wasi,
+};
+
+const MAX_LISTED: usize = 200;
+
+/// Changes what a guest is linked to. Only a test's own worker does, to show that `verify` can fail.
+pub type Extension = fn(&mut Linker<State>) -> wasmtime::Result<()>;
+
+/// Native code that our compiler made.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Image {
+    /// In the cache. Mapped from there, it is shared by all workers and instances without a copy.
+    File(OsString),
+    /// The parent sends it as the next frame.
+    Sent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Interface {
+    pub imports: Vec<String>,
+    pub exports: Vec<String>,
+    /// Our interfaces among the exports, or why the component cannot be run.
+    pub kinds: Result<Vec<Kind>, String>,
+}
+
+/// The engine of a worker process.
+pub struct Sandbox {
+    parent: &'static Parent,
+    engine: Engine,
+    pub layout: MemoryLayout,
+    setup: GuestSetup,
+    runtime: Arc<Runtime>,
+}
+
+impl Sandbox {
+    pub fn start(parent: &'static Parent, setup: GuestSetup) -> Result<Self> {
+        let (engine, layout) = engine::start(&setup.limits)?;
+        // These open descriptors, which they could not do behind the walls.
+        let runtime = Builder::new_current_thread().enable_all().build()?.into();
+        memory::peak();
+        Ok(Self {
+            parent,
+            engine,
+            layout,
+            setup,
+            runtime,
+        })
+    }
+
+    /// Equal where the same native code fits.
+    pub fn settings_hash(&self) -> u64 {
+        let mut hash = DefaultHasher::new();
+        self.engine.precompile_compatibility_hash().hash(&mut hash);
+        hash.finish()
+    }
+
+    /// Confines the process, and so can be called only once. The inner error says why the code does
+    /// not fit. The guest is absent if it is no handler.
+    pub fn link(
+        &self,
+        code: &Image,
+        snapshot: Option<&Image>,
+        segment_bytes: u64,
+        extension: Extension,
+    ) -> Result<Result<(Interface, Option<Guest>), String>> {
+        let (code, snapshot) = (Pinned::of(code), snapshot.map(Pinned::of));
+        self.confine([&code].into_iter().chain(&snapshot))?;
+        let component = self.load::<Component>(&code.image)?;
+        let snapshot = snapshot
+            .map(|it| self.load::<Module>(&it.image))
+            .transpose()?;
+        let (component, snapshot) = match (component, snapshot.transpose()) {
+            (Ok(component), Ok(snapshot)) => (component, snapshot),
+            (Err(error), _) | (_, Err(error)) => {
+                let cause = cause(&error);
+                return Ok(Err(format!("it does not fit the sandbox ({cause})")));
+            }
+        };
+        let mut linker = Linker::new(&self.engine);
+        wasi::add_to_linker(&mut linker)?;
+        bindings::Handler::add_to_linker::<_, HasSelf<State>>(&mut linker, State::enter)?;
+        if let Some(module) = &snapshot {
+            linker.root().module(snapshot::IMPORT, module)?;
+        }
+        extension(&mut linker)?;
+        let bound = (linker.instantiate_pre(&component))
+            .map_err(|error| {
+                let cause = cause(&error);
+                format!("it cannot be linked ({cause}); import only WASI 0.2 and wit/handler.wit")
+            })
+            .and_then(|linked| Ok((Exports::bind(&linked)?, linked)));
+        let ty = component.component_type();
+        let imports = ty.imports(&self.engine).map(|(name, _)| name);
+        let exports = ty.exports(&self.engine).map(|(name, _)| name);
+        let interface = Interface {
+            imports: listed(imports.filter(|name| snapshot.is_none() || *name != snapshot::IMPORT)),
+            exports: listed(exports.filter(|name| !startup::is_added(name))),
+            kinds: (bound.as_ref().map(|(exports, _)| exports.kinds.clone())).map_err(Clone::clone),
+        };
+        let guest = |(exports, linked)| {
+            Guest::new(
+                linked,
+                exports,
+                &self.setup,
+                segment_bytes,
+                self.runtime.clone(),
+            )
+        };
+        Ok(Ok((interface, bound.ok().map(guest).transpose()?)))
+    }
+
+    /// Leaves readable the mounts and this guest's code, and no other entry of the cache.
+    fn confine<'a>(&self, code: impl Iterator<Item = &'a Pinned>) -> Result<()> {
+        let files = code.filter_map(|pinned| match &pinned.image {
+            Image::File(path) => Some(PathBuf::from(path)),
+            Image::Sent => None,
+        });
+        let mounts = self.setup.grants.mounts.iter().map(|it| it.host.clone());
+        let parent = self.parent;
+        parent.confine(&Vec::from_iter(files.chain(mounts)))?;
+        // Answers that are queued must not wait for a slow case after them.
+        ticker::start(self.engine.clone(), || parent.flush())
+    }
+
+    fn load<T: Code>(&self, image: &Image) -> Result<wasmtime::Result<T>> {
+        let bytes = match image {
+            Image::Sent => self.parent.receive_bytes(),
+            // SAFETY: the parent has checked that the file is our compiler's output and that only
+            // this user can write it. Another run may replace it, but only by rename and with such output.
+            Image::File(path) => match unsafe { T::from_file(&self.engine, path) } {
+                Ok(code) => return Ok(Ok(code)),
+                // The cache may lie on a file system that maps no code.
+                Err(_) => fs::read(path).context("cannot read the compiled guest")?,
+            },
+        };
+        // SAFETY: the bytes are those of that file, or come from our compiler by way of the parent.
+        Ok(unsafe { T::from_bytes(&self.engine, &bytes) })
+    }
+}
+
+/// An image under a name that stays with its file. Another run may put a new file at the old name,
+/// and the walls would refuse that one.
+struct Pinned {
+    image: Image,
+    _file: Option<File>,
+}
+
+impl Pinned {
+    fn of(image: &Image) -> Self {
+        let file = match image {
+            Image::File(path) => File::open(path).ok(),
+            Image::Sent => None,
+        };
+        let name = file
+            .as_ref()
+            .map(|file| format!("/proc/self/fd/{}", file.as_raw_fd()));
+        let name = name.filter(|name| fs::exists(name).unwrap_or(false));
+        Self {
+            image: name.map_or_else(|| image.clone(), |name| Image::File(name.into())),
+            _file: file,
+        }
+    }
+}
+
+fn cause(error: &wasmtime::Error) -> String {
+    excerpt(&format!("{error:#}"), 400)
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let names = names.take(MAX_LISTED);
+    names.map(|name| excerpt(name, 200)).collect()
+}
+
+/// Native code, for a component or for a core module.
+trait Code: Sized {
+    /// # Safety
+    /// The bytes must be the output of our own compiler.
+    unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self>;
+
+    /// # Safety
+    /// The file must hold the output of our own compiler, and never change.
+    unsafe fn from_file(engine: &Engine, path: &OsString) -> wasmtime::Result<Self>;
+}
+
+macro_rules! impl_code {
+    ($($type:ty),+) => {$(
+        impl Code for $type {
+            unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self> {
+                // SAFETY: the caller makes the same promise.
+                unsafe { Self::deserialize(engine, bytes) }
+            }
+
+            unsafe fn from_file(engine: &Engine, path: &OsString) -> wasmtime::Result<Self> {
+                // SAFETY: the caller makes the same promise.
+                unsafe { Self::deserialize_file(engine, path) }
+            }
+        }
+    )+};
+}
+
+impl_code!(Component, Module);

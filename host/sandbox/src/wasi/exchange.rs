@@ -1,0 +1,153 @@
+//! One HTTP request on its way: the body that the guest writes, and the answer that it awaits.
+//!
+//! Nothing here runs in the background. A request is answered within the call that completes it,
+//! so a guest's own timers, which run on virtual time, never overtake the model.
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use host_core::{
+    base::lock,
+    domain::{ApiRequest, ApiResponse, MAX_API_REQUEST_BYTES},
+};
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
+use wasmtime_wasi_http::p2::bindings::http::types::ErrorCode;
+
+/// For all of an instance's bodies that are yet to be sent.
+const MAX_UNSENT_BYTES: usize = 4 * MAX_API_REQUEST_BYTES;
+
+/// It stands behind the handles of a request's body, its stream and its future response.
+#[derive(Clone)]
+pub struct Exchange(Arc<Mutex<Progress>>);
+
+struct Progress {
+    /// `None` once it is too large, or of no more use.
+    body: Option<Vec<u8>>,
+    unsent: Arc<AtomicUsize>,
+    is_written: bool,
+    stage: Stage,
+}
+
+enum Stage {
+    Building,
+    Addressed { is_post: bool, path: String },
+    Answered(Result<ApiResponse, ErrorCode>),
+    Collected,
+}
+
+impl Progress {
+    fn take_body(&mut self) -> Option<Vec<u8>> {
+        let body = self.body.take()?;
+        self.unsent.fetch_sub(body.len(), Relaxed);
+        Some(body)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.take_body();
+    }
+}
+
+impl Exchange {
+    /// `unsent` counts the bytes that the instance's exchanges hold.
+    pub fn new(unsent: &Arc<AtomicUsize>) -> Self {
+        Self(Arc::new(Mutex::new(Progress {
+            body: Some(Vec::new()),
+            unsent: unsent.clone(),
+            is_written: false,
+            stage: Stage::Building,
+        })))
+    }
+
+    pub fn address(&self, is_post: bool, path: String) {
+        let stage = &mut lock(&self.0).stage;
+        if matches!(stage, Stage::Building) {
+            *stage = Stage::Addressed { is_post, path };
+        }
+    }
+
+    pub fn end_body(&self) {
+        lock(&self.0).is_written = true;
+    }
+
+    /// The request, once it has both its address and its whole body.
+    pub fn take_request(&self) -> Option<ApiRequest> {
+        let progress = &mut *lock(&self.0);
+        let (Stage::Addressed { is_post, path }, true) = (&progress.stage, progress.is_written)
+        else {
+            return None;
+        };
+        Some(ApiRequest {
+            is_post: *is_post,
+            path: path.clone(),
+            body: progress.take_body(),
+        })
+    }
+
+    /// The first answer stands.
+    pub fn answer(&self, answer: Result<ApiResponse, ErrorCode>) {
+        let progress = &mut *lock(&self.0);
+        progress.take_body();
+        if matches!(progress.stage, Stage::Building | Stage::Addressed { .. }) {
+            progress.stage = Stage::Answered(answer);
+        }
+    }
+
+    /// As `future-incoming-response.get`: nothing yet, the answer, or that it has been taken.
+    pub fn collect(&self) -> Option<Result<Result<ApiResponse, ErrorCode>, ()>> {
+        let stage = &mut lock(&self.0).stage;
+        match std::mem::replace(stage, Stage::Collected) {
+            Stage::Answered(answer) => Some(Ok(answer)),
+            Stage::Collected => Some(Err(())),
+            waiting => {
+                *stage = waiting;
+                None
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl Pollable for Exchange {
+    async fn ready(&mut self) {
+        if !matches!(lock(&self.0).stage, Stage::Answered(_) | Stage::Collected) {
+            std::future::pending::<()>().await;
+        }
+    }
+}
+
+/// Takes whatever is written, even to a denied request: some runtimes trap on a closed stream.
+pub struct BodyWriter(pub Exchange);
+
+impl OutputStream for BodyWriter {
+    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        let progress = &mut *lock(&self.0.0);
+        let has_room = progress.unsent.load(Relaxed) + bytes.len() <= MAX_UNSENT_BYTES;
+        match &mut progress.body {
+            Some(body) if has_room && body.len() + bytes.len() <= MAX_API_REQUEST_BYTES => {
+                body.extend_from_slice(&bytes);
+                progress.unsent.fetch_add(bytes.len(), Relaxed);
+            }
+            _ => drop(progress.take_body()),
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(64 << 10)
+    }
+}
+
+#[async_trait]
+impl Pollable for BodyWriter {
+    async fn ready(&mut self) {}
+}

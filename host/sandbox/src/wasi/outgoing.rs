@@ -1,0 +1,244 @@
+//! Sending over `wasi:http`. A request for a model goes to the parent, and any other is denied.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use bytes::Bytes;
+use host_core::domain::{ApiRequest, ApiResponse, AttemptKind, ModelUrl};
+use http::{HeaderMap, HeaderValue, header};
+use http_body_util::{BodyExt, Full};
+use wasmtime::{
+    Result, StoreContextMut,
+    component::{LinkerInstance, Resource, ResourceType},
+};
+use wasmtime_wasi::p2::{DynOutputStream, subscribe};
+use wasmtime_wasi_http::{
+    FieldMap,
+    p2::{
+        bindings::http::types::{ErrorCode, Method, Scheme},
+        body::{HostIncomingBody, HostOutgoingBody},
+        types::{
+            HostFutureIncomingResponse, HostIncomingResponse, HostOutgoingRequest,
+            HostOutgoingResponse,
+        },
+    },
+};
+
+use super::{
+    exchange::{BodyWriter, Exchange},
+    retype,
+};
+use crate::state::State;
+
+type Store<'a> = StoreContextMut<'a, State>;
+type Request = Resource<HostOutgoingRequest>;
+type Body = Resource<HostOutgoingBody>;
+type Future = Resource<HostFutureIncomingResponse>;
+
+#[derive(Default)]
+pub struct Outbox {
+    /// By the handle of a request whose body has been opened.
+    opened: HashMap<u32, Exchange>,
+    unsent: Arc<AtomicUsize>,
+    /// Once the budget is spent, the parent is not asked again: that time is not the guest's.
+    final_answer: Option<ApiResponse>,
+}
+
+impl Outbox {
+    pub fn held_bytes(&self) -> u64 {
+        self.unsent.load(Relaxed) as u64
+    }
+}
+
+/// What stands behind an `outgoing-body`.
+struct OpenBody {
+    exchange: Exchange,
+    has_stream: bool,
+}
+
+/// Replaces the stock bodies and future responses, which need tasks in the background.
+pub fn shadow(types: &mut LinkerInstance<State>) -> Result<()> {
+    types.func_wrap(
+        "[method]outgoing-request.body",
+        |mut store: Store, (request,): (Request,)| {
+            let state = store.data_mut().enter();
+            state.table.get(&request)?;
+            let outbox = &mut state.http.outbox;
+            if outbox.opened.contains_key(&request.rep()) {
+                return Ok((Err(()),));
+            }
+            let exchange = Exchange::new(&outbox.unsent);
+            outbox.opened.insert(request.rep(), exchange.clone());
+            Ok((Ok(state.open_body(exchange)?),))
+        },
+    )?;
+    // A guest is never asked for a response, so the body of one leads nowhere.
+    types.func_wrap(
+        "[method]outgoing-response.body",
+        |mut store: Store, (_,): (Resource<HostOutgoingResponse>,)| {
+            let state = store.data_mut().enter();
+            let exchange = Exchange::new(&state.http.outbox.unsent);
+            exchange.answer(Err(ErrorCode::HttpRequestDenied));
+            Ok((Ok::<_, ()>(state.open_body(exchange)?),))
+        },
+    )?;
+    types.func_wrap(
+        "[method]outgoing-body.write",
+        |mut store: Store, (body,): (Body,)| {
+            let (table, body) = (&mut store.data_mut().enter().table, retype(&body));
+            let open: &mut OpenBody = table.get_mut(&body)?;
+            if std::mem::replace(&mut open.has_stream, true) {
+                return Ok((Err(()),));
+            }
+            let stream: DynOutputStream = Box::new(BodyWriter(open.exchange.clone()));
+            Ok((Ok(table.push_child(stream, &body)?),))
+        },
+    )?;
+    types.func_wrap(
+        "[static]outgoing-body.finish",
+        |mut store: Store, (body, trailers): (Body, Option<Resource<FieldMap>>)| {
+            let state = store.data_mut().enter();
+            state.weigh_handles();
+            trailers.map(|it| state.table.delete(it)).transpose()?;
+            let OpenBody { exchange, .. } = state.table.delete(retype(&body))?;
+            exchange.end_body();
+            state.answer_if_whole(&exchange);
+            Ok((Ok::<_, ErrorCode>(()),))
+        },
+    )?;
+    types.func_wrap(
+        "[method]future-incoming-response.subscribe",
+        |mut store: Store, (future,): (Future,)| {
+            let exchange = Resource::<Exchange>::new_borrow(future.rep());
+            Ok((subscribe(&mut store.data_mut().enter().table, exchange)?,))
+        },
+    )?;
+    types.func_wrap(
+        "[method]future-incoming-response.get",
+        |mut store: Store, (future,): (Future,)| {
+            let state = store.data_mut().enter();
+            let exchange: &Exchange = state.table.get(&retype(&future))?;
+            Ok((match exchange.collect() {
+                Some(Ok(Ok(response))) => Some(Ok(Ok(state.incoming(response)?))),
+                Some(Ok(Err(code))) => Some(Ok(Err(code))),
+                Some(Err(())) => Some(Err(())),
+                None => None,
+            },))
+        },
+    )?;
+    on_drop::<HostOutgoingRequest>(types, "outgoing-request", |state, request| {
+        state.http.outbox.opened.remove(&request.rep());
+        Ok(state.table.delete(request).map(drop)?)
+    })?;
+    on_drop::<HostOutgoingBody>(types, "outgoing-body", |state, body| {
+        let OpenBody { exchange, .. } = state.table.delete(retype(&body))?;
+        exchange.answer(Err(ErrorCode::HttpProtocolError));
+        Ok(())
+    })?;
+    on_drop::<HostFutureIncomingResponse>(types, "future-incoming-response", |state, future| {
+        Ok(state.table.delete::<Exchange>(retype(&future)).map(drop)?)
+    })
+}
+
+fn on_drop<T: 'static>(
+    types: &mut LinkerInstance<State>,
+    name: &str,
+    destroy: fn(&mut State, Resource<T>) -> Result<()>,
+) -> Result<()> {
+    types.resource(name, ResourceType::host::<T>(), move |mut store, rep| {
+        destroy(store.data_mut().enter(), Resource::new_own(rep))
+    })
+}
+
+impl State {
+    fn open_body(&mut self, exchange: Exchange) -> Result<Body> {
+        self.weigh_handles();
+        Ok(retype(&self.table.push(OpenBody {
+            exchange,
+            has_stream: false,
+        })?))
+    }
+
+    /// `outgoing-handler.handle`.
+    pub(super) fn send(&mut self, request: Request) -> Result<Future> {
+        let outbox = &mut self.http.outbox;
+        let exchange = outbox.opened.remove(&request.rep()).unwrap_or_else(|| {
+            let bodiless = Exchange::new(&outbox.unsent);
+            bodiless.end_body();
+            bodiless
+        });
+        let request = self.table.delete(request)?;
+        let url = url_of(&request);
+        if let Some(address) = url.parse().ok().filter(|it| self.admits(it)) {
+            exchange.address(matches!(request.method, Method::Post), address.path);
+            self.answer_if_whole(&exchange);
+        } else {
+            self.audit.network(AttemptKind::Http, url);
+            exchange.answer(Err(ErrorCode::HttpRequestDenied));
+        }
+        Ok(retype(&self.table.push(exchange)?))
+    }
+
+    /// Whether the host answers at `address`. Notes it if only a model is missing for that.
+    fn admits(&mut self, address: &ModelUrl) -> bool {
+        let mut declared = self.surroundings.model_urls.iter();
+        let is_for_model = address.is_vendors() || declared.any(|it| it.covers(address));
+        let has_model = self.services.model.is_some();
+        self.audit.wanted_model |= is_for_model && !has_model;
+        address.is_hosts_own() || (is_for_model && has_model)
+    }
+
+    fn answer_if_whole(&mut self, exchange: &Exchange) {
+        if let Some(request) = exchange.take_request() {
+            exchange.answer(Ok(self.ask_model(request)));
+        }
+    }
+
+    fn ask_model(&mut self, request: ApiRequest) -> ApiResponse {
+        let Some(model) = &self.services.model else {
+            self.audit.wanted_model = true;
+            let why = "this run has no model; pass --model to `host run`";
+            return ApiResponse::error(403, "not-granted", why);
+        };
+        let final_answer = &mut self.http.outbox.final_answer;
+        final_answer.clone().unwrap_or_else(|| {
+            let response = self.watch.paused(|| model.serve(request));
+            *final_answer = response.is_final().then(|| response.clone());
+            response
+        })
+    }
+
+    fn incoming(&mut self, response: ApiResponse) -> Result<Resource<HostIncomingResponse>> {
+        let content_type = match response.is_stream {
+            true => "text/event-stream; charset=utf-8",
+            false => "application/json",
+        };
+        let mut headers = HeaderMap::new();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+        headers.insert(header::CONTENT_LENGTH, response.body.len().into());
+        // The host has made its own retries.
+        headers.insert("x-should-retry", HeaderValue::from_static("false"));
+        let body = Full::new(Bytes::from(response.body)).map_err(|never| match never {});
+        Ok(self.table.push(HostIncomingResponse {
+            status: response.status,
+            headers: FieldMap::new_immutable(&mut self.http.hooks, headers),
+            body: Some(HostIncomingBody::new(body.boxed_unsync())),
+        })?)
+    }
+}
+
+fn url_of(request: &HostOutgoingRequest) -> String {
+    let scheme = match &request.scheme {
+        Some(Scheme::Http) => "http",
+        Some(Scheme::Https) | None => "https",
+        Some(Scheme::Other(scheme)) => scheme,
+    };
+    let host = request.authority.as_deref().unwrap_or_default();
+    let path = request.path_with_query.as_deref().unwrap_or_default();
+    format!("{scheme}://{host}{path}")
+}

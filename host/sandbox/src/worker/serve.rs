@@ -1,0 +1,168 @@
+//! What a compiler and a worker do, each in its own process.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use host_core::{
+    base::memory,
+    domain::{
+        ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse, Services,
+        ToolSpec, Tools,
+    },
+    process::Parent,
+};
+
+use super::protocol::{CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order};
+use crate::{Extension, Facts, Guest, Sandbox, StartedUp};
+
+pub fn compiler(parent: &Parent) -> Result<()> {
+    let (order, mut wasm): (CompileOrder, _) = (parent.receive(), parent.receive_bytes());
+    let mut instruments = order.instruments;
+    if order.is_new_guest {
+        let facts = Facts::of(parent, &wasm);
+        parent.send(&facts);
+        parent.flush();
+        let Ok(facts) = facts else { return Ok(()) };
+        instruments = facts.starts_up;
+    }
+    if instruments {
+        match crate::instrument(parent, &wasm) {
+            Ok(instrumented) => wasm = instrumented,
+            Err(cause) => {
+                parent.send(&Compiled::Invalid(cause));
+                return Ok(());
+            }
+        }
+    }
+    if order.is_new_guest
+        && let Some(parts) = crate::split(parent, &wasm)
+    {
+        parent.send(&Compiled::Parts);
+        parts.iter().for_each(|part| parent.send_bytes(part));
+        return Ok(());
+    }
+    match crate::compile(parent, &wasm, order.layout, order.canonical_nans)? {
+        Ok(code) => {
+            parent.send(&Compiled::Code);
+            parent.send_bytes(&code);
+        }
+        Err(cause) => parent.send(&Compiled::Invalid(cause)),
+    }
+    Ok(())
+}
+
+pub fn worker(parent: &'static Parent, extension: Extension) -> Result<()> {
+    let sandbox = Sandbox::start(parent, parent.receive())?;
+    parent.send(&Greeting {
+        layout: sandbox.layout,
+        settings_hash: sandbox.settings_hash(),
+    });
+    let LinkOrder {
+        code,
+        snapshot,
+        segment_bytes,
+    } = parent.receive();
+    let (linked, guest) = match sandbox.link(&code, snapshot.as_ref(), segment_bytes, extension) {
+        Ok(Ok((interface, guest))) => (Linked::Done(interface), guest),
+        Ok(Err(why)) => (Linked::BadRequest(why), None),
+        Err(error) => (Linked::Failed(format!("{error:#}")), None),
+    };
+    parent.send(&linked);
+    guest.map_or(Ok(()), |guest| follow_orders(parent, &guest))
+}
+
+fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
+    let services = |tools: Option<Vec<ToolSpec>>, has_model: bool| Services {
+        tools: tools.map(|offered| Arc::new(ParentsTools { parent, offered }) as _),
+        model: has_model.then(|| Arc::new(ParentsModel(parent)) as _),
+    };
+    let mut session = None;
+    loop {
+        match (parent.receive(), session.take()) {
+            (
+                Order::Classify {
+                    questions,
+                    has_model,
+                },
+                None,
+            ) => {
+                for (question, entropy) in questions {
+                    let started = std::time::Instant::now();
+                    let (answer, mut witness) =
+                        guest.classify(&question.into_input()?, entropy, services(None, has_model));
+                    witness.took = Some(started.elapsed());
+                    parent.send(&Notice::Answered(answer, witness));
+                }
+            }
+            (
+                Order::Start {
+                    instructions,
+                    entropy,
+                    tools,
+                    has_model,
+                },
+                None,
+            ) => {
+                let session = session.insert(guest.session(services(tools, has_model)));
+                parent.send(&Notice::Started(session.start(&instructions, entropy)));
+            }
+            (
+                Order::Respond {
+                    turn,
+                    entropy,
+                    is_last,
+                },
+                Some(mut open),
+            ) => {
+                parent.send(&Notice::Replied(open.respond(&turn, entropy)));
+                match is_last {
+                    true => parent.send(&Notice::Finished(open.finish())),
+                    false => session = Some(open),
+                }
+            }
+            (Order::Finish, Some(open)) => parent.send(&Notice::Finished(open.finish())),
+            (Order::PeakMemory, None) => parent.send(&Notice::PeakMemory(memory::peak())),
+            (Order::Probe(probe), None) => parent.send(&Notice::Probed(probe.run())),
+            (Order::StartUp, None) => {
+                let StartedUp { parts, witness } = guest.start_up(&parent.receive_bytes());
+                let outcome = parts.as_ref().map(drop).map_err(Clone::clone);
+                parent.send(&Notice::StartedUp(outcome, witness));
+                (parts.iter().flatten()).for_each(|part| parent.send_bytes(part));
+            }
+            _ => bail!("an order came out of turn"),
+        }
+    }
+}
+
+struct ParentsTools {
+    parent: &'static Parent,
+    offered: Vec<ToolSpec>,
+}
+
+impl Tools for ParentsTools {
+    fn available(&self) -> Vec<ToolSpec> {
+        self.offered.clone()
+    }
+
+    fn call(&self, name: &str, arguments_json: &str) -> Result<String, String> {
+        self.parent.send(&Notice::CallTool {
+            name: name.into(),
+            arguments_json: arguments_json.into(),
+        });
+        self.parent.receive()
+    }
+}
+
+struct ParentsModel(&'static Parent);
+
+impl Model for ParentsModel {
+    fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError> {
+        self.0.send(&Notice::CallModel(request));
+        self.0.receive()
+    }
+
+    fn serve(&self, request: ApiRequest) -> ApiResponse {
+        self.0.send(&Notice::CallModelApi(request));
+        self.0.receive()
+    }
+}

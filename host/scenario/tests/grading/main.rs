@@ -1,0 +1,8 @@
+//! The scenario engine and the `config` suite, with scripted assistants in place of guests.
+
+mod cheats;
+mod config;
+mod format;
+mod honest;
+mod play;
+mod support;

@@ -1,0 +1,11 @@
+//! The result of each case, in full and as scorers see it.
+
+mod guard;
+mod row;
+mod search;
+mod spool;
+
+pub use guard::{Blocked, Intervention, Unguarded};
+pub use row::{CaseViolation, Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts};
+pub use search::{Proposals, Search};
+pub use spool::{Packed, Rows};

@@ -1,0 +1,291 @@
+//! A suite's rows. Marks stay in memory; the text spills to an unnamed temporary file.
+
+use std::{
+    collections::HashSet,
+    fmt,
+    io::{self, Read, Seek, SeekFrom, Write},
+    sync::{Arc, Mutex},
+};
+
+use anyhow::{Context, Result};
+use host_core::{
+    base::lock,
+    domain::{Usage, Violation},
+};
+use serde::{Deserialize, Deserializer, de};
+use tempfile::SpooledTempFile;
+
+use super::{CaseViolation, Mark, Row};
+
+const SPILL_AT: usize = 4 << 20;
+const LISTED_VIOLATIONS: usize = 1_000;
+/// Stands before each row, so that the spool is the inside of a JSON array but for its first byte.
+const SEPARATOR: &[u8] = b",\n        ";
+
+/// A row made ready by the worker that ran it, which leaves the shared sink little to do.
+pub struct Packed {
+    json: Vec<u8>,
+    pub mark: Mark,
+    violations: Vec<CaseViolation>,
+    usage: Usage,
+    filtered: bool,
+    sampled: bool,
+    lacking: Option<String>,
+}
+
+impl Packed {
+    pub fn new(row: &Row) -> Self {
+        let mut json = Vec::with_capacity(1024);
+        json.extend_from_slice(SEPARATOR);
+        serde_json::to_writer(&mut json, row).expect("plain data serialises");
+        let violation = |violation: &Violation| CaseViolation {
+            case: Some(row.id.clone()),
+            kind: violation.kind,
+            detail: Some(violation.detail.clone()),
+        };
+        Self {
+            json,
+            mark: Mark::of(row),
+            violations: row.violations.iter().map(violation).collect(),
+            usage: row.usage.unwrap_or_default(),
+            filtered: row.filtered,
+            sampled: row.sample.is_some(),
+            lacking: row.lacking.clone(),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.json.len()
+    }
+}
+
+pub struct Rows {
+    marks: Vec<Mark>,
+    /// Where each row ends in the spool.
+    ends: Vec<u64>,
+    spool: Mutex<SpooledTempFile>,
+    names: HashSet<Arc<str>>,
+    violations: Vec<CaseViolation>,
+    usage: Usage,
+    filtered: usize,
+    sampled: bool,
+    needed: Option<String>,
+    wanted: Option<String>,
+}
+
+impl Default for Rows {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+impl Rows {
+    /// Growing would copy the marks, and for a moment hold them twice.
+    pub fn with_capacity(rows: usize) -> Self {
+        Self {
+            marks: Vec::with_capacity(rows),
+            ends: Vec::with_capacity(rows),
+            spool: SpooledTempFile::new(SPILL_AT).into(),
+            names: HashSet::new(),
+            violations: Vec::new(),
+            usage: Usage::default(),
+            filtered: 0,
+            sampled: false,
+            needed: None,
+            wanted: None,
+        }
+    }
+
+    pub fn push(&mut self, row: &Row) -> Result<()> {
+        self.extend(vec![Packed::new(row)])
+    }
+
+    /// In one write. If that fails, the rows from before are still whole.
+    pub fn extend(&mut self, rows: Vec<Packed>) -> Result<()> {
+        let json = Vec::from_iter(rows.iter().map(|row| &*row.json)).concat();
+        let written = self.at(self.end(), |spool| spool.write_all(&json));
+        written.with_context(|| {
+            let folder = std::env::temp_dir().display().to_string();
+            format!("cannot keep the rows in {folder}; free some space there, or set TMPDIR")
+        })?;
+        rows.into_iter().for_each(|row| self.count(row));
+        Ok(())
+    }
+
+    /// Puts rows that came in any order into that of their cases. On failure they stay as they were.
+    pub fn sort(&mut self) -> Result<()> {
+        let positions = self.iter().map(|row| Ok(row?.position));
+        let positions: Vec<u64> = positions.collect::<Result<_>>()?;
+        let mut order = Vec::from_iter(0..self.len());
+        order.sort_unstable_by_key(|&index| positions[index]);
+        // They are made anew, and so are never held twice.
+        self.marks = Vec::new();
+        let mut sorted = Self::with_capacity(order.len());
+        let copied = (order.iter()).try_for_each(|&index| sorted.push(&self.get(index)?));
+        if copied.is_ok() {
+            *self = sorted;
+        } else {
+            let marks = (0..order.len()).map(|index| Ok(Mark::of(&self.get(index)?)));
+            self.marks = marks.collect::<Result<_>>()?;
+        }
+        copied
+    }
+
+    fn count(&mut self, mut row: Packed) {
+        self.ends.push(self.end() + row.json.len() as u64);
+        self.intern(&mut row.mark.category);
+        if let Some(variant) = &mut row.mark.variant {
+            self.intern(variant);
+        }
+        let faulted = row.mark.fault.is_some();
+        self.marks.push(row.mark);
+        for violation in row.violations {
+            let is_listed = |other: &CaseViolation| other.kind == violation.kind;
+            if self.violations.len() < LISTED_VIOLATIONS || !self.violations.iter().any(is_listed) {
+                self.violations.push(violation);
+            }
+        }
+        self.usage += row.usage;
+        self.filtered += usize::from(row.filtered);
+        self.sampled |= row.sampled;
+        if let Some(lacking) = row.lacking {
+            let first = if faulted {
+                &mut self.needed
+            } else {
+                &mut self.wanted
+            };
+            first.get_or_insert(lacking);
+        }
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
+    pub fn len(&self) -> usize {
+        self.marks.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// The full row behind `marks()[index]`.
+    pub fn get(&self, index: usize) -> Result<Row> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]) + 1;
+        let mut json = vec![0; (self.ends[index] - start) as usize];
+        self.at(start, |spool| spool.read_exact(&mut json))?;
+        Ok(serde_json::from_slice(&json)?)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Result<Row>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn violations(&self) -> &[CaseViolation] {
+        &self.violations
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.usage
+    }
+
+    /// The cases in which the provider's filter blocked a call.
+    pub fn filtered(&self) -> usize {
+        self.filtered
+    }
+
+    /// Whether some case was run more than once.
+    pub fn sampled(&self) -> bool {
+        self.sampled
+    }
+
+    /// The first thing that the run lacks and the handler faulted without.
+    pub fn needed(&self) -> Option<&str> {
+        self.needed.as_deref()
+    }
+
+    /// The first thing that the run lacks and the handler did without.
+    pub fn wanted(&self) -> Option<&str> {
+        self.wanted.as_deref()
+    }
+
+    /// Writes the rows as the inside of a JSON array.
+    pub fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
+        let length = self.end().saturating_sub(1);
+        self.at(1, |spool| io::copy(&mut spool.take(length), out).map(drop))
+    }
+
+    fn end(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    fn at(
+        &self,
+        offset: u64,
+        transfer: impl FnOnce(&mut SpooledTempFile) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut spool = lock(&self.spool);
+        spool.seek(SeekFrom::Start(offset))?;
+        transfer(&mut spool)
+    }
+
+    fn intern(&mut self, name: &mut Arc<str>) {
+        match self.names.get(name) {
+            Some(known) => *name = known.clone(),
+            None => drop(self.names.insert(name.clone())),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Rows {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Spooler;
+
+        impl<'de> de::Visitor<'de> for Spooler {
+            type Value = Rows;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list of cases")
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Rows, A::Error> {
+                let mut rows = Rows::default();
+                while let Some(row) = list.next_element::<Row>()? {
+                    rows.push(&row)
+                        .map_err(|error| de::Error::custom(format!("{error:#}")))?;
+                }
+                Ok(rows)
+            }
+        }
+
+        deserializer.deserialize_seq(Spooler)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_come_back_whole_from_memory_and_from_the_file() {
+        let row = |n: usize| Row {
+            id: n.to_string(),
+            description: "x".repeat(1 << 20),
+            ..Row::default()
+        };
+        let mut rows = Rows::default();
+        for n in 0..10 {
+            rows.push(&row(n)).unwrap();
+            assert!(rows.get(0).unwrap() == row(0));
+        }
+        assert!(lock(&rows.spool).is_rolled());
+
+        let mut json = b"[".to_vec();
+        rows.copy_to(&mut json).unwrap();
+        json.push(b']');
+        let expected: Vec<Row> = (0..10).map(row).collect();
+        assert!(serde_json::from_slice::<Vec<Row>>(&json).unwrap() == expected);
+        assert!(rows.iter().map(Result::unwrap).eq(expected));
+    }
+}
