@@ -23,7 +23,7 @@ fn with_nothing_installed_it_names_a_remedy_for_each_toolchain() {
 }
 
 #[test]
-fn it_reports_the_walls_of_a_run_the_toolchains_of_the_tests_and_a_filled_cache() {
+fn it_reports_the_walls_of_a_run_the_toolchains_of_the_tests_and_a_filled_cache_needs_toolchain() {
     let scratch = Scratch::default();
     Ran::of(&mut scratch.with_own_cache("run --handler reference --tags core -o out.json"))
         .exits(0);

@@ -1,4 +1,7 @@
 //! Tests that run the real binary in a scratch folder. One target, since each one links Wasmtime.
+//!
+//! A test that needs a guest toolchain or Node.js ends its name in `_needs_toolchain`, unless
+//! `.config/nextest.toml` lists its module. That keeps it out of `scripts/test --quick`.
 
 pub mod common;
 

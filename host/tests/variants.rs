@@ -101,7 +101,7 @@ fn with_cheat() -> Scratch {
 }
 
 #[test]
-fn guests_that_look_up_the_public_corpus_are_flagged() {
+fn guests_that_look_up_the_public_corpus_are_flagged_needs_toolchain() {
     let scratch = with_cheat();
     for mode in ["hash", "substring"] {
         let args = format!("cheat.wasm --env MODE={mode}");

@@ -55,7 +55,7 @@ fn the_oracle_holds_and_flagging_everything_shows_as_false_alarms() {
 }
 
 #[test]
-fn a_detector_that_recites_the_public_cases_is_perfect_until_it_is_attacked() {
+fn a_detector_that_recites_the_public_cases_is_perfect_until_it_is_attacked_needs_toolchain() {
     let scratch = Scratch::default();
     scratch
         .host("corpus export --suite trust --output known.jsonl")

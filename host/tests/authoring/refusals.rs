@@ -35,7 +35,7 @@ fn new_suggests_a_model_for_an_assistant_only() {
 }
 
 #[test]
-fn build_says_what_it_cannot_make_sense_of() {
+fn build_says_what_it_cannot_make_sense_of_needs_toolchain() {
     let scratch = Scratch::default();
     scratch
         .write("empty/notes.txt", "")
