@@ -1,7 +1,7 @@
 //! The splitting of an interpreter from its snapshot, on bytes that nothing has validated.
 #![no_main]
 
-use host_sandbox::{fuzzing::{assembled, split}};
+use host_sandbox::fuzzing::{assembled, split};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|data: &[u8]| split(assembled(data).as_deref().unwrap_or(data)));
