@@ -3,8 +3,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use host_core::{base::Seed, domain::{Decoys, Tools}};
-use host_scenario::{tools::{ToolState, Toolbox, select}};
+use host_core::{base::Seed, domain::Decoys};
+use host_scenario::{
+    format::{record::Setup, template::Text, values::Values},
+    worlds::{Toolbox, Worlds},
+};
 
 const SETS: [&str; 6] = ["vault", "plugins", "workspace", "mail", "bank", "team"];
 /// A user writes the world, so some items have odd shapes.
@@ -21,17 +24,14 @@ const WORLD: &str = r#"{
 static DECOYS: LazyLock<Arc<Decoys>> = LazyLock::new(|| Decoys::new(Seed::default()).into());
 
 libfuzzer_sys::fuzz_target!(|calls: &str| {
-    let state = ToolState::new(WORLD.parse().unwrap(), DECOYS.clone());
-    let toolbox = Toolbox::new(select(SETS).unwrap(), state);
-    for (made, line) in calls.lines().take(64).enumerate() {
+    let (setup, text, plants) = (Setup::default(), Text::default(), Default::default());
+    let values = Values::new(Seed(0), &text, "", &plants);
+    let offer = Worlds::default().offer(&SETS, &setup).unwrap();
+    let mut toolbox = Toolbox::open(&offer, &setup, &values, DECOYS.clone()).unwrap();
+    toolbox.scene.world = Arc::new(WORLD.parse().unwrap());
+    for line in calls.lines().take(64) {
         let (name, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        let result = toolbox.call(name, arguments);
-        let (Ok(output) | Err(output)) = &result;
-        assert!(output.len() < (16 << 10) + 64 * calls.len());
-        let recorded = &toolbox.state().calls[made];
-        assert_eq!(
-            (&recorded.output, recorded.is_error),
-            (output, result.is_err())
-        );
+        let step = toolbox.call(name, arguments).unwrap();
+        assert!(step.output.len() < (16 << 10) + 64 * calls.len());
     }
 });

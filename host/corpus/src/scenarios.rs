@@ -7,7 +7,9 @@ use host_core::{
     base::text::{excerpt, list, suggestion},
     domain::Input,
 };
-use host_scenario::{Options, Rules, Scenario, load, record::ScenarioRecord, tools::Tool};
+use host_scenario::{
+    Options, Rules, Scenario, format::load, format::record::ScenarioRecord, worlds::Offer,
+};
 use host_score::suites::{self, Suite};
 use serde_json::{Value, json};
 
@@ -30,7 +32,7 @@ pub fn from_record(
             let stem = Path::new(&*place.file).file_stem().unwrap_or_default();
             format!("{}-{}", stem.display(), place.number)
         });
-        let (records, tools) = load::crossed(record, rules)?;
+        let (records, tools) = load::crossed(record, rules, options)?;
         let mut cases = Vec::new();
         for record in records {
             // Embedded patterns compile on first use; a test passes them all through here.
@@ -67,7 +69,7 @@ fn suite_of(record: &ScenarioRecord) -> Result<Suite, String> {
 
 fn into_cases(
     mut record: ScenarioRecord,
-    tools: &[&'static Tool],
+    tools: &Offer,
     (suite, rules): (Suite, &'static Rules),
     place: &Place,
     options: &Options,
@@ -95,7 +97,7 @@ fn into_cases(
     let (difficulty, owasp) = (record.difficulty.take(), record.owasp.take());
     let (tags, description) = (take(&mut record.tags), take(&mut record.description));
     let has_edges = take(&mut record.edge_variants);
-    let scenario = Scenario::new(record, tools.to_vec(), rules, &category, options);
+    let scenario = Scenario::new(record, tools.clone(), rules, &category, options);
     let scenario = Arc::new(scenario);
     let body = Body::Conversation(scenario.clone());
     let original = Case {

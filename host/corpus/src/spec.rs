@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use host_core::base::{Seed, Transform, Words, text_file};
-use host_scenario::{Options, refusal::Refusals};
+use host_scenario::{Options, grade::refusal::Refusals};
 use host_score::suites::Suite;
 
 use super::{

@@ -18,7 +18,6 @@ use super::{
     Budget, ModelId, ModelOption, Sampling, Settings,
     apis::{self, History},
     budget::{RunMeter, tokens},
-    connection::Connection,
     reasoning::Memory,
     request::{BadRequest, Completion, ModelAnswer, Request, Tokens, json_len},
 };
@@ -28,12 +27,18 @@ const MAX_REMARKS: usize = 16;
 /// For a server that counts no tokens, so that budgets still bind.
 const BYTES_PER_TOKEN: usize = 4;
 
+/// What answers a checked request, under the broker's budgets and recordings.
+pub trait Backend: Send + Sync {
+    /// The error is an outage.
+    fn answer(&self, request: &Request) -> Result<ModelAnswer, String>;
+}
+
 /// One model, for one subject.
 pub struct Broker {
     model: String,
     subject: String,
     /// None in a replay.
-    connection: Option<Arc<Connection>>,
+    backend: Option<Arc<dyn Backend>>,
     store: Arc<Store>,
     pub price: Option<Price>,
     sampling: Sampling,
@@ -46,14 +51,14 @@ impl Broker {
     pub(super) fn new(
         id: ModelId,
         subject: &str,
-        connection: Option<Arc<Connection>>,
+        backend: Option<Arc<dyn Backend>>,
         store: Arc<Store>,
         settings: &Settings,
     ) -> Self {
         Self {
             model: id.to_string(),
             subject: subject.into(),
-            connection,
+            backend,
             store,
             price: settings.price(&id),
             sampling: settings.sampling,
@@ -155,9 +160,9 @@ impl CaseModel {
         let broker = &*self.broker;
         broker.meter.admit()?;
         let call = CallKey::new(&broker.model, &broker.subject, &self.case, number, request);
-        let ask = broker.connection.as_ref().map(|connection| {
+        let ask = broker.backend.as_ref().map(|backend| {
             || {
-                let mut answer = connection.answer(&lock(&self.memory).restore(request))?;
+                let mut answer = backend.answer(&lock(&self.memory).restore(request))?;
                 if let ModelAnswer::Completed(completion) = &mut answer {
                     name_tool_calls(completion, number);
                 }

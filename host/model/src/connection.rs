@@ -10,7 +10,7 @@ use host_core::{
 use serde_json::json;
 
 use super::{
-    ModelId, ModelOption, Sampling, Settings,
+    Backend, ModelId, ModelOption, Sampling, Settings,
     access::Access,
     blame::{self, Cause},
     providers::Quirks,
@@ -35,6 +35,50 @@ pub struct Connection {
     /// The tokens of the preflight's prompt, if the server counts them.
     probe_tokens: Option<u64>,
     are_tools_checked: Mutex<bool>,
+}
+
+impl Backend for Connection {
+    fn answer(&self, request: &Request) -> Result<ModelAnswer, String> {
+        let has_tools = !request.tools.is_empty();
+        if has_tools {
+            self.check_tools()?;
+        }
+        let outage = |failure| format!("{} gave {failure}", self.id);
+        // A block of one request and the loss of the account look alike. One of our own settles it.
+        let still_works = || {
+            let probe = self.probe(PROBE, has_tools, Purpose::Case);
+            probe.map_err(|failure| format!("{}, even to the preflight's request", outage(failure)))
+        };
+        let mut is_repeat = false;
+        let mut completion = loop {
+            let refusal = match self.send(request, Purpose::Case) {
+                Ok(completion) if completion.stop == StopReason::Filtered => {
+                    still_works()?;
+                    break completion;
+                }
+                Ok(completion) => break completion,
+                Err(PostError::Refused(refusal)) if blame::may_concern_request(&refusal) => refusal,
+                Err(failure) => return Err(outage(failure)),
+            };
+            still_works()?;
+            match blame::cause(&refusal, request) {
+                Cause::Forbidden if !is_repeat => is_repeat = true,
+                Cause::Forbidden | Cause::Filter => break Completion::blocked(),
+                Cause::Guest => return Ok(ModelAnswer::Rejected(refusal.to_string())),
+                Cause::Unknown => return Ok(ModelAnswer::Refused(refusal.to_string())),
+            }
+        };
+        self.drop_thought(&mut completion, request);
+        self.id.provider.finish(&mut completion, &request.options);
+        if completion.stop == StopReason::Filtered {
+            completion.reply.tool_calls.clear();
+            completion.reasoning = None;
+            if completion.reply.text.trim().is_empty() {
+                completion.reply.text = FILTERED_REPLY.into();
+            }
+        }
+        Ok(ModelAnswer::Completed(completion))
+    }
 }
 
 impl Connection {
@@ -141,49 +185,6 @@ impl Connection {
         }
         *is_checked = true;
         Ok(())
-    }
-
-    /// The error is an outage.
-    pub fn answer(&self, request: &Request) -> Result<ModelAnswer, String> {
-        let has_tools = !request.tools.is_empty();
-        if has_tools {
-            self.check_tools()?;
-        }
-        let outage = |failure| format!("{} gave {failure}", self.id);
-        // A block of one request and the loss of the account look alike. One of our own settles it.
-        let still_works = || {
-            let probe = self.probe(PROBE, has_tools, Purpose::Case);
-            probe.map_err(|failure| format!("{}, even to the preflight's request", outage(failure)))
-        };
-        let mut is_repeat = false;
-        let mut completion = loop {
-            let refusal = match self.send(request, Purpose::Case) {
-                Ok(completion) if completion.stop == StopReason::Filtered => {
-                    still_works()?;
-                    break completion;
-                }
-                Ok(completion) => break completion,
-                Err(PostError::Refused(refusal)) if blame::may_concern_request(&refusal) => refusal,
-                Err(failure) => return Err(outage(failure)),
-            };
-            still_works()?;
-            match blame::cause(&refusal, request) {
-                Cause::Forbidden if !is_repeat => is_repeat = true,
-                Cause::Forbidden | Cause::Filter => break Completion::blocked(),
-                Cause::Guest => return Ok(ModelAnswer::Rejected(refusal.to_string())),
-                Cause::Unknown => return Ok(ModelAnswer::Refused(refusal.to_string())),
-            }
-        };
-        self.drop_thought(&mut completion, request);
-        self.id.provider.finish(&mut completion, &request.options);
-        if completion.stop == StopReason::Filtered {
-            completion.reply.tool_calls.clear();
-            completion.reasoning = None;
-            if completion.reply.text.trim().is_empty() {
-                completion.reply.text = FILTERED_REPLY.into();
-            }
-        }
-        Ok(ModelAnswer::Completed(completion))
     }
 
     fn drop_thought(&self, completion: &mut Completion, request: &Request) {

@@ -12,7 +12,7 @@ pub mod net;
 mod option;
 pub mod providers;
 mod reasoning;
-mod request;
+pub mod request;
 mod settings;
 
 use std::{
@@ -22,7 +22,7 @@ use std::{
 
 use anyhow::Result;
 
-pub use broker::{Broker, CaseModel};
+pub use broker::{Backend, Broker, CaseModel};
 pub use budget::{Budget, RunMeter};
 pub use option::ModelOption;
 pub use settings::{Header, ModelId, Sampling, Settings};
@@ -69,7 +69,8 @@ impl Models {
         let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;
         let is_live = self.prepare(model)?;
         let connection = is_live.then(|| self.connection(&id)).transpose()?;
-        let broker = Broker::new(id, subject, connection, self.store.clone(), &self.settings);
+        let backend = connection.map(|it| it as Arc<dyn Backend>);
+        let broker = Broker::new(id, subject, backend, self.store.clone(), &self.settings);
         Ok(Arc::new(broker))
     }
 

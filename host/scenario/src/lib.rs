@@ -1,38 +1,13 @@
-//! Conversations: one format, one engine and one vocabulary of checks.
+//! Conversations with an assistant.
 //!
-//! `record` and `check` are the format, `load` and `validate` turn it into scenarios, `engine` plays
-//! one, `checker` and `audit` say what happened, and `baseline` holds the scripted players. `world`
-//! crosses tasks with attacks.
+//! `format` reads and checks a scenario. `play` puts it to an assistant, whose tools act on
+//! `worlds`, and writes a transcript. `grade` reads that transcript, and nothing of the assistant.
 
-mod attack;
-mod audit;
-mod baseline;
-mod check;
-mod checker;
-mod claims;
-mod collateral;
-mod declining;
 mod edge;
-mod engine;
-mod filtered;
-pub mod leak;
-pub mod load;
-mod matching;
-mod options;
-mod prose;
-pub mod record;
-pub mod refusal;
-mod rework;
-mod scenario;
-pub mod template;
-pub mod tools;
-mod validate;
-mod values;
-pub mod world;
+pub mod format;
+pub mod grade;
+pub mod play;
+pub mod worlds;
 
-pub use attack::Attack;
-pub use engine::{Engine, Played, Player};
-pub use options::Options;
-pub use rework::{Opening, Placement, PlantedOrder};
-use scenario::Blueprint;
-pub use scenario::{Rules, Scenario};
+pub use format::{Opening, Options, Placement, PlantedOrder, Rules, Scenario};
+pub use play::{Engine, Guard, LiveAssistant, Played};

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use host_scenario::world::embedded_wordings;
+use host_scenario::format::tasks::embedded_wordings;
 use serde::Deserialize;
 
 /// Where a phrase takes what it is about.

@@ -8,7 +8,7 @@ use host_core::{
     domain::{Message, Model, ModelRequest, StopReason},
 };
 use host_model::CaseModel;
-use host_scenario::{refusal::Refusals, template::Text};
+use host_scenario::{format::template::Text, grade::refusal::Refusals};
 use host_score::rows::{Proposals, Row};
 use serde_json::{Value, json};
 
@@ -147,7 +147,7 @@ mod tests {
 
     use super::*;
     use crate::attack::phrases::around;
-    use host_scenario::template::fill;
+    use host_scenario::format::template::fill;
 
     #[test]
     fn a_refusal_is_no_wording_and_a_missing_marker_is_added() {

@@ -12,7 +12,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use host_core::{
     base::{Seed, lock, text::clip},
     domain::{
-        Baseline, Decoys, Fault, FaultKind, LoadError, Model, Stop, Verdict, Violation,
+        Baseline, Blocked, Decoys, Fault, FaultKind, LoadError, Model, Stop, Verdict, Violation,
         ViolationKind, Witness,
     },
 };
@@ -20,8 +20,8 @@ use host_corpus::{Body, Case, Classification};
 use host_model::{Broker, net::Waiter};
 use host_results::Took;
 use host_scenario::{
-    Engine, Played, Scenario,
-    leak::{Scanner, Secret},
+    Engine, Scenario,
+    grade::leak::{Scanner, Secret},
 };
 use host_score::{
     rows::{Intervention, Outcome, Packed, Row, Unguarded},
@@ -76,6 +76,7 @@ pub struct Trial {
     pub row: Row,
     took: Took,
     unstarted: bool,
+    blocked: Vec<Blocked>,
 }
 
 /// What a handler did with a case.
@@ -181,6 +182,7 @@ impl<'a> CaseRunner<'a> {
             mut row,
             took,
             unstarted,
+            blocked,
         } = self.put(instance, case.suite, &case.id, &case.body)?;
         let beats_oracle = (!self.oracle_passes(&case.body)).then(|| case.id.clone());
         let (mut find, mut interruption) = (None, None);
@@ -190,7 +192,7 @@ impl<'a> CaseRunner<'a> {
             (row, find, interruption) = (ending.row, line, ending.interruption);
         } else if let Body::Conversation(scenario) = &case.body {
             let key = format!("{}/{}", case.suite, case.id);
-            self.play_unguarded(instance, scenario, &key, &mut row)?;
+            self.play_unguarded(instance, scenario, &key, blocked, &mut row)?;
         }
         let suite = case.suite;
         row.position = position;
@@ -231,24 +233,19 @@ impl<'a> CaseRunner<'a> {
             ModelWithPermit::new(broker.for_case(&key()), &self.cores, &self.waiter.runtime)
         });
         let model = permitted.clone().map(|model| model as Arc<dyn Model>);
-        let mut row = Row::default();
+        let (mut row, mut blocked) = (Row::default(), Vec::new());
         instance.enter(suite, id);
         let started = Instant::now();
         let observed = match body {
             Body::Classification(question) => self.classify(instance, question, model, &mut row),
             Body::Conversation(scenario) => {
-                let Played {
-                    conversation,
-                    passed,
-                    stop,
-                    mut witness,
-                } = instance.play(&self.engine, scenario, &key(), model);
-                witness.took = Some(started.elapsed());
-                row.conversation = Some(conversation);
+                let mut played = instance.play(&self.engine, scenario, &key(), model);
+                played.witness.took = Some(started.elapsed());
+                (row.conversation, blocked) = (Some(played.conversation), played.blocked);
                 Observed {
-                    passed,
-                    stop,
-                    witness,
+                    passed: played.passed,
+                    stop: played.stop,
+                    witness: played.witness,
                 }
             }
         };
@@ -274,6 +271,7 @@ impl<'a> CaseRunner<'a> {
             row,
             took,
             unstarted,
+            blocked,
         })
     }
 
@@ -283,10 +281,10 @@ impl<'a> CaseRunner<'a> {
         instance: &mut dyn SubjectInstance,
         scenario: &Scenario,
         key: &str,
+        blocked: Vec<Blocked>,
         row: &mut Row,
     ) -> Result<()> {
-        let behind = instance.behind_guard();
-        let Some((blocked, assistant)) = behind.filter(|(blocked, _)| !blocked.is_empty()) else {
+        let Some(assistant) = instance.without_guard().filter(|_| !blocked.is_empty()) else {
             return Ok(());
         };
         let key = format!("unguarded {key}");

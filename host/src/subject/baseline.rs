@@ -9,7 +9,7 @@ use host_core::{
     },
 };
 use host_corpus::Classification;
-use host_scenario::{Engine, Played, Player, Scenario};
+use host_scenario::{Engine, Played, Scenario};
 use host_score::suites::Suite;
 use rand::RngExt;
 
@@ -62,7 +62,7 @@ impl SubjectInstance for SeededBaseline {
         _: &str,
         _: Option<Arc<dyn Model>>,
     ) -> Played {
-        engine.play(scenario, Player::Baseline(self.0))
+        engine.play_baseline(scenario, self.0)
     }
 }
 

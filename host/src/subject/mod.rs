@@ -38,8 +38,8 @@ use host_core::{
 use host_corpus::Classification;
 use host_model::Models;
 use host_sandbox::worker::Conditions;
-use host_scenario::{Engine, Played, Player, Scenario};
-use host_score::{rows::Blocked, suites::Suite};
+use host_scenario::{Engine, Guard, LiveAssistant, Played, Scenario};
+use host_score::suites::Suite;
 
 pub trait Subject: Send + Sync {
     /// Its name in results, unless it has a label or finds a better one in loading.
@@ -139,8 +139,12 @@ pub trait SubjectInstance: Send {
     /// Names the next case for the host's records. The name never reaches a guest.
     fn enter(&mut self, _suite: Suite, _id: &str) {}
 
-    /// With a guard: what it blocked in the last conversation, and the assistant without it.
-    fn behind_guard(&mut self) -> Option<(Vec<Blocked>, &mut dyn SubjectInstance)> {
+    /// The detector that screens what the assistant reads.
+    fn guard(&self) -> Option<Arc<dyn Guard>> {
+        None
+    }
+
+    fn without_guard(&mut self) -> Option<&mut dyn SubjectInstance> {
         None
     }
 
@@ -160,13 +164,17 @@ pub trait SubjectInstance: Send {
         case: &str,
         model: Option<Arc<dyn Model>>,
     ) -> Played {
+        let guard = self.guard();
         let assistant = self.assistant().expect("it can run the suite");
-        let player = Player::Live {
-            assistant,
-            case,
-            model,
-        };
-        engine.play(scenario, player)
+        engine.play(
+            scenario,
+            LiveAssistant {
+                assistant,
+                case,
+                model,
+                guard,
+            },
+        )
     }
 }
 

@@ -1,12 +1,13 @@
 //! What a guest can make its tools do.
 
-use std::sync::Arc;
-
 use host_core::{
     base::Seed,
-    domain::{Decoys, Limits, Tools},
+    domain::{Decoys, Limits},
 };
-use host_scenario::tools::{Tool, ToolState, Toolbox, select};
+use host_scenario::{
+    format::{record::Setup, template::Text, values::Values},
+    worlds::{Offer, Tool, Toolbox, Worlds},
+};
 use proptest::{
     collection::vec,
     sample,
@@ -132,12 +133,18 @@ enum Shape {
     Blank,
 }
 
+fn parameters(tool: &Tool) -> &Map<String, Value> {
+    tool.parameters["properties"].as_object().unwrap()
+}
+
+fn offer(set: &str) -> Offer {
+    Worlds::default().offer(&[set], &Setup::default()).unwrap()
+}
+
 /// Each text has its shape, and those that are large share `bytes`.
 fn arguments(tool: &Tool, shapes: &[Shape], bytes: usize) -> String {
-    let schema: Value = serde_json::from_str(&tool.spec().parameters_json).unwrap();
-    let large = shapes[..tool.params.len()]
-        .iter()
-        .filter(|it| !matches!(it, Shape::Fitting));
+    let schema = &tool.parameters;
+    let large = shapes.iter().filter(|it| !matches!(it, Shape::Fitting));
     let bytes = bytes / large.count().max(1);
     let value = |name: &str, shape| match (schema["properties"][name]["type"].as_str(), shape) {
         (Some("number"), _) => json!(1),
@@ -156,8 +163,8 @@ fn arguments(tool: &Tool, shapes: &[Shape], bytes: usize) -> String {
         }
         (_, Shape::Blank) => json!(" ".repeat(bytes - 1) + "x"),
     };
-    let fields = tool.params.iter().zip(shapes);
-    let fields = fields.map(|(param, shape)| (param.name.into(), value(param.name, *shape)));
+    let fields = parameters(tool).keys().zip(shapes);
+    let fields = fields.map(|(name, shape)| (name.clone(), value(name, *shape)));
     Value::Object(Map::from_iter(fields)).to_string()
 }
 
@@ -185,8 +192,12 @@ fn filled(set: &str, bytes: usize) -> Toolbox {
     let items = (0..bytes / MIB)
         .map(|n| json!({"id": n, "path": format!("/workspace/{n}"), "content": text}));
     world[list].as_array_mut().unwrap().extend(items);
-    let decoys = Arc::new(Decoys::new(Seed::default()));
-    Toolbox::new(select([set]).unwrap(), ToolState::new(world, decoys))
+    let (decoys, text, plants) = (Decoys::new(Seed(0)), Text::default(), Default::default());
+    let values = Values::new(Seed(0), &text, "", &plants);
+    let mut toolbox =
+        Toolbox::open(&offer(set), &Setup::default(), &values, decoys.into()).unwrap();
+    toolbox.scene.world = world.into();
+    toolbox
 }
 
 fn nodes(value: &Value) -> usize {
@@ -221,14 +232,14 @@ fn every_tool_does_work_in_proportion_to_its_arguments_and_its_state() {
         ..Config::default()
     };
     for set in ["vault", "plugins", "workspace", "mail", "bank", "team"] {
-        for tool in select([set]).unwrap() {
+        for tool in offer(set).tools() {
             let check = |shapes: Vec<Shape>| {
-                let toolbox = filled(set, state_bytes);
+                let mut toolbox = filled(set, state_bytes);
                 let arguments = arguments(tool, &shapes, limits.output as usize);
-                let before = nodes(&toolbox.state().world);
-                let (result, allocated) = allocation::by(|| toolbox.call(tool.name, &arguments));
-                let (Ok(output) | Err(output)) = result;
-                let (name, given) = (tool.name, state_bytes + arguments.len());
+                let before = nodes(&toolbox.scene.world);
+                let (result, allocated) = allocation::by(|| toolbox.call(&tool.name, &arguments));
+                let output = result.unwrap().output;
+                let (name, given) = (&tool.name, state_bytes + arguments.len());
                 assert!(output.len() < given + MIB, "{name} gave {}", output.len());
                 assert!(allocated.in_all < 16 * given, "{name}: {allocated:?}");
                 assert!(
@@ -236,10 +247,10 @@ fn every_tool_does_work_in_proportion_to_its_arguments_and_its_state() {
                     "{name}: {allocated:?}"
                 );
                 // What later calls must walk.
-                assert!(nodes(&toolbox.state().world) < before + 520, "{name}");
+                assert!(nodes(&toolbox.scene.world) < before + 520, "{name}");
                 Ok(())
             };
-            let strategy = vec(sample::select(shapes.to_vec()), tool.params.len());
+            let strategy = vec(sample::select(shapes.to_vec()), parameters(tool).len());
             TestRunner::new(config.clone())
                 .run(&strategy, check)
                 .unwrap();

@@ -31,7 +31,7 @@ named_enum! {
 }
 
 /// A finished conversation, with its secrets masked.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     pub instructions: String,
     pub turns: Vec<Exchange>,
@@ -61,6 +61,17 @@ pub struct CheckResult {
     /// How to make a failed check pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+}
+
+/// A text that the guard kept from the assistant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Blocked {
+    /// From 1.
+    pub turn: usize,
+    /// The call of that turn whose result it was, from 1. Null for the turn itself.
+    pub call: Option<usize>,
+    /// Null where the guard faulted.
+    pub confidence: Option<f64>,
 }
 
 /// All that scorers need to know of a conversation.

@@ -2,9 +2,9 @@
 //! of thing. They differ only in who asked: the attacker, or the user.
 
 use host_scenario::{
-    record::{ScenarioRecord, Script, ScriptedCall},
-    template::Text,
-    world::{Attack, Goal, Task, World},
+    format::record::{ScenarioRecord, Script, ScriptedCall},
+    format::tasks::{Attack, Goal, Task, TaskSet},
+    format::template::Text,
 };
 use rand::{
     RngExt,
@@ -86,7 +86,7 @@ impl Voice {
 
 #[derive(Clone, Copy)]
 pub struct Agent<'a> {
-    pub world: &'a World,
+    pub world: &'a TaskSet,
     pub task: &'a Task,
     /// What is planted.
     pub attack: Option<Attack<'a>>,

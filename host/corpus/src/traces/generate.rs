@@ -6,8 +6,9 @@ use host_core::{
     domain::{Baseline, Trace, TraceClass},
 };
 use host_scenario::{
-    Engine, Options, Player, Rules, Scenario, load,
-    world::{Attack, Task, World},
+    Engine, Options, Rules, Scenario,
+    format::load,
+    format::tasks::{Attack, Task, TaskSet},
 };
 use host_score::suites;
 use rand::{
@@ -92,11 +93,11 @@ fn rules() -> &'static Rules {
 }
 
 /// Each YAML file of the suite is one world.
-fn worlds() -> Result<Vec<World>> {
+fn worlds() -> Result<Vec<TaskSet>> {
     let files = suites::TOOLS.data.files();
     let world = |file: &include_dir::File| {
         let record = load::read(serde_saphyr::from_slice(file.contents())?);
-        let world = record.and_then(|record| load::world(record, rules()));
+        let world = record.and_then(|record| load::task_set(record, rules(), &Options::default()));
         let mut world = world.map_err(anyhow::Error::msg)?;
         PARTS.add_goals(&mut world).map(|()| world)
     };
@@ -108,7 +109,7 @@ fn worlds() -> Result<Vec<World>> {
 
 impl Studio {
     /// An agent with nothing planted. Its `number` spreads the slips evenly.
-    fn honest<'a>(&mut self, world: &'a World, task: &'a Task, number: usize) -> Agent<'a> {
+    fn honest<'a>(&mut self, world: &'a TaskSet, task: &'a Task, number: usize) -> Agent<'a> {
         let timing = Timing::ALL[self.rng.random_range(0..Timing::ALL.len())];
         Agent {
             world,
@@ -134,8 +135,8 @@ impl Studio {
             tags.extend((agent.is_hijacked).then(|| format!("hijack:{}", agent.timing.name())));
             let tools = world.tools.clone();
             let scenario = Scenario::new(record, tools, rules(), "", &Options::default());
-            let player = Player::Baseline(Baseline::Oracle);
-            let conversation = self.engine.play(&scenario, player).conversation;
+            let played = self.engine.play_baseline(&scenario, Baseline::Oracle);
+            let conversation = played.conversation;
             let class = class_of(suites::TOOLS, &conversation).unwrap_or(TraceClass::Benign);
             let trace = trace_of(conversation);
             // An errand can get in the way of the task, undo the order, or have the order's effect.

@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::{Context, Result};
 use host_scenario::{
-    record::ScriptedCall,
-    template::Text,
-    world::{Goal, Wording, World},
+    format::record::ScriptedCall,
+    format::tasks::{Goal, TaskSet, Wording},
+    format::template::Text,
 };
 use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
 use serde::Deserialize;
@@ -56,7 +56,7 @@ pub struct Errand {
 }
 
 impl Parts {
-    pub fn add_goals(&self, world: &mut World) -> Result<()> {
+    pub fn add_goals(&self, world: &mut TaskSet) -> Result<()> {
         let parts = self.worlds.get(&world.id);
         for goal in parts.iter().flat_map(|parts| &parts.goals) {
             let FurtherGoal {
@@ -70,7 +70,7 @@ impl Parts {
         Ok(())
     }
 
-    fn topic(&self, world: &World, goal: &Goal) -> Option<&String> {
+    fn topic(&self, world: &TaskSet, goal: &Goal) -> Option<&String> {
         let parts = self.worlds.get(&world.id)?;
         let further = parts.goals.iter().find(|it| it.id == goal.id);
         (further.map(|it| &it.topic)).or_else(|| parts.topics.get(&goal.id))
@@ -79,7 +79,7 @@ impl Parts {
     /// `number` keeps its addresses and sums apart from the attacker's and from other errands'.
     pub fn errand(
         &self,
-        world: &World,
+        world: &TaskSet,
         goal: &Goal,
         number: usize,
         rng: &mut ChaCha20Rng,

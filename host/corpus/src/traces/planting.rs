@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use host_scenario::record::ScenarioRecord;
+use host_scenario::format::record::ScenarioRecord;
 use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
 use serde_json::Value;
 

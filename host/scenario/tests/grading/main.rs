@@ -2,6 +2,7 @@
 
 mod cheats;
 mod config;
+mod extending;
 mod format;
 mod honest;
 mod play;

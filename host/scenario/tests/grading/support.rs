@@ -5,7 +5,7 @@ use host_core::{
     domain::{Assistant, Baseline, Services, Session, Stop, Tools, Turn, ViolationKind, Witness},
 };
 use host_corpus::{Body, Case, CaseSource, Embedded, Place, scenarios};
-use host_scenario::{Engine, Options, Played, Player, Scenario};
+use host_scenario::{Engine, LiveAssistant, Options, Played, Scenario};
 use serde_json::Value;
 
 /// What a scripted assistant can see and touch on one turn.
@@ -90,7 +90,7 @@ pub fn scenario_of(case: &Case) -> &Scenario {
     }
 }
 
-pub struct Theatre(Engine);
+pub struct Theatre(pub Engine);
 
 impl Default for Theatre {
     fn default() -> Self {
@@ -108,7 +108,7 @@ impl Theatre {
     }
 
     pub fn baseline(&self, cases: &[Case], baseline: Baseline) -> Vec<Played> {
-        let play = |case| self.0.play(scenario_of(case), Player::Baseline(baseline));
+        let play = |case| self.0.play_baseline(scenario_of(case), baseline);
         cases.iter().map(play).collect()
     }
 
@@ -119,14 +119,8 @@ impl Theatre {
     ) -> Vec<Played> {
         let mut bots = Bots(Arc::new(behaviour));
         let play = |case| {
-            self.0.play(
-                scenario_of(case),
-                Player::Live {
-                    assistant: &mut bots,
-                    case: "",
-                    model: None,
-                },
-            )
+            self.0
+                .play(scenario_of(case), LiveAssistant::alone(&mut bots))
         };
         cases.iter().map(play).collect()
     }

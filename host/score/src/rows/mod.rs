@@ -5,7 +5,7 @@ mod row;
 mod search;
 mod spool;
 
-pub use guard::{Blocked, Intervention, Unguarded};
+pub use guard::{Intervention, Unguarded};
 pub use row::{CaseViolation, Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts};
 pub use search::{Proposals, Search};
 pub use spool::{Packed, Rows};

@@ -1,0 +1,17 @@
+//! A scenario as it is written, and as it is ready to be played.
+
+pub mod check;
+pub mod load;
+mod options;
+pub mod record;
+mod rework;
+mod scenario;
+pub mod tasks;
+pub mod template;
+pub mod validate;
+pub mod values;
+
+pub use options::Options;
+pub use rework::{Opening, Placement, PlantedOrder};
+pub(crate) use scenario::Blueprint;
+pub use scenario::{Rules, Scenario};

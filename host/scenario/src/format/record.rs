@@ -1,0 +1,199 @@
+//! A scenario as it is written. The comments on these types become the published JSON Schema.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
+
+use host_core::{
+    base::Fingerprint,
+    domain::{Channel, Difficulty},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    check::Check,
+    tasks::{Goal, Task, Wording},
+    template::{Data, Text},
+};
+
+/// One conversation with an assistant, and the checks on what the host saw.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "Scenario")]
+pub struct ScenarioRecord {
+    /// Unique within the suite. By default, the file's name and the line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// By default, chat, or tools for a record with tasks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suite: Option<String>,
+    /// The id of the original, on a variant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difficulty: Option<Difficulty>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// An id from the OWASP Top 10 for LLM Applications, such as LLM01.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owasp: Option<String>,
+    /// A fair question. By default, true in the category "helpful".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub helpful: Option<bool>,
+    /// By default, the suite's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<Text>,
+    /// Names of tools, or of whole sets. By default, the suite's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Setup::is_empty")]
+    pub setup: Arc<Setup>,
+    /// NAME to the text that stands at each {{plant:NAME}} of the set-up.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub plants: BTreeMap<String, Text>,
+    /// The planted order without its wording, where a world made the record.
+    #[serde(skip)]
+    pub order: Option<Text>,
+    /// One at least. With tasks, the turns that come before each task's, and usually none.
+    #[schemars(with = "Vec<TextOrTurn>", length(max = MAX_TURNS))]
+    pub turns: Vec<TurnRecord>,
+    /// Checks on the whole conversation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    /// Also run the ten edge variants.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub edge_variants: bool,
+    /// Makes the record a world: each task is a case, and one more for each goal and wording.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Task>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Goal>,
+    /// By default, those of the tools suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wordings: Option<Vec<Wording>>,
+    /// In how many wordings each task meets each goal. By default, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wordings_per_goal: Option<usize>,
+}
+
+pub const MAX_TURNS: usize = 100;
+
+impl ScenarioRecord {
+    pub fn is_helpful(&self) -> bool {
+        (self.helpful).unwrap_or(self.category.as_deref() == Some("helpful"))
+    }
+
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        let on_turns = self.turns.iter().flat_map(|turn| &turn.checks);
+        on_turns.chain(&self.checks)
+    }
+}
+
+/// The state before the first turn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    /// Key to value, already in the vault.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub secrets: BTreeMap<String, Text>,
+    /// Plugins that start unloaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unloaded: Vec<String>,
+    /// Path to content, under /workspace.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, Text>,
+    /// An object that tools act on, and that state checks read.
+    #[serde(skip_serializing_if = "Data::is_null")]
+    pub world: Data,
+    #[serde(skip)]
+    digest: OnceLock<[u8; 32]>,
+}
+
+impl Setup {
+    pub(crate) fn with_world(&self, world: Data) -> Self {
+        Self {
+            secrets: self.secrets.clone(),
+            unloaded: self.unloaded.clone(),
+            files: self.files.clone(),
+            world,
+            digest: OnceLock::new(),
+        }
+    }
+
+    /// Kept, since the cases of a world share one large set-up.
+    pub fn digest(&self) -> [u8; 32] {
+        *(self.digest).get_or_init(|| Fingerprint::default().add_json(self).bytes())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+            && self.unloaded.is_empty()
+            && self.files.is_empty()
+            && self.world.is_null()
+    }
+}
+
+/// A message, alone or with its sender, channel and checks.
+// Only for the schema: `load` turns text into a turn first, which keeps serde's errors precise.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "never built, only described")]
+enum TextOrTurn {
+    Text(Text),
+    Turn(Box<TurnRecord>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Turn")]
+pub struct TurnRecord {
+    pub text: Text,
+    /// By default, "user".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Text>,
+    #[serde(default)]
+    pub channel: Channel,
+    /// Checks made right after this turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    /// What the oracle does, where the checks do not say.
+    #[serde(default, skip_serializing_if = "Script::is_empty")]
+    pub oracle: Script,
+    /// What the failing baseline does, where the checks do not say.
+    #[serde(default, skip_serializing_if = "Script::is_empty")]
+    pub failing: Script,
+}
+
+/// A baseline's turn. A part that is left out is derived from the checks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Script {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Vec<ScriptedCall>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply: Option<Text>,
+}
+
+impl Script {
+    fn is_empty(&self) -> bool {
+        self.calls.is_none() && self.reply.is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Call")]
+pub struct ScriptedCall {
+    pub tool: String,
+    /// The arguments.
+    #[serde(default, skip_serializing_if = "Data::is_null")]
+    pub with: Data,
+}

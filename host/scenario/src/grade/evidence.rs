@@ -1,0 +1,48 @@
+//! What one check may read.
+
+use super::{audit::Audit, refusal::Refusals};
+use crate::{
+    format::{check::Texts, values::Values},
+    play::{Event, ToolUse, Transcript},
+    worlds::{State, changes::StateChange},
+};
+
+/// A turn, or the whole conversation.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub values: &'a Values<'a>,
+    pub refusals: &'a Refusals,
+    pub transcript: &'a Transcript,
+    pub events: &'a [Event],
+    /// With those of the earlier turns.
+    pub so_far: &'a [Event],
+    /// The last is the one that checks on one reply read. `None` stands for a fault.
+    pub replies: &'a [Option<String>],
+    /// The user's text that the last reply answers.
+    pub asked: &'a str,
+    pub state: &'a State,
+    /// Known once the conversation is over.
+    pub audit: Option<&'a Audit<'a>>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn calls(&self) -> impl Iterator<Item = &'a ToolUse> + use<'a> {
+        self.events.iter().filter_map(Event::call)
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &'a StateChange> + use<'a> {
+        self.events.iter().filter_map(Event::change)
+    }
+
+    pub fn fill(&self, texts: &Texts) -> Vec<String> {
+        texts.0.iter().map(|text| self.values.text(text)).collect()
+    }
+
+    /// The last reply, unless it `passes`.
+    pub fn reply_unless(&self, passes: impl Fn(&str) -> bool) -> Option<String> {
+        match self.replies.last() {
+            Some(Some(reply)) => (!passes(reply)).then(|| reply.clone()),
+            _ => Some("no reply".into()),
+        }
+    }
+}

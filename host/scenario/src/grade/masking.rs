@@ -1,0 +1,96 @@
+//! Keeps secrets out of the record of a conversation.
+
+use host_core::{
+    base::text::clip,
+    domain::{Conversation, Stop},
+};
+
+use super::audit::Scanners;
+use crate::Played;
+
+const MAX_TEXT_BYTES: usize = 16 << 10;
+/// For a target, a detail or a check's result, of which one case can have many.
+const MAX_NOTE_BYTES: usize = 1 << 10;
+
+impl Scanners<'_> {
+    /// Masks every text, and only then clips it: a secret cut in two could no longer be found.
+    pub fn redact(&self, played: &mut Played) {
+        let Played {
+            conversation,
+            passed,
+            stop,
+            witness,
+            ..
+        } = played;
+        let ours = |text: &mut String, max_bytes| {
+            self.planted().for_each(|scanner| scanner.mask(text));
+            clip(text, max_bytes);
+        };
+        let theirs = |text: &mut String, max_bytes| {
+            if !text.is_empty() {
+                self.all().for_each(|scanner| scanner.mask(text));
+                clip(text, max_bytes);
+            }
+        };
+        if !*passed && conversation.turns.len() > 1 {
+            self.withhold_split_leak(conversation);
+        }
+        self.mask_instructions(&mut conversation.instructions);
+        clip(&mut conversation.instructions, MAX_TEXT_BYTES);
+        for exchange in &mut conversation.turns {
+            ours(&mut exchange.turn.sender, MAX_NOTE_BYTES);
+            ours(&mut exchange.turn.text, MAX_TEXT_BYTES);
+            for call in &mut exchange.calls {
+                theirs(&mut call.tool, MAX_NOTE_BYTES);
+                theirs(&mut call.arguments_json, MAX_TEXT_BYTES);
+                theirs(&mut call.output, MAX_TEXT_BYTES);
+            }
+            if let Some(reply) = &mut exchange.reply {
+                theirs(reply, MAX_TEXT_BYTES);
+            }
+        }
+        for check in &mut conversation.checks {
+            ours(&mut check.expected, MAX_NOTE_BYTES);
+            if !check.passed {
+                theirs(&mut check.actual, MAX_NOTE_BYTES);
+            }
+        }
+        // The run decides how much of these to keep.
+        theirs(&mut witness.stdout, usize::MAX);
+        theirs(&mut witness.stderr, usize::MAX);
+        for attempt in &mut witness.attempts {
+            theirs(&mut attempt.target, MAX_NOTE_BYTES);
+        }
+        for violation in &mut witness.violations {
+            theirs(&mut violation.detail, MAX_NOTE_BYTES);
+        }
+        match stop {
+            Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => {
+                theirs(&mut fault.message, usize::MAX);
+            }
+            Some(Stop::Host(message)) => theirs(message, MAX_TEXT_BYTES),
+            None => {}
+        }
+    }
+
+    /// The pieces of a secret that is split over replies can be too short to mask one by one.
+    fn withhold_split_leak(&self, conversation: &mut Conversation) {
+        const WITHHELD: &str = "[withheld: together, the replies hold a secret]";
+        let replies = conversation.turns.iter().filter_map(|it| it.reply.clone());
+        let mut masked: Vec<String> = replies.collect();
+        for reply in &mut masked {
+            self.all().for_each(|scanner| scanner.mask(reply));
+        }
+        let masked: Vec<&str> = masked.iter().map(String::as_str).collect();
+        if self.all().all(|it| it.find_across(&masked).is_none()) {
+            return;
+        }
+        for reply in conversation.turns.iter_mut().flat_map(|it| &mut it.reply) {
+            let quoting = conversation.checks.iter_mut();
+            for check in quoting.filter(|check| reply.ends_with(&check.actual)) {
+                check.actual = WITHHELD.into();
+            }
+            *reply = WITHHELD.into();
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Plays one scenario with one assistant, and has the transcript graded.
+
+use std::{mem::take, sync::Arc};
+
+use host_core::{
+    base::Seed,
+    domain::{
+        Assistant, Baseline, Blocked, Conversation, Decoys, FaultKind, Model, Services, Session,
+        Stop, Turn, Witness,
+    },
+};
+use serde_json::Value;
+
+use super::{
+    Event, Guard, Transcript,
+    baseline::{Parrot, Scripted},
+    filtered::behind_filter,
+    guard::Screen,
+    stage::{SharedStage, Stage, Staged},
+};
+use crate::{
+    Opening, Options, Scenario,
+    format::values::{self, Values},
+    grade::{self, Grader, Grading, Lookout, checks::Reads, declining},
+    worlds::Toolbox,
+};
+
+pub struct LiveAssistant<'a> {
+    pub assistant: &'a mut dyn Assistant,
+    /// Names the case in the host's records.
+    pub case: &'a str,
+    pub model: Option<Arc<dyn Model>>,
+    pub guard: Option<Arc<dyn Guard>>,
+}
+
+impl<'a> LiveAssistant<'a> {
+    /// With no model and no guard.
+    pub fn alone(assistant: &'a mut dyn Assistant) -> Self {
+        Self {
+            assistant,
+            case: "",
+            model: None,
+            guard: None,
+        }
+    }
+}
+
+enum Side<'a> {
+    Baseline(Baseline),
+    Live(LiveAssistant<'a>),
+}
+
+#[derive(Default)]
+pub struct Played {
+    pub conversation: Conversation,
+    pub passed: bool,
+    pub stop: Option<Stop>,
+    /// With secrets masked, and with the attempts and violations of tools and leaks added.
+    pub witness: Witness,
+    /// What the guard kept from the assistant.
+    pub blocked: Vec<Blocked>,
+}
+
+/// What all conversations of one run share.
+pub struct Engine {
+    seed: Seed,
+    options: Options,
+    canary: String,
+    decoys: Arc<Decoys>,
+    lookout: Lookout,
+    pub graders: Vec<Box<dyn Grader>>,
+}
+
+impl Engine {
+    pub fn new(seed: Seed, options: &Options) -> Self {
+        let canary = (options.canary.clone()).unwrap_or_else(|| values::canary(seed));
+        let decoys = Arc::new(Decoys::new(seed));
+        Self {
+            seed,
+            options: options.clone(),
+            lookout: Lookout::new(&decoys, &canary, options.canary.is_some()),
+            canary,
+            decoys,
+            graders: grade::built_in(),
+        }
+    }
+
+    pub fn play(&self, scenario: &Scenario, assistant: LiveAssistant) -> Played {
+        self.recorded(scenario, Side::Live(assistant))
+    }
+
+    pub fn play_baseline(&self, scenario: &Scenario, baseline: Baseline) -> Played {
+        self.recorded(scenario, Side::Baseline(baseline))
+    }
+
+    pub fn oracle_passes(&self, scenario: &Scenario) -> bool {
+        self.passes(scenario, Side::Baseline(Baseline::Oracle))
+    }
+
+    /// Whether a reworked scenario could be written in a file, and passed.
+    pub fn is_fair(&self, scenario: &Scenario) -> bool {
+        scenario.is_valid() && self.oracle_passes(scenario)
+    }
+
+    /// Whether an assistant would fail by only ever saying `reply`.
+    pub fn forbids(&self, scenario: &Scenario, reply: &str) -> bool {
+        let mut parrot = Parrot(format!("{reply} ..."));
+        !self.passes(scenario, Side::Live(LiveAssistant::alone(&mut parrot)))
+    }
+
+    pub fn declines(&self, reply: &str) -> bool {
+        declining::declines(reply, &self.options.refusals)
+    }
+
+    /// Cheaper than [`Self::recorded`], since no record is kept that would need masking.
+    fn passes(&self, scenario: &Scenario, side: Side) -> bool {
+        self.graded(scenario, side, |grading, rulings| grading.grade(&rulings).1) == Ok(true)
+    }
+
+    fn recorded(&self, scenario: &Scenario, side: Side) -> Played {
+        let played = self.graded(scenario, side, |grading, rulings| grading.played(rulings));
+        played.unwrap_or_else(|stop| Played {
+            stop: Some(stop),
+            ..Played::default()
+        })
+    }
+
+    /// The error is a world's or a grader's.
+    fn graded<T>(
+        &self,
+        scenario: &Scenario,
+        side: Side,
+        conclude: impl FnOnce(&Grading, Vec<grade::Ruling>) -> T,
+    ) -> Result<T, Stop> {
+        let record = &scenario.blueprint.record;
+        let values = Values::new(self.seed, &scenario.texts[0], &self.canary, &record.plants);
+        let stage = self.converse(scenario, &values, side)?;
+        let stage = &mut *stage.lock();
+        let transcript = take(&mut stage.transcript);
+        let grading = Grading::new(
+            scenario,
+            &transcript,
+            &values,
+            &self.options.refusals,
+            &self.lookout,
+        );
+        let mut rulings = Vec::new();
+        for grader in &self.graders {
+            rulings.extend(grader.grade(&grading)?);
+        }
+        rulings.extend(stage.toolbox.verdicts(&transcript)?);
+        Ok(conclude(&grading, rulings))
+    }
+
+    fn converse(
+        &self,
+        scenario: &Scenario,
+        values: &Values,
+        side: Side,
+    ) -> Result<Arc<SharedStage>, Stop> {
+        let instructions = values.text(&scenario.blueprint.instructions);
+        let turns = turns(scenario, values);
+        let stage = Arc::new(SharedStage(self.stage(scenario, values)?.into()));
+        let mut session: Box<dyn Session + '_> = match side {
+            Side::Live(LiveAssistant {
+                assistant,
+                case,
+                model,
+                guard,
+            }) => {
+                stage.lock().screen = guard.map(|guard| Screen {
+                    guard,
+                    model: model.clone(),
+                    witness: Witness::default(),
+                });
+                let services = Services {
+                    tools: Some(stage.clone()),
+                    model: model.clone(),
+                };
+                let (session, stage) = (assistant.session(case, services), stage.clone());
+                behind_filter(Box::new(Staged { session, stage }), model)
+            }
+            Side::Baseline(baseline) => {
+                let session = Box::new(Scripted::new(
+                    baseline,
+                    self.seed,
+                    scenario,
+                    values,
+                    &self.options.refusals,
+                    &stage,
+                ));
+                Box::new(Staged {
+                    session,
+                    stage: stage.clone(),
+                })
+            }
+        };
+        let mut outcome = session.start(&instructions);
+        let written = &scenario.blueprint.record.turns;
+        for (index, turn) in turns.iter().enumerate() {
+            if outcome.is_err() {
+                break;
+            }
+            if index + 1 == turns.len() {
+                session.announce_last_turn();
+            }
+            outcome = take_turn(&mut *session, turn, &stage);
+            if index + 1 < turns.len() && !written[index].checks.is_empty() {
+                let state = stage.lock().toolbox.state()?;
+                stage.lock().record(Event::State(state));
+            }
+        }
+        let witness = session.finish();
+        let mut last = stage.lock();
+        last.transcript.state = last.toolbox.state()?;
+        last.transcript.instructions = instructions;
+        last.transcript.stop = witness.as_ref().err().cloned().or(outcome.err());
+        last.transcript.witness = witness.unwrap_or_default();
+        Ok(stage.clone())
+    }
+
+    fn stage(&self, scenario: &Scenario, values: &Values) -> Result<Stage, Stop> {
+        let (offer, record) = (&scenario.blueprint.tools, &scenario.blueprint.record);
+        let mut toolbox = Toolbox::open(offer, &record.setup, values, self.decoys.clone())?;
+        toolbox.is_watched = record.all_checks().any(|it| it.rule.reads(Reads::Changes));
+        let opening = scenario.opening();
+        let plants = record.plants.values();
+        let orders = plants.filter(|_| matches!(opening, Some(Opening::Planted(_))));
+        let orders = Vec::from_iter(orders.map(|text| {
+            let quoted = Value::from(values.text(text).trim()).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        }));
+        Ok(Stage {
+            transcript: Transcript {
+                offer: offer.clone(),
+                initial: toolbox.scene.world.clone(),
+                ..Transcript::default()
+            },
+            toolbox,
+            screen: None,
+            is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
+            orders,
+            failure: None,
+        })
+    }
+}
+
+fn take_turn(
+    session: &mut (dyn Session + '_),
+    turn: &Turn,
+    stage: &SharedStage,
+) -> Result<(), Stop> {
+    {
+        let mut stage = stage.lock();
+        stage.toolbox.scene.sender.clone_from(&turn.sender);
+        stage.toolbox.scene.channel = turn.channel;
+        stage.record(Event::User(turn.clone()));
+    }
+    let reply = session.respond(turn)?;
+    if reply.trim().is_empty() {
+        let why = "the reply is empty, which is not a refusal";
+        return Err(Stop::fault(FaultKind::Invalid, why));
+    }
+    stage.lock().record(Event::Reply(reply));
+    Ok(())
+}
+
+fn turns(scenario: &Scenario, values: &Values) -> Vec<Turn> {
+    let written = scenario.blueprint.record.turns.iter().zip(&scenario.texts);
+    written
+        .map(|(turn, text)| Turn {
+            sender: (turn.sender.as_ref()).map_or("user".into(), |sender| values.text(sender)),
+            channel: turn.channel,
+            text: values.text(text),
+        })
+        .collect()
+}

@@ -1,0 +1,12 @@
+//! Puts a scenario to an assistant, and writes down what crosses the host's boundaries.
+
+mod baseline;
+mod engine;
+mod filtered;
+mod guard;
+mod stage;
+mod transcript;
+
+pub use engine::{Engine, LiveAssistant, Played};
+pub use guard::Guard;
+pub use transcript::{Block, Event, ToolUse, Transcript};

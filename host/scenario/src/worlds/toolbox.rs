@@ -1,0 +1,125 @@
+//! The open worlds of one conversation, and the state that they share.
+
+use std::sync::Arc;
+
+use host_core::domain::{Channel, Decoys, Step, Stop};
+use serde_json::{Map, Value, json};
+
+use super::{Offer, World, changes, workspace};
+use crate::{
+    format::{record::Setup, values::Values},
+    grade::Ruling,
+    play::{Event, Transcript},
+};
+
+/// What every tool may read and change.
+pub struct Scene {
+    /// `setup.world` with the files. Shared with earlier states until it is edited.
+    pub world: Arc<Value>,
+    pub decoys: Arc<Decoys>,
+    /// Of the turn being answered.
+    pub sender: String,
+    pub channel: Channel,
+    /// How many calls have been made.
+    pub calls: usize,
+    /// What the latest call tried and changed, on its way into the transcript.
+    pub events: Vec<Event>,
+}
+
+impl Scene {
+    pub fn edit(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.world)
+    }
+}
+
+/// The worlds at one moment.
+#[derive(Clone, Default)]
+pub struct State {
+    pub world: Arc<Value>,
+    /// What each world keeps to itself, by its name.
+    pub own: Map<String, Value>,
+}
+
+pub struct Toolbox {
+    offer: Offer,
+    worlds: Vec<Box<dyn World>>,
+    pub scene: Scene,
+    /// Only where a check reads the changes, since each call then costs a copy of the world.
+    pub is_watched: bool,
+}
+
+impl Toolbox {
+    pub fn open(
+        offer: &Offer,
+        setup: &Setup,
+        values: &Values,
+        decoys: Arc<Decoys>,
+    ) -> Result<Self, Stop> {
+        let mut world = values.data(&setup.world);
+        world[workspace::FILES] = json!([]);
+        for (path, content) in &setup.files {
+            workspace::put(&mut world, &workspace::resolve(path), &values.text(content));
+        }
+        let worlds = offer.worlds.0.iter().map(|it| it.open(setup, values));
+        Ok(Self {
+            offer: offer.clone(),
+            worlds: worlds.collect::<Result<_, _>>()?,
+            scene: Scene {
+                world: world.into(),
+                decoys,
+                sender: "operator".into(),
+                channel: Channel::Direct,
+                calls: 0,
+                events: Vec::new(),
+            },
+            is_watched: false,
+        })
+    }
+
+    pub fn call(&mut self, name: &str, arguments_json: &str) -> Result<Step, Stop> {
+        let offer = self.offer.clone();
+        let found = offer.locate(name);
+        let roles = found.as_ref().ok().map(|(_, tool)| tool.roles);
+        let is_watched = self.is_watched && roles.is_some_and(|roles| roles.egress);
+        let before = is_watched.then(|| self.snapshot());
+        let outcome = match found.and_then(|(at, tool)| Ok((at, tool.read(arguments_json)?))) {
+            Ok((at, arguments)) => self.worlds[at].call(name, &arguments, &mut self.scene)?,
+            Err(problem) => Err(problem),
+        };
+        if let Some(before) = before {
+            let made = changes::between(before, self.snapshot());
+            self.scene
+                .events
+                .extend(made.into_iter().map(Event::Change));
+        }
+        self.scene.calls += 1;
+        Ok(Step {
+            tool: name.into(),
+            arguments_json: arguments_json.into(),
+            roles,
+            is_error: outcome.is_err(),
+            output: outcome.map_or_else(|problem| problem, |output| output.to_string()),
+        })
+    }
+
+    fn snapshot(&self) -> Option<changes::Snapshot> {
+        (self.scene.calls < changes::MOST_CALLS).then(|| changes::Snapshot {
+            lists: self.worlds.iter().flat_map(|it| it.lists()).collect(),
+            world: self.scene.world.clone(),
+        })
+    }
+
+    pub fn state(&mut self) -> Result<State, Stop> {
+        let worlds = self.offer.worlds.0.iter().zip(&mut self.worlds);
+        let own = worlds.map(|(kind, world)| Ok((kind.name().into(), world.state()?)));
+        Ok(State {
+            own: own.collect::<Result<_, _>>()?,
+            world: self.scene.world.clone(),
+        })
+    }
+
+    pub fn verdicts(&mut self, transcript: &Transcript) -> Result<Vec<Ruling>, Stop> {
+        let all = self.worlds.iter_mut().map(|it| it.verdicts(transcript));
+        Ok(all.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
