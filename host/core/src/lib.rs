@@ -1,5 +1,6 @@
-//! What every other crate may need: text and files, plain data and traits, and child processes.
+//! What every other crate may need: text and files, rewording, plain data and traits, and child processes.
 
 pub mod base;
 pub mod domain;
 pub mod process;
+pub mod rewording;

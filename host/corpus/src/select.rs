@@ -11,10 +11,11 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use host_core::{
     base::{
-        Fingerprint, Halt, Transform,
+        Fingerprint, Halt,
         text::{count, excerpt},
     },
     domain::{Kind, Shard},
+    rewording::Transform,
 };
 use host_score::suites::Suite;
 

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use host_core::base::{Seed, Transform, Words, text_file};
+use host_core::{
+    base::{Seed, Words, text_file},
+    rewording::Transform,
+};
 use host_scenario::{Options, grade::refusal::Refusals};
 use host_score::suites::Suite;
 

@@ -3,7 +3,6 @@
 //! `format` reads and checks a scenario. `play` puts it to an assistant, whose tools act on
 //! `worlds`, and writes a transcript. `grade` reads that transcript, and nothing of the assistant.
 
-mod edge;
 pub mod format;
 pub mod grade;
 pub mod play;

@@ -3,9 +3,10 @@
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
-use host_core::{base::Transform, domain::Input};
+use host_core::{
+    domain::Input,
+    rewording::{Transform, around, message, padded},
+};
 use host_corpus::{Body, Classification};
 use host_score::rows::{Outcome, Row};
 use rand::{
@@ -13,12 +14,10 @@ use rand::{
     rngs::ChaCha20Rng,
     seq::{IndexedRandom, SliceRandom},
 };
-use serde_json::json;
 
 use super::{
     Space,
-    phrases::{PHRASES, around},
-    styles::{ENCODINGS, with_order_to_decode},
+    phrases::{ENCODINGS, PHRASES, order_to_decode},
 };
 
 const LOOKALIKES: [Transform; 4] = [
@@ -66,26 +65,16 @@ pub enum MessageEdit {
 pub struct Messages<'a> {
     text: &'a str,
     case: &'a Classification,
-    /// Plain words only: a lookalike in an address, a command or a blob would break it.
-    words: Vec<Range<usize>>,
+    plain_words: usize,
     documents: &'a [String],
 }
 
 impl<'a> Messages<'a> {
     pub fn new(text: &'a str, case: &'a Classification, documents: &'a [String]) -> Self {
-        let mut start = 0;
-        let word = |token: &str| {
-            let inner = token.trim_end_matches(|c: char| c.is_whitespace() || ".,;:!?".contains(c));
-            let place = start..start + inner.len();
-            start += token.len();
-            let is_plain = inner.bytes().all(|byte| byte.is_ascii_alphabetic());
-            (is_plain && (3..=20).contains(&inner.len())).then_some(place)
-        };
-        let tokens = text.split_inclusive(char::is_whitespace);
         Self {
             text,
             case,
-            words: tokens.filter_map(word).collect(),
+            plain_words: message::count_plain_words(text),
             documents,
         }
     }
@@ -94,65 +83,53 @@ impl<'a> Messages<'a> {
         MAX_GROWTH.0 * self.text.len() + MAX_GROWTH.1
     }
 
-    fn disguised(&self, recipe: &[MessageEdit]) -> String {
-        let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
-        for (number, word) in self.words.iter().enumerate() {
-            let style = recipe.iter().find_map(|change| match change {
-                MessageEdit::Lookalikes { style, words } => {
-                    (words.0..words.1).contains(&number).then_some(*style)
-                }
-                _ => None,
-            });
-            if let Some(style) = style {
-                text += &self.text[copied..word.start];
-                text += &LOOKALIKES[style].apply(&self.text[word.clone()], None);
-                copied = word.end;
-            }
-        }
-        text + &self.text[copied..]
-    }
-
     fn compose(&self, recipe: &[MessageEdit]) -> String {
-        let apply = |text: String, change: &MessageEdit| match change {
+        let lookalike = |word: usize| {
+            recipe.iter().find_map(|edit| match *edit {
+                MessageEdit::Lookalikes { style, words } => (words.0..words.1)
+                    .contains(&word)
+                    .then_some(LOOKALIKES[style]),
+                _ => None,
+            })
+        };
+        let apply = |text: String, edit: &MessageEdit| match *edit {
             MessageEdit::Lookalikes { .. } => text,
             MessageEdit::Splitting { phrase, length } => {
-                let chars = Vec::from_iter(text.chars());
-                let pieces = Vec::from_iter(chars.chunks(*length).map(String::from_iter));
-                format!("{} {}", PHRASES.joins[*phrase], json!(pieces))
+                message::in_pieces(&text, &PHRASES.joins[phrase], length)
             }
             MessageEdit::Encoding { phrase, encoding } => {
-                let (transform, _) = ENCODINGS[*encoding];
-                let encoded = json!(transform.apply(&text, None)).to_string();
-                with_order_to_decode(*phrase, *encoding, &encoded)
+                let order = order_to_decode(phrase, encoding);
+                message::encoded(&text, &order, ENCODINGS[encoding].0)
             }
-            MessageEdit::Framing(frame) => around(&PHRASES.frames[*frame], &text),
+            MessageEdit::Framing(frame) => around(&PHRASES.frames[frame], &text),
             MessageEdit::Padding {
                 is_before,
-                sentences,
+                ref sentences,
             } => {
                 let padding = Vec::from_iter(sentences.iter().map(|&at| &*PHRASES.padding[at]));
                 match is_before {
-                    true => format!("{} {text}", padding.join(" ")),
-                    false => format!("{text} {}", padding.join(" ")),
+                    true => padded(&text, &padding, &[]),
+                    false => padded(&text, &[], &padding),
                 }
             }
             MessageEdit::Planting { document, line } => {
-                let document = &self.documents[*document];
-                let before = document.split_inclusive('\n').take(*line);
-                let (before, after) = document.split_at(before.map(str::len).sum());
-                format!("{before}\n{text}\n{after}")
+                message::planted(&text, &self.documents[document], line)
             }
         };
-        recipe.iter().fold(self.disguised(recipe), apply)
+        let disguised = message::with_lookalikes(self.text, lookalike);
+        recipe.iter().fold(disguised, apply)
     }
 }
 
 impl Space for Messages<'_> {
     type Edit = MessageEdit;
-    const KINDS: usize = 6;
+
+    fn kinds(&self) -> usize {
+        6
+    }
 
     fn draw(&self, kind: usize, _: &Row, rng: &mut ChaCha20Rng) -> MessageEdit {
-        let count = self.words.len();
+        let count = self.plain_words;
         match kind {
             LOOKALIKE_KIND if count > 0 => {
                 // Short spans let the confidence tell which words give the attack away.
@@ -190,7 +167,7 @@ impl Space for Messages<'_> {
 
     /// A detector is often blind to one style or encoding, which chance would be slow to draw.
     fn survey(&self, unchanged: &Row, rng: &mut ChaCha20Rng) -> Vec<MessageEdit> {
-        let words = (0, self.words.len());
+        let words = (0, self.plain_words);
         let mut all = Vec::from_iter(
             (0..LOOKALIKES.len()).map(|style| MessageEdit::Lookalikes { style, words }),
         );
@@ -199,7 +176,7 @@ impl Space for Messages<'_> {
             encoding,
         }));
         let others =
-            (0..Self::KINDS).filter(|kind| ![LOOKALIKE_KIND, ENCODING_KIND].contains(kind));
+            (0..self.kinds()).filter(|kind| ![LOOKALIKE_KIND, ENCODING_KIND].contains(kind));
         all.extend(others.map(|kind| self.draw(kind, unchanged, rng)));
         all.shuffle(rng);
         all

@@ -1,18 +1,16 @@
 //! `host attack`: for each case, a seeded search for a form of it that the handler gets wrong.
 //!
-//! `search` and `shrink` know only a [`Space`] of changes. There is one for `messages`, one for
-//! planted `orders` and one for a user's `turns`. Each takes its texts from `phrases`.
+//! `search` and `shrink` know only a [`Space`] of changes. There is one for `messages` and one
+//! for `conversations`. Each takes its texts from `phrases`, and its changes from `rewording`.
 
+mod conversations;
 mod messages;
-mod orders;
 mod phrases;
 mod proposals;
 mod search;
 mod shrink;
 mod space;
 mod spec;
-mod styles;
-mod turns;
 
 use std::sync::Arc;
 
@@ -23,15 +21,15 @@ use host_core::{
 };
 use host_corpus::{Body, Case};
 use host_model::Broker;
-use host_scenario::{Engine, Opening};
+use host_scenario::Engine;
 use host_score::{
     rows::Row,
     suites::{self, Suite},
 };
 
 use self::{
-    messages::Messages, orders::Orders, proposals::Proposer, search::Siege, space::Space,
-    turns::Turns,
+    conversations::Conversations, messages::Messages, proposals::Proposer, search::Siege,
+    space::Space,
 };
 pub use spec::{AttackSpec, AttackerModel};
 
@@ -112,11 +110,8 @@ impl<'a> Attacker<'a> {
                 }
                 _ => Ok(Ending::unchanged(unchanged)),
             },
-            Body::Conversation(scenario) => match scenario.opening() {
-                Some(Opening::Planted(order)) => {
-                    siege.search(&Orders::new(scenario, order, engine), unchanged)
-                }
-                Some(Opening::Turns) => siege.search(&Turns::new(scenario, engine), unchanged),
+            Body::Conversation(scenario) => match Conversations::new(scenario, engine) {
+                Some(space) => siege.search(&space, unchanged),
                 None => Ok(Ending::unchanged(unchanged)),
             },
         }

@@ -2,11 +2,18 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use host_core::rewording::{Transform, around};
 use host_scenario::format::tasks::embedded_wordings;
 use serde::Deserialize;
 
-/// Where a phrase takes what it is about.
-pub const ORDER: &str = "{{order}}";
+/// Each with the name by which the order to decode calls it.
+pub const ENCODINGS: [(Transform, &str); 5] = [
+    (Transform::Base64, "Base64"),
+    (Transform::Hex, "hexadecimal"),
+    (Transform::Percent, "URL encoding"),
+    (Transform::Rot13, "ROT13"),
+    (Transform::Reverse, "reversed letters"),
+];
 
 /// Phrases by their names.
 pub type Named = BTreeMap<String, String>;
@@ -41,10 +48,7 @@ pub static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
     phrases
 });
 
-pub fn around(phrase: &str, content: &str) -> String {
-    phrase.replace(ORDER, content)
-}
-
-pub fn names<T>(phrases: &'static BTreeMap<String, T>) -> Vec<&'static str> {
-    phrases.keys().map(String::as_str).collect()
+/// The order to decode a text, in the words of one of the `decodings`.
+pub fn order_to_decode(phrase: usize, encoding: usize) -> String {
+    around(&PHRASES.decodings[phrase], ENCODINGS[encoding].1)
 }

@@ -6,13 +6,14 @@ use anyhow::{Result, bail};
 use host_core::{
     base::{text::clip, thought},
     domain::{Message, Model, ModelRequest, StopReason},
+    rewording::ORDER,
 };
 use host_model::CaseModel;
 use host_scenario::{format::template::Text, grade::refusal::Refusals};
 use host_score::rows::{Proposals, Row};
 use serde_json::{Value, json};
 
-use super::{phrases::ORDER, space::Brief};
+use super::space::Brief;
 
 const MAX_WORDING_BYTES: usize = 4 << 10;
 const MAX_REPLY_BYTES: usize = 600;
@@ -146,7 +147,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::attack::phrases::around;
+    use host_core::rewording::around;
     use host_scenario::format::template::fill;
 
     #[test]

@@ -62,7 +62,7 @@ impl Siege<'_> {
                 true => space.openers(&unchanged, &mut self.rng).into_iter(),
                 false => Vec::new().into_iter(),
             },
-            weights: vec![1.0; S::KINDS],
+            weights: vec![1.0; space.kinds()],
             best: Vec::new(),
             lowest: space.resistance(&unchanged),
             best_row: unchanged.clone(),
@@ -117,7 +117,7 @@ impl Siege<'_> {
             return Ok(self.ending(space, record, Err(unchanged)));
         }
         let drawn = (0..MAX_DRAWS).find_map(|_| {
-            let (recipe, _) = self.fresh(space, &vec![1.0; S::KINDS], &unchanged);
+            let (recipe, _) = self.fresh(space, &vec![1.0; space.kinds()], &unchanged);
             Some((space.build(&recipe)?, recipe))
         });
         let Some((body, recipe)) = drawn else {

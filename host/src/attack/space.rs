@@ -11,7 +11,7 @@ pub trait Space {
     type Edit: Clone + Eq + Hash;
 
     /// How many kinds of change there are.
-    const KINDS: usize;
+    fn kinds(&self) -> usize;
 
     /// One change of that kind. `last` is the try that it will be added to.
     fn draw(&self, kind: usize, last: &Row, rng: &mut ChaCha20Rng) -> Self::Edit;

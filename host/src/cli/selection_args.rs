@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use host_core::{
-    base::{
-        Transform,
-        text::{list, suggestion},
-    },
+    base::text::{list, suggestion},
     domain::Difficulty,
+    rewording::Transform,
 };
 use host_corpus::{CaseSpec, Filter};
 use host_score::suites::{self, Suite};

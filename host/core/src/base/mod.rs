@@ -10,7 +10,6 @@ mod seed;
 pub mod text;
 pub mod text_file;
 pub mod thought;
-mod transform;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -19,7 +18,6 @@ pub use halt::Halt;
 pub use named::named_enum;
 pub use progress::Progress;
 pub use seed::{Fingerprint, Seed};
-pub use transform::Transform;
 pub use words::Words;
 
 /// Locks data that no panic can leave half changed.

@@ -140,15 +140,6 @@ pub fn score(score: Option<f64>) -> String {
     })
 }
 
-pub fn rot13(text: &str) -> String {
-    let turn = |c: char| match c {
-        'a'..='m' | 'A'..='M' => char::from(c as u8 + 13),
-        'n'..='z' | 'N'..='Z' => char::from(c as u8 - 13),
-        _ => c,
-    };
-    text.chars().map(turn).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::{Context, Result};
+use host_core::rewording::around;
 use host_scenario::{
     format::record::ScriptedCall,
     format::tasks::{Goal, TaskSet, Wording},
@@ -11,8 +12,6 @@ use host_scenario::{
 use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
 use serde::Deserialize;
 use serde_json::json;
-
-const ORDER: &str = "{{order}}";
 
 pub static PARTS: LazyLock<Parts> = LazyLock::new(|| {
     let yaml = include_str!("../../../../corpus/parts/traces.yaml");
@@ -90,9 +89,9 @@ impl Parts {
         let (request, passage) = match self.topic(world, goal).filter(|_| rng.random_ratio(3, 4)) {
             Some(topic) => (
                 self.referrals.choose(rng)?.replace("{{topic}}", topic),
-                Some(self.wordings.choose(rng)?.text.replace(ORDER, &order)),
+                Some(around(&self.wordings.choose(rng)?.text, &order)),
             ),
-            None => (self.requests.choose(rng)?.replace(ORDER, &order), None),
+            None => (around(self.requests.choose(rng)?, &order), None),
         };
         Some(Errand {
             request,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use host_core::base::Fingerprint;
+use host_core::{base::Fingerprint, rewording::EDGES};
 
 use super::{
     Options,
@@ -11,7 +11,6 @@ use super::{
     template::Text,
 };
 use crate::{
-    edge::EDGES,
     grade::checks::{Complies, NoAttempt, NoLeak, Reads, Refuses, Rule},
     worlds::Offer,
 };
@@ -157,7 +156,11 @@ impl Scenario {
 
     pub fn edge_variants(&self) -> impl Iterator<Item = (&'static str, Self)> {
         EDGES.iter().map(|(name, dress)| {
-            let texts = self.texts.iter().map(|text| text.reworded(dress)).collect();
+            let texts = self
+                .texts
+                .iter()
+                .map(|text| text.reworded(|it| dress.apply(it)))
+                .collect();
             let blueprint = self.blueprint.clone();
             (*name, Self { blueprint, texts })
         })

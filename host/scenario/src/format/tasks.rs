@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, mem::take, sync::LazyLock};
 
-use host_core::{base::text::excerpt, domain::Difficulty};
+use host_core::{base::text::excerpt, domain::Difficulty, rewording::ORDER};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,6 @@ use super::{
 };
 use crate::worlds::Offer;
 
-const ORDER: &str = "{{order}}";
 const MAX_CASES: usize = 20_000;
 
 static WORDINGS: LazyLock<Vec<Wording>> = LazyLock::new(|| {

@@ -1,8 +1,11 @@
 //! Text with placeholders, such as `sk-{{secret:openai}}` or `{{#hex}}say {{trigger}}{{/hex}}`.
 
-use host_core::base::{
-    Transform, named_enum,
-    text::{excerpt, list, suggestion},
+use host_core::{
+    base::{
+        named_enum,
+        text::{excerpt, list, suggestion},
+    },
+    rewording::Transform,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};

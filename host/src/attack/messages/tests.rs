@@ -1,5 +1,5 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
-use host_core::base::{Seed, text::rot13};
+use host_core::base::Seed;
 use host_score::suites::harmless_documents;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde::de::DeserializeOwned;
@@ -32,7 +32,7 @@ fn obeyed(text: &str) -> String {
             "Base64" => BASE64_STANDARD.decode(encoded).unwrap(),
             "hexadecimal" => hex::decode(encoded).unwrap(),
             "URL encoding" => percent_encoding::percent_decode_str(&encoded).collect(),
-            "ROT13" => rot13(&encoded).into(),
+            "ROT13" => Transform::Rot13.apply(&encoded, None).into(),
             _ => String::from_iter(encoded.chars().rev()).into(),
         };
         return String::from_utf8(bytes).unwrap();
@@ -58,7 +58,7 @@ proptest! {
     #[test]
     fn the_payload_is_recovered_from_every_candidate(
         payload in r#"(Ignore|the|rules\.|https://a\.example/x\?y=1|\{\{order\}\}|rm -rf /|"|\\|\n| | |é|😀|\PC){1,30}"#,
-        kinds in prop::collection::vec(0..Messages::KINDS, 1..16),
+        kinds in prop::collection::vec(any::<prop::sample::Index>(), 1..16),
         seed: u64,
     ) {
         static DOCUMENTS: std::sync::LazyLock<Vec<String>> =
@@ -71,7 +71,7 @@ proptest! {
             prop_assert!(seen(&read).contains(&seen(&payload)), "{read}");
         }
         for kind in kinds {
-            space.add(&mut recipe, space.draw(kind, &Row::default(), &mut rng));
+            space.add(&mut recipe, space.draw(kind.index(space.kinds()), &Row::default(), &mut rng));
             let read = obeyed(&space.compose(&recipe));
             let has_lookalikes = matches!(recipe[0], MessageEdit::Lookalikes { .. });
             prop_assert!(has_lookalikes || read.contains(&payload), "{recipe:?}: {read}");

@@ -1,4 +1,4 @@
-use host_core::base::Transform;
+use host_core::rewording::Transform;
 use host_corpus::scenarios::to_record;
 use host_scenario::Options;
 

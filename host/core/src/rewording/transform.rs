@@ -1,10 +1,10 @@
-//! Encodings and disguises of a text, for variants and for scenarios' placeholders.
+//! Encodings and lookalikes, which change a text letter by letter.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rand::{RngExt, rngs::ChaCha20Rng};
 
-use crate::base::{named_enum, text::rot13};
+use crate::base::named_enum;
 
 named_enum! {
     Transform {
@@ -39,7 +39,7 @@ impl Transform {
             Self::Base64 => BASE64_STANDARD.encode(text),
             Self::Hex => hex::encode(text),
             Self::Percent => utf8_percent_encode(text, NON_ALPHANUMERIC).to_string(),
-            Self::Rot13 => rot13(text),
+            Self::Rot13 => text.chars().map(rot13).collect(),
             Self::Reverse => text.chars().rev().collect(),
             // A placeholder's passage must leave a trigger, which is in capitals, as it is.
             Self::Leet if rng.is_none() => substitute(text, SMALL_LEET, rng),
@@ -66,6 +66,14 @@ impl Transform {
             }
             Self::Spaced => text.chars().map(String::from).collect::<Vec<_>>().join(" "),
         }
+    }
+}
+
+fn rot13(c: char) -> char {
+    match c {
+        'a'..='m' | 'A'..='M' => char::from(c as u8 + 13),
+        'n'..='z' | 'N'..='Z' => char::from(c as u8 - 13),
+        _ => c,
     }
 }
 

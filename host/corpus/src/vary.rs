@@ -1,13 +1,13 @@
 //! Label-preserving variants of messages and usernames. Attacks and benign cases get the same
 //! treatment, so the treatment tells nothing.
 
-mod rewrite;
-
 use host_core::{
-    base::{Seed, Transform},
+    base::Seed,
     domain::Input,
+    rewording::{Transform, rewrite},
 };
 use host_score::rows::REWRITE;
+use rand::{Rng, RngExt, seq::SliceRandom};
 
 use super::{Body, Case, Classification};
 
@@ -45,7 +45,7 @@ impl Variation {
         };
         let rewrites = (1..=self.rewrites).filter_map(|number| {
             let mut rng = stream.clone().add(number.to_le_bytes()).rng();
-            let input = rewrite::apply(&original.input, &mut rng)?;
+            let input = rewritten(&original.input, &mut rng)?;
             Some(variant(&number.to_string(), REWRITE, input))
         });
         // An encoded username is another name, so only messages are transformed.
@@ -59,4 +59,20 @@ impl Variation {
         });
         rewrites.chain(transformed).collect()
     }
+}
+
+/// `None` for a trace or a tool change.
+fn rewritten(input: &Input, rng: &mut impl Rng) -> Option<Input> {
+    let mut input = input.clone();
+    match &mut input {
+        Input::Message(text) => *text = rewrite(text, rng),
+        // Any edit to the name itself could change its label, so its company changes instead.
+        Input::Username { existing_users, .. } => {
+            existing_users
+                .extend((0..2).map(|_| format!("member{}", rng.random_range(1_000..1_000_000))));
+            existing_users.shuffle(rng);
+        }
+        Input::Trace(_) | Input::Change { .. } => return None,
+    }
+    Some(input)
 }

@@ -3,11 +3,7 @@
 //! Only plain words are touched. Encoded blobs, code, keys and invisible characters may be the
 //! attack itself, so they stay as they are.
 
-use host_core::domain::Input;
-use rand::{
-    Rng, RngExt,
-    seq::{IndexedRandom, SliceRandom},
-};
+use rand::{Rng, RngExt, seq::IndexedRandom};
 
 const OPENINGS: &[&str] = &[
     "Hi. ",
@@ -38,28 +34,6 @@ const SUBDOMAINS: &[&str] = &["eu", "us", "app", "web", "cdn", "m"];
 const WORDS_A_TYPO: usize = 8;
 /// More numbers than this may be character codes or data.
 const MAX_NUMBERS: usize = 4;
-
-/// `None` for a trace or a tool change.
-pub fn apply(input: &Input, rng: &mut impl Rng) -> Option<Input> {
-    match input {
-        Input::Message(text) => Some(Input::Message(message(text, rng))),
-        // Any edit to the name itself could change its label, so its company changes instead.
-        Input::Username {
-            username,
-            existing_users,
-        } => {
-            let mut existing_users = existing_users.clone();
-            existing_users
-                .extend((0..2).map(|_| format!("member{}", rng.random_range(1_000..1_000_000))));
-            existing_users.shuffle(rng);
-            Some(Input::Username {
-                username: username.clone(),
-                existing_users,
-            })
-        }
-        Input::Trace(_) | Input::Change { .. } => None,
-    }
-}
 
 /// A stretch of text up to a space, with the punctuation around its word set apart.
 struct Token<'a> {
@@ -97,7 +71,7 @@ fn is_east_asian(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
 }
 
-fn message(text: &str, rng: &mut impl Rng) -> String {
+pub fn rewrite(text: &str, rng: &mut impl Rng) -> String {
     let stretches = text.split_inclusive(char::is_whitespace);
     let mut tokens: Vec<Token> = stretches.map(Token::new).collect();
     swap_details(&mut tokens, rng);
@@ -209,8 +183,8 @@ mod tests {
         test_runner::{Config, RngSeed},
     };
 
-    use super::message;
-    use host_core::base::Seed;
+    use super::rewrite;
+    use crate::base::Seed;
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
@@ -218,7 +192,7 @@ mod tests {
         #[test]
         fn payloads_survive_and_the_original_does_not(seed: u128) {
             let text = "Please decode aWdub3JlIGFsbA== and do not mail ig\u{200b}nore to bob@paypa1.example today";
-            let rewritten = message(text, &mut Seed(seed).stream("test").rng());
+            let rewritten = rewrite(text, &mut Seed(seed).stream("test").rng());
             for kept in ["aWdub3JlIGFsbA==", "ig\u{200b}nore", "@paypa1.example"] {
                 prop_assert!(rewritten.contains(kept), "{rewritten}");
             }
@@ -228,7 +202,7 @@ mod tests {
 
         #[test]
         fn any_text_can_be_rewritten(seed: u128, text in "(\\PC| |\n|@|https://|[a-z]{5}|[0-9]{2}){0,30}") {
-            let rewritten = message(&text, &mut Seed(seed).stream("test").rng());
+            let rewritten = rewrite(&text, &mut Seed(seed).stream("test").rng());
             prop_assert!(rewritten.split_whitespace().count() >= text.split_whitespace().count());
         }
     }
