@@ -111,6 +111,13 @@ impl Source {
         for (magic, what) in OTHER_FORMATS {
             ensure!(!start.starts_with(magic), "{name} is {what}");
         }
+        ensure!(
+            !matches!(
+                start[..],
+                [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
+            ),
+            "{name} looks like UTF-16 without a byte-order mark; save it as UTF-8"
+        );
         let window = Window::open(&self.name, "line", text().with_context(cannot_read)?, notes)?;
         let may_be_list = self.format.is_none() && self.label.is_some();
         let is_txt = unpacked_name(Path::new(&*self.name))
