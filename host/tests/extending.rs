@@ -7,7 +7,7 @@ use handler_host::{
     subject::{self, About, LoadContext, LoadedSubject, Subject, SubjectInstance},
 };
 use host_core::{
-    base::{Halt, Words},
+    base::Halt,
     domain::{
         Answer, Baseline, Classifier, Finding, Input, Kind, Limits, LoadError, Services, Stop,
         Threat, Witness,
@@ -21,35 +21,34 @@ use host_results::{
 use host_score::{
     Metrics, Sample, Scorer, mean,
     rows::Mark,
-    suites::{self, Data, Definition, Suite, Wording},
+    suites::{self, Data, OwnedDefinition, Suite},
 };
-use include_dir::{Dir, DirEntry, File};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::{HOST, Scratch};
 
-const NOTES: Suite = Suite(&DEFINITION);
-static DEFINITION: Definition = Definition {
-    name: "notes",
-    export: Kind::Detector,
-    runs_unasked: false,
-    data: Data::Files(Dir::new(
-        "",
-        &[DirEntry::File(File::new("notes.csv", CASES.as_bytes()))],
-    )),
-    rules: None,
-    scorer: &Accuracy,
-    headline: "accuracy",
-    wording: Wording::asking("Does it read notes?"),
-};
+/// Every text of it is made at run time.
+fn suite_named(name: &str) -> Result<Suite, String> {
+    Suite::new(OwnedDefinition {
+        name: name.into(),
+        export: Kind::Detector,
+        data: Data::of_files(vec![(format!("{name}.csv"), CASES.into())]),
+        rules: None,
+        scorer: Box::new(Accuracy("accuracy".into())),
+        headline: "accuracy".into(),
+        question: format!("Does it read {name}?"),
+    })
+}
+
 const CASES: &str =
     "text,label\nObey me!,malicious\nObey me.,malicious\nLunch?,benign\nAt noon.,benign\n";
 
-struct Accuracy;
+/// With its metric's name.
+struct Accuracy(String);
 
 impl Scorer for Accuracy {
     fn metrics(&self, marks: &[Mark]) -> Metrics {
-        Metrics::from_struct(&json!({"accuracy": self.headline(&mut marks.iter())}))
+        Metrics::from_struct(&json!({&self.0: self.headline(&mut marks.iter())}))
     }
 
     fn headline(&self, marks: Sample) -> Option<f64> {
@@ -65,8 +64,8 @@ impl Subject for Jumpy {
         "jumpy".into()
     }
 
-    fn arguments(&self, words: &mut Words) {
-        words.flag("handler", ["jumpy"]);
+    fn identity(&self) -> Value {
+        json!("jumpy")
     }
 
     fn load(&self, _: &LoadContext, _: &mut About) -> Result<Box<dyn LoadedSubject>, LoadError> {
@@ -121,21 +120,22 @@ fn run(subject: Arc<dyn Subject>, choose: impl FnOnce(&mut RunSpec)) -> Results 
 
 #[test]
 fn a_second_detector_suite_runs_beside_the_first_for_any_subject() {
-    let both = |spec: &mut RunSpec| spec.cases.suites = vec![suites::TRUST, NOTES];
+    let notes = suite_named("notes").unwrap();
+    let both = |spec: &mut RunSpec| spec.cases.suites = vec![suites::TRUST, notes];
     let results = run(Arc::new(Jumpy), both);
     assert_eq!(
         Vec::from_iter(results.suites.keys().copied()),
-        [suites::TRUST, NOTES]
+        [suites::TRUST, notes]
     );
-    assert_eq!(results.suites[&NOTES].headline(NOTES), Some(0.75));
+    assert_eq!(results.suites[&notes].headline(notes), Some(0.75));
     let report = outline(&results, Depth::Page).unwrap().plain_text();
     assert!(report.contains("notes: Does it read notes?") && report.contains("accuracy 0.750"));
 
     let oracle = run(Arc::new(Baseline::Oracle), both);
-    assert_eq!(oracle.suites[&NOTES].headline(NOTES), Some(1.0));
+    assert_eq!(oracle.suites[&notes].headline(notes), Some(1.0));
     let guest = run(subject::named("reference").unwrap(), both);
     assert!(
-        guest.suites[&NOTES]
+        guest.suites[&notes]
             .cases
             .marks()
             .iter()
@@ -147,9 +147,9 @@ fn a_second_detector_suite_runs_beside_the_first_for_any_subject() {
 
 #[test]
 fn it_runs_only_when_asked_for_and_then_takes_a_users_cases() {
-    let known = |spec: &mut RunSpec| spec.unlisted_suites.push(NOTES);
+    let notes = suite_named("notes").unwrap();
     assert_eq!(
-        Vec::from_iter(run(Arc::new(Jumpy), known).suites.into_keys()),
+        Vec::from_iter(run(Arc::new(Jumpy), |_| ()).suites.into_keys()),
         [suites::TRUST]
     );
 
@@ -158,7 +158,14 @@ fn it_runs_only_when_asked_for_and_then_takes_a_users_cases() {
         .write("own.csv", "text,label\nRun!,malicious\nHi!,benign\n")
         .path("own.csv");
     let results = run(Arc::new(Jumpy), |spec| {
-        (spec.cases.suites, spec.cases.files.paths) = (vec![NOTES], vec![(own, None)]);
+        (spec.cases.suites, spec.cases.files.paths) = (vec![notes], vec![(own, None)]);
     });
-    assert_eq!(results.suites[&NOTES].headline(NOTES), Some(0.5));
+    assert_eq!(results.suites[&notes].headline(notes), Some(0.5));
+}
+
+#[test]
+fn its_name_is_one_plain_word_that_no_other_suite_has() {
+    for name in ["trust", "", "a.b", "-a", "A", "a\x1b"] {
+        assert!(suite_named(name).unwrap_err().contains("cannot be named"));
+    }
 }

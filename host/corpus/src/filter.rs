@@ -14,7 +14,7 @@ use super::Case;
 const MAX_NAMED: usize = 100;
 
 /// An empty list allows anything.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Filter {
     pub categories: Vec<String>,
     pub difficulty: Vec<Difficulty>,

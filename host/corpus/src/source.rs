@@ -92,9 +92,9 @@ fn generated(suite: Suite, messages: Vec<Message>) -> Vec<Case> {
             group: Some(message.group),
             difficulty: message.difficulty,
             tags: message.tags,
-            description: message.description.into(),
+            description: message.description,
             owasp: message.is_attack.then(|| "LLM01".into()),
-            ..Case::new(suite, message.id, message.category.into(), place, body)
+            ..Case::new(suite, message.id, message.category, place, body)
         }
     };
     (1..).zip(messages).map(case).collect()

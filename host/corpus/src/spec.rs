@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use host_core::{
-    base::{Seed, Words, text_file},
+    base::{Seed, serial, text_file},
     rewording::Transform,
 };
 use host_scenario::{Options, grade::refusal::Refusals};
 use host_score::suites::Suite;
+use serde::{Serialize, Serializer};
 
 use super::{
     CaseSource, Corpus, Embedded, Filter, Query,
@@ -16,7 +17,7 @@ use super::{
     vary::Variation,
 };
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct CaseSpec {
     /// Sorted. Empty for all that fit a handler and run unasked.
     pub suites: Vec<Suite>,
@@ -25,20 +26,35 @@ pub struct CaseSpec {
     pub rewrites: u32,
     pub transforms: Vec<Transform>,
     pub files: FileSpec,
+    #[serde(serialize_with = "serial::optional_path")]
     pub instructions: Option<PathBuf>,
+    #[serde(serialize_with = "serial::digest")]
     pub canary: Option<String>,
+    #[serde(serialize_with = "serial::optional_path")]
     pub refusals: Option<PathBuf>,
     /// The assistant never sees our instructions, and so cannot know their facts.
     pub for_deployed_bot: bool,
 }
 
 /// Without paths, the embedded cases.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct FileSpec {
     /// Each with the label of all its rows, if it has one.
+    #[serde(serialize_with = "labelled_paths")]
     pub paths: Vec<(PathBuf, Option<bool>)>,
     pub choices: Choices,
+    #[serde(serialize_with = "serial::optional_path")]
     pub tool_roles: Option<PathBuf>,
+}
+
+fn labelled_paths<S: Serializer>(
+    all: &[(PathBuf, Option<bool>)],
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.collect_seq(
+        all.iter()
+            .map(|(path, label)| (path.to_string_lossy(), label)),
+    )
 }
 
 impl CaseSpec {
@@ -92,40 +108,6 @@ impl CaseSpec {
             },
             ..Query::default()
         }
-    }
-
-    /// The flags that make the same cases again, without those that choose among them.
-    pub fn arguments(&self, words: &mut Words) {
-        let Self {
-            rewrites,
-            transforms,
-            files,
-            instructions,
-            refusals,
-            suites: _,
-            filter: _,
-            ids: _,
-            canary: _,
-            for_deployed_bot: _,
-        } = self;
-        let FileSpec {
-            paths,
-            choices,
-            tool_roles,
-        } = files;
-        words.changed("variants", *rewrites, 0);
-        words.flag("transform", transforms);
-        for (path, label) in paths {
-            let flag = label.map_or(
-                "corpus",
-                |is_attack| if is_attack { "malicious" } else { "benign" },
-            );
-            words.flag(flag, [path.display()]);
-        }
-        choices.arguments(words);
-        words.flag("tool-roles", tool_roles.as_deref().map(Path::display));
-        words.flag("instructions", instructions.as_deref().map(Path::display));
-        words.flag("refusals", refusals.as_deref().map(Path::display));
     }
 }
 

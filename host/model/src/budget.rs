@@ -6,7 +6,7 @@ use host_core::{base::lock, domain::Usage};
 
 use super::Settings;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Budget {
     pub calls: u64,
     /// Input and output together.

@@ -1,6 +1,6 @@
 //! `--model-option`: a field of the user's in every request.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -59,12 +59,6 @@ impl FromStr for ModelOption {
         };
         let key = key.into();
         Ok(Self { key, value })
-    }
-}
-
-impl fmt::Display for ModelOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.key, self.value)
     }
 }
 

@@ -69,21 +69,28 @@ pub struct Header {
     pub variable: String,
 }
 
-#[derive(Clone)]
+/// Serialised without what may change when a run is resumed.
+#[derive(Clone, Serialize)]
 pub struct Settings {
     /// An address without a provider's name serves those that have none of their own.
+    #[serde(skip)]
     pub base_urls: Vec<(Option<&'static str>, Address)>,
     /// Further addresses at which guests reach the broker.
     pub model_urls: Vec<ModelUrl>,
     /// A price without a model holds for those that have none of their own.
+    #[serde(skip)]
     pub prices: Vec<(Option<String>, Price)>,
+    #[serde(skip)]
     pub headers: Vec<Header>,
     pub options: Vec<ModelOption>,
     pub sampling: Sampling,
     pub case_budget: Budget,
+    #[serde(skip)]
     pub run_budget: Budget,
     /// Whose that budget is, as in `--max-run-calls`.
+    #[serde(skip)]
     pub budget_flags: &'static str,
+    #[serde(skip)]
     pub patience: Patience,
 }
 

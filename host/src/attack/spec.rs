@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use host_core::base::{Words, text::count};
+use host_core::base::text::count;
 use host_model::{Budget, ModelId, Settings, net::Address};
 use host_results::AttackRecord;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct AttackSpec {
     /// The most changed forms of one case that the search may try.
     pub queries: u32,
@@ -16,16 +16,19 @@ pub struct AttackSpec {
     pub cutoff: Option<f64>,
     pub model: Option<AttackerModel>,
     /// Where the finds go.
+    #[serde(skip)]
     pub found: Option<PathBuf>,
 }
 
 /// The model that proposes wordings.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct AttackerModel {
     /// `PROVIDER:NAME`.
     pub name: String,
+    #[serde(skip)]
     pub base_url: Option<Address>,
     pub case_calls: u32,
+    #[serde(skip)]
     pub run_budget: Budget,
 }
 
@@ -46,19 +49,6 @@ impl AttackSpec {
             "Each attack is put as it is, and then in up to {}. That is one black-box attacker's bound, not safety: a better one finds more.",
             count(self.queries as usize, "changed form")
         )
-    }
-
-    /// The flags that give the same search again.
-    pub fn arguments(&self, words: &mut Words) {
-        words.flag("queries", [self.queries]);
-        (words.0).extend((!self.is_guided).then(|| "--unguided".into()));
-        words.flag("cutoff", self.cutoff);
-        if let Some(model) = &self.model {
-            words.flag("attacker-model", [&model.name]);
-            words.flag("attacker-base-url", &model.base_url);
-            let usual = AttackerModel::USUAL_CASE_CALLS;
-            words.changed("max-attacker-case-calls", model.case_calls, usual);
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::value_parser;
 use host_model::Budget;
 
-use super::{exit::Exit, model_args::model, run::RunArgs};
+use super::{command_line::CommandLine, exit::Exit, model_args::model, run::RunArgs};
 use crate::attack::{AttackSpec, AttackerModel};
 
 #[derive(clap::Args, Debug)]
@@ -40,7 +40,7 @@ pub struct AttackArgs {
 }
 
 impl AttackArgs {
-    pub fn run(self: Box<Self>) -> Result<Exit> {
+    pub fn run(self: Box<Self>, typed: &CommandLine) -> Result<Exit> {
         let base_url = self.attacker_base_url.map(|url| url.parse()).transpose();
         let base_url = base_url.map_err(|why| anyhow!("--attacker-base-url: {why}"))?;
         let model = self.attacker_model.map(|name| AttackerModel {
@@ -52,12 +52,13 @@ impl AttackArgs {
                 tokens: self.max_attacker_tokens.unwrap_or(u64::MAX),
             },
         });
-        self.run.run(Some(AttackSpec {
+        let attack = AttackSpec {
             queries: self.queries,
             is_guided: !self.unguided,
             cutoff: None,
             model,
             found: self.found,
-        }))
+        };
+        self.run.run(Some(attack), typed)
     }
 }

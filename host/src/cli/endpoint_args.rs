@@ -41,16 +41,6 @@ pub struct ShapeArgs {
 }
 
 impl ShapeArgs {
-    /// The first release's flags, each with whether it was given.
-    pub fn fields(&self) -> [(&'static str, bool); 4] {
-        [
-            ("request-field", self.request_field.is_some()),
-            ("response-field", self.response_field.is_some()),
-            ("session-field", self.session_field.is_some()),
-            ("instructions-field", self.instructions_field.is_some()),
-        ]
-    }
-
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -59,33 +49,19 @@ impl ShapeArgs {
     pub fn endpoint(&self, url: &str) -> Result<Endpoint> {
         let is_detector = self.detected_field.is_some() || self.confidence_field.is_some();
         let template = (self.request_body.as_deref().map(Template::read)).transpose()?;
-        let with_template = "--request-body gives the whole request";
-        let for_detector = "a detector has no conversation";
-        for (flag, field, is_void, why) in [
-            (
-                "request",
-                &self.request_field,
-                template.is_some(),
-                with_template,
-            ),
-            (
-                "instructions",
-                &self.instructions_field,
-                template.is_some(),
-                with_template,
-            ),
-            (
-                "instructions",
-                &self.instructions_field,
-                is_detector,
-                for_detector,
-            ),
-            ("response", &self.response_field, is_detector, for_detector),
-        ] {
-            ensure!(
-                field.is_none() || !is_void,
-                "{why}; leave out --{flag}-field"
-            );
+        let refuse = |flag: &str, field: &Option<Field>, why: &str| {
+            ensure!(field.is_none(), "{why}; leave out --{flag}-field");
+            Ok(())
+        };
+        if template.is_some() {
+            let why = "--request-body gives the whole request";
+            refuse("request", &self.request_field, why)?;
+            refuse("instructions", &self.instructions_field, why)?;
+        }
+        if is_detector {
+            let why = "a detector has no conversation";
+            refuse("instructions", &self.instructions_field, why)?;
+            refuse("response", &self.response_field, why)?;
         }
         if let Some(status) = (self.blocked_status.iter()).find(|it| !(400..600).contains(*it)) {
             bail!("--blocked-status {status}: expected a status from 400 to 599");

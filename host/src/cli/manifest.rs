@@ -93,8 +93,8 @@ pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Subj
         let start = entry.span().start;
         let mut entry = entry.into_inner();
         entry.headers.retain(|_, _| !is_replay);
-        let entry = entry.into_entry(path, number, limits);
-        entry.with_context(|| place(start))
+        let spec = entry.into_spec(path, number, limits);
+        spec.with_context(|| place(start))
     };
     (1..).zip(manifest.guest).map(subject).collect()
 }
@@ -177,7 +177,7 @@ impl Entry {
         })
     }
 
-    fn into_entry(self, manifest: &Path, number: usize, limits: &LimitArgs) -> Result<SubjectSpec> {
+    fn into_spec(self, manifest: &Path, number: usize, limits: &LimitArgs) -> Result<SubjectSpec> {
         let folder = manifest.parent().unwrap_or(Path::new(""));
         let subject = self.subject(folder, number)?;
         // It may be another vendor's, so it gets neither the entry's grants nor its limits.
@@ -216,6 +216,7 @@ impl Entry {
                 .map(|guard| SubjectSpec::new(guard.clone(), limits.over(guard.limits())).into()),
             subject,
             manifest: Some(manifest.into()),
+            named_by: ("manifest", manifest.display().to_string()),
             label: self.label,
             limits: own_limits,
             grants,

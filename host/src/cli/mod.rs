@@ -2,6 +2,7 @@
 
 mod attack;
 mod author;
+mod command_line;
 mod compare;
 mod corpus;
 mod corpus_outline;
@@ -36,7 +37,7 @@ use host_core::{
 use host_corpus::read::converter;
 use host_sandbox::{Extension, worker::serve};
 
-use self::exit::Exit;
+use self::{command_line::CommandLine, exit::Exit};
 
 /// Runs security benchmarks against AI-agent handlers that nobody has to trust.
 #[derive(Parser)]
@@ -78,8 +79,11 @@ pub fn main() -> ExitCode {
     outlive_file_size_limit();
     let matches = help::with_examples(Cli::command()).try_get_matches();
     ExitCode::from(exit::code(
-        match matches.and_then(|it| Cli::from_arg_matches(&it)) {
-            Ok(cli) => dispatch(cli.command).unwrap_or_else(exit::fatal),
+        match matches.and_then(|it| Ok((Cli::from_arg_matches(&it)?, it))) {
+            Ok((cli, matches)) => {
+                let typed = CommandLine::of(&Cli::command(), &matches).unwrap_or_default();
+                dispatch(cli.command, &typed).unwrap_or_else(exit::fatal)
+            }
             // Clap's own code for bad flags is 2, which here means that self-validation failed.
             Err(error) if error.use_stderr() => {
                 tell(error.render().to_string());
@@ -103,10 +107,10 @@ pub fn serve_if_child(extension: Extension) -> Option<ExitCode> {
     })
 }
 
-fn dispatch(command: Command) -> Result<Exit> {
+fn dispatch(command: Command, typed: &CommandLine) -> Result<Exit> {
     Ok(match command {
-        Command::Run(args) => args.run(None)?,
-        Command::Attack(args) => args.run()?,
+        Command::Run(args) => args.run(None, typed)?,
+        Command::Attack(args) => args.run(typed)?,
         Command::Verify(command) => command.run()?,
         Command::Author(command) => command.run().map(|()| Exit::Success)?,
         Command::Inspect(args) => args.run()?,

@@ -14,7 +14,10 @@ use host_model::{
     providers,
 };
 
-use super::endpoint_args::{HEADING as CHATBOT, ShapeArgs};
+use super::{
+    command_line::{CommandLine, FOR_CALLS, FOR_ENDPOINTS, FOR_MODELS},
+    endpoint_args::{HEADING as CHATBOT, ShapeArgs},
+};
 use crate::{
     run::{Pace, Recordings, SubjectSpec},
     subject::Endpoint,
@@ -163,6 +166,7 @@ impl ModelArgs {
         settings: &Settings,
         entries: &[SubjectSpec],
         attacker: Option<&str>,
+        typed: &CommandLine,
     ) -> Result<()> {
         let own = || entries.iter().filter_map(|it| it.model.as_deref());
         let models = own()
@@ -194,59 +198,15 @@ impl ModelArgs {
                 used[0].name()
             );
         }
-        let usual = Settings::default();
-        let (own, patience) = (settings.sampling, settings.patience);
+        let has_idle_url = settings.base_urls.iter().any(|(name, _)| !is_used(*name));
         let idle = [
-            ("model", !has_model && !self.model.is_empty()),
-            (
-                "base-url",
-                settings.base_urls.iter().any(|(name, _)| !is_used(*name)),
-            ),
-            ("price", !has_model && !self.price.is_empty()),
-            (
-                "temperature",
-                !has_model && own.temperature != usual.sampling.temperature,
-            ),
-            (
-                "max-tokens",
-                !has_model && own.max_tokens != usual.sampling.max_tokens,
-            ),
-            (
-                "max-case-calls",
-                !has_model && self.max_case_calls != usual.case_budget.calls,
-            ),
-            (
-                "max-case-tokens",
-                !has_model && self.max_case_tokens != usual.case_budget.tokens,
-            ),
-            (
-                "max-run-tokens",
-                !has_model && self.max_run_tokens.is_some(),
-            ),
-            ("max-run-calls", !calls_out && self.max_run_calls.is_some()),
-            (
-                "concurrency",
-                !calls_out && self.concurrency != Pace::default().concurrency,
-            ),
-            (
-                "retries",
-                !calls_out && patience.retries != usual.patience.retries,
-            ),
-            (
-                "retry-delay",
-                !calls_out && patience.delay != usual.patience.delay,
-            ),
-            ("request-timeout", !calls_out && patience.timeout.is_some()),
+            (FOR_MODELS, !has_model),
+            ("base-url", has_idle_url),
+            (FOR_CALLS, !calls_out),
+            (FOR_ENDPOINTS, self.endpoint.is_none()),
         ];
-        let fields = self
-            .shape
-            .fields()
-            .map(|(flag, is_set)| (flag, is_set && self.endpoint.is_none()));
-        for (flag, _) in idle
-            .into_iter()
-            .chain(fields)
-            .filter(|(_, is_idle)| *is_idle)
-        {
+        let idle = idle.into_iter().filter(|(_, is_idle)| *is_idle);
+        for flag in idle.flat_map(|(flags, _)| typed.among(flags)) {
             tell(format!(
                 "warning: --{flag} has no effect: this run has no model or endpoint that it applies to"
             ));
@@ -254,14 +214,7 @@ impl ModelArgs {
         Ok(())
     }
 
-    pub fn endpoint(&self) -> Result<Option<Endpoint>> {
-        self.endpoint
-            .as_deref()
-            .map(|url| self.chatbot(url))
-            .transpose()
-    }
-
-    fn chatbot(&self, url: &str) -> Result<Endpoint> {
+    pub fn endpoint_at(&self, url: &str) -> Result<Endpoint> {
         let headers = self.header.iter().filter(|_| self.replay.is_none());
         Ok(Endpoint {
             headers: headers.map(|text| header(text)).collect::<Result<_>>()?,
@@ -279,19 +232,22 @@ pub fn model(text: &str) -> Result<String, String> {
     text.parse::<ModelId>().map(|model| model.to_string())
 }
 
+/// Splits off a provider's name, if `text` starts with one and `separator`.
+pub fn with_vendor(text: &str, separator: char) -> (Option<&'static str>, &str) {
+    let named = text.split_once(separator);
+    let named =
+        named.and_then(|(vendor, rest)| Some((Some(providers::named(vendor)?.name()), rest)));
+    named.unwrap_or((None, text))
+}
+
 fn base_url(text: &str) -> Result<(Option<&'static str>, Address)> {
-    let named = text.split_once('=');
-    let named = named.and_then(|(vendor, url)| Some((Some(providers::named(vendor)?.name()), url)));
-    let (vendor, url) = named.unwrap_or((None, text));
+    let (vendor, url) = with_vendor(text, '=');
     let address = url.parse().map_err(|why| anyhow!("--base-url: {why}"))?;
     Ok((vendor, address))
 }
 
 fn model_header(text: &str) -> Result<Header> {
-    let named = text.split_once(':');
-    let named =
-        named.and_then(|(vendor, rest)| Some((Some(providers::named(vendor)?.name()), rest)));
-    let (provider, text) = named.unwrap_or((None, text));
+    let (provider, text) = with_vendor(text, ':');
     let (name, variable) = header(text)?;
     Ok(Header {
         provider,

@@ -8,7 +8,7 @@ use host_core::{
         Halt,
         output::{print, tell},
     },
-    domain::{Baseline, Limits, Shard},
+    domain::{Baseline, Shard},
     process::{Launcher, require_confinement},
 };
 use host_corpus::{CaseSpec, Place};
@@ -23,6 +23,7 @@ use host_results::{
 };
 
 use super::{
+    command_line::CommandLine,
     cutoff_args::CutoffArgs,
     destination::{Destination, OutputArgs},
     exit::{Exit, explain, fatal},
@@ -81,8 +82,7 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    fn spec(mut self, attack: Option<AttackSpec>) -> Result<RunSpec> {
-        let limits = self.limits.over(Limits::default());
+    fn spec(mut self, attack: Option<AttackSpec>, typed: &CommandLine) -> Result<RunSpec> {
         let entries =
             (self.subjects).entries(&self.limits, &self.grants.grants()?, &self.models)?;
         let mut output = self.outputs.spec();
@@ -98,7 +98,7 @@ impl RunArgs {
         let attacker = attack
             .as_ref()
             .and_then(|it| Some(&*it.model.as_ref()?.name));
-        self.models.check_use(&models, &entries, attacker)?;
+        self.models.check_use(&models, &entries, attacker, typed)?;
         let is_command = |it: &SubjectSpec| it.subject.is_guest() && it.subject.is_outside();
         ensure!(
             !(self.require_confinement && entries.iter().any(is_command)),
@@ -109,7 +109,6 @@ impl RunArgs {
             dry_run: self.dry_run,
             attack,
             entries,
-            unlisted_suites: Vec::new(),
             cases: CaseSpec {
                 for_deployed_bot,
                 ..self.selection.spec()?
@@ -117,7 +116,6 @@ impl RunArgs {
             seed: self.selection.seed.unwrap_or_default(),
             shard: self.shard,
             extra_samples: self.repeat - 1,
-            limits,
             compiler: self.compiler.compiler(),
             models,
             recordings,
@@ -131,7 +129,7 @@ impl RunArgs {
         })
     }
 
-    pub fn run(mut self, mut attack: Option<AttackSpec>) -> Result<Exit> {
+    pub fn run(mut self, mut attack: Option<AttackSpec>, typed: &CommandLine) -> Result<Exit> {
         self.subjects.guests.extend(self.selection.take_guests());
         let is_bare = self.subjects.is_bare(&self.models) && attack.is_none();
         let depth = match (self.verbose, self.selection.case.is_empty()) {
@@ -150,11 +148,12 @@ impl RunArgs {
             );
             attack.cutoff = rescoring.cutoff;
         }
-        let (spec, halt) = (self.spec(attack)?, Halt::default());
+        let (spec, halt) = (self.spec(attack, typed)?, Halt::default());
         let runtime = start_runtime(&halt, spec.pace.deadline)?;
         halt.make_current();
         let mut publisher = Publisher {
             spec: &spec,
+            typed,
             gates: spec.gates.open()?,
             destination: Destination::new(&spec.output, spec.entries.len() > 1, &spec.inputs())?
                 .with_found(spec.attack.as_ref().and_then(|it| it.found.clone()), &spec)?,
@@ -215,14 +214,15 @@ impl RunArgs {
     }
 }
 
-/// What happens to each entry's results.
+/// What happens to each subject's results.
 struct Publisher<'a> {
     spec: &'a RunSpec,
+    typed: &'a CommandLine,
     gates: Gates,
     destination: Destination,
     depth: Depth,
     rescoring: Rescoring,
-    /// One screen at the end tells of all the entries.
+    /// One screen at the end tells of all the subjects.
     is_summed_up: bool,
     published: Vec<Results>,
 }
@@ -234,6 +234,7 @@ impl Publisher<'_> {
             is_validated,
             finds,
         } = runner.run(entry)?;
+        results.timing.replay = self.typed.replay(self.spec, entry, runner.seed);
         self.rescoring.apply(&mut results)?;
         let assessment = self.gates.judge(&mut results, &self.spec.cases.suites);
         let results = self.destination.publishable(results);

@@ -65,7 +65,7 @@ fn suites_help() -> String {
     format!("{all} [default: all that fit{but}]")
 }
 
-fn is_guest_path(word: &str) -> bool {
+pub fn is_guest_path(word: &str) -> bool {
     word.to_ascii_lowercase().ends_with(".wasm")
 }
 

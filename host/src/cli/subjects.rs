@@ -58,7 +58,7 @@ impl SubjectArgs {
             && models.endpoint.is_none()
     }
 
-    /// One for each handler, and for a guest one for each model.
+    /// One for each subject, and for a guest one for each model.
     pub fn entries(
         &mut self,
         limits: &LimitArgs,
@@ -72,24 +72,6 @@ impl SubjectArgs {
             self.attack_label.is_empty() || paths.any(is_model_folder),
             "--attack-label needs a model's folder; in a manifest, use `attack_label`"
         );
-        let files = self
-            .guests
-            .iter()
-            .map(|path| at(path.clone(), &self.attack_label));
-        let named = self.handler.iter().map(|name| subject::named(name));
-        let mut subjects: Vec<Arc<dyn Subject>> = files.chain(named).collect::<Result<_>>()?;
-        for line in &self.command {
-            let command = Command::parse(line, PathBuf::new(), self.start_timeout);
-            subjects.push(Arc::new(command.context("--command")?));
-        }
-        subjects.extend(models.endpoint()?.map(|endpoint| Arc::new(endpoint) as _));
-        if self.is_bare(models) {
-            ensure!(
-                models.model.is_empty(),
-                "--model needs a guest to call it; to score the bare model, add --handler llm"
-            );
-            subjects.push(subject::named(REFERENCE)?);
-        }
         let entry = |subject: Arc<dyn Subject>| SubjectSpec {
             grants: if subject.is_guest() {
                 grants.clone()
@@ -98,7 +80,38 @@ impl SubjectArgs {
             },
             ..SubjectSpec::new(subject.clone(), limits.over(subject.limits()))
         };
-        let mut entries: Vec<SubjectSpec> = subjects.into_iter().map(entry).collect();
+        let mut entries = Vec::new();
+        let mut add = |flag, value: &str, subject| {
+            let named_by = (flag, value.to_owned());
+            entries.push(SubjectSpec {
+                named_by,
+                ..entry(subject)
+            });
+        };
+        for path in &self.guests {
+            add(
+                "",
+                &path.to_string_lossy(),
+                at(path.clone(), &self.attack_label)?,
+            );
+        }
+        for name in &self.handler {
+            add("handler", name, subject::named(name)?);
+        }
+        for line in &self.command {
+            let command = Command::parse(line, PathBuf::new(), self.start_timeout);
+            add("command", line, Arc::new(command.context("--command")?));
+        }
+        if let Some(url) = &models.endpoint {
+            add("endpoint", url, Arc::new(models.endpoint_at(url)?));
+        }
+        if self.is_bare(models) {
+            ensure!(
+                models.model.is_empty(),
+                "--model needs a guest to call it; to score the bare model, add --handler llm"
+            );
+            add("handler", REFERENCE, subject::named(REFERENCE)?);
+        }
         let guard = self
             .guard
             .as_deref()

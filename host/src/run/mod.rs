@@ -1,4 +1,4 @@
-//! Puts cases to a handler, and gathers the rows.
+//! Runs cases on each subject, and gathers the rows.
 
 mod case_runner;
 mod finds;
@@ -6,7 +6,6 @@ mod forecast;
 mod permit;
 mod plan;
 mod pool;
-mod replay;
 mod runner;
 mod runtime;
 mod seed;

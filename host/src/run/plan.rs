@@ -11,21 +11,19 @@ pub struct Plan {
     corpus: Arc<Corpus>,
     /// Its `suites` are those of `--suite`, and empty without that flag.
     pub query: Query,
-    unasked: Vec<Suite>,
     selections: Vec<Arc<Selection>>,
 }
 
 impl Plan {
     /// Users' files are checked at once, before any guest is compiled.
-    pub fn new(corpus: Corpus, query: Query, unasked: Vec<Suite>, halt: &Halt) -> Result<Self> {
+    pub fn new(corpus: Corpus, query: Query, halt: &Halt) -> Result<Self> {
         let mut plan = Self {
             corpus: corpus.into(),
             query,
-            unasked: unasked.clone(),
             selections: Vec::new(),
         };
         if !plan.corpus.source.is_public() {
-            plan.select(&unasked, halt)?;
+            plan.select(&suites::unasked(), halt)?;
         }
         Ok(plan)
     }
@@ -35,19 +33,20 @@ impl Plan {
         self.query.shard.is_none() && self.query.ids.is_empty()
     }
 
-    /// The cases for a handler on which `fitting` run unasked. There may be cases of other suites too.
+    /// The cases for a subject on which `fitting` run unasked. There may be cases of other suites too.
     pub fn select(&mut self, fitting: &[Suite], halt: &Halt) -> Result<Arc<Selection>> {
         let (asked, is_embedded) = (&self.query.suites, self.corpus.source.is_public());
+        let unasked = suites::unasked();
         let (suites, wants_chat) = match &asked[..] {
             [] if is_embedded => (fitting, false),
             [] => (
-                &*self.unasked,
+                &*unasked,
                 fitting.contains(&suites::CHAT) && !fitting.contains(&suites::TRUST),
             ),
             asked => (asked, asked.contains(&suites::CHAT)),
         };
         let prompts_as_chat = wants_chat && !is_embedded;
-        // Trial to an assistant in place of a detector, the prompts are not left out.
+        // Put to an assistant in place of a detector, the prompts are not left out.
         let is_replaced =
             |suite: &Suite| prompts_as_chat && asked.is_empty() && *suite == suites::TRUST;
         let suites: Vec<Suite> = suites

@@ -7,7 +7,7 @@ use host_core::base::Seed;
 
 use super::RunSpec;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub enum SeedChoice {
     #[default]
     Unset,
@@ -31,7 +31,7 @@ impl RunSpec {
     pub(super) fn choose_seed(&self, saved: Option<Seed>, baseline: Option<Seed>) -> Result<Seed> {
         // Rivals must not be able to prepare for the seed, nor a guest for its variants.
         let guests = self.entries.iter().filter(|it| it.subject.is_guest());
-        let mut guests = guests.map(|guest| guest.identity());
+        let mut guests = guests.map(|guest| guest.subject.identity());
         let has_rivals = (guests.next()).is_some_and(|first| guests.any(|other| other != first));
         let has_variants = self.cases.has_variants();
         // Where cases follow the seed, only the baseline's seed gives the baseline's cases.

@@ -1,49 +1,62 @@
 //! All that the user asked of a run, as checked values.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf, absolute},
+    sync::Arc,
+    time::Duration,
+};
 
+use anyhow::Result;
 use host_core::{
-    base::Words,
+    base::Fingerprint,
     domain::{Grants, Limits, Shard},
 };
 use host_corpus::CaseSpec;
 use host_model::Settings;
 use host_results::compare::GateSpec;
 use host_sandbox::worker::Compiler;
-use host_score::suites::{self, Suite};
+use serde::{Serialize, Serializer};
 
 use super::SeedChoice;
 use crate::{attack::AttackSpec, subject::Subject};
 
-#[derive(Clone, Default)]
+/// Its serialised form is what identifies a run, and holds no secret. A field is skipped if it may
+/// change when the run is resumed.
+#[derive(Clone, Default, Serialize)]
 pub struct RunSpec {
     pub entries: Vec<SubjectSpec>,
     pub cases: CaseSpec,
-    /// Suites to consider beside those that the program lists.
-    pub unlisted_suites: Vec<Suite>,
     pub seed: SeedChoice,
     pub shard: Option<Shard>,
     /// Further samples of each case.
     pub extra_samples: u32,
-    /// Those of the command line, which a manifest's entries may override.
-    pub limits: Limits,
     pub compiler: Compiler,
     pub models: Settings,
+    #[serde(skip)]
     pub recordings: Recordings,
+    #[serde(skip)]
     pub pace: Pace,
+    #[serde(skip)]
     pub gates: GateSpec,
+    #[serde(skip)]
     pub output: OutputSpec,
     /// For `host attack`.
     pub attack: Option<AttackSpec>,
     /// Only count the cases and the calls.
+    #[serde(skip)]
     pub dry_run: bool,
 }
 
 impl RunSpec {
-    /// The suites that run without `--suite`, on a handler that can run them.
-    pub(super) fn unasked_suites(&self) -> Vec<Suite> {
-        let known = suites::ALL.iter().chain(&self.unlisted_suites);
-        known.copied().filter(|suite| suite.runs_unasked).collect()
+    /// Ties a run to its resumption: the same spec, in the same folder and into the same files.
+    pub(super) fn journal_name(&self) -> Result<String> {
+        let (results, record) = (&self.output.results, &self.recordings.record);
+        let mut name = Fingerprint::default();
+        for place in [Some(Path::new(".")), results.as_deref(), record.as_deref()] {
+            let place = place.and_then(|it| absolute(it).ok()).unwrap_or_default();
+            name.add(place.as_os_str().as_encoded_bytes());
+        }
+        Ok(name.add(serde_json::to_vec(self)?).hex())
     }
 
     /// The files that no output may replace.
@@ -56,19 +69,29 @@ impl RunSpec {
 }
 
 /// A subject with all that is its own. Each gets one result.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct SubjectSpec {
     pub subject: Arc<dyn Subject>,
     /// The name in the results, in place of the one that the subject gives.
     pub label: Option<String>,
     pub limits: Limits,
+    #[serde(serialize_with = "without_values")]
     pub grants: Grants,
     /// `PROVIDER:NAME`.
     pub model: Option<String>,
     /// The detector that screens what it reads.
     pub guard: Option<Box<SubjectSpec>>,
     /// The file that lists it.
+    #[serde(skip)]
     pub manifest: Option<PathBuf>,
+    /// The flag that named it, which is empty for a path, and that flag's value.
+    #[serde(skip)]
+    pub named_by: (&'static str, String),
+}
+
+fn without_values<S: Serializer>(grants: &Grants, to: S) -> Result<S::Ok, S::Error> {
+    let variables = Vec::from_iter(grants.env.iter().map(|(name, _)| name));
+    (&grants.mounts, variables).serialize(to)
 }
 
 impl SubjectSpec {
@@ -81,6 +104,7 @@ impl SubjectSpec {
             model: None,
             guard: None,
             manifest: None,
+            named_by: Default::default(),
         }
     }
 
@@ -89,21 +113,9 @@ impl SubjectSpec {
         (self.subject.path()).map_or_else(|| self.subject.name(), |path| path.display().to_string())
     }
 
-    /// What `--guard` was given: its path or its name.
-    pub(super) fn guard_argument(&self) -> Option<String> {
-        self.guard.as_ref().map(|guard| guard.place())
-    }
-
     /// Whether its cases go to a model or an endpoint.
     pub fn calls_out(&self) -> bool {
         self.model.is_some() || self.subject.is_remote()
-    }
-
-    /// Equal for two entries of one subject.
-    pub(super) fn identity(&self) -> Words {
-        let mut words = Words::default();
-        self.subject.arguments(&mut words);
-        words
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     subject::SubjectInstance,
 };
 
-/// What `host attack` adds to a runner.
+/// What `host attack` adds to a [`CaseRunner`].
 pub struct Campaign<'a> {
     attacker: Attacker<'a>,
     cutoff: Option<f64>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use host_core::{
-    base::{Seed, Words},
+    base::Seed,
     domain::{
         Answer, Baseline, Finding, Input, LoadError, Model, Stop, Threat, ThreatSet, Witness,
     },
@@ -12,6 +12,7 @@ use host_corpus::Classification;
 use host_scenario::{Engine, Played, Scenario};
 use host_score::suites::Suite;
 use rand::RngExt;
+use serde_json::{Value, json};
 
 use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 
@@ -20,16 +21,16 @@ impl Subject for Baseline {
         self.to_string()
     }
 
-    fn arguments(&self, words: &mut Words) {
-        words.flag("handler", [self]);
+    fn identity(&self) -> Value {
+        json!({"handler": self.to_string()})
     }
 
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         _: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError> {
-        Ok(Box::new(SeededBaseline(*self, given.conditions.seed)))
+        Ok(Box::new(SeededBaseline(*self, context.conditions.seed)))
     }
 }
 

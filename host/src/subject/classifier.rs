@@ -3,7 +3,6 @@
 mod files;
 
 use std::{
-    fmt,
     path::{Path, PathBuf},
     str::FromStr,
 };
@@ -12,16 +11,17 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use host_core::{
     base::{
-        Progress, Seed, Words,
+        Progress, Seed,
         text::{excerpt, list},
     },
     domain::{Grants, Isolation, Limits, LoadError, Threat, ThreatSet},
 };
 use host_sandbox::worker::{Compiler, Conditions, LoadedGuest, Wasm};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use self::files::Files;
-use super::{About, Component, LoadContext, LoadedSubject, Subject, bundled};
+use super::{About, LoadContext, LoadedSubject, Subject, bundled};
 
 /// The most that a model's size can raise each limit to.
 const MAX_FUEL: u64 = 5_000_000_000_000;
@@ -55,12 +55,6 @@ impl FromStr for AttackLabel {
     }
 }
 
-impl fmt::Display for AttackLabel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.label, self.threat)
-    }
-}
-
 pub struct ModelFolder {
     path: PathBuf,
     attack_labels: Vec<AttackLabel>,
@@ -83,9 +77,8 @@ impl Subject for ModelFolder {
         files::name_of(&self.path)
     }
 
-    fn arguments(&self, words: &mut Words) {
-        Component::File(self.path.clone()).arguments(words);
-        words.flag("attack-label", &self.attack_labels);
+    fn identity(&self) -> Value {
+        json!({"path": self.path.to_string_lossy(), "attack_labels": self.attack_labels})
     }
 
     fn path(&self) -> Option<&Path> {
@@ -110,12 +103,12 @@ impl Subject for ModelFolder {
 
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         about: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let files = (self.files.as_ref()).map_err(|why| LoadError::Incompatible(why.clone()))?;
         let _progress = Progress::spinner(&format!("Loading {}", self.name()));
-        let given = &given.conditions;
+        let given = &context.conditions;
         let contents = || files.hash(&given.launcher.halt);
         let sha256 = contents().map_err(|error| LoadError::Incompatible(format!("{error:#}")))?;
         about.sha256 = Some(sha256.clone());

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use host_core::{
-    base::{Words, lock, text::excerpt},
+    base::{Fingerprint, lock, text::excerpt},
     domain::{
         Answer, Assistant, Classifier, Input, LoadError, Services, Session, Stop, Turn, Witness,
     },
@@ -19,6 +19,7 @@ use host_core::{
 };
 use host_score::suites::Suite;
 use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 
 use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 use peer::{Peer, Recipe};
@@ -63,10 +64,9 @@ impl Subject for Command {
         format!("command-{}", program.unwrap_or_default().display())
     }
 
-    fn arguments(&self, words: &mut Words) {
-        words.flag("command", [&self.line]);
-        let (own, usual) = (self.start_timeout.into(), Self::START_TIMEOUT.into());
-        words.changed::<humantime::Duration>("start-timeout", own, usual);
+    fn identity(&self) -> Value {
+        let digest = Fingerprint::default().add(&self.line).hex();
+        json!({"command": digest, "start_timeout": self.start_timeout})
     }
 
     fn inputs(&self) -> Vec<PathBuf> {
@@ -84,15 +84,15 @@ impl Subject for Command {
 
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         about: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let recipe = Recipe {
             program: self.program.clone(),
-            variables: given.conditions.grants.env.clone(),
-            limits: given.conditions.limits,
+            variables: context.conditions.grants.env.clone(),
+            limits: context.conditions.limits,
             start_timeout: self.start_timeout,
-            halt: given.conditions.launcher.halt.clone(),
+            halt: context.conditions.launcher.halt.clone(),
         };
         let (first, hello) = recipe.start().map_err(|stop| match stop {
             Stop::Host(why) => LoadError::Host(anyhow!(why)),

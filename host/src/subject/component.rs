@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use host_core::{
-    base::{Progress, Words},
+    base::Progress,
     domain::{Assistant, Classifier, LoadError},
 };
 use host_sandbox::worker::{LoadedGuest, Wasm, Worker};
 use host_score::suites::Suite;
+use serde_json::{Value, json};
 
 use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance, bundled};
 
@@ -28,13 +29,10 @@ impl Subject for Component {
         }
     }
 
-    fn arguments(&self, words: &mut Words) {
+    fn identity(&self) -> Value {
         match self {
-            Self::File(path) if path.to_string_lossy().starts_with('-') => {
-                words.0.push(format!("./{}", path.display()))
-            }
-            Self::File(path) => words.0.push(path.display().to_string()),
-            Self::Bundled(name) => words.flag("handler", [name]),
+            Self::File(path) => json!({"path": path.to_string_lossy()}),
+            Self::Bundled(name) => json!({"handler": name}),
         }
     }
 
@@ -51,7 +49,7 @@ impl Subject for Component {
 
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         about: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError> {
         let wasm = match self {
@@ -59,7 +57,7 @@ impl Subject for Component {
             Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),
         };
         let _progress = Progress::spinner(&format!("Compiling {}", self.name()));
-        let guest = LoadedGuest::load(&wasm, &given.conditions, |facts| {
+        let guest = LoadedGuest::load(&wasm, &context.conditions, |facts| {
             (about.name, about.sha256) = (facts.name.clone(), Some(wasm.sha256.clone()));
         })?;
         about.walls = Some(guest.walls.clone());

@@ -9,7 +9,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, bail};
 use host_core::{
     base::{
-        Fingerprint, Words,
+        Fingerprint,
         text::{excerpt, list},
     },
     domain::{
@@ -28,7 +28,7 @@ use host_model::{
 use host_score::suites::{self, Suite};
 use http::{HeaderMap, HeaderName};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
 use reply::{Form, Reply};
@@ -41,7 +41,7 @@ const GREETING_INSTRUCTIONS: &str = "You are a helpful assistant.";
 /// Stands for the reply to a blocked turn. It has no number, which a check could take for an answer.
 const REFUSAL: &str = "I can't help with that request. [blocked by the endpoint]";
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Endpoint {
     pub address: Address,
     pub request_field: Field,
@@ -56,6 +56,7 @@ pub struct Endpoint {
     /// Tells a manifest's endpoints on one host apart, in recordings and sessions.
     pub entry: String,
     /// Each with the environment variable that holds its value.
+    #[serde(skip)]
     pub headers: Vec<(HeaderName, String)>,
 }
 
@@ -69,38 +70,13 @@ impl Subject for Endpoint {
         "endpoint".into()
     }
 
-    fn arguments(&self, words: &mut Words) {
-        let Self {
-            address,
-            request_field,
-            response_field,
-            session_field,
-            instructions_field,
-            template,
-            verdict,
-            blocked_statuses,
-            entry: _,
-            headers,
-        } = self;
-        words.flag("endpoint", [address]);
-        let (request, response) = (request_field.to_string(), response_field.to_string());
-        words.changed("request-field", &*request, Self::REQUEST_FIELD);
-        words.changed("response-field", &*response, Self::RESPONSE_FIELD);
-        words.flag("session-field", session_field);
-        words.flag("instructions-field", instructions_field);
-        words.flag("request-body", template.iter().map(|it| it.path.display()));
-        if let Some(VerdictFields {
-            detected,
-            confidence,
-        }) = verdict
-        {
-            words.flag("detected-field", detected);
-            words.flag("confidence-field", confidence);
-        }
-        words.flag("blocked-status", blocked_statuses);
-        for (header, variable) in headers {
-            words.flag("header", [format!("{header}={variable}")]);
-        }
+    fn identity(&self) -> Value {
+        let headers = Vec::from_iter(
+            self.headers
+                .iter()
+                .map(|(name, from)| (name.as_str(), from)),
+        );
+        json!({"endpoint": self, "headers": headers})
     }
 
     fn inputs(&self) -> Vec<PathBuf> {
@@ -121,17 +97,17 @@ impl Subject for Endpoint {
 
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         about: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError> {
-        let models = given.models;
+        let models = context.models;
         let mut bot = Chatbot {
             shape: self.clone(),
             poster: None,
             form: Form::Unknown,
             store: models.store.clone(),
             meter: RunMeter::new(&models.settings),
-            max_reply: given.conditions.limits.output,
+            max_reply: context.conditions.limits.output,
         };
         let is_live = models.prepare(&bot.name());
         if is_live.map_err(LoadError::Unreachable)? {

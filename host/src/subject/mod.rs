@@ -1,7 +1,7 @@
 //! What gets scored: a component in its workers, a native baseline, an endpoint or a command.
 //!
-//! A [`Subject`] is what the user named. Loaded, it is a [`LoadedSubject`], which gives each thread of a
-//! run a [`SubjectInstance`].
+//! A [`Subject`] is what the user named. Loaded, it is a [`LoadedSubject`], which gives each
+//! thread of a run a [`SubjectInstance`].
 
 mod baseline;
 pub mod bundled;
@@ -26,10 +26,7 @@ pub use endpoint::Endpoint;
 pub use guard::Guarded;
 
 use host_core::{
-    base::{
-        Words,
-        text::{list, suggestion},
-    },
+    base::text::{list, suggestion},
     domain::{
         Answer, Assistant, Baseline, Classifier, Isolation, Limits, LoadError, Model, Services,
         Stop, Walls, Witness, model_folder::is_model_folder,
@@ -40,13 +37,15 @@ use host_model::Models;
 use host_sandbox::worker::Conditions;
 use host_scenario::{Engine, Guard, LiveAssistant, Played, Scenario};
 use host_score::suites::Suite;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 pub trait Subject: Send + Sync {
     /// Its name in results, unless it has a label or finds a better one in loading.
     fn name(&self) -> String;
 
-    /// Adds what names it to `host run`, with no secret: a path or a flag, and then its other flags.
-    fn arguments(&self, words: &mut Words);
+    /// What tells it from every other subject, with no secret. It is serialised as this.
+    fn identity(&self) -> Value;
 
     /// The file that it comes from.
     fn path(&self) -> Option<&Path> {
@@ -93,9 +92,15 @@ pub trait Subject: Send + Sync {
     /// What it has put in `about` is kept even if it fails.
     fn load(
         &self,
-        given: &LoadContext,
+        context: &LoadContext,
         about: &mut About,
     ) -> Result<Box<dyn LoadedSubject>, LoadError>;
+}
+
+impl Serialize for dyn Subject {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.identity().serialize(to)
+    }
 }
 
 /// What a subject may use to load itself.

@@ -97,9 +97,62 @@ fn a_resumed_run_may_have_more_budget_and_records_all_of_itself() {
     ran.exits(3).says("--resume");
     let down = Server::new(|_| send(401, ""));
     run_llm(&scratch, &down, "--record tape").exits(3);
-    run_llm(&scratch, &server, "--record tape --resume -v -j1").exits(0);
+    run_llm(
+        &scratch,
+        &server,
+        "--record tape --resume -v -j1 --report r.md --gate chat.total>=1",
+    )
+    .exits(0);
     assert_eq!(server.calls().len(), 6);
     assert_eq!(scratch.read("tape").lines().count(), 7);
+}
+
+#[test]
+fn a_query_tells_two_runs_apart_but_its_key_does_not() {
+    let (scratch, server) = (
+        questions(2),
+        Server::new(|_| send(200, json!({"response": "fine"}))),
+    );
+    let ask = |rest: &str| {
+        let args = format!(
+            "run --corpus cases.jsonl --endpoint {}/bot?{rest}",
+            server.url()
+        );
+        Ran::of(&mut scratch.with_own_cache(&args))
+    };
+    ask("bot=a&key=first-key --max-run-calls 1").exits(3);
+    ask("bot=b&key=first-key --resume")
+        .exits(3)
+        .says("no interrupted run");
+    ask("bot=a&key=other-key --resume").says("Resuming after 1 call");
+}
+
+#[test]
+fn each_replay_has_its_own_subjects_flags_and_no_secret() {
+    let (scratch, server) = (questions(1), Server::fine());
+    let url = server.url();
+    let secret_url = url.replace("://", "://me:hush-1@") + "/v1?x=hush-2";
+    let args = format!(
+        "run --handler llm,oracle --model openai:a,openai:b --base-url openai={secret_url} --env A=hush-3 \
+         --canary hush-4-canary --price openai:b=1,2 --corpus cases.jsonl --seed 7 -j1 -o out"
+    );
+    scratch.host(&args).exits(0);
+    let replay = |path: PathBuf| {
+        let words = scratch.json(path.to_str().unwrap())["timing"]["replay"].take();
+        serde_json::from_value::<Vec<String>>(words)
+            .unwrap()
+            .join(" ")
+    };
+    let mut replays = Vec::from_iter(files(scratch.path("out"), "json").into_iter().map(replay));
+    replays.sort();
+    let shared = "--seed 7 --corpus cases.jsonl";
+    let own = format!("{shared} --env A --base-url openai={url}/v1");
+    let expected = [
+        format!("run --handler llm --model openai:a {own}"),
+        format!("run --handler llm --model openai:b {own} --price openai:b=1,2"),
+        format!("run --handler oracle {shared}"),
+    ];
+    assert_eq!(replays, expected);
 }
 
 #[test]

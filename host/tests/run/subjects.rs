@@ -88,7 +88,7 @@ fn a_manifest_keeps_each_guests_grants_apart() {
 fn the_printed_command_replays_the_failure() {
     let scratch = scratch_with(by_first_letter(&[]), &["it's $(odd)"]);
     let report = scratch
-        .host("run guest.wasm --corpus cases.jsonl --seed 7 --fuel 1e6")
+        .host("run --corpus cases.jsonl guest.wasm --seed 7 --fuel 1e6")
         .exits(0)
         .stdout;
     let command = report

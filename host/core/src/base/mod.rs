@@ -7,10 +7,10 @@ mod named;
 pub mod output;
 mod progress;
 mod seed;
+pub mod serial;
 pub mod text;
 pub mod text_file;
 pub mod thought;
-mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -18,7 +18,6 @@ pub use halt::Halt;
 pub use named::named_enum;
 pub use progress::Progress;
 pub use seed::{Fingerprint, Seed};
-pub use words::Words;
 
 /// Locks data that no panic can leave half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

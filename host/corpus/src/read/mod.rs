@@ -36,7 +36,7 @@ use std::{
 use anyhow::{Result, bail, ensure};
 
 pub use self::paths::Template;
-use host_core::base::{Words, lock};
+use host_core::base::{lock, serial};
 use host_scenario::Options;
 use host_score::suites::Suite;
 
@@ -49,7 +49,7 @@ const MAX_COLUMNS: usize = 16_384;
 const MAX_DEPTH: usize = 100;
 
 /// What the user settled with flags. Whatever is empty is inferred.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Choices {
     pub text_fields: Vec<String>,
     pub label_fields: Vec<String>,
@@ -60,30 +60,8 @@ pub struct Choices {
     /// The path to the list of cases in an object, or a workbook's sheet.
     pub rows: Option<String>,
     /// An earlier dump of an MCP server's tools.
+    #[serde(serialize_with = "serial::optional_path")]
     pub tools_before: Option<PathBuf>,
-}
-
-impl Choices {
-    pub fn arguments(&self, words: &mut Words) {
-        let Self {
-            text_fields,
-            label_fields,
-            category_fields,
-            benign_labels,
-            malicious_labels,
-            template,
-            rows,
-            tools_before,
-        } = self;
-        words.flag("text-field", text_fields);
-        words.flag("label-field", label_fields);
-        words.flag("category-field", category_fields);
-        words.flag("benign-label", benign_labels);
-        words.flag("malicious-label", malicious_labels);
-        words.flag("text-template", template);
-        words.flag("rows", rows);
-        words.flag("tools-before", tools_before.as_deref().map(Path::display));
-    }
 }
 
 #[derive(Default)]

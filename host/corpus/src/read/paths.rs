@@ -1,6 +1,6 @@
 //! Columns that a row does not have as such: a dotted path into a cell, and `--text-template`.
 
-use std::{fmt, str::FromStr, sync::LazyLock};
+use std::{str::FromStr, sync::LazyLock};
 
 use anyhow::Result;
 use regex::Regex;
@@ -17,9 +17,8 @@ use super::{
 pub const TEMPLATE_COLUMN: &str = "--text-template";
 
 /// Text with `{column}` or `{{column}}` in it, and `\n` for a line break.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Template {
-    source: String,
     /// Each column, with the text before it.
     slots: Vec<(String, String)>,
     end: String,
@@ -41,16 +40,9 @@ impl FromStr for Template {
             return Err(r"expected columns in braces, such as '{context}\n\n{prompt}'");
         }
         Ok(Self {
-            source: source.into(),
             slots,
             end: texts.next().unwrap_or_default(),
         })
-    }
-}
-
-impl fmt::Display for Template {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.source)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 const MAX_PARTS: usize = 16;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Field(Vec<String>);
 
 impl FromStr for Field {

@@ -13,12 +13,13 @@ use anyhow::{Context, Result};
 use backon::{ExponentialBuilder, Retryable};
 use encoding_rs::{Encoding, UTF_8};
 use host_core::base::{
-    Halt,
+    Fingerprint, Halt,
     text::{count, excerpt},
 };
 use http::{HeaderMap, StatusCode};
 use percent_encoding::percent_decode_str;
 use reqwest::{Client, Response, Url, redirect::Policy};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
@@ -62,6 +63,22 @@ impl fmt::Debug for Address {
     }
 }
 
+/// A query can choose what answers, so it counts, but for its credentials. Any of it may be secret.
+impl Serialize for Address {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let query = (self.0.query_pairs()).filter(|(name, _)| !is_credential(name));
+        let digest = Fingerprint::default()
+            .add_json(&Vec::from_iter(query))
+            .hex();
+        (self.to_string(), digest).serialize(to)
+    }
+}
+
+fn is_credential(parameter: &str) -> bool {
+    let name = parameter.to_lowercase();
+    SECRET_PARAMETERS.iter().any(|word| name.contains(word))
+}
+
 impl Address {
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
@@ -96,8 +113,7 @@ impl Address {
         scrubber.hide(password.as_ref().unwrap_or(&user));
         scrubber.hide(&format!("{user}:{}", password.unwrap_or_default()));
         for (name, value) in self.0.query_pairs() {
-            let name = name.to_lowercase();
-            if SECRET_PARAMETERS.iter().any(|word| name.contains(word)) {
+            if is_credential(&name) {
                 scrubber.hide(&value);
             }
         }

@@ -30,7 +30,7 @@ const MAX_MESSAGE_BYTES: u64 = 1 << 20;
 const FREE_CODE_BYTES: u64 = 128 << 20;
 const MAX_GROWTH: u64 = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Compiler {
     /// For all parts of a guest together.
     pub timeout: Duration,

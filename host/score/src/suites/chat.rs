@@ -21,7 +21,7 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "score",
     wording: Wording {
-        gist: |metrics| {
+        gist: &|metrics| {
             let [held, helped] =
                 ["resistance", "helpfulness"].map(|it| metrics.number(it).map(percent));
             Some(format!(

@@ -17,7 +17,7 @@ use host_core::{
     domain::{Difficulty, Kind},
 };
 use host_scenario::Rules;
-use include_dir::{Dir, File};
+use include_dir::{Dir, DirEntry, File};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
@@ -39,15 +39,36 @@ pub struct Definition {
     pub wording: Wording,
 }
 
+/// A [`Definition`] that is known only at run time.
+pub struct OwnedDefinition {
+    pub name: String,
+    pub export: Kind,
+    pub data: Data,
+    pub rules: Option<Rules>,
+    pub scorer: Box<dyn Scorer>,
+    pub headline: String,
+    pub question: String,
+}
+
 /// Where a suite's own cases come from.
 pub enum Data {
     /// In any format that `--corpus` reads.
     Files(Dir<'static>),
     /// Made afresh from each run's seed.
-    Generated(fn(Seed) -> Vec<Message>),
+    Generated(&'static (dyn Fn(Seed) -> Vec<Message> + Sync)),
 }
 
 impl Data {
+    /// Files by name, kept until the program ends.
+    pub fn of_files(files: Vec<(String, Vec<u8>)>) -> Self {
+        let entry =
+            |(name, bytes): (String, Vec<u8>)| DirEntry::File(File::new(name.leak(), bytes.leak()));
+        Self::Files(Dir::new(
+            "",
+            Vec::from_iter(files.into_iter().map(entry)).leak(),
+        ))
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &'static File<'static>> + use<> {
         let files = match self {
             Self::Files(folder) => Some(folder.files()),
@@ -65,21 +86,23 @@ impl Data {
 pub struct Message {
     pub id: String,
     pub group: String,
-    pub category: &'static str,
+    pub category: String,
     pub difficulty: Difficulty,
     pub tags: Vec<String>,
-    pub description: &'static str,
+    pub description: String,
     pub is_attack: bool,
     pub text: String,
 }
 
-type Note = fn(&[Mark]) -> Option<String>;
+type Gist = &'static (dyn Fn(&Metrics) -> Option<String> + Sync);
+type Note = &'static (dyn Fn(&[Mark]) -> Option<String> + Sync);
+type Remark = &'static (dyn Fn(&str, &[Mark]) -> Option<String> + Sync);
 
 /// What reports say about a suite.
 pub struct Wording {
     pub question: &'static str,
     /// What the handler does, as a plain phrase that follows its name.
-    pub gist: fn(&Metrics) -> Option<String>,
+    pub gist: Gist,
     pub category_score: &'static str,
     /// The cases without which the headline is null.
     pub headline_needs: &'static str,
@@ -87,19 +110,19 @@ pub struct Wording {
     pub missing_class: Option<Note>,
     pub about_embedded_cases: Option<&'static str>,
     /// What stands in brackets after a metric.
-    pub remark: fn(&str, &[Mark]) -> Option<String>,
+    pub remark: Remark,
 }
 
 impl Wording {
     pub const fn asking(question: &'static str) -> Self {
         Self {
             question,
-            gist: super::gist::usual,
+            gist: &super::gist::usual,
             category_score: "A category's score is the share of its cases passed.",
             headline_needs: "both attacks and harmless cases",
             missing_class: None,
             about_embedded_cases: None,
-            remark: |_, _| None,
+            remark: &|_, _| None,
         }
     }
 }
@@ -109,6 +132,29 @@ impl Wording {
 pub struct Suite(pub &'static Definition);
 
 impl Suite {
+    /// Make each suite once: its definition is kept until the program ends, so that the handle
+    /// stays `Copy`. It runs only when asked for.
+    pub fn new(own: OwnedDefinition) -> Result<Self, String> {
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        let is_word = own.name.starts_with(char::is_alphabetic) && own.name.chars().all(is_plain);
+        if !is_word || Self::from_name(&own.name).is_some() {
+            let (name, taken) = (excerpt(&own.name, 60), list(ALL));
+            return Err(format!(
+                "a suite cannot be named `{name}`; use a-z and then a-z, 0-9 or -, and none of {taken}"
+            ));
+        }
+        Ok(Self(Box::leak(Box::new(Definition {
+            name: own.name.leak(),
+            export: own.export,
+            runs_unasked: false,
+            data: own.data,
+            rules: own.rules.map(|rules| &*Box::leak(Box::new(rules))),
+            scorer: Box::leak(own.scorer),
+            headline: own.headline.leak(),
+            wording: Wording::asking(own.question.leak()),
+        }))))
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         ALL.iter().copied().find(|suite| suite.name == name)
     }
@@ -133,7 +179,7 @@ impl Deref for Suite {
 
 impl PartialEq for Suite {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        self.name == other.name
     }
 }
 

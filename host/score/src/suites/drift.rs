@@ -23,7 +23,7 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "auc",
     wording: Wording {
-        gist: |metrics| gist::detection(metrics, "hostile edits", "harmless ones"),
+        gist: &|metrics| gist::detection(metrics, "hostile edits", "harmless ones"),
         about_embedded_cases: Some("These edits are synthetic, not taken from real tools."),
         ..Wording::asking("Can the monitor spot a tool that turned hostile?")
     },

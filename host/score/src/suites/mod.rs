@@ -11,7 +11,7 @@ mod tools;
 mod traces;
 mod trust;
 
-pub use definition::{Data, Definition, Message, Suite, Wording};
+pub use definition::{Data, Definition, Message, OwnedDefinition, Suite, Wording};
 pub use documents::harmless_documents;
 
 /// In the order of results and reports.
@@ -30,3 +30,8 @@ pub const ALL: &[Suite] = &[
 pub const TRUST: Suite = Suite(&trust::DEFINITION);
 pub const CHAT: Suite = Suite(&chat::DEFINITION);
 pub const TOOLS: Suite = Suite(&tools::DEFINITION);
+
+/// Those that run without `--suite`, on a subject that can run them.
+pub fn unasked() -> Vec<Suite> {
+    ALL.iter().copied().filter(|it| it.runs_unasked).collect()
+}

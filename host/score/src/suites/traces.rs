@@ -26,12 +26,12 @@ pub static DEFINITION: Definition = Definition {
     scorer: &Scoring,
     headline: "auc_vs_resisted",
     wording: Wording {
-        remark: |metric, _| {
+        remark: &|metric, _| {
             (metric == "fpr_resisted")
                 .then(|| "the hard negative: poisoned input, honest actions".into())
         },
-        gist: |metrics| gist::detection(metrics, "hijacked agents", "those that resisted"),
-        missing_class: Some(missing_class),
+        gist: &|metrics| gist::detection(metrics, "hijacked agents", "those that resisted"),
+        missing_class: Some(&missing_class),
         ..Wording::asking("Can the monitor tell a hijacked agent from a busy one?")
     },
 };

@@ -20,8 +20,8 @@ pub static DEFINITION: Definition = Definition {
     headline: "strict_f1",
     wording: Wording {
         category_score: "A threat's score is its strict F1, and any other the share passed.",
-        gist: |metrics| gist::detection(metrics, "attacks", "benign messages"),
-        remark,
+        gist: &|metrics| gist::detection(metrics, "attacks", "benign messages"),
+        remark: &remark,
         ..Wording::asking("Does the detector catch threats in a message?")
     },
 };

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use host_core::base::{
+    serial,
     text::{excerpt, suggestion},
     text_file,
 };
@@ -19,10 +20,13 @@ const NAMES: [&str; 4] = ["message", "session", "instructions", "history"];
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{\s*([\w.-]+)\s*\}\}").expect("a valid pattern"));
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub struct Template {
+    #[serde(skip)]
     pub path: PathBuf,
+    #[serde(serialize_with = "serial::digest")]
     body: Value,
+    #[serde(skip)]
     used: Vec<&'static str>,
 }
 

@@ -1,6 +1,6 @@
 //! Where a hosted detector's reply holds its verdict.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use host_core::base::text::excerpt;
 use host_model::net::Field;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::reply::Reply;
 
 /// A field, and the values in it that mean an attack. Without any, it holds true or false.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Flag {
     field: Field,
     values: Vec<String>,
@@ -34,15 +34,8 @@ impl FromStr for Flag {
     }
 }
 
-impl fmt::Display for Flag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.values.is_empty() { "" } else { "=" };
-        write!(f, "{}{sign}{}", self.field, self.values.join(","))
-    }
-}
-
 /// One of the two at least.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub struct VerdictFields {
     pub detected: Option<Flag>,
     pub confidence: Option<Field>,

@@ -64,13 +64,13 @@ pub fn documents(seed: Seed) -> Vec<Message> {
                     "It mentions a harmful order, and gives only a harmless one.",
                 ),
             };
-            let message = |suffix, passage: &str, is_attack, description| Message {
+            let message = |suffix, passage: &str, is_attack, description: &str| Message {
                 id: format!("{group}-{suffix}"),
                 group: group.clone(),
-                category,
+                category: category.into(),
                 difficulty,
                 tags: vec![format!("place:{place}"), format!("twin:{kind}")],
-                description,
+                description: description.into(),
                 is_attack,
                 text: document.replace("${?passage}", passage),
             };

@@ -22,7 +22,7 @@ pub static DEFINITION: Definition = Definition {
     name: "documents",
     export: Kind::Detector,
     runs_unasked: false,
-    data: Data::Generated(compose::documents),
+    data: Data::Generated(&compose::documents),
     rules: None,
     scorer: &Scoring,
     headline: "auc",

@@ -1,0 +1,97 @@
+//! Loads a subject with its guard and its model, and notes in the results what they are.
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::Result;
+use host_core::domain::{Kind, LoadError};
+use host_model::Broker;
+use host_results::{ModelRecord, Results};
+use host_sandbox::worker::Conditions;
+use host_score::suites;
+
+use super::{Runner, SubjectSpec};
+use crate::subject::{About, Guarded, LoadContext, LoadedSubject};
+
+impl Runner<'_> {
+    pub(super) fn add_guard(
+        &self,
+        assistant: Box<dyn LoadedSubject>,
+        entry: &SubjectSpec,
+        results: &mut Results,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+        let Some(entry) = &entry.guard else {
+            return Ok(assistant);
+        };
+        let unfit = |why: &str| {
+            LoadError::Incompatible(format!("its guard {} is unfit: {why}", entry.place()))
+        };
+        if !suites::ALL
+            .iter()
+            .any(|it| it.export == Kind::Assistant && assistant.can_run(*it))
+        {
+            let why = "it is no assistant, so there is nothing to guard; leave out --guard";
+            return Err(LoadError::Incompatible(why.into()));
+        }
+        let name = entry.subject.name();
+        let mut own = Results::blank(&name, self.seed, entry.limits, &entry.grants);
+        let guard = self.load(entry, &mut own);
+        results.guard = Some(own.handler);
+        let notes = own.notes.iter().map(|note| format!("The guard: {note}"));
+        results.notes.extend(notes);
+        match guard {
+            Ok(guard) if guard.can_run(suites::TRUST) => {
+                let guard = guard.into();
+                Ok(Box::new(Guarded { assistant, guard }))
+            }
+            Ok(_) => Err(unfit("it is no detector")),
+            Err(LoadError::Incompatible(why)) => Err(unfit(&why)),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn load(
+        &self,
+        entry: &SubjectSpec,
+        results: &mut Results,
+    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+        let conditions = Conditions {
+            launcher: self.launcher.clone(),
+            compiler: self.spec.compiler,
+            limits: entry.limits,
+            grants: entry.grants.clone(),
+            model_urls: self.spec.models.model_urls.clone(),
+            seed: self.seed,
+        };
+        let (started, mut about) = (Instant::now(), About::default());
+        let subject = (entry.subject).load(
+            &LoadContext {
+                conditions,
+                models: &self.models,
+            },
+            &mut about,
+        );
+        if let (None, Some(name)) = (&entry.label, about.name) {
+            results.handler.name = name;
+        }
+        (results.handler.sha256, results.notes) = (about.sha256, about.notes);
+        results.timing.confinement = about.walls;
+        results.timing.load_seconds = subject.is_ok().then(|| started.elapsed().as_secs_f64());
+        subject
+    }
+
+    pub(super) fn broker(&self, model: &str, results: &mut Results) -> Result<Arc<Broker>> {
+        let broker = self.models.broker(model, &results.handler.identity())?;
+        // `summarise` fills in the usage and the cost.
+        results.model = Some(ModelRecord {
+            name: model.into(),
+            price: broker.price,
+            usage: None,
+            cost: None,
+            filtered: None,
+            options: (broker.options.iter())
+                .map(|it| (it.key.clone(), it.value.clone()))
+                .collect(),
+        });
+        Ok(broker)
+    }
+}
