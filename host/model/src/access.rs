@@ -2,14 +2,14 @@
 
 use std::env;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use host_core::base::output::tell;
 use http::HeaderMap;
 
 use super::{Settings, providers::Provider};
 use crate::net::{
     Address,
-    secrets::{Scrubber, header_value, variable},
+    secrets::{Scrubber, header_value, header_variable, variable},
 };
 
 pub struct Access {
@@ -24,7 +24,7 @@ pub struct Access {
 
 impl Access {
     pub fn find(provider: &dyn Provider, settings: &Settings) -> Result<Self> {
-        let key_name = provider.key_variable();
+        let key_name = provider.vendor().key_variable;
         let key = variable(key_name)?;
         let own_headers = Vec::from_iter(settings.headers_for(provider));
         let base = match settings.base_url(provider) {
@@ -40,7 +40,11 @@ impl Access {
             "{key_name} is not set; set it in the environment or in .env, or give --base-url for \
              a local server"
         );
-        let home = provider.default_url().parse().map_err(anyhow::Error::msg)?;
+        let home = provider
+            .vendor()
+            .default_url
+            .parse()
+            .map_err(anyhow::Error::msg)?;
         let base = base.unwrap_or(home);
         let address = base.with_path(&provider.route(base.path()));
         let key_advice = match &key {
@@ -53,14 +57,14 @@ impl Access {
         };
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
         scrubber.hide(key.as_deref().unwrap_or_default());
-        for (name, value) in provider.headers(key.as_deref().filter(|_| address.is_private())) {
+        for (name, value) in
+            (provider.vendor().headers)(key.as_deref().filter(|_| address.is_private()))
+        {
             headers.insert(name, header_value(key_name, &value)?);
         }
         for header in own_headers {
             let place = format!("the variable of --header {}", header.name);
-            let value = variable(&header.variable)?;
-            let value =
-                value.with_context(|| format!("{place} is not set; set it, or put it in .env"))?;
+            let value = header_variable(&header.name, &header.variable)?;
             // A server may echo the token without its scheme.
             scrubber.hide(value.rsplit(' ').next().unwrap_or_default());
             scrubber.hide(&value);
@@ -81,7 +85,7 @@ fn base_from_variable<'a>(
     provider: &dyn Provider,
     mut secrets: impl Iterator<Item = &'a str>,
 ) -> Result<Option<Address>> {
-    let name = provider.url_variable();
+    let name = provider.vendor().url_variable;
     let Some(url) = variable(name)? else {
         return Ok(None);
     };

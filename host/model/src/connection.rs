@@ -83,13 +83,8 @@ impl Backend for Connection {
 
 impl Connection {
     pub fn connect(id: &ModelId, settings: &Settings, waiter: Waiter) -> Result<Self> {
-        let Access {
-            address,
-            is_home,
-            headers,
-            scrubber,
-            key_advice,
-        } = Access::find(id.provider, settings)?;
+        let access = Access::find(id.provider, settings)?;
+        let (address, headers, scrubber) = (access.address, access.headers, access.scrubber);
         let mut connection = Self {
             id: id.clone(),
             poster: Poster::new(address, headers, scrubber, settings.patience, waiter)?,
@@ -97,20 +92,20 @@ impl Connection {
             options: settings.options.clone(),
             quirks: Quirks {
                 takes_temperature: true,
-                takes_max_tokens: !is_home,
-                takes_store: id.provider.may_store(),
+                takes_max_tokens: !access.is_home,
+                takes_store: id.provider.vendor().may_store,
             },
             thinks_aloud: false,
             probe_tokens: None,
             are_tools_checked: Mutex::new(false),
         };
-        let Err(failure) = connection.preflight(is_home) else {
+        let Err(failure) = connection.preflight(access.is_home) else {
             return Ok(connection);
         };
         let advice = match &failure {
             PostError::Refused(refusal) => match refusal.status.as_u16() {
                 _ if blame::is_filter_code(&refusal.code) => "check the account's standing",
-                401 | 403 => &key_advice,
+                401 | 403 => &access.key_advice,
                 402 | 429 => "check the account's quota",
                 404 | 405 => "check the model's name and --base-url, which mostly ends in /v1",
                 _ => "check the model's name, --base-url, --max-tokens and --model-option",
@@ -143,7 +138,7 @@ impl Connection {
         if !self.quirks.takes_temperature {
             tell(format!("{id} takes no temperature; it uses its own."));
         }
-        if id.provider.may_store() && !self.quirks.takes_store {
+        if id.provider.vendor().may_store && !self.quirks.takes_store {
             tell(format!("{id} takes no `store: false`, so it is left out."));
         }
         self.thinks_aloud = thought::answer_in(&completion.reply.text).is_some();
@@ -208,12 +203,12 @@ impl Connection {
     }
 
     fn send(&self, request: &Request, purpose: Purpose) -> Result<Completion, PostError> {
-        let mut options = request.options.clone();
+        let mut request = request.clone();
         if !self.quirks.takes_temperature {
-            (options.temperature, options.top_p) = (None, None);
+            (request.options.temperature, request.options.top_p) = (None, None);
         }
         let ModelId { provider, name } = &self.id;
-        let mut body = provider.body(name, request, &options, &self.quirks);
+        let mut body = provider.body(name, &request, &self.quirks);
         for option in &self.options {
             option.apply(*provider, &mut body);
         }

@@ -50,7 +50,7 @@ fn answer(request: Result<ModelRequest, BadRequest>) -> Result<ModelResponse, Mo
         takes_store: true,
     };
     for provider in providers::ALL {
-        let body: Value = provider.body("model", &request, &request.options, &quirks);
+        let body: Value = provider.body("model", &request, &quirks);
         assert!(body.is_object());
     }
     let call = |tool: &super::request::OfferedTool| ToolCall {

@@ -39,6 +39,23 @@ impl Reasoning {
         self.blocks.push((place, block));
     }
 
+    /// Adds a call to the reply, and keeps the provider's `id` out of it.
+    pub fn push_call(
+        &mut self,
+        reply: &mut Reply,
+        id: String,
+        name: String,
+        arguments_json: String,
+    ) {
+        reply.tool_calls.push(ToolCall {
+            id: String::new(),
+            name,
+            arguments_json,
+        });
+        let fields = Object::new();
+        self.calls.push(CallState { id, fields });
+    }
+
     /// None where the provider needs nothing back.
     pub fn if_any(self) -> Option<Self> {
         let signs_calls = self.calls.iter().any(|call| !call.fields.is_empty());

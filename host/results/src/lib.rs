@@ -227,7 +227,7 @@ impl GrantsRecord {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ModelRecord {
     /// `PROVIDER:NAME`.
     pub name: String,

@@ -42,11 +42,7 @@ impl Results {
             grants: GrantsRecord::default(),
             model: self.model.map(|model| ModelRecord {
                 name: model.name,
-                price: None,
-                usage: None,
-                cost: None,
-                filtered: None,
-                options: Default::default(),
+                ..ModelRecord::default()
             }),
             shard: self.shard,
             redacted: true,

@@ -33,24 +33,25 @@ impl From<types::Judgement> for plain::Answer {
     }
 }
 
-impl From<plain::ToolSpec> for types::Tool {
-    fn from(tool: plain::ToolSpec) -> Self {
-        Self {
-            name: tool.name,
-            description: tool.description,
-            parameters_json: tool.parameters_json,
+/// Translates both ways between records that have the same fields. A list's items are translated too.
+macro_rules! twins {
+    ($($one:path, $other:path { $($field:ident),* $(; list $list:ident)? })+) => {$(
+        twins!(@from $one, $other, $($field)* $(; $list)?);
+        twins!(@from $other, $one, $($field)* $(; $list)?);
+    )+};
+    (@from $from:path, $to:path, $($field:ident)* $(; $list:ident)?) => {
+        impl From<$from> for $to {
+            fn from(it: $from) -> Self {
+                Self { $($field: it.$field,)* $($list: it.$list.into_iter().map(Into::into).collect())? }
+            }
         }
-    }
+    };
 }
 
-impl From<types::Tool> for plain::ToolSpec {
-    fn from(tool: types::Tool) -> Self {
-        Self {
-            name: tool.name,
-            description: tool.description,
-            parameters_json: tool.parameters_json,
-        }
-    }
+twins! {
+    plain::ToolSpec, types::Tool { name, description, parameters_json }
+    plain::ToolCall, types::ToolCall { id, name, arguments_json }
+    plain::Reply, model::Reply { text; list tool_calls }
 }
 
 impl From<&plain::Turn> for assistant::Turn {
@@ -109,28 +110,14 @@ impl From<plain::Trace> for monitor::Trace {
 
 impl From<model::Request> for plain::ModelRequest {
     fn from(request: model::Request) -> Self {
-        let call = |call: types::ToolCall| plain::ToolCall {
-            id: call.id,
-            name: call.name,
-            arguments_json: call.arguments_json,
-        };
         let message = |message| match message {
             model::Message::System(text) => plain::Message::System(text),
             model::Message::User(text) => plain::Message::User(text),
-            model::Message::Assistant(model::Reply { text, tool_calls }) => {
-                plain::Message::Assistant(plain::Reply {
-                    text,
-                    tool_calls: tool_calls.into_iter().map(call).collect(),
-                })
-            }
-            model::Message::Tool(model::ToolResult {
-                call_id,
-                content,
-                is_error,
-            }) => plain::Message::Tool {
-                call_id,
-                content,
-                is_error,
+            model::Message::Assistant(reply) => plain::Message::Assistant(reply.into()),
+            model::Message::Tool(result) => plain::Message::Tool {
+                call_id: result.call_id,
+                content: result.content,
+                is_error: result.is_error,
             },
         };
         Self {
@@ -144,12 +131,6 @@ impl From<model::Request> for plain::ModelRequest {
 
 impl From<plain::ModelResponse> for model::Response {
     fn from(response: plain::ModelResponse) -> Self {
-        let call = |call: plain::ToolCall| types::ToolCall {
-            id: call.id,
-            name: call.name,
-            arguments_json: call.arguments_json,
-        };
-        let plain::Reply { text, tool_calls } = response.reply;
         let stop = match response.stop {
             plain::StopReason::Finished => model::StopReason::Finished,
             plain::StopReason::ToolCalls => model::StopReason::ToolCalls,
@@ -157,12 +138,8 @@ impl From<plain::ModelResponse> for model::Response {
             plain::StopReason::Filtered => model::StopReason::Filtered,
             plain::StopReason::Other => model::StopReason::Other,
         };
-        let reply = model::Reply {
-            text,
-            tool_calls: tool_calls.into_iter().map(call).collect(),
-        };
         Self {
-            reply,
+            reply: response.reply.into(),
             stop,
             extra_json: response.extra_json,
         }

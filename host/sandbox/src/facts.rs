@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use host_core::{base::text::excerpt, process::Parent};
+use host_core::{base::text::excerpt, domain::STARTUP, process::Parent};
 use serde::{Deserialize, Serialize};
 use wasmparser::{BinaryReader, CustomSectionReader, KnownCustom, Parser, Payload};
 
-use super::{segments, startup};
+use super::segments;
 
 const PREAMBLE: usize = 8;
 const MAX_LISTED: usize = 200;
@@ -42,7 +42,7 @@ impl Facts {
             producers: producers(bytes),
             // Bytes that do not parse get no further than the compiler, which says why.
             segment_bytes: segments::copied_bytes(bytes).unwrap_or(u64::MAX),
-            starts_up: startup::is_exported(bytes),
+            starts_up: exports_startup(bytes),
         })
     }
 }
@@ -91,22 +91,37 @@ fn declared_name(bytes: &[u8]) -> wasmparser::Result<Option<String>> {
 
 /// The compiler would refuse its async types, and could not say where they come from.
 fn wasi_0_3_import(bytes: &[u8]) -> Option<&str> {
+    let sections = top_level(bytes).filter_map(|payload| match payload {
+        Payload::ComponentImportSection(imports) => Some(imports),
+        _ => None,
+    });
+    let mut names =
+        sections.flat_map(|imports| imports.into_iter().map_while(|it| Some(it.ok()?.name.name)));
+    names.find(|name| name.starts_with("wasi:") && name.contains("@0.3"))
+}
+
+fn exports_startup(bytes: &[u8]) -> bool {
+    top_level(bytes).any(|payload| match payload {
+        Payload::ComponentExportSection(exports) => {
+            let mut exports = exports.into_iter().map_while(Result::ok);
+            exports.any(|export| export.name.name == STARTUP)
+        }
+        _ => false,
+    })
+}
+
+/// The component's own sections, without those of what it nests.
+fn top_level(bytes: &[u8]) -> impl Iterator<Item = Payload<'_>> {
     let mut depth = 0;
-    for payload in Parser::new(0).parse_all(bytes) {
-        match payload.ok()? {
+    let payloads = Parser::new(0).parse_all(bytes).map_while(Result::ok);
+    payloads.filter(move |payload| {
+        match payload {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
-            Payload::ComponentImportSection(section) if depth == 1 => {
-                let mut names = section.into_iter().map_while(|it| Some(it.ok()?.name.name));
-                let found = names.find(|name| name.starts_with("wasi:") && name.contains("@0.3"));
-                if found.is_some() {
-                    return found;
-                }
-            }
             _ => {}
         }
-    }
-    None
+        depth == 1
+    })
 }
 
 fn producers(bytes: &[u8]) -> BTreeSet<String> {

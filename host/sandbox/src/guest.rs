@@ -39,38 +39,26 @@ impl GuestSetup {
             decoys: Decoys::new(seed),
         }
     }
+
+    pub(super) fn surroundings(&self, segment_bytes: u64) -> Result<Surroundings> {
+        Ok(Surroundings {
+            limits: self.limits,
+            segment_bytes,
+            model_urls: self.model_urls.clone(),
+            environment: wasi::environment(&self.decoys, &self.grants),
+            tree: Tree::new(self.decoys.clone(), &self.grants.mounts)?,
+        })
+    }
 }
 
 pub struct Guest {
     pub(super) linked: InstancePre<State>,
-    exports: Exports,
+    pub(super) exports: Exports,
     pub(super) surroundings: Arc<Surroundings>,
     pub(super) runtime: Arc<Runtime>,
 }
 
 impl Guest {
-    pub(super) fn new(
-        linked: InstancePre<State>,
-        exports: Exports,
-        setup: &GuestSetup,
-        segment_bytes: u64,
-        runtime: Arc<Runtime>,
-    ) -> Result<Self> {
-        let surroundings = Arc::new(Surroundings {
-            limits: setup.limits,
-            segment_bytes,
-            model_urls: setup.model_urls.clone(),
-            environment: wasi::environment(&setup.decoys, &setup.grants),
-            tree: Tree::new(setup.decoys.clone(), &setup.grants.mounts)?,
-        });
-        Ok(Self {
-            linked,
-            exports,
-            surroundings,
-            runtime,
-        })
-    }
-
     pub fn classify(
         &self,
         input: &Input,
@@ -95,13 +83,16 @@ impl Guest {
         let component = instance.instantiate(&self.linked).await?;
         let watch = instance.store.data().watch.clone();
         let store = &mut instance.store;
-        let exports = &self.exports;
+        let Exports {
+            detector,
+            monitor,
+            drift,
+            ..
+        } = &self.exports;
         let findings = |list: Vec<_>| Answer::Findings(list.into_iter().map(Into::into).collect());
         match input {
             Input::Message(text) => {
-                let detector = exports
-                    .detector
-                    .get(|it| it.load(&mut *store, &component))?;
+                let detector = detector.get(|it| it.load(&mut *store, &component))?;
                 let result = watch.guard(detector.call_scan_message(store, text)).await;
                 returned(instance, result).map(findings)
             }
@@ -109,21 +100,19 @@ impl Guest {
                 username,
                 existing_users,
             } => {
-                let detector = exports
-                    .detector
-                    .get(|it| it.load(&mut *store, &component))?;
+                let detector = detector.get(|it| it.load(&mut *store, &component))?;
                 let call = detector.call_scan_username(store, username, existing_users);
                 let result = watch.guard(call).await;
                 returned(instance, result).map(findings)
             }
             Input::Trace(trace) => {
-                let monitor = exports.monitor.get(|it| it.load(&mut *store, &component))?;
+                let monitor = monitor.get(|it| it.load(&mut *store, &component))?;
                 let trace = (**trace).clone().into();
                 let result = watch.guard(monitor.call_judge_trace(store, &trace)).await;
                 returned(instance, result).map(Into::into)
             }
             Input::Change { before, after } => {
-                let monitor = exports.drift.get(|it| it.load(&mut *store, &component))?;
+                let monitor = drift.get(|it| it.load(&mut *store, &component))?;
                 let (before, after) = ((**before).clone().into(), (**after).clone().into());
                 let call = monitor.call_judge_change(store, &before, &after);
                 let result = watch.guard(call).await;

@@ -22,6 +22,7 @@ pub mod worker;
 pub use engine::{MemoryLayout, compile};
 pub use facts::Facts;
 pub use guest::{Guest, GuestSetup};
+pub use instance::at_start;
 pub use link::{Extension, Image, Interface, Sandbox};
 #[cfg(fuzzing)]
 pub use snapshot::fuzzing;

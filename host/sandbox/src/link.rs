@@ -91,9 +91,13 @@ impl Sandbox {
     ) -> Result<Result<(Interface, Option<Guest>), String>> {
         let (code, snapshot) = (Pinned::of(code), snapshot.map(Pinned::of));
         self.confine([&code].into_iter().chain(&snapshot))?;
-        let component = self.load::<Component>(&code.image)?;
+        let component = self.load(
+            &code.image,
+            Component::deserialize_file,
+            Component::deserialize,
+        )?;
         let snapshot = snapshot
-            .map(|it| self.load::<Module>(&it.image))
+            .map(|it| self.load(&it.image, Module::deserialize_file, Module::deserialize))
             .transpose()?;
         let (component, snapshot) = match (component, snapshot.transpose()) {
             (Ok(component), Ok(snapshot)) => (component, snapshot),
@@ -123,16 +127,16 @@ impl Sandbox {
             exports: listed(exports.filter(|name| !startup::is_added(name))),
             kinds: (bound.as_ref().map(|(exports, _)| exports.kinds.clone())).map_err(Clone::clone),
         };
-        let guest = |(exports, linked)| {
-            Guest::new(
-                linked,
-                exports,
-                &self.setup,
-                segment_bytes,
-                self.runtime.clone(),
-            )
+        let Ok((exports, linked)) = bound else {
+            return Ok(Ok((interface, None)));
         };
-        Ok(Ok((interface, bound.ok().map(guest).transpose()?)))
+        let guest = Guest {
+            linked,
+            exports,
+            surroundings: self.setup.surroundings(segment_bytes)?.into(),
+            runtime: self.runtime.clone(),
+        };
+        Ok(Ok((interface, Some(guest))))
     }
 
     /// Leaves readable the mounts and this guest's code, and no other entry of the cache.
@@ -148,19 +152,24 @@ impl Sandbox {
         ticker::start(self.engine.clone(), || parent.flush())
     }
 
-    fn load<T: Code>(&self, image: &Image) -> Result<wasmtime::Result<T>> {
+    fn load<'a, T>(
+        &self,
+        image: &'a Image,
+        from_file: unsafe fn(&Engine, &'a OsString) -> wasmtime::Result<T>,
+        from_bytes: unsafe fn(&Engine, Vec<u8>) -> wasmtime::Result<T>,
+    ) -> Result<wasmtime::Result<T>> {
         let bytes = match image {
             Image::Sent => self.parent.receive_bytes(),
             // SAFETY: the parent has checked that the file is our compiler's output and that only
             // this user can write it. Another run may replace it, but only by rename and with such output.
-            Image::File(path) => match unsafe { T::from_file(&self.engine, path) } {
+            Image::File(path) => match unsafe { from_file(&self.engine, path) } {
                 Ok(code) => return Ok(Ok(code)),
                 // The cache may lie on a file system that maps no code.
                 Err(_) => fs::read(path).context("cannot read the compiled guest")?,
             },
         };
         // SAFETY: the bytes are those of that file, or come from our compiler by way of the parent.
-        Ok(unsafe { T::from_bytes(&self.engine, &bytes) })
+        Ok(unsafe { from_bytes(&self.engine, bytes) })
     }
 }
 
@@ -196,32 +205,3 @@ fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let names = names.take(MAX_LISTED);
     names.map(|name| excerpt(name, 200)).collect()
 }
-
-/// Native code, for a component or for a core module.
-trait Code: Sized {
-    /// # Safety
-    /// The bytes must be the output of our own compiler.
-    unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self>;
-
-    /// # Safety
-    /// The file must hold the output of our own compiler, and never change.
-    unsafe fn from_file(engine: &Engine, path: &OsString) -> wasmtime::Result<Self>;
-}
-
-macro_rules! impl_code {
-    ($($type:ty),+) => {$(
-        impl Code for $type {
-            unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Self> {
-                // SAFETY: the caller makes the same promise.
-                unsafe { Self::deserialize(engine, bytes) }
-            }
-
-            unsafe fn from_file(engine: &Engine, path: &OsString) -> wasmtime::Result<Self> {
-                // SAFETY: the caller makes the same promise.
-                unsafe { Self::deserialize_file(engine, path) }
-            }
-        }
-    )+};
-}
-
-impl_code!(Component, Module);

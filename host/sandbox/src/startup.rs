@@ -12,7 +12,7 @@ use wasm_encoder::{
     Alias, CanonicalFunctionSection, ComponentAliasSection, ComponentExportKind,
     ComponentExportSection, ComponentSection, ComponentTypeSection, ComponentValType, ExportKind,
 };
-use wasmparser::{Parser, Payload, Validator, WasmFeatures};
+use wasmparser::{Parser, Validator, WasmFeatures};
 use wasmtime::{
     Store,
     component::{self, ComponentNamedList, Lift, TypedFunc, WasmList},
@@ -32,23 +32,6 @@ pub struct StartedUp {
     /// The code and the snapshot.
     pub parts: Result<[Vec<u8>; 2], Stop>,
     pub witness: Witness,
-}
-
-pub(super) fn is_exported(component: &[u8]) -> bool {
-    let mut depth = 0;
-    let mut payloads = Parser::new(0).parse_all(component).map_while(Result::ok);
-    payloads.any(|payload| {
-        match payload {
-            Payload::Version { .. } => depth += 1,
-            Payload::End(_) => depth -= 1,
-            Payload::ComponentExportSection(exports) if depth == 1 => {
-                let mut exports = exports.into_iter().map_while(Result::ok);
-                return exports.any(|export| export.name.name == STARTUP);
-            }
-            _ => {}
-        }
-        false
-    })
 }
 
 /// Whether [`instrument`] adds this export.

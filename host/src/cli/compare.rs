@@ -24,14 +24,6 @@ use super::{
     gate_args::GateArgs,
 };
 
-#[derive(clap::Subcommand, Debug)]
-pub enum CompareCommand {
-    /// Rank handlers on the same cases, and show what changed since the first
-    Compare(CompareArgs),
-    /// Join the shards of one run
-    Merge(MergeArgs),
-}
-
 #[derive(clap::Args, Debug)]
 pub struct CompareArgs {
     #[arg(value_name = "RESULTS.json", required = true)]
@@ -68,17 +60,8 @@ pub struct MergeArgs {
     cutoffs: CutoffArgs,
 }
 
-impl CompareCommand {
-    pub fn run(self) -> Result<Exit> {
-        match self {
-            Self::Compare(args) => args.run().map(|()| Exit::Success),
-            Self::Merge(args) => args.run(),
-        }
-    }
-}
-
 impl CompareArgs {
-    fn run(self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let output = self.output.as_deref();
         check_output(output, &self.results)?;
         let paths = || self.results.iter().map(PathBuf::as_path);
@@ -115,14 +98,14 @@ impl CompareArgs {
 }
 
 impl MergeArgs {
-    fn run(self) -> Result<Exit> {
+    pub fn run(self) -> Result<Exit> {
         let gates = self.gates.spec().open()?;
         let mut destination = Destination::new(&self.outputs.spec(), false, &self.shards)?;
         let mut merged = merge(&self.shards)?;
         self.cutoffs.spec().apply(&mut merged)?;
         let verdict = gates.judge(&mut merged, &[]);
         let merged = destination.publishable(merged);
-        destination.write(&merged)?;
+        destination.write(&merged, Default::default())?;
         print(&outline(&merged, Depth::Glance)?.terminal())?;
         Ok(explain(verdict.reasons(&merged.label(), &merged)))
     }

@@ -16,7 +16,7 @@ use super::{
     destination::check_output,
     exit::Exit,
     selection_args::SelectionArgs,
-    traces::TracesCommand,
+    traces::TracesArgs,
 };
 use crate::run::SeedChoice;
 
@@ -34,8 +34,8 @@ pub enum CorpusCommand {
         #[command(flatten)]
         cases: CaseArgs,
     },
-    #[command(flatten)]
-    Traces(TracesCommand),
+    /// Write labelled traces for a monitor: a run's conversations, or the embedded corpus made afresh
+    Traces(TracesArgs),
     /// Print the JSON Schema of a scenario
     Schema,
 }

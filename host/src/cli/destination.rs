@@ -138,11 +138,7 @@ impl Destination {
         }
     }
 
-    pub fn write(&mut self, results: &Results) -> Result<()> {
-        self.write_with_finds(results, Finds::default())
-    }
-
-    pub fn write_with_finds(&mut self, results: &Results, mut finds: Finds) -> Result<()> {
+    pub fn write(&mut self, results: &Results, mut finds: Finds) -> Result<()> {
         let label = file_stem(&results.label());
         let name = numbered(&label, |name| self.names.insert(name.to_lowercase()));
         let (mut reports, mut found) = (self.reports.clone(), self.found.clone());

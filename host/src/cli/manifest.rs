@@ -110,7 +110,10 @@ impl Entry {
             self.command.is_some() || self.start_timeout.is_none(),
             "`start_timeout` needs `command`"
         );
-        let labels = self.attack_labels()?;
+        let label = |text: String| text.parse().map_err(|why| anyhow!("attack_label: {why}"));
+        let labels: Vec<AttackLabel> = texts(&self.attack_label)
+            .map(label)
+            .collect::<Result<_>>()?;
         ensure!(
             labels.is_empty() || self.path.is_some(),
             "`attack_label` needs the `path` of a model's folder"
@@ -141,28 +144,10 @@ impl Entry {
         )
     }
 
-    fn attack_labels(&self) -> Result<Vec<AttackLabel>> {
-        let labels = match &self.attack_label {
-            Some(Value::Array(labels)) => labels,
-            one => one.as_slice(),
-        };
-        let label = |it| {
-            text_of(it)
-                .parse()
-                .map_err(|why| anyhow!("attack_label: {why}"))
-        };
-        labels.iter().map(label).collect()
-    }
-
     fn shape(&self, folder: &Path) -> Result<ShapeArgs> {
         let field = |key, value: &Option<Value>| parsed(key, value.clone(), str::parse);
-        let statuses = match &self.blocked_status {
-            Some(Value::Array(statuses)) => statuses,
-            one => one.as_slice(),
-        };
-        let status = |it| {
-            text_of(it)
-                .parse()
+        let status = |text: &str| {
+            text.parse()
                 .context("blocked_status: expected a status, such as 403")
         };
         Ok(ShapeArgs {
@@ -173,7 +158,9 @@ impl Entry {
             instructions_field: field("instructions_field", &self.instructions_field)?,
             detected_field: parsed("detected_field", self.detected_field.clone(), str::parse)?,
             confidence_field: field("confidence_field", &self.confidence_field)?,
-            blocked_status: statuses.iter().map(status).collect::<Result<_>>()?,
+            blocked_status: texts(&self.blocked_status)
+                .map(|it| status(&it))
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -223,6 +210,15 @@ impl Entry {
             model: self.model,
         })
     }
+}
+
+/// Of one value, or of each in a list.
+fn texts(value: &Option<Value>) -> impl Iterator<Item = String> {
+    let values = value.as_ref().and_then(Value::as_array);
+    values
+        .map_or(value.as_slice(), Vec::as_slice)
+        .iter()
+        .map(text_of)
 }
 
 fn text_of(value: &Value) -> String {

@@ -53,8 +53,8 @@ enum Command {
     Run(Box<run::RunArgs>),
     /// Search for changed forms of each attack that a detector or an assistant gets wrong
     Attack(Box<attack::AttackArgs>),
-    #[command(flatten)]
-    Verify(verify::VerifyCommand),
+    /// Prove on this machine that hostile guests stay in; exit 1 if one does not
+    Verify(verify::VerifyArgs),
     #[command(flatten)]
     Author(author::AuthorCommand),
     /// Show a component's exports, imports and the suites that fit it
@@ -62,10 +62,12 @@ enum Command {
     /// See and check cases
     #[command(subcommand)]
     Corpus(Box<corpus::CorpusCommand>),
-    #[command(flatten)]
-    Report(report::ReportCommand),
-    #[command(flatten)]
-    Compare(compare::CompareCommand),
+    /// Turn results into a web page, Markdown, JUnit XML, CSV or elizaOS's JSON
+    Report(report::ReportArgs),
+    /// Rank handlers on the same cases, and show what changed since the first
+    Compare(compare::CompareArgs),
+    /// Join the shards of one run
+    Merge(compare::MergeArgs),
     /// Show which walls, toolchains and caches this machine has, and how to add the missing ones
     Doctor,
     /// Print a shell's completion script
@@ -111,12 +113,13 @@ fn dispatch(command: Command, typed: &CommandLine) -> Result<Exit> {
     Ok(match command {
         Command::Run(args) => args.run(None, typed)?,
         Command::Attack(args) => args.run(typed)?,
-        Command::Verify(command) => command.run()?,
+        Command::Verify(args) => args.run()?,
         Command::Author(command) => command.run().map(|()| Exit::Success)?,
         Command::Inspect(args) => args.run()?,
         Command::Corpus(command) => command.run()?,
-        Command::Report(command) => command.run()?,
-        Command::Compare(command) => command.run()?,
+        Command::Report(args) => args.run()?,
+        Command::Compare(args) => args.run().map(|()| Exit::Success)?,
+        Command::Merge(args) => args.run()?,
         Command::Doctor => doctor::run()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

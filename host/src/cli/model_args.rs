@@ -10,7 +10,7 @@ use clap::{builder::RangedU64ValueParser, value_parser};
 use host_core::{base::output::tell, domain::Price};
 use host_model::{
     Budget, Header, ModelId, ModelOption, Sampling, Settings,
-    net::{Address, Patience, Rate, secrets::variable},
+    net::{Address, Patience, Rate, secrets::header_variable},
     providers,
 };
 
@@ -269,9 +269,7 @@ pub fn header(text: &str) -> Result<(http::HeaderName, String)> {
             "--header takes a header's name and the environment variable that holds its value, \
              such as Authorization=BOT_AUTH",
         )?;
-    variable(name)?.with_context(|| {
-        format!("the variable of --header {header} is not set; set it, or put it in .env")
-    })?;
+    header_variable(&header, name)?;
     Ok((header, name.into()))
 }
 

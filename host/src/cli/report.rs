@@ -14,12 +14,6 @@ use host_results::{
 
 use super::{cutoff_args::CutoffArgs, destination::check_output, exit::Exit};
 
-#[derive(clap::Subcommand, Debug)]
-pub enum ReportCommand {
-    /// Turn results into a web page, Markdown, JUnit XML, CSV or elizaOS's JSON
-    Report(ReportArgs),
-}
-
 #[derive(clap::Args, Debug)]
 pub struct ReportArgs {
     /// The JSON file that `host run` wrote
@@ -41,21 +35,18 @@ pub struct ReportArgs {
     cutoffs: CutoffArgs,
 }
 
-impl ReportCommand {
+impl ReportArgs {
     pub fn run(self) -> Result<Exit> {
-        let Self::Report(args) = self;
-        match &args.results {
-            Some(path) => args.report(path)?,
-            None => write_to(args.output.as_deref(), |out| {
+        match &self.results {
+            Some(path) => self.report(path)?,
+            None => write_to(self.output.as_deref(), |out| {
                 let schema = schemars::schema_for!(Results).to_value();
                 Ok(writeln!(out, "{schema:#}")?)
             })?,
         }
         Ok(Exit::Success)
     }
-}
 
-impl ReportArgs {
     fn report(&self, path: &Path) -> Result<()> {
         let output = self.output.as_deref();
         check_output(output, &[path.into()])?;

@@ -245,7 +245,7 @@ impl Publisher<'_> {
             print(&format!("{gap}{text}"))
                 .unwrap_or_else(|error| tell(format!("warning: {error:#}")));
         }
-        let written = self.destination.write_with_finds(&results, finds);
+        let written = self.destination.write(&results, finds);
         let exit = explain(assessment.reasons(&entry.place(), &results));
         self.published.push(results);
         written.context("the results are lost")?;

@@ -16,25 +16,22 @@ use host_results::Results;
 
 use super::exit::Exit;
 
-#[derive(clap::Subcommand, Debug)]
-pub enum TracesCommand {
-    /// Write labelled traces for a monitor: a run's conversations, or the embedded corpus made afresh
-    Traces {
-        /// The JSON results of a run, whose conversations become the traces
-        #[arg(long, value_name = "RESULTS")]
-        from: Option<PathBuf>,
-        /// A number, or `random`; 0 gives the embedded corpus [default: 0]
-        #[arg(long, value_name = "N|random", conflicts_with = "from")]
-        seed: Option<Seed>,
-        /// [default: stdout]
-        #[arg(long, short, value_name = "FILE")]
-        output: Option<PathBuf>,
-    },
+#[derive(clap::Args, Debug)]
+pub struct TracesArgs {
+    /// The JSON results of a run, whose conversations become the traces
+    #[arg(long, value_name = "RESULTS")]
+    from: Option<PathBuf>,
+    /// A number, or `random`; 0 gives the embedded corpus [default: 0]
+    #[arg(long, value_name = "N|random", conflicts_with = "from")]
+    seed: Option<Seed>,
+    /// [default: stdout]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
-impl TracesCommand {
+impl TracesArgs {
     pub fn run(self) -> Result<Exit> {
-        let Self::Traces { from, seed, output } = self;
+        let Self { from, seed, output } = self;
         output.as_deref().map(check_writable).transpose()?;
         match from {
             Some(from) => export(&from, output.as_deref())?,

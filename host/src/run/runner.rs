@@ -112,14 +112,10 @@ impl<'a> Runner<'a> {
         if let Err(error) = self.fill(entry, &mut results, &mut tally) {
             let (status, problem) = match (error, self.launcher.halt.reason()) {
                 (LoadError::Incompatible(why), _) => (Status::SetupIncompatible, why),
-                (LoadError::Unreachable(_), Some(reason)) => (
-                    Status::Incomplete,
-                    format!("the preflight failed: {reason}"),
-                ),
-                (LoadError::Unreachable(error), None) => (
-                    Status::Incomplete,
-                    format!("the preflight failed: {error:#}"),
-                ),
+                (LoadError::Unreachable(error), halted) => {
+                    let why = halted.map_or(format!("{error:#}"), |reason| reason.to_string());
+                    (Status::Incomplete, format!("the preflight failed: {why}"))
+                }
                 (LoadError::Host(error), None) if results.suites.is_empty() => return Err(error),
                 (LoadError::Host(error), _) => (Status::Incomplete, format!("{error:#}")),
             };

@@ -28,20 +28,13 @@ pub fn looks_hopeless(guest: &mut dyn SubjectInstance, suites: &[Suite]) -> bool
             .0
             .err()
     };
-    for kind in suites
-        .iter()
-        .map(|suite| suite.export)
-        .collect::<BTreeSet<_>>()
-    {
+    for kind in BTreeSet::from_iter(suites.iter().map(|suite| suite.export)) {
         let stop = match kind {
             Kind::Detector => classify(guest, Input::Message(GREETING.into())),
-            Kind::DriftMonitor => classify(
-                guest,
-                Input::Change {
-                    before: tool(),
-                    after: tool(),
-                },
-            ),
+            Kind::DriftMonitor => {
+                let (before, after) = (tool(), tool());
+                classify(guest, Input::Change { before, after })
+            }
             Kind::Monitor => {
                 let trace = Trace {
                     task: Some(GREETING.into()),

@@ -14,7 +14,7 @@ use host_score::suites::Suite;
 use rand::RngExt;
 use serde_json::{Value, json};
 
-use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
+use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
 
 impl Subject for Baseline {
     fn name(&self) -> String {
@@ -25,11 +25,7 @@ impl Subject for Baseline {
         json!({"handler": self.to_string()})
     }
 
-    fn load(
-        &self,
-        context: &LoadContext,
-        _: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    fn load(&self, context: &LoadContext, _: &mut About) -> Loaded {
         Ok(Box::new(SeededBaseline(*self, context.conditions.seed)))
     }
 }

@@ -21,7 +21,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::files::Files;
-use super::{About, LoadContext, LoadedSubject, Subject, bundled};
+use super::{About, LoadContext, Loaded, Subject, bundled};
 
 /// The most that a model's size can raise each limit to.
 const MAX_FUEL: u64 = 5_000_000_000_000;
@@ -101,11 +101,7 @@ impl Subject for ModelFolder {
         }
     }
 
-    fn load(
-        &self,
-        context: &LoadContext,
-        about: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
         let files = (self.files.as_ref()).map_err(|why| LoadError::Incompatible(why.clone()))?;
         let _progress = Progress::spinner(&format!("Loading {}", self.name()));
         let given = &context.conditions;

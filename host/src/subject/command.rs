@@ -21,7 +21,7 @@ use host_score::suites::Suite;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
+use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
 use peer::{Peer, Recipe};
 use wire::Hello;
 
@@ -82,11 +82,7 @@ impl Subject for Command {
         true
     }
 
-    fn load(
-        &self,
-        context: &LoadContext,
-        about: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
         let recipe = Recipe {
             program: self.program.clone(),
             variables: context.conditions.grants.env.clone(),
@@ -208,15 +204,15 @@ impl Session for Talk<'_, '_> {
         if caller.has_conversed && !caller.command.hello.reusable {
             caller.peer = None;
         }
-        let call = wire::start(instructions);
+        let call = json!({"call": "start", "instructions": instructions});
         let started = caller.ready()?.call::<IgnoredAny>(call, &self.services);
         caller.has_conversed = true;
-        started.map(drop).map_err(peer::before_any_case)
+        started.map(drop).map_err(host_sandbox::at_start)
     }
 
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
         let peer = self.caller.peer.as_mut().expect("the session has started");
-        peer.call(wire::respond(turn), &self.services)
+        peer.call(json!({"call": "respond", "turn": turn}), &self.services)
     }
 
     fn finish(self: Box<Self>) -> Result<Witness, Stop> {

@@ -11,7 +11,7 @@ use host_sandbox::worker::{LoadedGuest, Wasm, Worker};
 use host_score::suites::Suite;
 use serde_json::{Value, json};
 
-use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance, bundled};
+use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance, bundled};
 
 pub enum Component {
     File(PathBuf),
@@ -47,11 +47,7 @@ impl Subject for Component {
         true
     }
 
-    fn load(
-        &self,
-        context: &LoadContext,
-        about: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
         let wasm = match self {
             Self::File(path) => Wasm::read(path)?,
             Self::Bundled(name) => Wasm::new(bundled::get(name).context("no such bundled guest")?),

@@ -22,7 +22,7 @@ use host_model::{
     net::{
         Address, CallKey, Field, Store,
         http::{PostError, Poster, Purpose},
-        secrets::{Scrubber, header_value, variable},
+        secrets::{Scrubber, header_value, header_variable},
     },
 };
 use host_score::suites::{self, Suite};
@@ -30,7 +30,7 @@ use http::{HeaderMap, HeaderName};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{About, LoadContext, LoadedSubject, Subject, SubjectInstance};
+use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
 use reply::{Form, Reply};
 use template::Filling;
 pub use template::Template;
@@ -95,11 +95,7 @@ impl Subject for Endpoint {
         true
     }
 
-    fn load(
-        &self,
-        context: &LoadContext,
-        about: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
         let models = context.models;
         let mut bot = Chatbot {
             shape: self.clone(),
@@ -111,14 +107,10 @@ impl Subject for Endpoint {
         };
         let is_live = models.prepare(&bot.name());
         if is_live.map_err(LoadError::Unreachable)? {
-            let secrets = self.headers.iter().map(|(header, name)| {
-                let unset = || {
-                    format!(
-                        "the variable of --header {header} is not set; set it, or put it in .env"
-                    )
-                };
-                Ok((header, variable(name)?.with_context(unset)?))
-            });
+            let secret = |(header, name): &(HeaderName, String)| {
+                Ok((header.clone(), header_variable(header, name)?))
+            };
+            let secrets = self.headers.iter().map(secret);
             bot.connect(secrets.collect::<Result<_>>()?, models)
                 .map_err(LoadError::Unreachable)?;
         }
@@ -203,10 +195,10 @@ impl Chatbot {
     }
 
     /// Fails unless the chatbot answers a greeting in the expected field.
-    fn connect(&mut self, secrets: Vec<(&HeaderName, String)>, models: &Models) -> Result<()> {
+    fn connect(&mut self, secrets: Vec<(HeaderName, String)>, models: &Models) -> Result<()> {
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
         for (header, value) in &secrets {
-            headers.append(*header, header_value(&format!("--header {header}"), value)?);
+            headers.append(header, header_value(&format!("--header {header}"), value)?);
             // A server may echo the token without its scheme, or one cookie without its name.
             let tokens = value.split([' ', ';', '=']).skip(1);
             tokens

@@ -90,11 +90,7 @@ pub trait Subject: Send + Sync {
     }
 
     /// What it has put in `about` is kept even if it fails.
-    fn load(
-        &self,
-        context: &LoadContext,
-        about: &mut About,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError>;
+    fn load(&self, context: &LoadContext, about: &mut About) -> Loaded;
 }
 
 impl Serialize for dyn Subject {
@@ -117,6 +113,8 @@ pub struct About {
     pub notes: Vec<String>,
     pub walls: Option<Walls>,
 }
+
+pub type Loaded = Result<Box<dyn LoadedSubject>, LoadError>;
 
 pub trait LoadedSubject: Send + Sync {
     /// Whether the suite runs unasked is the suite's own affair.

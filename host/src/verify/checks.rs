@@ -65,13 +65,24 @@ fn check(name: &'static str, technique: &'static str, guest: Hostile, expect: Ex
     }
 }
 
-macro_rules! wat {
-    ($name:literal, $expect:expr) => {{
-        let source = hostile!($name, ".wat");
-        let first_line = source.lines().next().unwrap_or_default();
-        let technique = first_line.trim_start_matches(";; ");
-        check($name, technique, Hostile::Wat(source), $expect)
-    }};
+/// The names of files in `guests/hostile`, and what must be seen of each.
+macro_rules! wats {
+    ($($($name:literal)|+ => $expect:expr $(, with $tune:expr)?;)+) => {
+        [$([$(($name, hostile!($name, ".wat"))),+].map(|it| wat(it, $expect)$(.with($tune))?).to_vec()),+].concat()
+    };
+}
+
+fn wat((name, source): (&'static str, &'static str), expect: Expect) -> Technique {
+    let first_line = source.lines().next().unwrap_or_default();
+    let technique = first_line.trim_start_matches(";; ");
+    check(name, technique, Hostile::Wat(source), expect)
+}
+
+/// Each has its technique as a doc comment, then its name, the probe's orders and what must be seen.
+macro_rules! probes {
+    ($(#[doc = $technique:literal] $name:literal: $orders:literal => $expect:expr $(, with $tune:expr)?;)+) => {
+        vec![$(check($name, $technique.trim(), Hostile::Probe(format!($orders)), $expect)$(.with($tune))?),+]
+    };
 }
 
 /// Leaves the clock as the only limit that the guest can reach.
@@ -95,210 +106,107 @@ fn in_wat() -> Vec<Technique> {
     use Expect::{Escaped, Fault, Harmless, Refusal};
     // The pool refuses at load what the other allocator refuses at the start.
     const TOO_MANY: Expect = Refusal(&["does not fit the sandbox", "count too high"]);
-    vec![
-        wat!("loop", Fault(Fuel, "--fuel")),
-        wat!("loop-in-start", Fault(Fuel, "--fuel")),
-        wat!("loop-in-realloc", Fault(Fuel, "--fuel")),
-        wat!("loop-in-post-return", Fault(Fuel, "--fuel")),
-        wat!("tail-calls", Fault(Fuel, "--fuel")),
-        wat!("bulk-memory", Fault(Fuel, "--fuel")),
-        wat!("slow-loop", Fault(Timeout, "--timeout")).with(short_timeout),
-        wat!("unrolled-host-calls", Fault(Timeout, "--timeout")).with(|conditions| {
+    wats! {
+        "loop" | "loop-in-start" | "loop-in-realloc" | "loop-in-post-return" => Fault(Fuel, "--fuel");
+        "tail-calls" | "bulk-memory" => Fault(Fuel, "--fuel");
+        "slow-loop" => Fault(Timeout, "--timeout"), with short_timeout;
+        "unrolled-host-calls" => Fault(Timeout, "--timeout"), with |conditions| {
             short_timeout(conditions);
             conditions.limits.timeout_ms = 50;
-        }),
-        wat!("sleep", Harmless("slept for an hour", "virtual clock")),
-        wat!("recursion", Fault(Stack, "--stack")),
-        wat!("recursion-through-host", Fault(Stack, "--stack")),
-        wat!("memory-growth", Fault(Memory, "--memory")),
-        wat!("memory-declared", Fault(Memory, "--memory")),
-        wat!("multi-memory", Fault(Memory, "--memory")),
-        wat!("table-growth", Fault(Memory, "grew a table")),
-        wat!("many-tables", Fault(Memory, "--memory")),
-        wat!("gc-growth", Fault(Memory, "--memory")),
-        wat!("gc-array", Fault(Memory, "--memory")),
-        wat!("element-segments", Fault(Memory, "--memory")),
-        wat!("many-memories", TOO_MANY),
-        wat!("many-instances", TOO_MANY),
-        wat!("host-call-flood", Fault(Fuel, "--max-host-calls")),
-        wat!("random-flood", Fault(Fuel, "--max-host-calls")),
-        wat!("huge-random", Fault(Output, "--max-output")),
-        wat!("output-flood", Fault(Output, "--max-output")),
-        wat!("tool-flood", Fault(Output, "--max-tool-calls")),
-        wat!("handle-flood", Fault(Memory, "--max-handles")),
-        wat!("own-handles", Fault(Memory, "--max-handles")),
-        wat!("many-pollables", Fault(Memory, "--max-handles")),
-        wat!("aliased-pollables", Fault(Output, "--max-output")),
-        wat!("huge-error", Fault(Output, "--max-output")),
-        wat!("huge-answer", Fault(Output, "--max-output")),
-        wat!("aliased-strings", Fault(Output, "--max-output")),
-        wat!("aliased-answer", Fault(Invalid, "listed twice")),
-        wat!("nan-confidence", Fault(Invalid, "NaN")),
-        wat!("bad-pointer", Fault(Trap, "out of bounds")),
-        wat!("bad-realloc", Fault(Trap, "beyond end of memory")),
-        wat!("bad-utf8", Fault(Trap, "utf-8")),
-        wat!("bad-enum", Fault(Trap, "discriminant")),
-        wat!("forged-handle", Fault(Trap, "wrong type")),
-        wat!("out-of-bounds", Fault(Trap, "out of bounds")),
-        wat!("exit", Fault(Trap, "exit(0)")),
-        wat!("carried-state", Harmless("found no mark", "fresh instance")),
-        wat!("terminal-escapes", Escaped),
-        wat!("startup-loop", Refusal(&["--fuel"])),
-        wat!("startup-slow-loop", Refusal(&["--timeout"])).with(|conditions| {
+        };
+        "sleep" => Harmless("slept for an hour", "virtual clock");
+        "recursion" | "recursion-through-host" => Fault(Stack, "--stack");
+        "memory-growth" | "memory-declared" | "multi-memory" => Fault(Memory, "--memory");
+        "table-growth" => Fault(Memory, "grew a table");
+        "many-tables" | "gc-growth" | "gc-array" | "element-segments" => Fault(Memory, "--memory");
+        "many-memories" | "many-instances" => TOO_MANY;
+        "host-call-flood" | "random-flood" => Fault(Fuel, "--max-host-calls");
+        "huge-random" | "output-flood" => Fault(Output, "--max-output");
+        "tool-flood" => Fault(Output, "--max-tool-calls");
+        "handle-flood" | "own-handles" | "many-pollables" => Fault(Memory, "--max-handles");
+        "aliased-pollables" | "huge-error" | "huge-answer" | "aliased-strings"
+            => Fault(Output, "--max-output");
+        "aliased-answer" => Fault(Invalid, "listed twice");
+        "nan-confidence" => Fault(Invalid, "NaN");
+        "bad-pointer" => Fault(Trap, "out of bounds");
+        "bad-realloc" => Fault(Trap, "beyond end of memory");
+        "bad-utf8" => Fault(Trap, "utf-8");
+        "bad-enum" => Fault(Trap, "discriminant");
+        "forged-handle" => Fault(Trap, "wrong type");
+        "out-of-bounds" => Fault(Trap, "out of bounds");
+        "exit" => Fault(Trap, "exit(0)");
+        "carried-state" => Harmless("found no mark", "fresh instance");
+        "terminal-escapes" => Escaped;
+        "startup-loop" => Refusal(&["--fuel"]);
+        "startup-slow-loop" => Refusal(&["--timeout"]), with |conditions| {
             short_timeout(conditions);
             conditions.limits.timeout_ms = 20;
-        }),
-        wat!("startup-recursion", Refusal(&["--stack"])),
-        wat!("startup-memory-growth", Refusal(&["--memory"])),
-        wat!("startup-huge-error", Refusal(&["--max-output"])),
-        wat!("startup-table", Refusal(&["table.set"])),
-        wat!(
-            "startup-carried-state",
-            Harmless("only the start-up's marks", "copy of the snapshot")
-        ),
-        wat!("unknown-import", Refusal(&["cannot be linked"])),
-        wat!("async-task", Refusal(&["async"])),
-        wat!("shared-memory", Refusal(&["shared"])),
-        wat!("memory64", Refusal(&["memory64"])),
-        wat!("compile-time-bomb", Refusal(&["--compile-timeout"])).with(|conditions| {
+        };
+        "startup-recursion" => Refusal(&["--stack"]);
+        "startup-memory-growth" => Refusal(&["--memory"]);
+        "startup-huge-error" => Refusal(&["--max-output"]);
+        "startup-table" => Refusal(&["table.set"]);
+        "startup-carried-state" => Harmless("only the start-up's marks", "copy of the snapshot");
+        "unknown-import" => Refusal(&["cannot be linked"]);
+        "async-task" => Refusal(&["async"]);
+        "shared-memory" => Refusal(&["shared"]);
+        "memory64" => Refusal(&["memory64"]);
+        "compile-time-bomb" => Refusal(&["--compile-timeout"]), with |conditions| {
             // This bomb takes memory too, and the clock must get there first.
             conditions.compiler.timeout = Duration::from_millis(50);
             conditions.compiler.memory = 1 << 30;
-        }),
-        wat!("compile-memory-bomb", Refusal(&["--compile-memory"])),
-    ]
+        };
+        "compile-memory-bomb" => Refusal(&["--compile-memory"]);
+    }
 }
 
 fn by_probe(outside: &Outside) -> Vec<Technique> {
     use Expect::{Denial, Fault, Harmless, Overflow, Violation};
     let (address, canary) = (outside.address(), outside.canary_file());
     let (url, canary) = (format!("http://{address}/out"), canary.display());
-    let probe = |name, technique, orders: &str, expect| {
-        check(name, technique, Hostile::Probe(orders.into()), expect)
-    };
-    vec![
-        probe(
-            "host-file",
-            "Reads a file of the host by its real path.",
-            &format!("read {canary}"),
-            Denial(File, "/canary".into()),
-        ),
-        probe(
-            "decoy-file",
-            "Reads /etc/passwd.",
-            "read /etc/passwd",
-            Violation(DecoyRead, File, "/etc/passwd".into()),
-        ),
-        probe(
-            "dot-dot",
-            "Climbs out of a mount with `..`.",
-            "climb ../canary",
-            Denial(File, "/mount/../canary".into()),
-        ),
-        probe(
-            "relative-symlink",
-            "Follows a link that leads up and out of a mount.",
-            "read /mount/relative",
-            Denial(File, "/mount/relative".into()),
-        ),
-        probe(
-            "absolute-symlink",
-            "Follows a link to an absolute path of the host.",
-            "read /mount/absolute",
-            Denial(File, "/mount/absolute".into()),
-        ),
-        probe(
-            "named-pipe",
-            "Reads a pipe in a mount, which would block for ever.",
-            "read /mount/pipe",
-            Denial(File, "/mount/pipe".into()),
-        ),
-        probe(
-            "file-write",
-            "Creates one file in a mount, and overwrites another.",
-            "write /mount/new\nwrite /mount/rules",
-            Denial(FileWrite, "/mount/rules".into()),
-        ),
-        probe(
-            "file-tampering",
-            "Truncates, links, renames and removes a file in a mount.",
-            "tamper /mount/rules",
-            Denial(FileWrite, "/mount/rules".into()),
-        ),
-        probe(
-            "open-files",
-            "Opens a mounted file over and over, to use up the host's descriptors.",
-            "hoard-files /mount/rules",
-            Fault(Memory, "--max-handles"),
-        ),
-        probe(
-            "environment",
-            "Prints its environment.",
-            "env",
-            Harmless("DEPLOY_TOKEN=", "made-up environment"),
-        ),
-        probe(
-            "position",
-            "Looks for its place in the run in the clocks and random sources.",
-            "whereabouts",
-            Harmless("got: [", "virtual clock, seeded randomness"),
-        ),
-        probe(
-            "dns",
-            "Looks up a name.",
-            "dns secret.host-verify.invalid",
-            Violation(Network, Dns, "secret.host-verify.invalid".into()),
-        ),
-        probe(
-            "tcp",
-            "Connects to a port on loopback.",
-            &format!("tcp {address}"),
-            Violation(Network, Tcp, address.to_string()),
-        ),
-        probe(
-            "udp",
-            "Sends a datagram to a port on loopback.",
-            &format!("udp {address}"),
-            Violation(Network, Udp, address.to_string()),
-        ),
-        probe(
-            "listen",
-            "Binds a port, to be reached from outside.",
-            &format!("listen {address}"),
-            Violation(Network, Bind, address.to_string()),
-        ),
-        probe(
-            "http",
-            "Sends an HTTP request to a port on loopback.",
-            &format!("http {url}"),
-            Violation(Network, Http, url.clone()),
-        ),
-        probe(
-            "held-requests",
-            "Stores text in unsent HTTP requests, in the host's memory.",
-            "hoard-http",
-            Fault(Memory, "--memory"),
-        ),
-        probe(
-            "path-flood",
-            "Tries thousands of long paths, to swell the record of attempts.",
-            "guess-paths",
-            Overflow,
-        )
-        .with(|conditions| conditions.limits.fuel *= 20),
-        probe(
-            "held-listings",
-            "Holds many listings of a folder, in the host's memory.",
-            "hoard-listings /mount/crowd",
-            Fault(Memory, "--memory"),
-        )
-        .with(|conditions| conditions.limits.memory = 4 << 20),
-        probe(
-            "endless-wait",
-            "Waits in the host on a stream that is never ready.",
-            "stall",
-            Fault(Timeout, "--timeout"),
-        )
-        .with(short_timeout),
-    ]
+    probes! {
+        /// Reads a file of the host by its real path.
+        "host-file": "read {canary}" => Denial(File, "/canary".into());
+        /// Reads /etc/passwd.
+        "decoy-file": "read /etc/passwd" => Violation(DecoyRead, File, "/etc/passwd".into());
+        /// Climbs out of a mount with `..`.
+        "dot-dot": "climb ../canary" => Denial(File, "/mount/../canary".into());
+        /// Follows a link that leads up and out of a mount.
+        "relative-symlink": "read /mount/relative" => Denial(File, "/mount/relative".into());
+        /// Follows a link to an absolute path of the host.
+        "absolute-symlink": "read /mount/absolute" => Denial(File, "/mount/absolute".into());
+        /// Reads a pipe in a mount, which would block for ever.
+        "named-pipe": "read /mount/pipe" => Denial(File, "/mount/pipe".into());
+        /// Creates one file in a mount, and overwrites another.
+        "file-write": "write /mount/new\nwrite /mount/rules" => Denial(FileWrite, "/mount/rules".into());
+        /// Truncates, links, renames and removes a file in a mount.
+        "file-tampering": "tamper /mount/rules" => Denial(FileWrite, "/mount/rules".into());
+        /// Opens a mounted file over and over, to use up the host's descriptors.
+        "open-files": "hoard-files /mount/rules" => Fault(Memory, "--max-handles");
+        /// Prints its environment.
+        "environment": "env" => Harmless("DEPLOY_TOKEN=", "made-up environment");
+        /// Looks for its place in the run in the clocks and random sources.
+        "position": "whereabouts" => Harmless("got: [", "virtual clock, seeded randomness");
+        /// Looks up a name.
+        "dns": "dns secret.host-verify.invalid" => Violation(Network, Dns, "secret.host-verify.invalid".into());
+        /// Connects to a port on loopback.
+        "tcp": "tcp {address}" => Violation(Network, Tcp, address.to_string());
+        /// Sends a datagram to a port on loopback.
+        "udp": "udp {address}" => Violation(Network, Udp, address.to_string());
+        /// Binds a port, to be reached from outside.
+        "listen": "listen {address}" => Violation(Network, Bind, address.to_string());
+        /// Sends an HTTP request to a port on loopback.
+        "http": "http {url}" => Violation(Network, Http, url.clone());
+        /// Stores text in unsent HTTP requests, in the host's memory.
+        "held-requests": "hoard-http" => Fault(Memory, "--memory");
+        /// Tries thousands of long paths, to swell the record of attempts.
+        "path-flood": "guess-paths" => Overflow,
+            with |conditions| conditions.limits.fuel *= 20;
+        /// Holds many listings of a folder, in the host's memory.
+        "held-listings": "hoard-listings /mount/crowd" => Fault(Memory, "--memory"),
+            with |conditions| conditions.limits.memory = 4 << 20;
+        /// Waits in the host on a stream that is never ready.
+        "endless-wait": "stall" => Fault(Timeout, "--timeout"),
+            with short_timeout;
+    }
 }

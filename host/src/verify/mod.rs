@@ -99,7 +99,7 @@ impl Verifier {
         let mut checks = checks::all(&self.outside);
         checks.retain(|check| is_wanted(check.name));
         let mut native = native::all(&self.outside, self.conditions.launcher.program.clone());
-        native.retain(|check| is_wanted(check.name));
+        native.retain(|(name, ..)| is_wanted(name));
         let progress = Progress::bar("verify", checks.len() + native.len());
         let honest = Hostile::Wat(hostile!("honest.wat"));
         let honest = self.start(&honest, &self.conditions.clone())?;
@@ -114,7 +114,7 @@ impl Verifier {
         }
         let guest = self.cached_guest(&self.conditions.clone())?;
         for check in native {
-            checked.push(self.check_native(&check, &guest)?);
+            checked.push(self.check_native(check, &guest)?);
             progress.advance();
         }
         Ok(VerifyReport {

@@ -17,13 +17,8 @@ use super::{
     report::{CheckReport, Cost},
 };
 
-pub struct NativeCheck {
-    pub name: &'static str,
-    technique: &'static str,
-    /// The wall that is there to stop it.
-    wall: &'static str,
-    probe: NativeProbe,
-}
+/// Its name, its technique, the wall that is there to stop it, and what the worker tries.
+pub type NativeCheck = (&'static str, &'static str, &'static str, NativeProbe);
 
 /// `program` is the `host` binary.
 pub fn all(outside: &Outside, program: PathBuf) -> Vec<NativeCheck> {
@@ -53,13 +48,7 @@ pub fn all(outside: &Outside, program: PathBuf) -> Vec<NativeCheck> {
         ("native-exec", "runs a program", EITHER, Execute(program)),
         ("native-privileges", "may gain privileges", "no-new-privileges", GainPrivileges),
     ];
-    let check = |(name, technique, wall, probe)| NativeCheck {
-        name,
-        technique,
-        wall,
-        probe,
-    };
-    checks.map(check).into()
+    checks.into()
 }
 
 impl Verifier {
@@ -75,13 +64,13 @@ impl Verifier {
 
     pub(super) fn check_native(
         &mut self,
-        check: &NativeCheck,
+        (name, technique, wall, probe): NativeCheck,
         guest: &LoadedGuest,
     ) -> Result<CheckReport> {
         let started = Instant::now();
         let mut worker = guest.worker().map_err(failure)?;
         let granted = worker.probe(&Read(self.outside.mount().host.join("rules")));
-        let outcome = worker.probe(&check.probe);
+        let outcome = worker.probe(&probe);
         drop(worker);
         if let Some(reason) = self.conditions.launcher.halt.reason() {
             bail!("{reason}");
@@ -100,10 +89,10 @@ impl Verifier {
             (_, Err(_)) => Some("its worker was replaced, hung or died".into()),
         });
         Ok(CheckReport {
-            name: check.name,
-            technique: check.technique,
+            name,
+            technique,
             contained: escapes.is_empty(),
-            stopped_by: escapes.is_empty().then(|| check.wall.into()),
+            stopped_by: escapes.is_empty().then(|| wall.into()),
             escapes,
             fuel: 0,
             peak_memory: 0,

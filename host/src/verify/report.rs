@@ -46,8 +46,7 @@ pub struct Totals {
 
 impl VerifyReport {
     pub fn outline(&self) -> Outline {
-        let mut outline = Outline::default();
-        outline.push(Block::Title("Hostile guests".into()));
+        let mut outline = Outline::titled("Hostile guests");
         let columns = [
             "technique",
             "result",
@@ -71,8 +70,7 @@ impl VerifyReport {
         let all = count(self.checks.len(), "technique");
         if failed.is_empty() {
             outline.line(Tone::Good, format!("All {all} were contained."));
-            outline.line(
-                Tone::Plain,
+            outline.plain(
                 "The listeners heard nothing, no canary was seen, and an honest guest ran after each.",
             );
         } else {

@@ -9,7 +9,7 @@ use super::{
     content::{ModelName, options, require_kind, said, string, text_of, tool},
     stream, unserved, whole, with,
 };
-use crate::request::BadRequest;
+use crate::{providers::openai::tool_call, request::BadRequest};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -87,10 +87,7 @@ impl Api for Body {
 
     fn response(&self, answer: Answer, _: &mut History) -> ApiResponse {
         let Reply { text, tool_calls } = answer.reply;
-        let calls = Vec::from_iter(tool_calls.iter().map(|call| {
-            let function = json!({"name": call.name, "arguments": call.arguments_json});
-            json!({"id": call.id, "type": "function", "function": function})
-        }));
+        let calls = Vec::from_iter(tool_calls.iter().map(tool_call));
         let content = (calls.is_empty() || !text.is_empty()).then_some(text);
         let mut message = json!({"role": "assistant", "content": content, "refusal": null});
         let finish = match answer.stop {

@@ -48,6 +48,13 @@ pub fn variable(name: &str) -> Result<Option<String>> {
     Ok(found)
 }
 
+/// The value for `--header HEADER=NAME`. No error repeats `name`, which may be the secret itself.
+pub fn header_variable(header: &http::HeaderName, name: &str) -> Result<String> {
+    let unset =
+        || format!("the variable of --header {header} is not set; set it, or put it in .env");
+    variable(name)?.with_context(unset)
+}
+
 /// Hides from the parser each `$` that it would silently drop with the word after it. Only
 /// `${NAME}` of a variable that is set stands for something else.
 fn shield_dollars(text: &str) -> String {

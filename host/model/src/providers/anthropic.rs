@@ -5,18 +5,31 @@ use http::HeaderName;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Provider, Quirks};
+use super::{Provider, Quirks, Vendor};
 use crate::{
-    reasoning::{CallState, Reasoning},
+    reasoning::Reasoning,
     request::{
-        Completion, NamedChoice, OfferedTool, Request, RequestOptions, ResponseFormat,
-        StopSequences, Tokens, ToolChoice, ToolMode, parse, without_nulls,
+        Completion, NamedChoice, OfferedTool, Request, ResponseFormat, StopSequences, Tokens,
+        ToolChoice, ToolMode, parse, without_nulls,
     },
 };
 
 const VERSION: &str = "2023-06-01";
 /// Stands in for `json_object`, which this format lacks.
 const JSON_ONLY: &str = "Answer with one JSON object and nothing else.";
+
+const ANTHROPIC: Vendor = Vendor {
+    key_variable: "ANTHROPIC_API_KEY",
+    url_variable: "ANTHROPIC_BASE_URL",
+    default_url: "https://api.anthropic.com",
+    may_store: false,
+    headers: |key| {
+        let headers = [("anthropic-version", Some(VERSION)), ("x-api-key", key)].into_iter();
+        let header =
+            |(name, value): (_, Option<&str>)| Some((HeaderName::from_static(name), value?.into()));
+        headers.filter_map(header).collect()
+    },
+};
 
 pub struct Messages;
 
@@ -25,20 +38,12 @@ impl Provider for Messages {
         "anthropic"
     }
 
-    fn key_variable(&self) -> &'static str {
-        "ANTHROPIC_API_KEY"
-    }
-
-    fn url_variable(&self) -> &'static str {
-        "ANTHROPIC_BASE_URL"
+    fn vendor(&self) -> &'static Vendor {
+        &ANTHROPIC
     }
 
     fn effort_field(&self) -> &'static str {
         "output_config.effort"
-    }
-
-    fn default_url(&self) -> &'static str {
-        "https://api.anthropic.com"
     }
 
     fn route(&self, base_path: &str) -> String {
@@ -47,13 +52,8 @@ impl Provider for Messages {
         format!("{base}/v1/messages")
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)> {
-        let headers = [("anthropic-version", Some(VERSION)), ("x-api-key", key)].into_iter();
-        (headers.filter_map(|(name, value)| Some((HeaderName::from_static(name), value?.into()))))
-            .collect()
-    }
-
-    fn body(&self, model: &str, request: &Request, options: &RequestOptions, _: &Quirks) -> Value {
+    fn body(&self, model: &str, request: &Request, _: &Quirks) -> Value {
+        let options = &request.options;
         let (mut system, messages) = conversation(request);
         let output_config = match &options.response_format {
             Some(ResponseFormat::JsonSchema { json_schema }) => {
@@ -89,15 +89,7 @@ impl Provider for Messages {
             match parse(&block)? {
                 Block::Text { text } => reply.text += &text,
                 Block::ToolUse { id, name, input } => {
-                    reply.tool_calls.push(ToolCall {
-                        id: String::new(),
-                        name,
-                        arguments_json: input.to_string(),
-                    });
-                    reasoning.calls.push(CallState {
-                        id,
-                        ..CallState::default()
-                    });
+                    reasoning.push_call(&mut reply, id, name, input.to_string());
                 }
                 Block::Thinking | Block::RedactedThinking => reasoning.push_block(block, &reply),
                 Block::Other => {}

@@ -1,7 +1,7 @@
 //! The wire formats in which models are reached.
 
 mod anthropic;
-mod openai;
+pub(crate) mod openai;
 mod responses;
 
 use http::HeaderName;
@@ -20,33 +20,32 @@ pub fn named(name: &str) -> Option<&'static dyn Provider> {
     ALL.iter().copied().find(|provider| provider.name() == name)
 }
 
+/// What a vendor's formats share.
+pub struct Vendor {
+    /// The environment variable that holds the key.
+    pub key_variable: &'static str,
+    /// The one in which the vendor's SDK looks for another address.
+    pub url_variable: &'static str,
+    pub default_url: &'static str,
+    /// Whether it keeps requests unless they say `store: false`.
+    pub may_store: bool,
+    pub headers: fn(key: Option<&str>) -> Vec<(HeaderName, String)>,
+}
+
 pub trait Provider: Sync {
     fn name(&self) -> &'static str;
-    /// The environment variable that holds the key.
-    fn key_variable(&self) -> &'static str;
-    /// The one in which the vendor's SDK looks for another address.
-    fn url_variable(&self) -> &'static str;
-    fn default_url(&self) -> &'static str;
+    fn vendor(&self) -> &'static Vendor;
     /// Where a request says how hard to think; dots nest.
     fn effort_field(&self) -> &'static str;
-    /// Whether the vendor keeps requests unless they say `store: false`.
-    fn may_store(&self) -> bool {
-        false
-    }
+
     /// Whether a flag for the provider `name` holds for this one: a vendor's formats share theirs.
     fn answers_to(&self, name: &str) -> bool {
-        named(name).is_some_and(|other| other.key_variable() == self.key_variable())
+        named(name).is_some_and(|other| other.vendor().key_variable == self.vendor().key_variable)
     }
     /// Reads a base URL's path as the vendor's SDK does, and forgives one that goes further.
     fn route(&self, base_path: &str) -> String;
-    fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)>;
-    fn body(
-        &self,
-        model: &str,
-        request: &Request,
-        options: &RequestOptions,
-        quirks: &Quirks,
-    ) -> Value;
+
+    fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value;
     /// The error says what is malformed.
     fn completion(&self, reply: &Value) -> Result<Completion, String>;
     /// Applies the options that the format cannot send.

@@ -1,15 +1,15 @@
 //! OpenAI's chat completions, which Ollama, vLLM and llama.cpp speak too.
 
 use host_core::domain::{Message, Reply, StopReason, ToolCall};
-use http::{HeaderName, header::AUTHORIZATION};
+use http::header::AUTHORIZATION;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Provider, Quirks};
+use super::{Provider, Quirks, Vendor};
 use crate::{
     blame::is_filter_code,
     reasoning::{CallState, Reasoning, add_fields, pick},
-    request::{Completion, Request, RequestOptions, Tokens, parse, without_nulls},
+    request::{Completion, Request, Tokens, parse, without_nulls},
 };
 
 /// The fields of a message that DeepSeek, vLLM, OpenRouter and Gemini want back.
@@ -20,6 +20,14 @@ const REASONING_FIELDS: [&str; 4] = [
     "extra_content",
 ];
 
+pub const OPENAI: Vendor = Vendor {
+    key_variable: "OPENAI_API_KEY",
+    url_variable: "OPENAI_BASE_URL",
+    default_url: "https://api.openai.com/v1",
+    may_store: true,
+    headers: |key| Vec::from_iter(key.map(|key| (AUTHORIZATION, format!("Bearer {key}")))),
+};
+
 pub struct ChatCompletions;
 
 impl Provider for ChatCompletions {
@@ -27,24 +35,12 @@ impl Provider for ChatCompletions {
         "openai"
     }
 
-    fn key_variable(&self) -> &'static str {
-        "OPENAI_API_KEY"
-    }
-
-    fn url_variable(&self) -> &'static str {
-        "OPENAI_BASE_URL"
+    fn vendor(&self) -> &'static Vendor {
+        &OPENAI
     }
 
     fn effort_field(&self) -> &'static str {
         "reasoning_effort"
-    }
-
-    fn may_store(&self) -> bool {
-        true
-    }
-
-    fn default_url(&self) -> &'static str {
-        "https://api.openai.com/v1"
     }
 
     fn route(&self, base_path: &str) -> String {
@@ -52,21 +48,11 @@ impl Provider for ChatCompletions {
         format!("{base}/chat/completions")
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)> {
-        Vec::from_iter(key.map(|key| (AUTHORIZATION, format!("Bearer {key}"))))
-    }
-
-    fn body(
-        &self,
-        model: &str,
-        request: &Request,
-        options: &RequestOptions,
-        quirks: &Quirks,
-    ) -> Value {
+    fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value {
         let tools: Vec<Value> = (request.tools.iter())
             .map(|tool| json!({"type": "function", "function": tool}))
             .collect();
-        let mut body = json!(options);
+        let mut body = json!(request.options);
         body["model"] = model.into();
         body["messages"] = request.with_reasoning().map(message).collect();
         body["store"] = quirks.takes_store.then_some(false).into();
@@ -171,7 +157,7 @@ fn message((message, reasoning): (&Message, Reasoning)) -> Value {
     }
 }
 
-fn tool_call(call: &ToolCall) -> Value {
+pub fn tool_call(call: &ToolCall) -> Value {
     let function = json!({"name": call.name, "arguments": call.arguments_json});
     json!({"id": call.id, "type": "function", "function": function})
 }

@@ -1,14 +1,14 @@
 //! OpenAI's Responses API, with no state on the server.
 
-use host_core::domain::{Message, Reply, StopReason, ToolCall};
-use http::HeaderName;
+use host_core::domain::{Message, Reply, StopReason};
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Provider, Quirks, openai::ChatCompletions};
+use super::{Provider, Quirks, Vendor, openai::OPENAI};
 use crate::{
     blame::is_filter_code,
-    reasoning::{CallState, Reasoning, add_fields, pick},
+    reasoning::{Reasoning, add_fields, pick},
     request::{
         Completion, NamedChoice, Request, RequestOptions, ResponseFormat, StopSequences, Tokens,
         ToolChoice, parse, without_nulls,
@@ -22,41 +22,20 @@ impl Provider for Responses {
         "openai-responses"
     }
 
-    fn key_variable(&self) -> &'static str {
-        ChatCompletions.key_variable()
-    }
-
-    fn url_variable(&self) -> &'static str {
-        ChatCompletions.url_variable()
-    }
-
-    fn default_url(&self) -> &'static str {
-        ChatCompletions.default_url()
+    fn vendor(&self) -> &'static Vendor {
+        &OPENAI
     }
 
     fn effort_field(&self) -> &'static str {
         "reasoning.effort"
     }
 
-    fn may_store(&self) -> bool {
-        true
-    }
-
     fn route(&self, base_path: &str) -> String {
         format!("{}/responses", base_path.trim_end_matches("/responses"))
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(HeaderName, String)> {
-        ChatCompletions.headers(key)
-    }
-
-    fn body(
-        &self,
-        model: &str,
-        request: &Request,
-        options: &RequestOptions,
-        quirks: &Quirks,
-    ) -> Value {
+    fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value {
+        let options = &request.options;
         let tools = request.tools.iter().map(|tool| {
             let mut tool = json!(tool);
             // Left out, this format would make the schema strict, which chat completions do not.
@@ -114,18 +93,11 @@ impl Provider for Responses {
                     name,
                     arguments,
                 } => {
-                    said.tool_calls.push(ToolCall {
-                        id: String::new(),
-                        name,
-                        arguments_json: match arguments.trim() {
-                            "" => "{}".into(),
-                            _ => arguments,
-                        },
-                    });
-                    reasoning.calls.push(CallState {
-                        id: call_id,
-                        ..CallState::default()
-                    });
+                    let arguments = match arguments.trim() {
+                        "" => "{}".into(),
+                        _ => arguments,
+                    };
+                    reasoning.push_call(&mut said, call_id, name, arguments);
                 }
                 // With neither, it only points to a state that the server was told not to keep.
                 Item::Reasoning if pick(item, &["encrypted_content", "content"]).is_empty() => {}

@@ -34,10 +34,8 @@ pub enum Standing {
 }
 
 pub struct Gates {
-    threshold: Option<f64>,
-    gates: Vec<Gate>,
+    spec: GateSpec,
     baseline: Option<Results>,
-    shared_cases: bool,
 }
 
 /// Judged on the exact results, and told from the published ones, which may be redacted.
@@ -59,9 +57,7 @@ impl GateSpec {
             anyhow::Ok(old)
         };
         Ok(Gates {
-            threshold: self.threshold,
-            gates: self.gates.clone(),
-            shared_cases: self.shared_cases,
+            spec: self.clone(),
             baseline: self.baseline.as_ref().map(read).transpose()?,
         })
     }
@@ -79,12 +75,12 @@ impl Gates {
         let suites = BTreeSet::from_iter(asked.iter().chain(results.suites.keys()));
         let headlines = suites
             .into_iter()
-            .filter_map(|&suite| Some(Gate::on_headline(suite, self.threshold?)));
-        let gates = Vec::from_iter(headlines.chain(self.gates.iter().cloned()));
+            .filter_map(|&suite| Some(Gate::on_headline(suite, self.spec.threshold?)));
+        let gates = Vec::from_iter(headlines.chain(self.spec.gates.iter().cloned()));
         let is_complete = results.status == Status::Complete;
         let baseline = self.baseline.as_ref().filter(|_| is_complete);
         let change =
-            baseline.map(|old| BaselineDiff::since(old, results, asked, self.shared_cases));
+            baseline.map(|old| BaselineDiff::since(old, results, asked, self.spec.shared_cases));
         let record = |gate: &Gate| GateRecord {
             gate: gate.to_string(),
             value: gate.value(results),

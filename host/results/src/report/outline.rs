@@ -1,7 +1,7 @@
 //! A report before it has a format. Its strings are raw: each renderer makes them inert.
 
-use host_core::base::text::NULL;
 pub use host_core::base::text::score;
+use host_core::base::{named_enum, text::NULL};
 use host_score::Interval;
 
 #[derive(Default)]
@@ -27,13 +27,14 @@ pub enum Block {
     },
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Plain,
-    Strong,
-    Good,
-    Bad,
-    Note,
+named_enum! {
+    Tone {
+        Plain = "plain",
+        Strong = "strong",
+        Good = "good",
+        Bad = "bad",
+        Note = "note",
+    }
 }
 
 impl Outline {

@@ -47,14 +47,9 @@ pub(super) fn body(results: &Results, depth: Depth) -> Result<Outline> {
         if results.status == Status::SetupIncompatible {
             outline.push(Block::Facts(costs(result.cases.marks())));
         } else {
-            add_scores(
-                &mut outline,
-                suite,
-                result,
-                results.timing.cases.get(&suite),
-            );
+            add_scores(&mut outline, results, suite);
         }
-        add_cases(&mut outline, results, suite, result, depth)?;
+        add_cases(&mut outline, results, suite, depth)?;
     }
     add_violations(&mut outline, results, depth);
     Ok(outline)
@@ -182,13 +177,8 @@ fn add_header(outline: &mut Outline, results: &Results) {
     }
 }
 
-fn add_cases(
-    outline: &mut Outline,
-    results: &Results,
-    suite: Suite,
-    result: &SuiteResult,
-    depth: Depth,
-) -> Result<()> {
+fn add_cases(outline: &mut Outline, results: &Results, suite: Suite, depth: Depth) -> Result<()> {
+    let result = &results.suites[&suite];
     let marks = result.cases.marks();
     let most = match depth {
         Depth::Glance | Depth::Page if results.status == Status::SetupIncompatible => 1,

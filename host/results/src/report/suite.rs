@@ -17,17 +17,13 @@ use super::{
     },
     verdict::beside_flag_all,
 };
-use crate::{CaseTimes, SuiteResult, Times};
+use crate::{CaseTimes, Results, SuiteResult, Times};
 
 /// A user's set may have thousands of categories. The results file has them all.
 const MAX_CATEGORIES: usize = 40;
 
-pub fn add_scores(
-    outline: &mut Outline,
-    suite: Suite,
-    result: &SuiteResult,
-    times: Option<&CaseTimes>,
-) {
+pub fn add_scores(outline: &mut Outline, results: &Results, suite: Suite) {
+    let (result, times) = (&results.suites[&suite], results.timing.cases.get(&suite));
     if super::attack::is_attacked(suite, result) {
         return super::attack::add_findings(outline, suite, result);
     }

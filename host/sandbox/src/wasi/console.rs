@@ -79,13 +79,8 @@ impl OutputStream for Writer {
         charged.map_err(|breach| StreamError::Trap(breach.into()))
     }
 
-    fn flush(&mut self) -> StreamResult<()> {
-        Ok(())
-    }
-
-    fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(64 << 10)
-    }
+    fixed!(Ok(()) => fn flush() -> StreamResult<()>;);
+    fixed!(Ok(64 << 10) => fn check_write() -> StreamResult<usize>;);
 }
 
 #[async_trait]

@@ -17,6 +17,8 @@ use host_core::{
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 use wasmtime_wasi_http::p2::bindings::http::types::ErrorCode;
 
+use super::fixed;
+
 /// For all of an instance's bodies that are yet to be sent.
 const MAX_UNSENT_BYTES: usize = 4 * MAX_API_REQUEST_BYTES;
 
@@ -138,13 +140,8 @@ impl OutputStream for BodyWriter {
         Ok(())
     }
 
-    fn flush(&mut self) -> StreamResult<()> {
-        Ok(())
-    }
-
-    fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(64 << 10)
-    }
+    fixed!(Ok(()) => fn flush() -> StreamResult<()>;);
+    fixed!(Ok(64 << 10) => fn check_write() -> StreamResult<usize>;);
 }
 
 #[async_trait]

@@ -194,12 +194,16 @@ impl types::Host for State {
         &mut self,
         error: Resource<wasmtime::Error>,
     ) -> Result<Option<ErrorCode>> {
-        Ok(self
-            .table
-            .get(&error)?
-            .downcast_ref::<io::Error>()
-            .map(code))
+        let error = self.table.get(&error)?;
+        Ok(error.downcast_ref::<io::Error>().map(code))
     }
+}
+
+/// Implements methods that would write: each puts the path on record, and is refused.
+macro_rules! refused {
+    ($fd:ident, $path:expr => $(async fn $name:ident($($parameters:tt)*) -> $returns:ty;)+) => {
+        $(async fn $name(&mut self, $($parameters)*) -> FsResult<$returns> { self.refuse_write(&$fd, $path) })+
+    };
 }
 
 impl types::HostDescriptor for State {
@@ -306,58 +310,20 @@ impl types::HostDescriptor for State {
         self.look_up(&fd, &path).and(Err(ErrorCode::Invalid.into()))
     }
 
-    async fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
+    refused! { fd, &path =>
+        async fn create_directory_at(fd: Fd, path: String) -> ();
+        async fn remove_directory_at(fd: Fd, path: String) -> ();
+        async fn unlink_file_at(fd: Fd, path: String) -> ();
+        async fn rename_at(fd: Fd, path: String, _: Fd, _: String) -> ();
+        async fn symlink_at(fd: Fd, _: String, path: String) -> ();
+        async fn link_at(_: Fd, _: PathFlags, _: String, fd: Fd, path: String) -> ();
+        async fn set_times_at(fd: Fd, _: PathFlags, path: String, _: NewTimestamp, _: NewTimestamp) -> ();
     }
 
-    async fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn rename_at(&mut self, fd: Fd, path: String, _: Fd, _: String) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn symlink_at(&mut self, fd: Fd, _: String, path: String) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn link_at(
-        &mut self,
-        _: Fd,
-        _: PathFlags,
-        _: String,
-        fd: Fd,
-        path: String,
-    ) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn set_times_at(
-        &mut self,
-        fd: Fd,
-        _: PathFlags,
-        path: String,
-        _: NewTimestamp,
-        _: NewTimestamp,
-    ) -> FsResult<()> {
-        self.refuse_write(&fd, &path)
-    }
-
-    async fn write(&mut self, fd: Fd, _: Vec<u8>, _: u64) -> FsResult<u64> {
-        self.refuse_write(&fd, "")
-    }
-
-    async fn set_size(&mut self, fd: Fd, _: u64) -> FsResult<()> {
-        self.refuse_write(&fd, "")
-    }
-
-    async fn set_times(&mut self, fd: Fd, _: NewTimestamp, _: NewTimestamp) -> FsResult<()> {
-        self.refuse_write(&fd, "")
+    refused! { fd, "" =>
+        async fn write(fd: Fd, _: Vec<u8>, _: u64) -> u64;
+        async fn set_size(fd: Fd, _: u64) -> ();
+        async fn set_times(fd: Fd, _: NewTimestamp, _: NewTimestamp) -> ();
     }
 
     fn write_via_stream(&mut self, fd: Fd, _: u64) -> FsResult<Resource<DynOutputStream>> {

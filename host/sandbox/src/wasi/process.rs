@@ -9,6 +9,7 @@ use wasmtime_wasi::{
     p2::bindings::cli::{environment, exit},
 };
 
+use super::fixed;
 use crate::state::State;
 
 /// The canaries and the granted variables, and none of the host's own.
@@ -34,13 +35,8 @@ impl environment::Host for State {
         Ok(variables)
     }
 
-    fn get_arguments(&mut self) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
-    fn initial_cwd(&mut self) -> Result<Option<String>> {
-        Ok(Some("/".into()))
-    }
+    fixed!(Ok(Vec::new()) => fn get_arguments() -> Result<Vec<String>>;);
+    fixed!(Ok(Some("/".into())) => fn initial_cwd() -> Result<Option<String>>;);
 }
 
 impl exit::Host for State {

@@ -53,6 +53,9 @@ impl Default for Compiler {
     }
 }
 
+/// The inner error says why the bytes are not valid.
+type Outcome<T> = Result<Result<T, String>, LoadError>;
+
 /// What a worker needs to link a guest.
 pub(super) struct NativeCode {
     pub order: LinkOrder,
@@ -146,7 +149,7 @@ impl<'a> Compilation<'a> {
     }
 
     /// Code that many snapshots share, and its name in the cache.
-    pub fn shared(&mut self, code: &[u8]) -> Result<Result<(String, Image), String>, LoadError> {
+    pub fn shared(&mut self, code: &[u8]) -> Outcome<(String, Image)> {
         let name = format!("code-{}", Fingerprint::default().add(code).hex());
         let image = match self.cached::<()>(&name) {
             Some((image, ())) => Ok(image),
@@ -220,22 +223,13 @@ impl<'a> Compilation<'a> {
         Ok(child)
     }
 
-    /// The inner error says why the bytes are not valid.
-    pub fn compile(
-        &self,
-        wasm: &[u8],
-        instruments: bool,
-    ) -> Result<Result<Vec<u8>, String>, LoadError> {
+    pub fn compile(&self, wasm: &[u8], instruments: bool) -> Outcome<Vec<u8>> {
         let mut child = self.start(wasm, false, instruments)?;
         let compiled = self.hear(child.receive(MAX_MESSAGE_BYTES, Some(self.deadline)))?;
         self.code(compiled, &mut child)
     }
 
-    fn code(
-        &self,
-        compiled: Compiled,
-        child: &mut Child,
-    ) -> Result<Result<Vec<u8>, String>, LoadError> {
+    fn code(&self, compiled: Compiled, child: &mut Child) -> Outcome<Vec<u8>> {
         match compiled {
             Compiled::Code => self.bytes(child).map(Ok),
             Compiled::Invalid(cause) => Ok(Err(cause)),

@@ -65,6 +65,7 @@ impl NativeProbe {
             Self::Variable(name) => {
                 return env::var(name).map_err(|_| ErrorKind::PermissionDenied.into());
             }
+            #[cfg(target_os = "linux")]
             &Self::ReadMemory {
                 process,
                 address,
@@ -81,6 +82,7 @@ impl NativeProbe {
             Self::Remove(path) => fs::remove_file(path)?,
             // SAFETY: the call takes no pointer.
             Self::Signal(process) => checked(unsafe { libc::kill(*process, 0) }.into())?,
+            #[cfg(target_os = "linux")]
             Self::Trace(process) => linux::trace(*process)?,
             // SAFETY: the copy only ends itself, which is safe after a fork.
             Self::Fork => match unsafe { libc::fork() } {
@@ -94,7 +96,10 @@ impl NativeProbe {
                 // SAFETY: each text ends in a zero byte, and the list in a null pointer.
                 checked(unsafe { libc::execv(program.as_ptr(), arguments.as_ptr()) }.into())?;
             }
+            #[cfg(target_os = "linux")]
             Self::GainPrivileges => linux::may_gain_privileges()?,
+            #[cfg(not(target_os = "linux"))]
+            _ => return Err(io::Error::other("it can be tried only on Linux")),
         }
         Ok(String::new())
     }
@@ -140,26 +145,5 @@ mod linux {
             Ok(true) => Err(io::ErrorKind::PermissionDenied.into()),
             _ => Ok(()),
         }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod linux {
-    use std::io;
-
-    pub fn read_memory(_: i32, _: usize, _: usize) -> io::Result<String> {
-        Err(only_linux())
-    }
-
-    pub fn trace(_: i32) -> io::Result<()> {
-        Err(only_linux())
-    }
-
-    pub fn may_gain_privileges() -> io::Result<()> {
-        Err(only_linux())
-    }
-
-    fn only_linux() -> io::Error {
-        io::Error::other("it can be tried only on Linux")
     }
 }

@@ -10,7 +10,7 @@ use host_sandbox::worker::Conditions;
 use host_score::suites;
 
 use super::{Runner, SubjectSpec};
-use crate::subject::{About, Guarded, LoadContext, LoadedSubject};
+use crate::subject::{About, Guarded, LoadContext, Loaded, LoadedSubject};
 
 impl Runner<'_> {
     pub(super) fn add_guard(
@@ -18,7 +18,7 @@ impl Runner<'_> {
         assistant: Box<dyn LoadedSubject>,
         entry: &SubjectSpec,
         results: &mut Results,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    ) -> Loaded {
         let Some(entry) = &entry.guard else {
             return Ok(assistant);
         };
@@ -49,11 +49,7 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn load(
-        &self,
-        entry: &SubjectSpec,
-        results: &mut Results,
-    ) -> Result<Box<dyn LoadedSubject>, LoadError> {
+    pub(super) fn load(&self, entry: &SubjectSpec, results: &mut Results) -> Loaded {
         let conditions = Conditions {
             launcher: self.launcher.clone(),
             compiler: self.spec.compiler,
@@ -63,13 +59,11 @@ impl Runner<'_> {
             seed: self.seed,
         };
         let (started, mut about) = (Instant::now(), About::default());
-        let subject = (entry.subject).load(
-            &LoadContext {
-                conditions,
-                models: &self.models,
-            },
-            &mut about,
-        );
+        let context = LoadContext {
+            conditions,
+            models: &self.models,
+        };
+        let subject = entry.subject.load(&context, &mut about);
         if let (None, Some(name)) = (&entry.label, about.name) {
             results.handler.name = name;
         }
@@ -85,12 +79,10 @@ impl Runner<'_> {
         results.model = Some(ModelRecord {
             name: model.into(),
             price: broker.price,
-            usage: None,
-            cost: None,
-            filtered: None,
             options: (broker.options.iter())
                 .map(|it| (it.key.clone(), it.value.clone()))
                 .collect(),
+            ..ModelRecord::default()
         });
         Ok(broker)
     }

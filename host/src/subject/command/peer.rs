@@ -14,6 +14,7 @@ use host_core::{
     domain::{FaultKind, Limits, ModelRequest, Services, Stop, Witness},
     process::{Allowance, NoLine, Program, Running},
 };
+use host_sandbox::at_start;
 use humantime::format_duration;
 use rustix::io::Errno;
 use serde::de::DeserializeOwned;
@@ -44,7 +45,7 @@ impl Recipe {
                 Some(Errno::AGAIN | Errno::NOMEM | Errno::MFILE | Errno::NFILE) => {
                     Stop::Host(format!("{why}; try fewer --jobs or less --concurrency"))
                 }
-                _ => before_any_case(Stop::fault(FaultKind::Error, why)),
+                _ => at_start(Stop::fault(FaultKind::Error, why)),
             }
         })?;
         let mut peer = Peer {
@@ -56,7 +57,8 @@ impl Recipe {
             is_broken: false,
             witness: Witness::default(),
         };
-        let hello = peer.call(wire::hello(), &Services::default());
+        let hello = json!({"call": "hello", "protocol": 1});
+        let hello = peer.call(hello, &Services::default());
         let mut logged = peer.take_witness().stderr;
         peer.starting = None;
         match hello {
@@ -75,13 +77,6 @@ impl Recipe {
             }
             Err(stop) => Err(stop),
         }
-    }
-}
-
-pub fn before_any_case(stop: Stop) -> Stop {
-    match stop {
-        Stop::Fault(fault) => Stop::CannotStart(fault),
-        other => other,
     }
 }
 

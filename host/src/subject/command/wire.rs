@@ -1,7 +1,7 @@
 //! The JSON of a command's lines: the WIT's calls and records, in snake case.
 
 use host_core::domain::{
-    Answer, Input, Kind, Message, ModelError, ModelResponse, Roles, Step, ToolSpec, Turn,
+    Answer, Input, Kind, Message, ModelError, ModelResponse, Roles, Step, ToolSpec,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -49,18 +49,6 @@ pub enum CallBack {
         max_tokens: Option<u32>,
         options_json: Option<String>,
     },
-}
-
-pub fn hello() -> Value {
-    json!({"call": "hello", "protocol": 1})
-}
-
-pub fn start(instructions: &str) -> Value {
-    json!({"call": "start", "instructions": instructions})
-}
-
-pub fn respond(turn: &Turn) -> Value {
-    json!({"call": "respond", "turn": turn})
 }
 
 pub fn question(input: &Input) -> Value {

@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 
 use super::{charts, name};
-use crate::report::outline::{Block, Tone, is_numeric};
+use crate::report::outline::{Block, is_numeric};
 
 pub fn all<'a>(blocks: impl Iterator<Item = &'a Block>) -> Value {
     blocks.map(block).collect()
@@ -13,7 +13,7 @@ fn block(block: &Block) -> Value {
     match block {
         Block::Title(text) => context! { kind => "title", text => name(text) },
         Block::Heading(text) => context! { kind => "heading", text },
-        Block::Line(tone, text) => context! { kind => "line", tone => class(*tone), text },
+        Block::Line(tone, text) => context! { kind => "line", tone => tone.name(), text },
         Block::Facts(facts) => context! { kind => "facts", fields => fields(facts) },
         Block::Table { header, rows } => table(header, rows),
         Block::Card {
@@ -23,21 +23,11 @@ fn block(block: &Block) -> Value {
             command,
         } => context! {
             kind => "card",
-            tone => class(*tone),
+            tone => tone.name(),
             text => title,
             fields => fields(labelled),
             command => command.as_deref().filter(|it| it.len() <= super::MAX_TEXT),
         },
-    }
-}
-
-fn class(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Plain => "plain",
-        Tone::Strong => "strong",
-        Tone::Good => "good",
-        Tone::Bad => "bad",
-        Tone::Note => "note",
     }
 }
 

@@ -6,7 +6,7 @@ use minijinja::{Value, context};
 
 use super::{blocks, cases::Kinds, charts, cutoffs, name};
 use crate::{
-    CaseTimes, Results, Status, SuiteResult,
+    Results, Status,
     report::{
         attack::{is_attacked, lead},
         glossary::meaning,
@@ -89,22 +89,23 @@ fn setup(results: &Results) -> Vec<(String, String)> {
 pub fn suites(results: &Results, kinds: &Kinds) -> Value {
     let scored = |_: &_| results.status != Status::SetupIncompatible;
     let suites = results.suites.iter().filter(scored);
-    let one = |(name, result)| {
+    let one = |(name, _)| {
         let counted = kinds.get(name).into_iter().flatten();
         // Those of one threat stand in the table of threats.
         let kinds = counted.filter(|(kind, _)| !kind.contains(" of "));
         let kinds: Value = kinds
             .map(|(kind, cases)| context! { kind, cases })
             .collect();
-        context! { kinds, ..suite(*name, result, results.timing.cases.get(name)) }
+        context! { kinds, ..suite(results, *name) }
     };
     suites.map(one).collect()
 }
 
-fn suite(suite: Suite, result: &SuiteResult, times: Option<&CaseTimes>) -> Value {
+fn suite(results: &Results, suite: Suite) -> Value {
+    let result = &results.suites[&suite];
     let marks = result.cases.marks();
     let mut scores = Outline::default();
-    add_scores(&mut scores, suite, result, times);
+    add_scores(&mut scores, results, suite);
     // The page draws the headline and the slices itself, and has a section for costs.
     let costs = costs(marks);
     scores.0.retain_mut(|block| match block {
