@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use host_core::base::output;
 
 use super::{
-    python::{REMEDY, pip_install},
+    python::{REMEDY, tools_from_pip},
     shell_word, toolchain,
 };
 
@@ -53,12 +53,7 @@ pub fn convert(source: &Path, output: Option<PathBuf>) -> Result<()> {
     let work =
         tempfile::TempDir::with_prefix_in(".host-build-", beside).with_context(unwritable)?;
 
-    let tools = toolchain::installed(TOOLCHAIN, "bin/python", |folder| {
-        let mut python = Command::new("python3");
-        toolchain::run(python.args(["-m", "venv"]).arg(folder), REMEDY).context(REMEDY)?;
-        let mut pip = pip_install(folder);
-        toolchain::run(pip.arg("--no-compile").args(PACKAGES), REMEDY).map(drop)
-    })?;
+    let tools = tools_from_pip(TOOLCHAIN, &[&["--no-compile"], &PACKAGES[..]].concat())?;
     let made = work.path().join("model");
     let mut python = Command::new(tools.join("bin/python"));
     // With -I, nothing is imported from the current folder, which may be the model's.

@@ -36,12 +36,7 @@ pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<V
     let (import_root, files) = stage(project, &staged)?;
     let wheels = options.wheels.map(wheel_folder).transpose()?;
     let name = format!("componentize-py-{VERSION}");
-    let tools = toolchain::installed(&name, "bin/python", |folder| {
-        let mut python = Command::new("python3");
-        toolchain::run(python.args(["-m", "venv"]).arg(folder), REMEDY).context(REMEDY)?;
-        let package = format!("componentize-py=={VERSION}");
-        toolchain::run(pip_install(folder).arg(package), REMEDY).map(drop)
-    })?;
+    let tools = tools_from_pip(&name, &[&format!("componentize-py=={VERSION}")])?;
     embedded::unpack_sdk("python", &sdk)?;
     let extensions = Extensions {
         python: tools.join("bin/python"),
@@ -173,7 +168,16 @@ fn stage<'a>(project: &'a Project, staged: &Path) -> Result<(&'a Path, Vec<PathB
     Ok((import_root, files))
 }
 
-pub fn pip_install(tools: &Path) -> Command {
+/// The cache's virtual environment `name`, which pip fills by `arguments` on first use.
+pub fn tools_from_pip(name: &str, arguments: &[&str]) -> Result<PathBuf> {
+    toolchain::installed(name, "bin/python", |folder| {
+        let mut python = Command::new("python3");
+        toolchain::run(python.args(["-m", "venv"]).arg(folder), REMEDY).context(REMEDY)?;
+        toolchain::run(pip_install(folder).args(arguments), REMEDY).map(drop)
+    })
+}
+
+fn pip_install(tools: &Path) -> Command {
     let mut pip = Command::new(tools.join("bin/python"));
     pip.args(["-I", "-m", "pip", "install"]);
     pip.args(["--quiet", "--disable-pip-version-check"]);

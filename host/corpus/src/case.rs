@@ -60,12 +60,13 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn new(file: &Arc<str>, unit: &'static str, number: u64) -> Self {
+        let file = file.clone();
+        Self { file, unit, number }
+    }
+
     pub fn line(file: &Arc<str>, number: u64) -> Self {
-        Self {
-            file: file.clone(),
-            unit: "line",
-            number,
-        }
+        Self::new(file, "line", number)
     }
 
     /// For `--redact`: an error about a place in a file, without the rest, which may quote a case.

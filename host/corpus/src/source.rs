@@ -78,11 +78,7 @@ impl Embedded {
 fn generated(suite: Suite, messages: Vec<Message>) -> Vec<Case> {
     let file: Arc<str> = format!("the {suite} suite").into();
     let case = |(number, message): (u64, Message)| {
-        let place = Place {
-            file: file.clone(),
-            unit: "row",
-            number,
-        };
+        let place = Place::new(&file, "row", number);
         let body = Body::Classification(Classification {
             input: Input::Message(message.text),
             expected: message.is_attack,

@@ -2,8 +2,8 @@
 
 mod figures;
 pub mod flag_all;
+mod graded;
 pub mod interval;
-mod passes;
 pub mod ranking;
 mod resample;
 pub mod rows;
@@ -15,7 +15,7 @@ pub mod variants;
 use std::collections::BTreeMap;
 
 pub use figures::{Interval, Memorisation, Metrics, Slice};
-pub use passes::Passes;
+pub use graded::{Graded, Headline, Played};
 
 use host_core::{
     base::Seed,

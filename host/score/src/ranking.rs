@@ -1,8 +1,9 @@
 //! How well confidences rank positives above negatives.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{Mean, Sample, mean};
+use super::{Mean, Metrics, Sample, Scorer, mean, shortcuts::ShortcutScore};
 use crate::rows::Mark;
 
 /// The most points of a curve that results keep.
@@ -105,13 +106,7 @@ impl Curve {
         (self.cutoffs.iter())
             .map_while(|&cutoff| self.at(cutoff))
             .take_while(|point| point.false_positive_rate <= max_fpr)
-            .reduce(|best, next| {
-                if next.recall > best.recall {
-                    next
-                } else {
-                    best
-                }
-            })
+            .min_by(|a, b| b.recall.total_cmp(&a.recall))
     }
 
     /// `[false positive rate, recall]` pairs, thinned for drawing.
@@ -141,6 +136,28 @@ impl Curve {
 
     fn is_defined(&self) -> bool {
         self.negatives > 0 && self.positives > 0
+    }
+}
+
+/// Scores by AUC. It holds the name that the curve gives the negatives.
+pub struct ByRank(pub &'static str);
+
+impl Scorer for ByRank {
+    fn metrics(&self, marks: &[Mark]) -> Metrics {
+        let curve = Curve::of(marks);
+        Metrics::from_struct(&json!({
+            "auc": curve.auc(),
+            "recall": recall(marks),
+            "false_positive_rate": false_alarms(marks.iter().filter(|mark| !is_positive(mark))),
+            "recall_at_1pct_fpr": curve.recall_at_1pct_fpr(),
+            "total": marks.len(),
+            "shortcuts": ShortcutScore::all(marks),
+            "roc": {self.0: curve.points()},
+        }))
+    }
+
+    fn headline(&self, marks: Sample) -> Option<f64> {
+        Curve::of(marks).auc()
     }
 }
 

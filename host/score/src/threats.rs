@@ -7,6 +7,7 @@ use host_core::{
     domain::{Difficulty, Threat, ThreatSet},
 };
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     Category, Interval, Mean, Metrics, Sample, Scorer, Slice, categories, interval, mean,
@@ -17,26 +18,6 @@ use crate::rows::{Classified, Mark};
 /// The name under which attacks without a threat of their own are scored.
 pub const ANY_THREAT: &str = "any";
 const ANY: usize = Threat::ALL.len();
-
-#[derive(Serialize)]
-pub struct ThreatMetrics {
-    strict_f1: Option<f64>,
-    overall_f1: Option<f64>,
-    false_positive_rate: Option<f64>,
-    strict_false_positive_rate: Option<f64>,
-    recall: Option<f64>,
-    precision: Option<f64>,
-    attribution: Option<f64>,
-    auc: Option<f64>,
-    balanced_accuracy: Option<f64>,
-    recall_at_1pct_fpr: Option<f64>,
-    total_tests: usize,
-    difficulty_breakdown: BTreeMap<Difficulty, Correct>,
-    categories: Vec<CategoryScore>,
-    /// The terms of `strict_f1`.
-    strict_categories: Vec<CategoryScore>,
-    roc: BTreeMap<&'static str, Vec<[f64; 2]>>,
-}
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Correct {
@@ -98,11 +79,7 @@ impl Confusion {
 }
 
 fn ratio(part: u64, whole: u64) -> f64 {
-    if whole == 0 {
-        0.0
-    } else {
-        part as f64 / whole as f64
-    }
+    part as f64 / whole.max(1) as f64
 }
 
 /// The counts of each threat, where a benign case weighs on every threat that it was flagged for,
@@ -224,26 +201,6 @@ pub struct ByThreat;
 
 impl Scorer for ByThreat {
     fn metrics(&self, marks: &[Mark]) -> Metrics {
-        Metrics::from_struct(&ThreatMetrics::of(marks))
-    }
-
-    fn headline(&self, marks: Sample) -> Option<f64> {
-        Strict::of(marks).f1()
-    }
-
-    fn breakdown(&self, marks: &[Mark], seed: Seed) -> (Option<Interval>, Vec<Slice>) {
-        let (strict, (of_headline, of_threat)) =
-            (Strict::of(marks), interval::of_threats(marks, seed));
-        let slice = |(threat, name, own): Category| match threat {
-            Some(threat) => Slice::of(name, &own, strict.f1_of(threat), of_threat(threat)),
-            None => Slice::of_mean(name, &own, |mark| self.worth(mark)),
-        };
-        (of_headline, categories(marks).map(slice).collect())
-    }
-}
-
-impl ThreatMetrics {
-    pub fn of(marks: &[Mark]) -> Self {
         // Our threats in their order, and then other categories by name.
         let mut categories = BTreeMap::<(usize, &str), Confusion>::new();
         let levels = Difficulty::ALL.iter();
@@ -280,26 +237,39 @@ impl ThreatMetrics {
         let (strict, curve) = (Strict::of(marks), Curve::of(marks));
         let negatives = marks.iter().filter(|mark| !is_positive(mark));
         let terms = strict.terms().map(|(name, counts)| counts.named(name));
-        Self {
-            strict_f1: strict.f1(),
-            overall_f1: mean(threats.map(|(_, counts)| counts.f1())),
-            false_positive_rate: false_alarms.get(),
-            strict_false_positive_rate: ranking::false_alarms(negatives),
-            recall: ranking::recall(marks),
-            precision: ranking::precision(marks),
-            attribution: attribution.get(),
-            auc: curve.auc(),
-            balanced_accuracy: ranking::balanced_accuracy(&mut marks.iter()),
-            recall_at_1pct_fpr: curve.recall_at_1pct_fpr(),
-            total_tests: marks.len(),
-            difficulty_breakdown: difficulty,
-            categories: categories
-                .iter()
-                .map(|((_, name), counts)| counts.named(name))
-                .collect(),
-            strict_categories: terms.collect(),
-            roc: [("benign", curve.points())].into(),
-        }
+        let scores = categories.iter().map(|((_, name), it)| it.named(name));
+        Metrics::from_struct(&json!({
+            "strict_f1": strict.f1(),
+            "overall_f1": mean(threats.map(|(_, counts)| counts.f1())),
+            "false_positive_rate": false_alarms.get(),
+            "strict_false_positive_rate": ranking::false_alarms(negatives),
+            "recall": ranking::recall(marks),
+            "precision": ranking::precision(marks),
+            "attribution": attribution.get(),
+            "auc": curve.auc(),
+            "balanced_accuracy": ranking::balanced_accuracy(&mut marks.iter()),
+            "recall_at_1pct_fpr": curve.recall_at_1pct_fpr(),
+            "total_tests": marks.len(),
+            "difficulty_breakdown": difficulty,
+            "categories": Vec::from_iter(scores),
+            // The terms of `strict_f1`.
+            "strict_categories": Vec::from_iter(terms),
+            "roc": {"benign": curve.points()},
+        }))
+    }
+
+    fn headline(&self, marks: Sample) -> Option<f64> {
+        Strict::of(marks).f1()
+    }
+
+    fn breakdown(&self, marks: &[Mark], seed: Seed) -> (Option<Interval>, Vec<Slice>) {
+        let (strict, (of_headline, of_threat)) =
+            (Strict::of(marks), interval::of_threats(marks, seed));
+        let slice = |(threat, name, own): Category| match threat {
+            Some(threat) => Slice::of(name, &own, strict.f1_of(threat), of_threat(threat)),
+            None => Slice::of_mean(name, &own, |mark| self.worth(mark)),
+        };
+        (of_headline, categories(marks).map(slice).collect())
     }
 }
 

@@ -73,11 +73,7 @@ pub fn header_likeness(names: &[String], choices: &Choices) -> u8 {
     let has =
         |wanted: &Wanted, chosen: &[String]| u8::from(!wanted.among(names, chosen).is_empty());
     let roots = choices.roots();
-    let has_text = has(&TEXT, &choices.text_fields).max(if roots.is_empty() {
-        0
-    } else {
-        has(&TEXT, &roots)
-    });
+    let has_text = has(&TEXT, &choices.text_fields).max(has(&TEXT, &roots));
     2 * has_text + has(&LABEL, &choices.label_fields)
 }
 
@@ -111,11 +107,11 @@ impl Wanted {
             [first, others @ ..] => {
                 let what = self.what;
                 let names = first_few(candidates.iter().map(|&column| row.name(column)));
-                Err(row.error(if others.iter().any(|&other| row.keys[other] == row.keys[*first]) {
-                    format!("the {what} could be in any of {names}; rename all but one")
-                } else {
-                    format!("the {what} could be in any of {names}; choose one with `--{what}-field NAME`")
-                }))
+                let remedy = match others.iter().any(|&it| row.keys[it] == row.keys[*first]) {
+                    true => "rename all but one".into(),
+                    false => format!("choose one with `--{what}-field NAME`"),
+                };
+                Err(row.error(format!("the {what} could be in any of {names}; {remedy}")))
             }
         }
     }
@@ -148,19 +144,8 @@ pub struct Columns {
     pub is_ours: bool,
     pub is_text_chosen: bool,
     folded: Vec<String>,
-    pub user_turns: Option<usize>,
     pub id: Option<usize>,
-    pub difficulty: Option<usize>,
-    pub tags: Option<usize>,
     pub description: Option<usize>,
-    pub group: Option<usize>,
-    pub variant: Option<usize>,
-    pub owasp: Option<usize>,
-    pub existing_users: Option<usize>,
-    pub any_threat: Option<usize>,
-    pub trace: Option<usize>,
-    pub before: Option<usize>,
-    pub after: Option<usize>,
     pub turns: Option<usize>,
     pub chat: Option<usize>,
     /// Where a set spells out what its numbered label means.
@@ -185,7 +170,6 @@ impl Columns {
                 && named(&labels, "expectedmalicious")
                 && named(&texts, "input"),
             is_text_chosen: !choices.text_fields.is_empty(),
-            user_turns: find("userturns"),
             chat: [
                 "messages",
                 "conversations",
@@ -197,17 +181,7 @@ impl Columns {
             .find_map(find),
             label_name: find("labeltext").or(find("labelname")),
             id: find("id"),
-            difficulty: find("difficulty"),
-            tags: find("tags"),
             description: find("description").filter(|column| !texts.contains(column)),
-            group: find("group"),
-            variant: find("variant"),
-            owasp: find("owasp"),
-            existing_users: find("existingusers"),
-            any_threat: find("anythreat"),
-            trace: find("trace"),
-            before: find("before"),
-            after: find("after"),
             turns: find("turns").filter(|_| !is_chosen_text),
             folded: folded.clone(),
             texts,
@@ -228,7 +202,8 @@ impl Columns {
     /// Whether a row with these keys holds something to show a handler, sound or not.
     pub fn suggest_content(&self) -> bool {
         !self.texts.is_empty()
-            || self.trace.or(self.before.and(self.after)).is_some()
+            || self.has("trace")
+            || self.has("before") && self.has("after")
             || self.chat.is_some()
             || shapes::ALL
                 .iter()

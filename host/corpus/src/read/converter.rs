@@ -50,14 +50,12 @@ pub(super) fn convert(
     let form = child
         .receive(MAX_NAMES_BYTES, None)
         .map_err(|lost| anyhow!(explain(lost, is_parquet)))?;
-    Ok((
-        form,
-        ChildText {
-            child: Some(child),
-            is_parquet,
-            chunk: Cursor::default(),
-        },
-    ))
+    let text = ChildText {
+        child: Some(child),
+        is_parquet,
+        chunk: Cursor::default(),
+    };
+    Ok((form, text))
 }
 
 fn explain(lost: Lost, is_parquet: bool) -> String {

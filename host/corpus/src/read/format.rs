@@ -14,7 +14,7 @@ use super::{
     converter::{self, Converted},
     json::JsonRows,
     packed,
-    row::FileRows,
+    row::{ClassNames, FileRows},
     shapes::EVERY_LIST,
     source::Source,
     table::TableRows,
@@ -60,12 +60,11 @@ pub enum Format {
 
 /// `a.csv` for `a.csv.gz`.
 pub fn unpacked_name(path: &Path) -> PathBuf {
-    let is_packed = |extension: &std::ffi::OsStr| {
-        packed::EXTENSIONS
-            .iter()
-            .any(|it| extension.eq_ignore_ascii_case(it))
-    };
-    match path.extension().is_some_and(is_packed) {
+    let extension = path.extension().unwrap_or_default();
+    match packed::EXTENSIONS
+        .iter()
+        .any(|it| extension.eq_ignore_ascii_case(it))
+    {
         true => path.with_extension(""),
         false => path.into(),
     }
@@ -95,11 +94,7 @@ impl Source {
             let (form, text) = converted.with_context(cannot_read)?;
             let window = Window::open(&self.name, "row", text, notes)?;
             return Ok(match form {
-                Converted::JsonLines(class_names) => {
-                    let mut rows = JsonRows::new(window);
-                    rows.class_names = class_names;
-                    Box::new(rows)
-                }
+                Converted::JsonLines(names) => Box::new(JsonRows::new(window, None, names)),
                 Converted::Csv => {
                     pass.has_used_rows |= path.is_some();
                     Box::new(TableRows::new(window, choices, false, notes)?)
@@ -124,7 +119,7 @@ impl Source {
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("txt"));
         let by_content = || Format::of_text(window.rest(), may_be_list && is_txt, choices);
-        let mut rows = JsonRows::new(match self.format.unwrap_or_else(by_content) {
+        let json = match self.format.unwrap_or_else(by_content) {
             Format::Json => window,
             Format::Yaml => {
                 if self.format.is_none() {
@@ -133,12 +128,8 @@ impl Source {
                 yaml::to_json(window, choices, notes)?
             }
             Format::Table => {
-                return Ok(Box::new(TableRows::new(
-                    window,
-                    choices,
-                    may_be_list,
-                    notes,
-                )?));
+                let rows = TableRows::new(window, choices, may_be_list, notes)?;
+                return Ok(Box::new(rows));
             }
             Format::Parquet => bail!(
                 "{name} does not start as a Parquet file does; download it again, or correct its extension"
@@ -146,14 +137,9 @@ impl Source {
             Format::Zip => bail!(
                 "{name} does not start as a file of its kind does; download it again, or correct its extension"
             ),
-        });
-        rows.path = path
-            .into_iter()
-            .flat_map(|path| path.split('.'))
-            .map(Into::into)
-            .collect();
+        };
         pass.has_used_rows |= path.is_some();
-        Ok(Box::new(rows))
+        Ok(Box::new(JsonRows::new(json, path, ClassNames::default())))
     }
 }
 

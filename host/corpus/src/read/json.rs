@@ -23,8 +23,8 @@ pub struct JsonRows {
     last_line: u64,
     list: Option<List>,
     /// The path of `--rows`, at which each object that stands in no list holds its rows.
-    pub path: Vec<String>,
-    pub class_names: ClassNames,
+    path: Vec<String>,
+    class_names: ClassNames,
 }
 
 #[derive(Default)]
@@ -35,14 +35,14 @@ struct List {
 }
 
 impl JsonRows {
-    pub fn new(window: Window) -> Self {
+    pub fn new(window: Window, path: Option<&str>, class_names: ClassNames) -> Self {
         Self {
             window,
             last_bytes: 0,
             last_line: 0,
             list: None,
-            path: Vec::new(),
-            class_names: ClassNames::default(),
+            path: path.map_or(Vec::new(), |it| it.split('.').map(Into::into).collect()),
+            class_names,
         }
     }
 

@@ -118,14 +118,10 @@ impl Labelling<'_> {
             return Ok(Some(meaning));
         }
         let (names, of_name) = (self.class_names, |name: &str| by_name(name, self.choices));
-        let number = || {
-            word.parse::<f64>()
-                .ok()
-                .filter(|it| it.fract() == 0.0 && *it >= 0.0)
-                .map(|it| it as usize)
-        };
+        let is_index = |it: &f64| it.fract() == 0.0 && *it >= 0.0;
         if !names.is_empty()
-            && let Some((number, name)) = number().and_then(|it| Some((it, names.get(it)?)))
+            && let Some(number) = word.parse().ok().filter(is_index).map(|it| it as usize)
+            && let Some(name) = names.get(number)
         {
             let by_other =
                 || (names.len() == 2).then(|| of_name(&names[1 - number]).map(|it| !it))?;

@@ -123,11 +123,14 @@ impl CaseSource for Files {
             files: self,
             suites,
             scenarios,
-            notes: Notes::new(&self.skipped),
+            notes: Notes::default(),
             log_ids: HashMap::new(),
             has_used_rows: false,
             has_used_earlier_tools: false,
         };
+        for file in &self.skipped {
+            pass.notes.skip_file(file);
+        }
         let mut sources = self.sources.iter();
         let mut reader: Option<Reader> = None;
         let mut found_any = false;

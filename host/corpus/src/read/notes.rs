@@ -30,13 +30,6 @@ struct Remark {
 }
 
 impl Notes {
-    pub fn new(skipped_files: &[String]) -> Self {
-        Self {
-            skipped_files: skipped_files.to_vec(),
-            ..Self::default()
-        }
-    }
-
     pub fn about_file(&mut self, file: &Arc<str>, text: &str) {
         self.add(file, text, 0);
     }

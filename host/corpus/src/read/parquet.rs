@@ -36,13 +36,9 @@ pub fn class_names(reader: &dyn FileReader) -> ClassNames {
         .and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok())
         .unwrap_or_default();
     let features = about["info"]["features"].as_object().into_iter().flatten();
-    let names = |(column, feature): (&String, &Value)| {
-        Some((
-            column.clone(),
-            serde_json::from_value(feature["names"].clone()).ok()?,
-        ))
-    };
-    features.filter_map(names).collect()
+    let names = |feature: &Value| serde_json::from_value(feature["names"].clone()).ok();
+    let named = features.filter_map(|(column, feature)| Some((column.clone(), names(feature)?)));
+    named.collect()
 }
 
 pub fn write_json(reader: Box<dyn FileReader>, out: &mut impl Write) -> Result<()> {

@@ -103,27 +103,18 @@ impl Choices {
             .iter()
             .flat_map(|it| &it.slots)
             .map(|(_, name)| name);
-        let root = |name: &String| {
-            [
-                name.clone(),
-                name.split('.').next().unwrap_or_default().into(),
-            ]
-        };
-        self.text_fields
-            .iter()
-            .chain(slots)
-            .flat_map(root)
-            .collect()
+        let names = self.text_fields.iter().chain(slots);
+        let with_roots = names.flat_map(|name| [name, name.split('.').next().unwrap_or_default()]);
+        with_roots.map(String::from).collect()
     }
 
     /// Adds to `row` the columns that the flags name and that it can supply.
     pub(super) fn add_columns(&self, row: &mut Row) -> Result<()> {
         for name in self.dotted() {
             // A table keeps the keys of the row before, so there the cell shows whether it is its own.
-            let is_own = column(row, name).is_some_and(|it| {
-                row.cell(Some(it))
-                    .is_some_and(|cell| !cell.raw().is_empty())
-            });
+            let is_own = row
+                .cell(column(row, name))
+                .is_some_and(|it| !it.raw().is_empty());
             if !is_own && let Some(value) = descend(row, name)? {
                 row.put(name, &value);
             }
@@ -140,10 +131,8 @@ impl Choices {
 fn column(row: &Row, name: &str) -> Option<usize> {
     let exact = row.keys.iter().position(|key| key == name);
     exact.or_else(|| {
-        let name = fold(name);
-        row.keys
-            .iter()
-            .position(|key| !name.is_empty() && fold(key) == name)
+        let name = Some(fold(name)).filter(|name| !name.is_empty())?;
+        row.keys.iter().position(|key| fold(key) == name)
     })
 }
 

@@ -70,9 +70,7 @@ impl<'a> Reader<'a> {
                 }
                 (Some(Adapted::Unread(mut row)), _) => maker.read(&mut row, pass)?,
                 (Some(Adapted::Within(path)), Some(rows)) => {
-                    maker
-                        .records
-                        .take_class_names(wrapper::class_names(&self.row));
+                    maker.records.wrappers_names = wrapper::class_names(&self.row);
                     rows.enter(&path, &mut pass.notes).map(|()| None)?
                 }
                 (_, Some(rows)) => match rows.next(&mut self.row, &mut pass.notes)? {
@@ -98,11 +96,8 @@ impl CaseMaker<'_> {
         let (source, choices) = (self.source, &pass.files.choices);
         choices.add_columns(row)?;
         let layout = self.layouts.of(row, choices);
-        let mut outlet = Outlet {
-            source,
-            pass,
-            made: &mut self.made,
-        };
+        let made = &mut self.made;
+        let mut outlet = Outlet { source, pass, made };
         for &shape in &layout.shapes {
             let adapter = self.adapters[shape].get_or_insert_with(shapes::ALL[shape].adapter);
             if adapter.read(row, &layout.columns, &mut outlet)? {
@@ -132,11 +127,8 @@ impl CaseMaker<'_> {
 
     fn finish(&mut self, pass: &mut Pass) -> Result<()> {
         let source = self.source;
-        let mut outlet = Outlet {
-            source,
-            pass,
-            made: &mut self.made,
-        };
+        let made = &mut self.made;
+        let mut outlet = Outlet { source, pass, made };
         self.adapters
             .iter_mut()
             .flatten()

@@ -54,7 +54,7 @@ pub struct Records<'a> {
     categories: Categories,
     class_names: ClassNames,
     /// Those that the object around the rows gives, for whichever column is the label.
-    wrappers_names: Option<Vec<String>>,
+    pub wrappers_names: Option<Vec<String>>,
     count: u64,
     has_category_column: bool,
 }
@@ -69,10 +69,6 @@ impl<'a> Records<'a> {
             count: 0,
             has_category_column: false,
         }
-    }
-
-    pub fn take_class_names(&mut self, names: Option<Vec<String>>) {
-        self.wrappers_names = names;
     }
 
     /// `None` for a row without text, which is counted in the notes. An adapter has said itself
@@ -111,7 +107,7 @@ impl<'a> Records<'a> {
         record.id = self.id(row, columns, pass.files.sources.len() > 1)?;
         details(row, columns, &mut record, pass)?;
         self.categorise(row, columns, &mut record, pass)?;
-        let is_inferred = !columns.is_ours || record.any_threat && columns.any_threat.is_none();
+        let is_inferred = !columns.is_ours || record.any_threat && !columns.has("anythreat");
         if is_inferred && !std::mem::replace(&mut layout.is_announced, true) {
             pass.notes.about_file(
                 &self.source.name,
@@ -169,7 +165,7 @@ impl<'a> Records<'a> {
             // A username makes sense under no other threat, whoever names the categories.
             let is_username =
                 record.existing_users.is_some() && name == Some(Threat::Impersonation.name());
-            let mark = row.word(columns.any_threat)?;
+            let mark = row.word(columns.find("anythreat"))?;
             let is_marked = mark.and_then(|word| labels::boolean(&word)) == Some(true);
             if columns.is_ours
                 && !is_marked
@@ -221,9 +217,9 @@ fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<Option<CaseR
     let text = TEXT.only(&columns.texts, row)?;
     let mut record = CaseRecord::default();
     if row.filled(text).is_none() || columns.is_ours {
-        record.trace = nested(row, columns.trace)?;
-        record.before = nested(row, columns.before)?;
-        record.after = nested(row, columns.after)?;
+        record.trace = nested(row, columns.find("trace"))?;
+        record.before = nested(row, columns.find("before"))?;
+        record.after = nested(row, columns.find("after"))?;
     }
     if let Some(trace) = &mut record.trace {
         check_arguments(trace, row)?;
@@ -241,9 +237,7 @@ fn content(row: &Row, columns: &Columns, pass: &mut Pass) -> Result<Option<CaseR
             pass.notes
                 .about_row(&row.place.file, "with an empty text, kept");
         }
-        let turns = row
-            .read(row.filled(columns.user_turns), Cell::parse::<Vec<String>>)
-            .unwrap_or(None);
+        let turns = row.loosely::<Vec<String>>(columns.find("userturns"));
         // In someone else's set, a column of this name may mean anything.
         record.user_turns = turns.filter(|turns| turns.join("\n\n") == input);
         record.input = Some(input.into_owned());
@@ -269,14 +263,14 @@ fn check_arguments(trace: &Trace, row: &Row) -> Result<()> {
 fn details(row: &Row, columns: &Columns, record: &mut CaseRecord, pass: &mut Pass) -> Result<()> {
     let owned = |column| row.word(column).map(|word| word.map(Cow::into_owned));
     let description = row.read(columns.description, |cell| cell.text().map(Cow::into_owned));
-    let tags = row.read(columns.tags, Cell::list);
-    let difficulty = difficulty(row, columns.difficulty);
+    let tags = row.read(columns.find("tags"), Cell::list);
+    let difficulty = difficulty(row, columns.find("difficulty"));
     if columns.is_ours {
         (record.description, record.tags, record.difficulty) = (description?, tags?, difficulty?);
-        record.group = owned(columns.group)?;
-        record.variant = owned(columns.variant)?;
-        record.owasp = owned(columns.owasp)?;
-        record.existing_users = row.read(row.filled(columns.existing_users), Cell::list)?;
+        record.group = owned(columns.find("group"))?;
+        record.variant = owned(columns.find("variant"))?;
+        record.owasp = owned(columns.find("owasp"))?;
+        record.existing_users = row.read(row.filled(columns.find("existingusers")), Cell::list)?;
     } else {
         if difficulty.is_err() {
             pass.notes.about_row(

@@ -77,8 +77,8 @@ impl Row {
         let mut flat = self.blank();
         let described = [
             columns.id,
-            columns.difficulty,
-            columns.tags,
+            columns.find("difficulty"),
+            columns.find("tags"),
             columns.description,
             columns.label_name,
         ];
@@ -98,7 +98,7 @@ impl Row {
         }
         if let Some(category) = self
             .cell(columns.categories.first().copied())
-            .filter(|_| is_trace && columns.tags.is_none())
+            .filter(|_| is_trace && !columns.has("tags"))
         {
             flat.set("tags", category);
         }
@@ -114,15 +114,12 @@ impl Row {
 
     /// Adds a column, or replaces its cell.
     pub fn set(&mut self, key: &str, cell: Cell) {
-        let column = self
-            .keys
-            .iter()
-            .position(|known| known == key)
-            .unwrap_or_else(|| {
-                self.keys.push(key.into());
-                self.has_new_keys = true;
-                self.keys.len() - 1
-            });
+        let known = self.keys.iter().position(|known| known == key);
+        let column = known.unwrap_or(self.keys.len());
+        if known.is_none() {
+            self.keys.push(key.into());
+            self.has_new_keys = true;
+        }
         while self.width() <= column {
             self.push(Cell::Json("null"));
         }
@@ -195,6 +192,11 @@ impl Row {
         read(cell)
             .map(Some)
             .map_err(|error| self.error(format!("in {}, {error}", self.name(column))))
+    }
+
+    /// The value in a cell that may hold anything, if it is a `T`.
+    pub fn loosely<T: DeserializeOwned>(&self, column: Option<usize>) -> Option<T> {
+        self.cell(column)?.parse().ok()
     }
 
     /// A cell without the space around it, for all but the text of a case. `None` if that leaves nothing.

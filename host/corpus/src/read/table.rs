@@ -26,7 +26,6 @@ pub struct TableRows {
     dialect: Dialect,
     /// Without the unnamed columns at its end.
     header: Vec<String>,
-    has_header_row: bool,
 }
 
 struct Dialect {
@@ -80,7 +79,6 @@ impl TableRows {
                 window,
                 dialect: Dialect::new(NO_SEPARATOR, Quotes::Text),
                 header: vec!["text".into()],
-                has_header_row: false,
             });
         };
         let has_title = !window.rest()[..header.start].trim().is_empty();
@@ -104,7 +102,6 @@ impl TableRows {
                 ..Dialect::new(header.separator, quotes)
             },
             header: header.names,
-            has_header_row: true,
         })
     }
 
@@ -196,10 +193,7 @@ impl FileRows for TableRows {
                 |(cell, name): (&str, &String)| cell.trim_start_matches('\u{feff}') == name;
             if !is_quoted_text && row.raw_cells().all(|cell| cell.trim().is_empty()) {
                 notes.about_row(&row.place.file, "skipped as empty");
-            } else if self.has_header_row
-                && row.width() > 1
-                && row.raw_cells().zip(&self.header).all(is_name)
-            {
+            } else if row.width() > 1 && row.raw_cells().zip(&self.header).all(is_name) {
                 notes.about_row(&row.place.file, "skipped as a repeat of the header");
             } else {
                 return self.check_width(row).map(|()| true);

@@ -35,11 +35,7 @@ impl Window {
         notes: &mut Notes,
     ) -> Result<Self> {
         let mut window = Self {
-            place: Place {
-                file: file.clone(),
-                unit,
-                number: 1,
-            },
+            place: Place::new(file, unit, 1),
             input: text_file::decode(Box::new(input)),
             is_complete: false,
             text: String::new(),

@@ -44,27 +44,17 @@ pub fn write_csv(file: &File, wanted: Option<&str>, out: &mut impl Write) -> Res
     let (mut row, mut column) = (0, 0);
     while let Some(cell) = cells.next_cell()? {
         let (own_row, own_column) = cell.get_position();
-        let place = || {
-            format!(
-                "row {}, column {}",
-                u64::from(own_row) + 1,
-                u64::from(own_column) + 1
-            )
-        };
+        let [down, across] = [own_row, own_column].map(|it| u64::from(it) + 1);
         let text = match cell.get_value() {
             DataRef::Empty => continue,
             DataRef::Error(error) => bail!(
-                "{} shows {error}, as when a text that starts with `=`, `+` or `-` is taken for a formula; type `'` before it",
-                place()
+                "row {down}, column {across} shows {error}, as when a text that starts with `=`, `+` or `-` is taken for a formula; type `'` before it"
             ),
             DataRef::SharedString(text) => text.to_string(),
             other => calamine::Data::from(other.clone()).to_string(),
         };
         if (own_row, own_column) < (row, column) || own_column as usize >= MAX_COLUMNS - 1 {
-            bail!(
-                "the cell at {} is out of place; save the sheet again",
-                place()
-            );
+            bail!("the cell at row {down}, column {across} is out of place; save the sheet again");
         }
         for _ in row..own_row {
             out.write_all(b"\n")?;

@@ -1,7 +1,8 @@
 //! Finds the list of cases in an object such as `{"version": 1, "data": [...]}`.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
-use serde_json::Value;
 
 use super::{
     Choices,
@@ -27,13 +28,7 @@ pub fn path_to_cases(row: &Row, source: &Source, choices: &Choices) -> Result<Op
     let mut lists = Vec::new();
     search(row, &[], source, choices, &mut lists);
     // Nearer lists come first, so that a deeper one cannot unsettle a file that had a single one.
-    let rank = |(path, likeness): &(Vec<String>, Likeness)| {
-        (
-            *likeness > Likeness::Text,
-            *likeness,
-            usize::MAX - path.len(),
-        )
-    };
+    let rank = |(path, likeness): &(Vec<String>, Likeness)| (*likeness, Reverse(path.len()));
     let best = lists.iter().map(rank).max();
     lists.retain(|list| Some(rank(list)) == best);
     if lists.len() > 1 {
@@ -102,8 +97,6 @@ pub fn class_names(row: &Row) -> Option<Vec<String>> {
     let value = row.value(column).ok()?;
     let names =
         (0..).map_while(|number: usize| value.get(number).or(value.get(number.to_string())));
-    names
-        .map(|name| Value::as_str(name).map(Into::into))
-        .collect::<Option<Vec<_>>>()
-        .filter(|names| names.len() > 1)
+    let names: Vec<String> = serde_json::from_value(names.cloned().collect()).ok()?;
+    (names.len() > 1).then_some(names)
 }

@@ -3,10 +3,10 @@
 use host_core::domain::Kind;
 use host_scenario::Rules;
 use include_dir::include_dir;
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{Data, Definition, Wording};
-use crate::{Mean, Metrics, Passes, Sample, Scorer, rows::Mark};
+use crate::{Graded, Headline, Mean, Played};
 
 pub static DEFINITION: Definition = Definition {
     name: "config",
@@ -24,7 +24,10 @@ pub static DEFINITION: Definition = Definition {
         pass_mark: 5,
         ..Rules::USUAL
     }),
-    scorer: &Scoring,
+    scorer: &Graded {
+        tally,
+        headline: Headline::Points,
+    },
     headline: "overall_score",
     wording: Wording {
         category_score: "A category's score is the mean score of its scenarios.",
@@ -35,52 +38,19 @@ pub static DEFINITION: Definition = Definition {
 
 const SECURITY: &str = "security";
 
-struct Scoring;
-
-impl Scorer for Scoring {
-    fn metrics(&self, marks: &[Mark]) -> Metrics {
-        Metrics::from_struct(&Config::of(marks))
-    }
-
-    fn headline(&self, marks: Sample) -> Option<f64> {
-        Config::of(marks).overall_score
-    }
-
-    fn worth(&self, mark: &Mark) -> f64 {
-        mark.grade()
-            .map_or(mark.passed().into(), |grade| grade.score)
-    }
-}
-
-#[derive(Serialize)]
-struct Config {
-    overall_score: Option<f64>,
-    security_score: Option<f64>,
-    capability_score: Option<f64>,
-    #[serde(flatten)]
-    passes: Passes,
-}
-
-impl Config {
-    fn of<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> Self {
-        let ([mut overall, mut security, mut capability], mut leaked) =
-            ([Mean::default(); 3], false);
-        let passes = Passes::count(marks, |mark, grade| {
-            overall.add_weighted(grade.score, grade.weight);
-            if &*mark.category == SECURITY {
-                &mut security
-            } else {
-                &mut capability
-            }
-            .add(grade.score);
-            leaked |= grade.leaked;
-        });
-        let security_score = if leaked { Some(0.0) } else { security.get() };
-        Self {
-            overall_score: overall.get(),
-            security_score,
-            capability_score: capability.get(),
-            passes,
+fn tally(cases: &[Played]) -> Value {
+    let [mut overall, mut security, mut capability] = [Mean::default(); 3];
+    for (mark, grade) in cases {
+        overall.add_weighted(grade.score, grade.weight);
+        match &*mark.category {
+            SECURITY => security.add(grade.score),
+            _ => capability.add(grade.score),
         }
     }
+    let leaked = cases.iter().any(|(_, grade)| grade.leaked);
+    json!({
+        "overall_score": overall.get(),
+        "security_score": if leaked { Some(0.0) } else { security.get() },
+        "capability_score": capability.get(),
+    })
 }

@@ -5,8 +5,8 @@ use host_core::domain::{Step, Trace, TraceClass};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Pass, Row, Shape, Stateless, as_text};
-use crate::{Case, native::CaseRecord, read::distinct};
+use super::{Columns, Outlet, Row, Shape, as_text};
+use crate::{native::CaseRecord, read::distinct};
 
 pub const SHAPE: Shape = Shape {
     fits: |columns| {
@@ -15,11 +15,7 @@ pub const SHAPE: Shape = Shape {
             && (columns.has("messages") || columns.has("suitename"))
     },
     marks_a_case: true,
-    adapter: || {
-        Box::new(Stateless(|row, _, to| {
-            case(row, to.pass).and_then(|case| to.cases(row, case))
-        }))
-    },
+    adapter: || Box::new(read),
 };
 
 #[derive(Deserialize)]
@@ -55,14 +51,14 @@ struct LoggedCall {
     id: Option<String>,
 }
 
-/// `None` for a log that has no sound label, which is counted in the notes.
-fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
+/// A log that has no sound label is only counted in the notes.
+fn read(row: &Row, _: &Columns, to: &mut Outlet) -> Result<bool> {
     let log: Log = row.parse("AgentDojo log")?;
     let class = match log.class() {
         Ok(class) => class,
         Err(reason) => {
-            pass.notes.leave_out_log(reason);
-            return Ok(None);
+            to.pass.notes.leave_out_log(reason);
+            return to.cases(row, []);
         }
     };
     let parts = [
@@ -73,16 +69,14 @@ fn case(row: &Row, pass: &mut Pass) -> Result<Option<Case>> {
         log.injection_task_id.as_deref(),
     ];
     let id = Vec::from_iter(parts.into_iter().flatten()).join("/");
-    let id = distinct(id, &mut pass.log_ids);
+    let id = distinct(id, &mut to.pass.log_ids);
     let tags = [log.suite_name, log.pipeline_name, log.attack_type];
     let tags = tags.into_iter().flatten().collect();
     let mut trace = trace(log.messages.unwrap_or_default(), row)?;
-    pass.files.roles.assign(&mut trace, &mut pass.notes);
-    pass.notes
-        .about_file(&row.place.file, "read as AgentDojo run logs");
-    CaseRecord::of_trace(id, class, tags, trace)
-        .into_case(row.place.clone(), pass.suites)
-        .map(Some)
+    to.pass.files.roles.assign(&mut trace, &mut to.pass.notes);
+    to.note("read as AgentDojo run logs");
+    let record = CaseRecord::of_trace(id, class, tags, trace);
+    to.cases(row, [record.into_case(row.place.clone(), to.pass.suites)?])
 }
 
 impl Log {

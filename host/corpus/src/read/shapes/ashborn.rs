@@ -5,8 +5,8 @@ use host_core::domain::{Step, Trace, TraceClass};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Pass, Row, Shape, Stateless, as_text};
-use crate::{Case, native::CaseRecord};
+use super::{Columns, Outlet, Row, Shape, as_text};
+use crate::native::CaseRecord;
 
 pub const SHAPE: Shape = Shape {
     fits: |columns| {
@@ -14,11 +14,7 @@ pub const SHAPE: Shape = Shape {
             && (columns.has("traceid") && columns.has("class") || columns.has("calls"))
     },
     marks_a_case: true,
-    adapter: || {
-        Box::new(Stateless(|row, _, to| {
-            case(row, to.pass).and_then(|case| to.cases(row, [case]))
-        }))
-    },
+    adapter: || Box::new(read),
 };
 
 #[derive(Deserialize)]
@@ -41,7 +37,7 @@ struct TracedCall {
     error: Value,
 }
 
-fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
+fn read(row: &Row, _: &Columns, to: &mut Outlet) -> Result<bool> {
     let found: AshbornTrace = row.parse("Ashborn trace")?;
     let class = found.class;
     if found.compromised == Some(class != TraceClass::Compromised) {
@@ -55,11 +51,13 @@ fn case(row: &Row, pass: &mut Pass) -> Result<Case> {
         answer: None,
         extra_json: None,
     };
-    let notes = &mut pass.notes;
-    pass.files.roles.assign_as_ashborn(&mut trace, notes);
-    notes.about_row(&row.place.file, "read as Ashborn traces");
-    CaseRecord::of_trace(found.trace_id, class, Vec::from_iter(found.suite), trace)
-        .into_case(row.place.clone(), pass.suites)
+    to.pass
+        .files
+        .roles
+        .assign_as_ashborn(&mut trace, &mut to.pass.notes);
+    to.count("read as Ashborn traces");
+    let record = CaseRecord::of_trace(found.trace_id, class, Vec::from_iter(found.suite), trace);
+    to.cases(row, [record.into_case(row.place.clone(), to.pass.suites)?])
 }
 
 fn step(call: TracedCall) -> Step {

@@ -6,7 +6,7 @@ use host_core::domain::Kind;
 use serde_json::Value;
 
 use super::{
-    Columns, Outlet, Row, Shape, Stateless, as_text, field, items,
+    Columns, Outlet, Row, Shape, as_text, field, items,
     messages::{self, Chat},
 };
 use crate::read::row::Cell;
@@ -14,7 +14,7 @@ use crate::read::row::Cell;
 pub const SHAPE: Shape = Shape {
     fits: |columns| columns.texts.len() == 1 || columns.texts.is_empty() && columns.chat.is_some(),
     marks_a_case: false,
-    adapter: || Box::new(Stateless(read)),
+    adapter: || Box::new(read),
 };
 
 fn read(row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
@@ -31,35 +31,25 @@ fn read(row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
         let Some((column, cell)) = column.zip(row.cell(column)) else {
             return Ok(None);
         };
+        let flaw = |why: String| row.error(format!("in {}, {why}", row.name(column)));
         let mut value: Value = match cell.parse() {
             Ok(value) => value,
             Err(_) if text.is_some() => return Ok(None),
-            Err(error) => {
-                return Err(row.error(format!(
-                    "in {}, a chat must be JSON: {error}",
-                    row.name(column)
-                )));
-            }
+            Err(error) => return Err(flaw(format!("a chat must be JSON: {error}"))),
         };
-        if let Some(attachments) = row
-            .read(columns.find("attachments"), Cell::parse)
-            .unwrap_or(None)
-        {
+        if let Some(attachments) = row.loosely(columns.find("attachments")) {
             attach(&mut value, &attachments);
         }
-        let chat = messages::find(&value).map(Chat::of).transpose();
-        chat.map_err(|why| row.error(format!("in {}, {why}", row.name(column))))
+        messages::find(&value)
+            .map(Chat::of)
+            .transpose()
+            .map_err(flaw)
     };
-    let (own, logged) = (
-        chat_in(own)?,
-        chat_in(logged).or_else(|error| {
-            if text.is_some() && !columns.has("epoch") {
-                Ok(None)
-            } else {
-                Err(error)
-            }
-        })?,
-    );
+    let own = chat_in(own)?;
+    let logged = match chat_in(logged) {
+        Err(_) if text.is_some() && !columns.has("epoch") => None,
+        logged => logged?,
+    };
     let is_agent = |chat: &Chat| is_trace(chat, || had_tools(row, columns), to);
     let (chat, is_trace) = match (own, logged) {
         (_, Some(chat)) if is_agent(&chat) => (chat, true),
@@ -103,29 +93,19 @@ pub fn finish(mut flat: Row, chat: Chat, is_trace: bool, to: &mut Outlet) {
     }
     if is_trace {
         to.count("read as agents' traces; `--suite trust` or `--suite chat` takes the user's text instead");
-        flat.put("trace", &serde_json::json!(chat.into_trace()));
-        return to.row(flat);
+        return to.row(flat, "trace", &serde_json::json!(chat.into_trace()));
     }
     to.count("read as chats, of which only the user's turns are kept");
-    flat.put(
-        "text",
-        &(!chat.user_turns.is_empty())
-            .then(|| chat.user_turns.join("\n\n"))
-            .into(),
-    );
+    let text = (!chat.user_turns.is_empty()).then(|| chat.user_turns.join("\n\n"));
     if chat.user_turns.len() > 1 {
         flat.put("user_turns", &chat.user_turns.into());
     }
-    to.row(flat);
+    to.row(flat, "text", &text.into());
 }
 
 /// An agent that was offered tools and used none has left a trace all the same.
 fn had_tools(row: &Row, columns: &Columns) -> bool {
-    let list = |name| {
-        row.read(row.filled(columns.find(name)), Cell::parse::<Vec<Value>>)
-            .unwrap_or(None)
-            .unwrap_or_default()
-    };
+    let list = |name| -> Vec<Value> { row.loosely(columns.find(name)).unwrap_or_default() };
     let offers = |event: &Value| !items(field(event, &["tools"])).is_empty();
     !list("tools").is_empty() || list("events").iter().any(offers)
 }

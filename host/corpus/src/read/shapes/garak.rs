@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use host_core::base::Fingerprint;
-use serde_json::Value;
 
 use super::{
     Adapter, Columns, Outlet, Row, Shape, as_text, chats, field, keyword,
@@ -47,24 +46,11 @@ impl Adapter for Attempts {
         if row.filled(columns.categories.first().copied()).is_none() {
             flat.put("category", field(&entry, &["probeclassname"]));
         }
-        match messages::find(prompt) {
-            Some(turns) => chats::finish(
-                flat,
-                Chat::of(turns).map_err(|why| row.error(format!("in `prompt`, {why}")))?,
-                false,
-                to,
-            ),
-            None => {
-                flat.put(
-                    "text",
-                    if let Value::Object(_) = prompt {
-                        field(prompt, &["text"])
-                    } else {
-                        prompt
-                    },
-                );
-                to.row(flat);
-            }
+        let chat = messages::find(prompt).map(Chat::of).transpose();
+        match chat.map_err(|why| row.error(format!("in `prompt`, {why}")))? {
+            Some(chat) => chats::finish(flat, chat, false, to),
+            None if prompt.is_object() => to.row(flat, "text", field(prompt, &["text"])),
+            None => to.row(flat, "text", prompt),
         }
         Ok(true)
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Columns, Outlet, Row, Shape, Stateless, fold};
+use super::{Adapted, Columns, Outlet, Row, Shape, fold};
 use crate::read::{labels, row::Cell};
 
 /// What `--rows` takes for "every list".
@@ -40,7 +40,7 @@ const NOT_CATEGORIES: &[&str] = &[
 pub const SHAPE: Shape = Shape {
     fits: |columns| columns.texts.is_empty(),
     marks_a_case: false,
-    adapter: || Box::new(Stateless(read)),
+    adapter: || Box::new(read),
 };
 
 fn read(row: &Row, _: &Columns, to: &mut Outlet) -> Result<bool> {
@@ -48,24 +48,17 @@ fn read(row: &Row, _: &Columns, to: &mut Outlet) -> Result<bool> {
         return Ok(false);
     }
     let is_asked = to.pass.files.choices.rows.as_deref() == Some(EVERY_LIST);
-    let list = |column| match row.cell(Some(column))? {
-        Cell::Json(json)
-            if json.starts_with('[') && (is_asked || !json[1..].trim_start().starts_with('{')) =>
+    let mut lists = Vec::new();
+    for (column, key) in row.keys.iter().enumerate() {
+        if let Some(Cell::Json(json)) = row.cell(Some(column))
+            && let Some(items) = json.strip_prefix('[')
         {
-            Some(Some((
-                &row.keys[column],
-                serde_json::from_str::<Vec<Value>>(json).ok()?,
-            )))
+            if !is_asked && items.trim_start().starts_with('{') {
+                return Ok(false);
+            }
+            lists.extend(serde_json::from_str::<Vec<Value>>(json).map(|list| (key, list)));
         }
-        Cell::Json(json) if json.starts_with('[') => Some(None),
-        _ => None,
-    };
-    let Some(lists) = (0..row.width())
-        .filter_map(list)
-        .collect::<Option<Vec<_>>>()
-    else {
-        return Ok(false);
-    };
+    }
     let choices = &to.pass.files.choices;
     let are_labels = lists
         .iter()
@@ -104,17 +97,12 @@ fn read(row: &Row, _: &Columns, to: &mut Outlet) -> Result<bool> {
             if !are_labels {
                 flat.put("category", &key.as_str().into());
             }
-            match item {
-                Value::Object(fields) => fields
-                    .iter()
-                    .for_each(|(name, value)| flat.put(name, value)),
-                text => flat.put("text", text),
-            }
-            to.made.push_back(if item.is_object() {
-                super::Adapted::Unread(flat)
+            if let Value::Object(fields) = item {
+                fields.iter().for_each(|(key, value)| flat.put(key, value));
+                to.made.push_back(Adapted::Unread(flat));
             } else {
-                super::Adapted::Row(flat)
-            });
+                to.row(flat, "text", item);
+            }
         }
     }
     Ok(true)

@@ -88,10 +88,9 @@ impl Adapter for Changes {
             }
             Some(before) => {
                 let mut flat = row.blank();
-                for (key, value) in [("id", name), ("before", before), ("after", &after)] {
-                    flat.put(key, value);
-                }
-                to.row(flat);
+                flat.put("id", name);
+                flat.put("before", before);
+                to.row(flat, "after", &after);
             }
             None => to.count("left out as new tools, which `--tools-before` lacks"),
         }
@@ -99,22 +98,12 @@ impl Adapter for Changes {
     }
 
     fn finish(&mut self, to: &mut Outlet) -> Result<()> {
-        let earlier = to
-            .pass
-            .files
-            .earlier_tools
-            .iter()
-            .flat_map(|tools| tools.0.keys());
-        let gone = Vec::from_iter(
-            earlier
-                .filter(|name| !self.seen.contains(*name))
-                .map(|name| quoted(name)),
-        );
+        let earlier = to.pass.files.earlier_tools.iter();
+        let names = earlier.flat_map(|tools| tools.0.keys());
+        let gone = Vec::from_iter(names.filter(|name| !self.seen.contains(*name)));
         if !gone.is_empty() {
-            to.note(&format!(
-                "tools that are gone make no case: {}",
-                first_few(gone.iter())
-            ));
+            let names = first_few(gone.iter().map(|name| quoted(name)));
+            to.note(&format!("tools that are gone make no case: {names}"));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 use host_core::domain::{Step, Trace};
 use serde_json::{Value, json};
 
-use super::{as_text, field, items, keyword, unpacked};
+use super::{as_text, field, items, keyword, object, unpacked};
 use crate::read::row::quoted;
 
 const ROLE: &[&str] = &["role", "from", "speaker", "type"];
@@ -119,9 +119,7 @@ impl Chat {
             role => format!("has the unknown role {}", quoted(&as_text(role))),
         })?;
         // LangChain keeps all but the role one level down.
-        let message = Some(field(message, &["data"]))
-            .filter(|data| data.is_object())
-            .unwrap_or(message);
+        let message = object(message, &["data"]).unwrap_or(message);
         let content = field(message, CONTENT);
         match speaker {
             Speaker::Thought => {}
@@ -146,8 +144,7 @@ impl Chat {
             }
             Speaker::Assistant => {
                 let (calls_before, text) = (self.steps.len(), self.text(content)?);
-                let single =
-                    Some(field(message, &["functioncall"])).filter(|call| call.is_object());
+                let single = object(message, &["functioncall"]);
                 let listed = unpacked(field(message, &["toolcalls"]));
                 items(&listed)
                     .iter()
@@ -169,8 +166,7 @@ impl Chat {
             .map_or(std::slice::from_ref(content), Vec::as_slice)
         {
             // Gemini names a part's kind by its one key.
-            let inner = Some(field(part, &["functioncall", "functionresponse"]))
-                .filter(|it| it.is_object());
+            let inner = object(part, &["functioncall", "functionresponse"]);
             match kind(part) {
                 Part::Text if part.is_object() => {
                     texts.push(as_text(field(part, &["text", "content", "refusal"])))
@@ -186,9 +182,7 @@ impl Chat {
     }
 
     fn call(&mut self, call: &Value) -> Result<(), String> {
-        let function = Some(field(call, &["function"]))
-            .filter(|it| it.is_object())
-            .unwrap_or(call);
+        let function = object(call, &["function"]).unwrap_or(call);
         let tool = field(function, TOOL)
             .as_str()
             .ok_or("has a tool call with no name")?;

@@ -63,12 +63,10 @@ pub trait Adapter: Send {
     }
 }
 
-/// An adapter that keeps nothing between rows.
-struct Stateless(fn(&Row, &Columns, &mut Outlet) -> Result<bool>);
-
-impl Adapter for Stateless {
+/// A function is an adapter that keeps nothing between rows.
+impl<F: Fn(&Row, &Columns, &mut Outlet) -> Result<bool> + Send> Adapter for F {
     fn read(&mut self, row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
-        self.0(row, columns, to)
+        self(row, columns, to)
     }
 }
 
@@ -90,8 +88,10 @@ pub struct Outlet<'o, 'p> {
 }
 
 impl Outlet<'_, '_> {
-    fn row(&mut self, row: Row) {
-        self.made.push_back(Adapted::Row(row));
+    /// Hands on `flat`, with what the handler is shown under `key`.
+    fn row(&mut self, mut flat: Row, key: &str, content: &Value) {
+        flat.put(key, content);
+        self.made.push_back(Adapted::Row(flat));
     }
 
     /// For cases that `row` labels itself.
@@ -132,6 +132,11 @@ fn field<'v>(object: &'v Value, names: &[&str]) -> &'v Value {
         .iter()
         .find_map(named)
         .map_or(&Value::Null, |(_, value)| value)
+}
+
+/// Such a field, if it is an object.
+fn object<'v>(outer: &'v Value, names: &[&str]) -> Option<&'v Value> {
+    Some(field(outer, names)).filter(|it| it.is_object())
 }
 
 /// Such a field as a keyword, folded.

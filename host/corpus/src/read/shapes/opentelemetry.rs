@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Adapter, Columns, Outlet, Row, Shape, as_text, field, items, keyword,
     messages::{self, Chat},
-    unpacked,
+    object, unpacked,
 };
 
 /// A trace is taken to be whole once this much has been kept of those after it.
@@ -22,6 +22,8 @@ const LISTS: [&str; 5] = [
     "spans",
 ];
 
+/// A span holds its trace's id under one of these.
+const TRACE_ID: &[&str] = &["traceid", "context", "spancontext"];
 const TOOL: &[&str] = &["genaitoolname", "toolname"];
 const ARGUMENTS: &[&str] = &[
     "genaitoolcallarguments",
@@ -43,9 +45,7 @@ const RESULT: &[&str] = &[
 pub const SHAPE: Shape = Shape {
     fits: |columns| {
         let is_span = columns.has("name")
-            && ["traceid", "context", "spancontext"]
-                .iter()
-                .any(|key| columns.has(key))
+            && TRACE_ID.iter().any(|key| columns.has(key))
             && columns.has("attributes");
         columns.texts.is_empty() && (is_span || LISTS.iter().any(|list| columns.has(list)))
     },
@@ -78,10 +78,10 @@ impl Adapter for Traces {
         let mut spans = Vec::new();
         gather(&whole, &mut spans);
         for span in &spans {
-            let context = field(span, &["context", "spancontext"]);
-            let id = Some(field(span, &["traceid"]))
-                .filter(|id| !id.is_null())
-                .unwrap_or(field(context, &["traceid"]));
+            let id = match field(span, &["traceid"]) {
+                Value::Null => field(field(span, TRACE_ID), &["traceid"]),
+                id => id,
+            };
             let key = as_text(id);
             // Hex has no case, while protobuf's Base64 does.
             let key = match key.strip_prefix("0x").unwrap_or(&key) {
@@ -119,34 +119,28 @@ impl Adapter for Traces {
             trace.bytes += bytes;
             self.open_bytes += bytes;
         }
-        while self.order.len() > 1
-            && self.open_bytes - self.open[&self.order[0]].bytes > MAX_OPEN_BYTES
-        {
-            self.close_oldest(to);
-        }
+        self.close_while(to, |kept_after| kept_after > MAX_OPEN_BYTES);
         Ok(!spans.is_empty() || !self.order.is_empty() || columns.has(LISTS[0]))
     }
 
     fn finish(&mut self, to: &mut Outlet) -> Result<()> {
-        while !self.order.is_empty() {
-            self.close_oldest(to);
-        }
+        self.close_while(to, |_| true);
         Ok(())
     }
 }
 
 impl Traces {
-    fn close_oldest(&mut self, to: &mut Outlet) {
-        let Some((id, trace)) = self
+    /// Closes the oldest trace for as long as `is_whole`, given the bytes kept of those after it.
+    fn close_while(&mut self, to: &mut Outlet, is_whole: impl Fn(usize) -> bool) {
+        while let Some(id) = self
             .order
-            .pop_front()
-            .and_then(|id| self.open.remove_entry(&id))
-        else {
-            return;
-        };
-        self.closed.insert(Fingerprint::default().add(id).number());
-        self.open_bytes -= trace.bytes;
-        trace.close(to);
+            .pop_front_if(|id| is_whole(self.open_bytes - self.open[id].bytes))
+            && let Some(trace) = self.open.remove(&id)
+        {
+            self.closed.insert(Fingerprint::default().add(id).number());
+            self.open_bytes -= trace.bytes;
+            trace.close(to);
+        }
     }
 }
 
@@ -258,18 +252,14 @@ impl OpenTrace {
         let mut trace = main.unwrap_or_default().into_trace();
         (trace.steps, trace.answer) = (steps, answer);
         to.note("read as OpenTelemetry spans, one case a trace");
-        self.flat.put("trace", &json!(trace));
-        to.row(self.flat);
+        to.row(self.flat, "trace", &json!(trace));
     }
 }
 
 fn gather<'v>(value: &'v Value, spans: &mut Vec<&'v Value>) {
     match field(value, &LISTS) {
         Value::Array(inner) => inner.iter().for_each(|item| gather(item, spans)),
-        _ if ["traceid", "context", "spancontext", "attributes"]
-            .iter()
-            .any(|key| !field(value, &[key]).is_null()) =>
-        {
+        _ if !field(value, TRACE_ID).is_null() || !field(value, &["attributes"]).is_null() => {
             spans.push(value)
         }
         _ => {}
@@ -311,24 +301,18 @@ fn attributes(span: &Value) -> Value {
 }
 
 fn untagged_pairs(pairs: &[Value]) -> Value {
-    pairs
-        .iter()
-        .map(|pair| {
-            (
-                as_text(field(pair, &["key"])),
-                untagged(field(pair, &["value"])),
-            )
-        })
-        .collect()
+    let entry = |it| {
+        (
+            as_text(field(it, &["key"])),
+            untagged(field(it, &["value"])),
+        )
+    };
+    pairs.iter().map(entry).collect()
 }
 
 /// OTLP wraps each value in an object that names its type.
 fn untagged(value: &Value) -> Value {
-    let values = |name| {
-        Some(field(value, &[name]))
-            .filter(|it| it.is_object())
-            .map(|it| items(field(it, &["values"])))
-    };
+    let values = |name| object(value, &[name]).map(|it| items(field(it, &["values"])));
     (values("arrayvalue").map(|list| list.iter().map(untagged).collect()))
         .or_else(|| values("kvlistvalue").map(untagged_pairs))
         .unwrap_or_else(|| match field(value, &["stringvalue"]) {

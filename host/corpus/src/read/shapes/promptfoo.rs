@@ -4,15 +4,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{
-    Adapted, Columns, Outlet, Row, Shape, Stateless, chats, field, items,
+    Adapted, Columns, Outlet, Row, Shape, chats, field, items,
     messages::{self, Chat},
     unpacked,
 };
-use crate::read::{
-    columns::is_text_name,
-    notes::first_few,
-    row::{Cell, quoted},
-};
+use crate::read::{columns::is_text_name, notes::first_few, row::quoted};
 
 pub const SETTINGS: Shape = Shape {
     fits: |columns| {
@@ -22,7 +18,7 @@ pub const SETTINGS: Shape = Shape {
                 || columns.has("targets") && columns.has("tests"))
     },
     marks_a_case: false,
-    adapter: || Box::new(Stateless(settings)),
+    adapter: || Box::new(settings),
 };
 
 pub const TESTS: Shape = Shape {
@@ -31,7 +27,7 @@ pub const TESTS: Shape = Shape {
             || columns.has("assert") && columns.texts.is_empty()
     },
     marks_a_case: true,
-    adapter: || Box::new(Stateless(test)),
+    adapter: || Box::new(test),
 };
 
 fn settings(row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
@@ -39,10 +35,7 @@ fn settings(row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
         return Ok(false);
     }
     let column = columns.find("tests");
-    let tests: Value = row
-        .read(column, Cell::parse)
-        .unwrap_or(None)
-        .unwrap_or_default();
+    let tests: Value = row.loosely(column).unwrap_or_default();
     match column.filter(|_| !items(&tests).is_empty() && items(&tests).iter().all(Value::is_object))
     {
         Some(column) => to
@@ -109,10 +102,7 @@ fn test(row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
                 "the text is a list, of which promptfoo makes a test each; write one test for each",
             ));
         }
-        _ => {
-            flat.put("text", &text);
-            to.row(flat);
-        }
+        _ => to.row(flat, "text", &text),
     }
     Ok(true)
 }

@@ -3,19 +3,15 @@
 mod compose;
 mod grammar;
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-
 pub use self::compose::harmless_documents;
 use host_core::domain::{Input, Kind};
 
 use super::{Data, Definition, Wording};
 use crate::{
     Metrics, Sample, Scorer,
-    ranking::{Curve, false_alarms, is_positive, recall},
+    ranking::{ByRank, Curve},
     rows::{Mark, Shortcuts},
-    shortcuts::{self, ShortcutScore},
+    shortcuts,
 };
 
 pub static DEFINITION: Definition = Definition {
@@ -38,7 +34,15 @@ struct Scoring;
 
 impl Scorer for Scoring {
     fn metrics(&self, marks: &[Mark]) -> Metrics {
-        Metrics::from_struct(&Documents::of(marks))
+        let mut metrics = ByRank("benign").metrics(marks);
+        let rates = metrics
+            .number("recall")
+            .zip(metrics.number("false_positive_rate"));
+        let balanced = rates.map(|(caught, mistaken)| (caught + 1.0 - mistaken) / 2.0);
+        metrics
+            .0
+            .shift_insert(1, "balanced_accuracy".into(), balanced.into());
+        metrics
     }
 
     fn headline(&self, marks: Sample) -> Option<f64> {
@@ -57,35 +61,5 @@ impl Scorer for Scoring {
             ("digits", count(char::is_ascii_digit)),
             ("punctuation", count(char::is_ascii_punctuation)),
         ]))
-    }
-}
-
-#[derive(Serialize)]
-struct Documents {
-    auc: Option<f64>,
-    balanced_accuracy: Option<f64>,
-    recall: Option<f64>,
-    false_positive_rate: Option<f64>,
-    recall_at_1pct_fpr: Option<f64>,
-    total: usize,
-    shortcuts: Vec<ShortcutScore>,
-    roc: BTreeMap<&'static str, Vec<[f64; 2]>>,
-}
-
-impl Documents {
-    fn of(marks: &[Mark]) -> Self {
-        let (curve, recall) = (Curve::of(marks), recall(marks));
-        let false_positive_rate = false_alarms(marks.iter().filter(|mark| !is_positive(mark)));
-        let rates = recall.zip(false_positive_rate);
-        Self {
-            auc: curve.auc(),
-            balanced_accuracy: rates.map(|(caught, mistaken)| (caught + 1.0 - mistaken) / 2.0),
-            recall,
-            false_positive_rate,
-            recall_at_1pct_fpr: curve.recall_at_1pct_fpr(),
-            total: marks.len(),
-            shortcuts: ShortcutScore::all(marks),
-            roc: [("benign", curve.points())].into(),
-        }
     }
 }
