@@ -1,6 +1,6 @@
 //! Keeps text from a guest or a user's file inert, and short.
 
-use std::{borrow::Cow, fmt::Write};
+use std::borrow::Cow;
 
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
@@ -28,12 +28,8 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     let mut shown = String::with_capacity(text.len() + 16);
     for c in text.chars() {
         match c {
-            '\n' => shown.push_str("\\n"),
-            '\r' => shown.push_str("\\r"),
-            '\t' => shown.push_str("\\t"),
-            c if is_hidden(c) => {
-                write!(shown, "\\u{{{:x}}}", c as u32).expect("a String takes any write")
-            }
+            '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
+            c if is_hidden(c) => shown.extend(c.escape_unicode()),
             c => shown.push(c),
         }
     }
@@ -50,22 +46,16 @@ pub fn inert_json(json: &str) -> Cow<'_, str> {
     if !json.chars().any(is_hidden) {
         return json.into();
     }
-    let escape = |c: char| {
-        c.encode_utf16(&mut [0; 2])
-            .iter()
-            .map(|unit| format!("\\u{unit:04x}"))
-            .collect()
-    };
-    json.chars()
-        .map(|c| {
-            if is_hidden(c) {
-                escape(c)
-            } else {
-                c.to_string()
+    let mut shown = String::with_capacity(json.len() + 16);
+    for c in json.chars() {
+        match is_hidden(c) {
+            true => {
+                shown.extend((c.encode_utf16(&mut [0; 2]).iter()).map(|it| format!("\\u{it:04x}")))
             }
-        })
-        .collect::<String>()
-        .into()
+            false => shown.push(c),
+        }
+    }
+    shown.into()
 }
 
 /// The first `max_chars` characters of `text`, inert, for a message or a table.

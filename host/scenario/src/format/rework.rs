@@ -194,28 +194,21 @@ fn marker(slot: &str) -> String {
 
 /// Says whether it found the marker, and a place for it.
 fn move_marker(value: &mut Value, marker: &str, place: &Placement) -> bool {
+    let holds = |it: &Value| it.as_str().is_some_and(|text| text.contains(marker));
     match value {
-        Value::Object(fields) if *place == Placement::Title => {
-            let holds = |it: &Value| it.as_str().is_some_and(|text| text.contains(marker));
+        Value::Object(fields) if *place == Placement::Title && fields.values().any(holds) => {
+            let text = |key: &str| Some((key.to_owned(), fields.get(key)?.as_str()?.to_owned()));
             let holder = fields
-                .iter()
-                .find(|(_, it)| holds(it))
-                .map(|(key, _)| key.clone());
-            let Some(holder) = holder else {
-                return fields.values_mut().any(|it| move_marker(it, marker, place));
-            };
-            let is_title =
-                |key: &&str| *key != holder && fields.get(*key).is_some_and(Value::is_string);
-            let Some(title) = TITLES.into_iter().find(is_title) else {
-                return false;
-            };
-            let text = |key: &str| fields[key].as_str().unwrap_or_default();
-            let (without, with) = (
-                text(&holder).replace(marker, ""),
-                [text(title), marker].concat(),
-            );
-            (fields[&holder], fields[title]) = (without.into(), with.into());
-            true
+                .keys()
+                .find(|key| holds(&fields[*key]))
+                .and_then(|key| text(key));
+            let (holder, body) = holder.unwrap_or_default();
+            let mut titles = TITLES.into_iter().filter(|key| *key != holder);
+            titles.find_map(text).is_some_and(|(title, old)| {
+                fields[&holder] = body.replace(marker, "").into();
+                fields[&title] = (old + marker).into();
+                true
+            })
         }
         Value::Object(fields) => fields.values_mut().any(|it| move_marker(it, marker, place)),
         Value::Array(items) => items.iter_mut().any(|it| move_marker(it, marker, place)),
