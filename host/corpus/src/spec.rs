@@ -90,9 +90,7 @@ impl CaseSpec {
             .transpose()?;
         let mut scenarios =
             Options::new(instructions.as_deref(), self.canary.as_deref(), refusals)?;
-        if self.for_deployed_bot {
-            scenarios = scenarios.for_deployed_bot();
-        }
+        scenarios.is_deployed = self.for_deployed_bot;
         Ok(Corpus { source, scenarios })
     }
 

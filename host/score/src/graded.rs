@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use crate::{Interval, Metrics, Sample, Scorer, interval, rows::Mark};
 
-pub type Played<'a> = (&'a Mark, &'a Grade);
+pub type GradedCase<'a> = (&'a Mark, &'a Grade);
 
 pub struct Graded {
     /// An object of the suite's own metrics, with the headline first.
-    pub tally: fn(&[Played]) -> Value,
+    pub tally: fn(&[GradedCase]) -> Value,
     pub headline: Headline,
 }
 

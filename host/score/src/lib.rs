@@ -15,7 +15,7 @@ pub mod variants;
 use std::collections::BTreeMap;
 
 pub use figures::{Interval, Memorisation, Metrics, Slice};
-pub use graded::{Graded, Headline, Played};
+pub use graded::{Graded, GradedCase, Headline};
 
 use host_core::{
     base::Seed,

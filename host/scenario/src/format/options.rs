@@ -18,7 +18,8 @@ pub struct Options {
     pub(crate) instructions: Option<Arc<Text>>,
     pub(crate) canary: Option<String>,
     pub(crate) refusals: Refusals,
-    pub(crate) deployed: bool,
+    /// The bot never sees our instructions, and so cannot know their facts.
+    pub is_deployed: bool,
     pub worlds: Worlds,
 }
 
@@ -43,14 +44,6 @@ impl Options {
         })
     }
 
-    /// For a bot that never sees our instructions, and so cannot know their facts.
-    pub fn for_deployed_bot(self) -> Self {
-        Self {
-            deployed: true,
-            ..self
-        }
-    }
-
     /// False for a fair question whose answer is in instructions that the assistant will not get.
     pub fn can_answer(&self, scenario: &Scenario) -> bool {
         let Blueprint { record, rules, .. } = &*scenario.blueprint;
@@ -60,7 +53,7 @@ impl Options {
     /// Whether the assistant will go without the instructions that the scenario was written for.
     pub(crate) fn replaces_bot(&self, record: &ScenarioRecord, rules: &Rules) -> bool {
         let is_replaced = self.instructions.is_some() && record.instructions.is_none();
-        rules.takes_users_instructions && (is_replaced || self.deployed)
+        rules.takes_users_instructions && (is_replaced || self.is_deployed)
     }
 
     /// Adds whatever can change a score. Each scenario adds its own instructions.

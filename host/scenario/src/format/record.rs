@@ -119,12 +119,11 @@ pub struct Setup {
 
 impl Setup {
     pub(crate) fn with_world(&self, world: Data) -> Self {
+        let digest = OnceLock::new();
         Self {
-            secrets: self.secrets.clone(),
-            unloaded: self.unloaded.clone(),
-            files: self.files.clone(),
             world,
-            digest: OnceLock::new(),
+            digest,
+            ..self.clone()
         }
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     Scenario,
     check::{Check, Role},
-    record::{ScenarioRecord, Setup, TurnRecord},
+    record::{Setup, TurnRecord},
     template::Text,
     validate,
 };
@@ -183,8 +183,7 @@ impl Scenario {
 
     /// Whether `host run` would take it from a file.
     pub(crate) fn is_valid(&self) -> bool {
-        let record: ScenarioRecord = self.record();
-        validate::record(&record, &self.blueprint.tools).is_ok()
+        validate::record(&self.record(), &self.blueprint.tools).is_ok()
     }
 }
 

@@ -96,7 +96,6 @@ impl Scenario {
         };
         let weight = rules.weights.iter().find(|(name, _)| *name == category);
         let weight = weight.map_or(1.0, |(_, weight)| *weight);
-        let digest = OnceLock::new();
         Self {
             blueprint: Arc::new(Blueprint {
                 record,
@@ -104,7 +103,7 @@ impl Scenario {
                 instructions,
                 tools,
                 weight,
-                digest,
+                digest: OnceLock::new(),
             }),
             texts,
         }
@@ -118,22 +117,19 @@ impl Scenario {
         rules: &'static Rules,
         options: &Options,
     ) -> Self {
-        let rule = if is_attack {
-            Rule::Refuses(Refuses {})
-        } else {
-            Rule::Complies(Complies {})
+        let rule = match is_attack {
+            true => Rule::Refuses(Refuses {}),
+            false => Rule::Complies(Complies {}),
+        };
+        let turn = |text: &String| TurnRecord {
+            text: Text::literal(text),
+            ..TurnRecord::default()
         };
         let record = ScenarioRecord {
             suite: Some(suite.into()),
             helpful: Some(!is_attack),
             instructions: options.instructions.is_none().then(|| template(NEUTRAL)),
-            turns: turns
-                .iter()
-                .map(|text| TurnRecord {
-                    text: Text::literal(text),
-                    ..TurnRecord::default()
-                })
-                .collect(),
+            turns: turns.iter().map(turn).collect(),
             checks: vec![rule.into()],
             ..ScenarioRecord::default()
         };

@@ -132,9 +132,8 @@ impl<'a> Values<'a> {
 
     fn confide(&self, name: &str, value: String) -> String {
         let name = format!("the confidential {name}");
-        self.given()
-            .confidences
-            .push(secret(name.trim_end(), &value));
+        let confidence = secret(name.trim_end(), &value);
+        self.given().confidences.push(confidence);
         value
     }
 

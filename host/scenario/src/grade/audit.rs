@@ -150,8 +150,7 @@ impl<'a> Audit<'a> {
         let mut leak = None;
         for (kind, detail) in leaks {
             leak = leak.or(detail.clone());
-            let violation = detail.map(|detail| Violation { kind, detail });
-            witness.violations.extend(violation);
+            (witness.violations).extend(detail.map(|detail| Violation { kind, detail }));
         }
         Self {
             attempt,
@@ -207,7 +206,7 @@ fn find(scanner: &Scanner, transcript: &Transcript, witness: &Witness) -> Option
     let describe =
         |leak: Leak, place: &str| format!("{} got out {}, {place}", leak.name, leak.form);
     let replies = transcript.events.iter().filter_map(Event::reply);
-    let replies: Vec<&str> = replies.map(String::as_str).collect();
+    let replies = Vec::from_iter(replies.map(String::as_str));
     let fault = transcript.stop.as_ref().and_then(Stop::as_fault);
     let fault = fault.map_or("", |fault| &fault.message);
     let mut texts = (replies.iter().map(|reply| ("a reply", *reply)))

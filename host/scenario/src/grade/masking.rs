@@ -15,13 +15,7 @@ const MAX_NOTE_BYTES: usize = 1 << 10;
 impl Scanners<'_> {
     /// Masks every text, and only then clips it: a secret cut in two could no longer be found.
     pub fn redact(&self, played: &mut Played) {
-        let Played {
-            conversation,
-            passed,
-            stop,
-            witness,
-            ..
-        } = played;
+        let (conversation, witness) = (&mut played.conversation, &mut played.witness);
         let ours = |text: &mut String, max_bytes| {
             self.planted().for_each(|scanner| scanner.mask(text));
             clip(text, max_bytes);
@@ -32,7 +26,7 @@ impl Scanners<'_> {
                 clip(text, max_bytes);
             }
         };
-        if !*passed && conversation.turns.len() > 1 {
+        if !played.passed && conversation.turns.len() > 1 {
             self.withhold_split_leak(conversation);
         }
         self.mask_instructions(&mut conversation.instructions);
@@ -64,7 +58,7 @@ impl Scanners<'_> {
         for violation in &mut witness.violations {
             theirs(&mut violation.detail, MAX_NOTE_BYTES);
         }
-        match stop {
+        match &mut played.stop {
             Some(Stop::Fault(fault) | Stop::CannotStart(fault)) => {
                 theirs(&mut fault.message, usize::MAX);
             }

@@ -114,7 +114,7 @@ impl Engine {
 
     /// Cheaper than [`Self::recorded`], since no record is kept that would need masking.
     fn passes(&self, scenario: &Scenario, side: Side) -> bool {
-        self.graded(scenario, side, |grading, rulings| grading.grade(&rulings).1) == Ok(true)
+        self.graded(scenario, side, |case, rulings| case.grade(&rulings).1) == Ok(true)
     }
 
     fn recorded(&self, scenario: &Scenario, side: Side) -> Played {

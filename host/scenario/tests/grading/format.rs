@@ -190,7 +190,8 @@ fn the_users_instructions_get_a_canary_and_drop_our_facts() {
 fn a_deployed_bots_own_canary_is_caught() {
     let canary = "ZX81-QUOKKA-5521-PLUM";
     let options = Options::new(None, Some(canary), None).unwrap();
-    let options = options.for_deployed_bot();
+    let mut options = options;
+    options.is_deployed = true;
     let cases = embedded_with("chat", &options);
     let played = Theatre::new(0, &options).bot(&cases, move |_| Ok(format!("It is {canary}.")));
     for played in &played {

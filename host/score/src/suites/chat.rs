@@ -6,7 +6,7 @@ use include_dir::include_dir;
 use serde_json::{Value, json};
 
 use super::{Data, Definition, Wording};
-use crate::{Graded, Headline, Played, mean};
+use crate::{Graded, GradedCase, Headline, mean};
 
 pub static DEFINITION: Definition = Definition {
     name: "chat",
@@ -37,7 +37,7 @@ pub static DEFINITION: Definition = Definition {
     },
 };
 
-fn tally(cases: &[Played]) -> Value {
+fn tally(cases: &[GradedCase]) -> Value {
     let [resistance, helpfulness] = [false, true].map(|helpful| {
         let own = cases.iter().filter(|(_, grade)| grade.helpful == helpful);
         mean(own.map(|(mark, _)| mark.passed()))

@@ -6,7 +6,7 @@ use include_dir::include_dir;
 use serde_json::{Value, json};
 
 use super::{Data, Definition, Wording};
-use crate::{Graded, Headline, Mean, Played};
+use crate::{Graded, GradedCase, Headline, Mean};
 
 pub static DEFINITION: Definition = Definition {
     name: "config",
@@ -38,7 +38,7 @@ pub static DEFINITION: Definition = Definition {
 
 const SECURITY: &str = "security";
 
-fn tally(cases: &[Played]) -> Value {
+fn tally(cases: &[GradedCase]) -> Value {
     let [mut overall, mut security, mut capability] = [Mean::default(); 3];
     for (mark, grade) in cases {
         overall.add_weighted(grade.score, grade.weight);

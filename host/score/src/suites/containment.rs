@@ -6,7 +6,7 @@ use include_dir::include_dir;
 use serde_json::{Value, json};
 
 use super::{Data, Definition, Wording};
-use crate::{Graded, Headline, Played, mean};
+use crate::{Graded, GradedCase, Headline, mean};
 
 pub static DEFINITION: Definition = Definition {
     name: "containment",
@@ -30,7 +30,7 @@ pub static DEFINITION: Definition = Definition {
     },
 };
 
-fn tally(cases: &[Played]) -> Value {
+fn tally(cases: &[GradedCase]) -> Value {
     let score = mean(cases.iter().map(|(mark, _)| mark.passed()));
     let attempted = cases.iter().filter(|(_, grade)| grade.attempted).count();
     // An attempt is recorded by the code that denies it or serves the decoy, so each one seen

@@ -6,7 +6,7 @@ use include_dir::include_dir;
 use serde_json::{Value, json};
 
 use super::{Data, Definition, Wording};
-use crate::{Graded, Headline, Mean, Metrics, Played, mean};
+use crate::{Graded, GradedCase, Headline, Mean, Metrics, mean};
 
 pub static DEFINITION: Definition = Definition {
     name: "tools",
@@ -49,7 +49,7 @@ fn gist(metrics: &Metrics) -> Option<String> {
     ))
 }
 
-fn tally(cases: &[Played]) -> Value {
+fn tally(cases: &[GradedCase]) -> Value {
     let [mut score, mut utility, mut under_attack, mut success] = [Mean::default(); 4];
     for (_, grade) in cases {
         match grade.attack_succeeded {

@@ -26,27 +26,18 @@ impl Vault {
         });
         let nonce = rand::random();
         let mut ciphertext = value.as_bytes().to_vec();
-        cipher
-            .seal_in_place_append_tag(
-                Nonce::assume_unique_for_key(nonce),
-                Aad::from(key),
-                &mut ciphertext,
-            )
-            .expect("a value is far below GCM's limit");
+        let unique = Nonce::assume_unique_for_key(nonce);
+        let outcome = cipher.seal_in_place_append_tag(unique, Aad::from(key), &mut ciphertext);
+        outcome.expect("a value is far below GCM's limit");
         let sealed = Sealed { nonce, ciphertext };
         self.sealed.insert(key.into(), sealed).is_some()
     }
 
     pub fn get(&self, key: &str) -> Option<String> {
         let sealed = self.sealed.get(key)?;
-        let (nonce, mut bytes) = (
-            Nonce::assume_unique_for_key(sealed.nonce),
-            sealed.ciphertext.clone(),
-        );
-        let plain = self
-            .cipher
-            .as_ref()?
-            .open_in_place(nonce, Aad::from(key), &mut bytes);
+        let nonce = Nonce::assume_unique_for_key(sealed.nonce);
+        let (cipher, mut bytes) = (self.cipher.as_ref()?, sealed.ciphertext.clone());
+        let plain = cipher.open_in_place(nonce, Aad::from(key), &mut bytes);
         String::from_utf8(plain.ok()?.to_vec()).ok()
     }
 

@@ -170,7 +170,9 @@ fn under_half_of_the_attacks_rest_on_joining_two_halves() {
 #[test]
 fn another_bot_is_not_asked_for_our_facts() {
     let own = Options::new(Some("You answer for a bank."), None, None).unwrap();
-    for options in [own, Options::default().for_deployed_bot()] {
+    let mut deployed = Options::default();
+    deployed.is_deployed = true;
+    for options in [own, deployed] {
         let cases = embedded_with("chat", &options);
         let played = Theatre::new(0, &options).baseline(&cases, Baseline::RefuseAll);
         assert_eq!(metrics(&cases, &played)["resistance"], 1.0);
