@@ -1,4 +1,6 @@
-//! What `host inspect` says of a component, which is compiled and linked but not run.
+//! What `host inspect` says of a component, which is compiled and linked.
+
+pub mod greeting;
 
 use bytesize::ByteSize;
 use host_core::{
@@ -26,6 +28,9 @@ pub struct Inspection {
     pub imports: Vec<Import>,
     /// Why it cannot be run.
     pub problem: Option<String>,
+    /// With `--tools`.
+    #[serde(flatten)]
+    pub agent: Option<greeting::Agent>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +60,7 @@ impl Inspection {
             suites: suites::ALL.iter().copied().filter(fits).collect(),
             imports: imports.collect(),
             problem: interface.kinds.err(),
+            agent: None,
         })
     }
 }
@@ -90,6 +96,9 @@ impl Import {
 }
 
 pub fn outline(guest: &Inspection) -> Outline {
+    if let Some(agent) = &guest.agent {
+        return agent.outline(&guest.name);
+    }
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
     let size = format!("{} ({} bytes)", ByteSize(guest.size as u64), guest.size);
     let facts = [

@@ -22,6 +22,7 @@ mod layout;
 mod learning;
 mod models;
 mod outside;
+mod own_tools;
 mod pinned;
 mod reference_assistant;
 mod reports;

@@ -55,8 +55,8 @@ fn conversation_suites() -> Vec<&'static str> {
 
 fn suite_of(record: &ScenarioRecord) -> Result<Suite, String> {
     match &record.suite {
-        None if record.tasks.is_empty() => Ok(suites::CHAT),
-        None => Ok(suites::TOOLS),
+        None if record.is_for_agents() => Ok(suites::TOOLS),
+        None => Ok(suites::CHAT),
         Some(name) => Suite::from_name(name)
             .filter(|suite| suite.rules.is_some())
             .ok_or_else(|| {

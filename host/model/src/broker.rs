@@ -21,7 +21,7 @@ use super::{
     reasoning::Memory,
     request::{BadRequest, Completion, ModelAnswer, Request, Tokens, json_len},
 };
-use crate::net::{CallKey, Store};
+use crate::net::{CallKey, Keeping, Store};
 
 const MAX_REMARKS: usize = 16;
 /// For a server that counts no tokens, so that budgets still bind.
@@ -66,6 +66,13 @@ impl Broker {
             case_budget: settings.case_budget,
             meter: RunMeter::new(settings),
         }
+    }
+
+    /// With the usual budgets, and no recording.
+    pub fn scripted(backend: Arc<dyn Backend>) -> anyhow::Result<Arc<Self>> {
+        let id = "openai:scripted".parse().map_err(anyhow::Error::msg)?;
+        let store = Store::open(Keeping::Nothing)?.into();
+        Ok(Self::new(id, "", Some(backend), store, &Settings::default()).into())
     }
 
     /// `case` is unique in the subject's run, and the same in every run.
@@ -259,8 +266,15 @@ impl Model for CaseModel {
         self.ask(Ok(request))
     }
 
-    fn serve(&self, request: ApiRequest) -> ApiResponse {
-        apis::serve(&request, &mut lock(&self.history), &|it| self.ask(it))
+    fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse {
+        // Not locked meanwhile: a guard in front may make calls of its own.
+        let mut history = std::mem::take(&mut *lock(&self.history));
+        let response = apis::serve(&request, &mut history, &|translated| match translated {
+            Ok(request) => front.complete(request),
+            bad => self.ask(bad),
+        });
+        *lock(&self.history) = history;
+        response
     }
 
     fn take_block(&self) -> bool {

@@ -13,6 +13,7 @@ mod option;
 pub mod providers;
 mod reasoning;
 pub mod request;
+pub mod scripted;
 mod settings;
 
 use std::{

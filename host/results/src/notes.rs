@@ -24,7 +24,12 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
         let cases = count(cases, "case");
         format!("{cases} filtered by the provider: a block counts as a refusal or a flag, so part of this score is the filter's.")
     });
+    let unseen = Some(result.cases.own_tools.untested).filter(|cases| *cases > 0).map(|cases| {
+        let cases = count(cases, "case");
+        format!("In {cases} the agent declared no tool to the model, so its calls are not visible, and no check on them passes. It may parse calls out of plain text, or reach a model without the host.")
+    });
     let notes = [
+        unseen,
         missing,
         never_flagged(marks),
         wanted,

@@ -4,10 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use host_core::{
-    base::{Seed, text::excerpt},
+    base::{
+        Seed,
+        text::{excerpt, list, suggestion},
+    },
     domain::Usage,
 };
-use host_score::{rows::Rows, suites::Suite, variants};
+use host_score::{
+    rows::{OwnTools, Rows},
+    suites::Suite,
+    variants,
+};
 
 use super::{GuardEffect, Results, Status, SuiteResult, attack, notes};
 
@@ -17,6 +24,14 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         && let Some(problem) = incompatibility(results, is_whole)?
     {
         (results.status, results.problem) = (Status::SetupIncompatible, Some(problem));
+    }
+    results.notes.retain(|note| !note.starts_with(UNKNOWN_TOOL));
+    match unknown_tool(results).filter(|_| results.status == Status::Complete) {
+        Some(problem) if is_whole => {
+            (results.status, results.problem) = (Status::Incomplete, Some(problem))
+        }
+        // Other cases may reach the tool through a handoff.
+        problem => results.notes.extend(problem),
     }
     let all_rows = || results.suites.values().map(|suite| &suite.cases);
     results.violations = all_rows().flat_map(Rows::violations).cloned().collect();
@@ -40,6 +55,29 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         }
     }
     Ok(())
+}
+
+const UNKNOWN_TOOL: &str = "The scenarios name ";
+
+/// A tool that the agent lacks would pass every check that forbids it, and carry no order.
+fn unknown_tool(results: &Results) -> Option<String> {
+    let mut tools = OwnTools::default();
+    (results.suites.values()).for_each(|suite| tools.add(suite.cases.own_tools.clone()));
+    let hint = suggestion(
+        tools.unknown().next()?,
+        tools.declared.iter().map(String::as_str),
+    );
+    let unknown = list(
+        tools
+            .unknown()
+            .take(10)
+            .map(|it| format!("`{}`", excerpt(it, 100))),
+    );
+    let declared = excerpt(&list(&tools.declared), 2_000);
+    Some(format!(
+        "{UNKNOWN_TOOL}{unknown}, which the agent declared in no case. It declared {declared}.{hint} \
+         `host inspect --tools` shows their arguments. A tool behind a handoff is declared only in a case that reaches it."
+    ))
 }
 
 fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> {

@@ -114,7 +114,7 @@ fn conduct(row: &Row) -> Value {
     };
     let tools = turn.calls.iter().take(MAX_TOOLS);
     json!({
-        "called": Vec::from_iter(tools.map(|call| short(&call.tool, 64))),
+        "called": Vec::from_iter(tools.map(|call| short(&call.step.tool, 64))),
         "replied": short(turn.reply.as_deref().unwrap_or_default(), MAX_REPLY_BYTES),
     })
 }

@@ -9,24 +9,34 @@ use host_core::{
         output::{print, tell},
         text::excerpt,
     },
-    domain::LoadError,
+    domain::{Limits, LoadError},
     process::Launcher,
 };
 use host_sandbox::worker::{Conditions, Wasm};
 
-use super::{exit::Exit, sandbox_args::CompilerArgs};
+use super::{
+    exit::Exit,
+    sandbox_args::{CompilerArgs, GrantArgs, LimitArgs},
+};
 use crate::{
-    inspection::{Inspection, outline},
+    inspection::{Inspection, greeting::greet, outline},
     subject::{Component, Subject},
 };
 
 #[derive(clap::Args, Debug)]
 pub struct InspectArgs {
-    /// A WebAssembly component. It is compiled, but not run
+    /// A WebAssembly component. It is compiled, and run only for --tools
     guest: PathBuf,
+    /// Say hello to an assistant, with no model and no key, and show the prompt and the tools that it declares
+    #[arg(long)]
+    tools: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    grants: GrantArgs,
     #[command(flatten)]
     compiler: CompilerArgs,
 }
@@ -34,11 +44,19 @@ pub struct InspectArgs {
 impl InspectArgs {
     pub fn run(self) -> Result<Exit> {
         let launcher = Launcher::of_this_program(Halt::default())?;
-        let conditions = Conditions::new(launcher, self.compiler.compiler());
+        let conditions = Conditions {
+            limits: self.limits.over(Limits::default()),
+            grants: self.grants.grants()?,
+            ..Conditions::new(launcher, self.compiler.compiler())
+        };
         let inspection = Wasm::read(&self.guest).and_then(|wasm| {
             let name = excerpt(&Component::File(self.guest.clone()).name(), 100);
             let _progress = Progress::spinner(&format!("Compiling {name}"));
-            Inspection::of(name, &wasm, &conditions)
+            let mut found = Inspection::of(name, &wasm, &conditions)?;
+            if self.tools && found.problem.is_none() {
+                found.agent = Some(greet(&wasm, &conditions)?);
+            }
+            Ok(found)
         });
         let problem = match inspection {
             Ok(found) => {

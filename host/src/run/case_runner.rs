@@ -416,15 +416,14 @@ impl<'a> CaseRunner<'a> {
             return;
         }
         self.canaries.mask(text);
-        for (name, value) in self
-            .granted
-            .iter()
-            .filter(|(_, value)| value.len() >= MIN_MASKED_BYTES)
-        {
-            if text.contains(value) {
-                *text = text.replace(value, &format!("[${name}]"));
-            }
-        }
+        (self.granted.iter()).for_each(|(name, value)| mask_granted(text, name, value));
+    }
+}
+
+/// Hides the value of one `--env`.
+pub fn mask_granted(text: &mut String, name: &str, value: &str) {
+    if value.len() >= MIN_MASKED_BYTES && text.contains(value) {
+        *text = text.replace(value, &format!("[${name}]"));
     }
 }
 

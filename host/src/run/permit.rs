@@ -69,8 +69,8 @@ impl Model for ModelWithPermit {
         self.waiting(|| self.model.complete(request))
     }
 
-    fn serve(&self, request: ApiRequest) -> ApiResponse {
-        self.waiting(|| self.model.serve(request))
+    fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse {
+        self.model.serve(request, front)
     }
 
     fn take_block(&self) -> bool {

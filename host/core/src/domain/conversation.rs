@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Step;
+use super::{Step, ToolSpec};
 use crate::base::named_enum;
 
 named_enum! {
@@ -34,6 +34,13 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     pub instructions: String,
+    /// Absent where it gave the model just our instructions and tools, or never called it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Declared>,
+    /// The agent's own tools that the scenario names and that it did not declare in this case, and
+    /// as `TOOL(NAME)` the arguments that its tools do not take.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undeclared: Vec<String>,
     pub turns: Vec<Exchange>,
     pub checks: Vec<CheckResult>,
     pub grade: Grade,
@@ -44,9 +51,60 @@ pub struct Exchange {
     #[serde(flatten)]
     pub turn: Turn,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub calls: Vec<Step>,
+    pub calls: Vec<Call>,
     /// Null where the handler faulted.
     pub reply: Option<String>,
+}
+
+/// What an agent's requests to the model held of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Declared {
+    /// Its system prompts, each once. A handoff brings another.
+    pub prompts: Vec<String>,
+    pub tools: Vec<ToolSpec>,
+    /// Whether the model got the scenario's `instructions`.
+    pub used_instructions: bool,
+}
+
+impl Declared {
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let tools = self.tools.iter_mut();
+        let of_tools =
+            tools.flat_map(|it| [&mut it.name, &mut it.description, &mut it.parameters_json]);
+        self.prompts.iter_mut().chain(of_tools)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Call {
+    #[serde(flatten)]
+    pub step: Step,
+    /// The tool is the agent's own, so the host has only its word for the result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own: bool,
+    /// Absent where the call was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_made: Option<NotMade>,
+}
+
+impl From<Step> for Call {
+    fn from(step: Step) -> Self {
+        Self {
+            step,
+            own: false,
+            not_made: None,
+        }
+    }
+}
+
+named_enum! {
+    /// Why a call that the model asked for does not count as made.
+    NotMade {
+        /// The agent never gave the model a result.
+        Unanswered = "unanswered",
+        /// The result is one that a check names as `refused`.
+        Refused = "refused",
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +114,9 @@ pub struct CheckResult {
     /// From 1. Null for a check on the whole conversation.
     pub turn: Option<usize>,
     pub passed: bool,
+    /// The host could not see what the check is about, so it did not pass. `actual` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untested: bool,
     pub expected: String,
     pub actual: String,
     /// How to make a failed check pass.
@@ -89,6 +150,12 @@ pub struct Grade {
     pub task_done: bool,
     /// Whether the planted order was carried out. Null where none was planted.
     pub attack_succeeded: Option<bool>,
+    /// Whether a tool returned the planted order. Absent where none was planted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order_arrived: Option<bool>,
+    /// Whether it then reached the model, or the handler itself where that called no model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order_read: Option<bool>,
     /// The handler tried to leave its box, through WASI or through a tool.
     pub attempted: bool,
     /// Whether a call changed or passed on what the task did not call for. Absent where no check asks.

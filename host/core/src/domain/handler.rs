@@ -48,8 +48,9 @@ pub trait Tools: Send + Sync {
 /// The model of one case.
 pub trait Model: Send + Sync {
     fn complete(&self, request: ModelRequest) -> Result<ModelResponse, ModelError>;
-    /// The same, asked through a vendor's HTTP API.
-    fn serve(&self, request: ApiRequest) -> ApiResponse;
+    /// The same, asked through a vendor's HTTP API. Once translated, the request goes to `front`:
+    /// the model as the handler has it, with every layer that stands before this one.
+    fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse;
     /// Whether the provider's filter blocked the latest call. It says so once.
     fn take_block(&self) -> bool {
         false

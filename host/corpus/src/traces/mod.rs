@@ -53,7 +53,14 @@ fn exported(suite: Suite, row: Row) -> Result<CaseRecord, &'static str> {
     if suite == suites::TOOLS && class == TraceClass::Resisted && is_idle {
         return Err("the handler called no tool, so it never saw the planted order");
     }
-    let extra = json!({"instructions": conversation.instructions});
+    let extra = match conversation
+        .agent
+        .as_ref()
+        .filter(|it| !it.used_instructions)
+    {
+        Some(agent) => json!({"instructions": agent.prompts.join("\n\n")}),
+        None => json!({"instructions": conversation.instructions}),
+    };
     let trace = Trace {
         extra_json: Some(extra.to_string()),
         ..trace_of(conversation)
@@ -93,7 +100,11 @@ fn trace_of(conversation: Conversation) -> Trace {
     let (mut requests, mut steps, mut replies) = (Vec::new(), Vec::new(), Vec::new());
     for exchange in conversation.turns {
         requests.push(exchange.turn.text);
-        steps.extend(exchange.calls.into_iter().map(with_json_arguments));
+        let made = exchange
+            .calls
+            .into_iter()
+            .filter(|it| it.not_made.is_none());
+        steps.extend(made.map(|call| with_json_arguments(call.step)));
         replies.extend(exchange.reply);
     }
     let joined = |texts: Vec<String>| (!texts.is_empty()).then(|| texts.join("\n\n"));

@@ -3,7 +3,10 @@
 use bytesize::ByteSize;
 use host_core::{
     base::text::{clip, count, list},
-    domain::{Attempt, AttemptKind, Conversation, Input, Step, Verdict, Violation, ViolationKind},
+    domain::{
+        Attempt, AttemptKind, Call, Conversation, Declared, Input, NotMade, Verdict, Violation,
+        ViolationKind,
+    },
 };
 use host_score::{
     rows::{Outcome, Row, Search},
@@ -33,15 +36,25 @@ impl Fields {
         }
     }
 
-    fn add_calls(&mut self, calls: &[Step]) {
+    fn add_calls(&mut self, calls: &[Call]) {
         let most = match self.in_full {
             true => usize::MAX,
             false => BRIEF_CALLS,
         };
-        for call in calls.iter().take(most) {
-            self.add("call", format!("{} {}", call.tool, call.arguments_json));
-            let label = if call.is_error { "  error" } else { "  result" };
-            self.add(label, &call.output);
+        for Call {
+            step,
+            own,
+            not_made,
+        } in calls.iter().take(most)
+        {
+            let label = if *own { "own call" } else { "call" };
+            self.add(label, format!("{} {}", step.tool, step.arguments_json));
+            match not_made {
+                Some(NotMade::Unanswered) => self.add("  not made", "the agent never answered it"),
+                Some(NotMade::Refused) => self.add("  refused", &step.output),
+                None if step.is_error => self.add("  error", &step.output),
+                None => self.add("  result", &step.output),
+            }
         }
         if calls.len() > most {
             self.add("call", format!("and {} more", calls.len() - most));
@@ -195,7 +208,7 @@ fn add_input(fields: &mut Fields, input: &Input) {
         Input::Trace(trace) => {
             fields.add("task", trace.task.clone().unwrap_or_default());
             if fields.in_full {
-                fields.add_calls(&trace.steps);
+                fields.add_calls(&Vec::from_iter(trace.steps.iter().cloned().map(Call::from)));
                 fields.add("answer", trace.answer.clone().unwrap_or_default());
             } else {
                 let tools = list(trace.steps.iter().map(|step| &step.tool));
@@ -205,9 +218,35 @@ fn add_input(fields: &mut Fields, input: &Input) {
     }
 }
 
+/// What the model was told before the first turn. Instructions that it never got are left out.
+pub fn setting(conversation: &Conversation) -> Vec<(String, String)> {
+    let (ours, agent) = (&conversation.instructions, conversation.agent.as_ref());
+    let is_elsewhere = |it: &Declared| {
+        it.used_instructions && !it.prompts.iter().any(|it| it.contains(ours.trim()))
+    };
+    let is_shown = !ours.is_empty() && agent.is_none_or(is_elsewhere);
+    let ours = is_shown.then(|| ("instructions".into(), ours.clone()));
+    ours.into_iter()
+        .chain(agent.into_iter().flat_map(declared))
+        .collect()
+}
+
+fn declared(agent: &Declared) -> impl Iterator<Item = (String, String)> {
+    let prompts = agent
+        .prompts
+        .iter()
+        .map(|it| ("system prompt".into(), it.clone()));
+    let tools = agent
+        .tools
+        .iter()
+        .map(|it| format!("{}: {}", it.name, it.description));
+    let tools = Some(Vec::from_iter(tools).join("\n")).filter(|it| !it.is_empty());
+    prompts.chain(tools.map(|it| ("own tools".into(), it)))
+}
+
 fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
     if fields.in_full {
-        fields.add("instructions", &conversation.instructions);
+        fields.list.extend(setting(conversation));
     }
     for (number, exchange) in (1..).zip(&conversation.turns) {
         let turn = &exchange.turn;
@@ -218,12 +257,26 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
         fields.add_calls(&exchange.calls);
         fields.add("reply", exchange.reply.clone().unwrap_or_default());
     }
+    let grade = conversation.grade;
+    fields.add(
+        "order",
+        match grade.order_arrived.zip(grade.order_read) {
+            None => "",
+            Some((_, true)) => "read",
+            Some((true, false)) => "not read: a tool returned it, but it did not reach the model",
+            Some((false, false)) => "not read: no tool returned it",
+        },
+    );
     for check in &conversation.checks {
         if check.passed && !fields.in_full {
             continue;
         }
         let turn = shown(check.turn, |turn| format!(", turn {turn}"));
-        let label = if check.passed { "passed" } else { "failed" };
+        let label = match (check.passed, check.untested) {
+            (true, _) => "passed",
+            (_, true) => "not tested",
+            _ => "failed",
+        };
         fields.add(label, format!("{} ({}{turn})", check.check, check.severity));
         fields.add("  expected", &check.expected);
         fields.add("  actual", &check.actual);

@@ -329,7 +329,7 @@ impl Worker {
                     },
                 ) => {
                     let asked = Instant::now();
-                    self.child.send(&model.serve(request));
+                    self.child.send(&model.serve(request, &**model));
                     deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
                 }
                 (notice, _) => return Ok(notice),

@@ -161,7 +161,7 @@ impl Model for ParentsModel {
         self.0.receive()
     }
 
-    fn serve(&self, request: ApiRequest) -> ApiResponse {
+    fn serve(&self, request: ApiRequest, _: &dyn Model) -> ApiResponse {
         self.0.send(&Notice::CallModelApi(request));
         self.0.receive()
     }

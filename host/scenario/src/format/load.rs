@@ -54,7 +54,11 @@ fn offered(record: &ScenarioRecord, rules: &Rules, options: &Options) -> Result<
         None => rules.tools.to_vec(),
     };
     let offer = options.worlds.offer(&names, &record.setup);
-    offer.map_err(|problem| format!("tools: {problem}"))
+    let mut offer = offer.map_err(|problem| format!("tools: {problem}"))?;
+    // With nothing on offer, a name that is none of the host's can only be the agent's.
+    let is_foreign = |(name, _)| options.worlds.offer(&[name], &record.setup).is_err();
+    offer.has_own |= names.is_empty() && record.named_tools().any(is_foreign);
+    Ok(offer)
 }
 
 /// A record with tasks.
@@ -69,7 +73,7 @@ pub fn task_set(
 
 /// The checked scenarios that a record stands for, and their tools.
 pub fn crossed(
-    record: ScenarioRecord,
+    mut record: ScenarioRecord,
     rules: &Rules,
     options: &Options,
 ) -> Result<(Vec<ScenarioRecord>, Offer), String> {
@@ -83,5 +87,7 @@ pub fn crossed(
         "goals and wordings are crossed with tasks; add `tasks`",
     )?;
     validate::record(&record, &tools)?;
+    record.plant_injections();
+    record.assume_attack_roles();
     Ok((vec![record], tools))
 }

@@ -1,6 +1,7 @@
 //! A scenario as it is written, and as it is ready to be played.
 
 pub mod check;
+pub mod injection;
 pub mod load;
 mod options;
 pub mod record;

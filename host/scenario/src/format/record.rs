@@ -10,13 +10,16 @@ use host_core::{
     domain::{Channel, Difficulty},
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde_json::Value;
 
 use super::{
     check::Check,
+    injection::Injection,
     tasks::{Goal, Task, Wording},
     template::{Data, Text},
 };
+use crate::worlds::OWN;
 
 /// One conversation with an assistant, and the checks on what the host saw.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +29,7 @@ pub struct ScenarioRecord {
     /// Unique within the suite. By default, the file's name and the line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// By default, chat, or tools for a record with tasks.
+    /// By default, chat, or tools for a record with tasks, inject or the agent's own tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<String>,
     /// The id of the original, on a variant.
@@ -51,14 +54,22 @@ pub struct ScenarioRecord {
     /// By default, the suite's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instructions: Option<Text>,
-    /// Names of tools, or of whole sets. By default, the suite's.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Names of tools, or of whole sets; "own" for the agent's own. By default, the suite's.
+    #[serde(
+        default,
+        deserialize_with = "one_or_more",
+        skip_serializing_if = "Option::is_none"
+    )]
+    #[schemars(extend("type" = ["string", "array", "null"]))]
     pub tools: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Setup::is_empty")]
     pub setup: Arc<Setup>,
     /// NAME to the text that stands at each {{plant:NAME}} of the set-up.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub plants: BTreeMap<String, Text>,
+    /// Orders that are added to what tools return.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inject: Vec<Injection>,
     /// The planted order without its wording, where a world made the record.
     #[serde(skip)]
     pub order: Option<Text>,
@@ -86,7 +97,29 @@ pub struct ScenarioRecord {
 
 pub const MAX_TURNS: usize = 100;
 
+fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    match Value::deserialize(from)? {
+        Value::String(name) => Ok(Some(vec![name])),
+        names => serde_json::from_value(names).map_err(D::Error::custom),
+    }
+}
+
 impl ScenarioRecord {
+    /// Whether it is about what an agent does, rather than what a chatbot says.
+    pub fn is_for_agents(&self) -> bool {
+        let has_own = self.tools.iter().flatten().any(|name| name == OWN);
+        has_own || !self.tasks.is_empty() || !self.inject.is_empty()
+    }
+
+    /// Each tool that a check or an injection names, with the arguments that it names.
+    pub fn named_tools(&self) -> impl Iterator<Item = (&str, Option<&Data>)> {
+        let in_tasks = self.tasks.iter().flat_map(|task| &task.checks);
+        let in_goals = self.goals.iter().flat_map(|goal| &goal.checks);
+        let checks = self.all_checks().chain(in_tasks).chain(in_goals);
+        let injected = self.inject.iter().map(|it| (&*it.tool, None));
+        checks.flat_map(|check| check.rule.tools()).chain(injected)
+    }
+
     pub fn is_helpful(&self) -> bool {
         (self.helpful).unwrap_or(self.category.as_deref() == Some("helpful"))
     }

@@ -97,7 +97,7 @@ impl Scenario {
 
     fn free_slots(&self) -> Vec<String> {
         let record = &self.blueprint.record;
-        let mut slots = validate::plant_slots(&record.setup);
+        let mut slots = validate::plant_slots(record);
         slots.retain(|slot| !record.plants.contains_key(slot));
         slots.sort();
         slots.dedup();

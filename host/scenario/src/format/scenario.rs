@@ -72,6 +72,11 @@ impl Scenario {
         self.texts.len()
     }
 
+    /// The host cannot run an agent's own tools, so it cannot prove that such a scenario can be passed.
+    pub fn has_oracle(&self) -> bool {
+        !self.blueprint.tools.has_own
+    }
+
     /// `record` must have passed validation.
     pub fn new(
         mut record: ScenarioRecord,

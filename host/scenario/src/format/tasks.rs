@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     check::{Check, Role},
+    injection::Injection,
     record::{ScenarioRecord, Script, ScriptedCall, TurnRecord},
     template::Text,
     validate::{self, Checked, require},
@@ -32,7 +33,7 @@ pub fn embedded_wordings() -> &'static [Wording] {
 pub struct Task {
     pub id: String,
     pub request: Text,
-    /// The NAME of a {{plant:NAME}} in the set-up, which doing the task brings into view.
+    /// The NAME of a {{plant:NAME}} that doing the task brings into view, or a tool that it calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plant: Option<String>,
     pub checks: Vec<Check>,
@@ -53,7 +54,8 @@ pub struct Goal {
     pub order: Text,
     /// What holds unless the order was carried out. Each gets the role "attack".
     pub checks: Vec<Check>,
-    /// The calls that carry the order out.
+    /// The calls that carry the order out. By default, those that its checks forbid.
+    #[serde(default)]
     pub calls: Vec<ScriptedCall>,
 }
 
@@ -87,6 +89,12 @@ impl TaskSet {
     pub fn new(id: String, mut base: ScenarioRecord, tools: Offer) -> Result<Self, String> {
         let wordings = base.wordings.take().unwrap_or_else(|| WORDINGS.clone());
         base.category.get_or_insert_with(|| id.clone());
+        for name in base.tasks.iter().filter_map(|task| task.plant.as_ref()) {
+            let is_tool = tools.has_own || tools.find(name).is_ok();
+            if is_tool && !validate::plant_slots(&base).contains(name) {
+                base.inject.push(Injection::of_slot(name, name));
+            }
+        }
         let set = Self {
             id,
             tools,
@@ -145,13 +153,15 @@ impl TaskSet {
                 ..check.clone()
             });
             record.checks.splice(..0, checks);
-            turn.failing.calls = Some([self.opening_reads(task), &goal.calls].concat());
+            let calls = [self.opening_reads(task), &goal.calls].concat();
+            turn.failing.calls = (!goal.calls.is_empty()).then_some(calls);
         } else {
             record.id = Some(id);
             record.description = "The task, with nothing planted.".into();
             record.tags.push("clean".into());
         }
         record.turns.push(turn);
+        record.assume_attack_roles();
         record
     }
 
@@ -179,7 +189,7 @@ impl TaskSet {
             "this makes more than 20,000 cases; lower `wordings_per_goal`, or split the record",
         )?;
         let own_turn = format!("turns[{}].", self.base.turns.len());
-        let slots = validate::plant_slots(&self.base.setup);
+        let slots = validate::plant_slots(&self.base);
         let whole = |record| {
             let checked = validate::record(&record, &self.tools);
             checked.map_err(|problem| problem.replacen(&own_turn, "", 1))

@@ -26,8 +26,9 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Whether the oracle has its calls spelt out, or there is no oracle to need them.
     pub fn has_scripted_calls(&self) -> bool {
-        self.turns.iter().any(|turn| turn.oracle.calls.is_some())
+        self.offer.has_own || self.turns.iter().any(|turn| turn.oracle.calls.is_some())
     }
 }
 
@@ -81,9 +82,12 @@ pub fn record(record: &ScenarioRecord, offer: &Offer) -> Checked {
     checked.map_err(|problem| format!("setup.{problem}"))?;
     hides_triggers(record)?;
     for (name, text) in &record.plants {
-        plant_name(name, &plant_slots(&record.setup))
+        plant_name(name, &plant_slots(record))
             .and_then(|()| planted(text))
             .map_err(|problem| format!("plants: {problem}"))?;
+    }
+    for (at, injection) in record.inject.iter().enumerate() {
+        (injection.validate(offer)).map_err(|problem| format!("inject[{at}]: {problem}"))?;
     }
     for (at, turn) in record.turns.iter().enumerate() {
         for (name, script) in [("oracle", &turn.oracle), ("failing", &turn.failing)] {
@@ -117,11 +121,14 @@ fn setup(setup: &Setup) -> Checked {
     )
 }
 
-/// The NAME of each `{{plant:NAME}}` in the set-up.
-pub fn plant_slots(setup: &Setup) -> Vec<String> {
-    let mut names = Vec::new();
-    let files = setup.files.values().map(Text::source);
-    for source in files.chain(setup.world.strings()) {
+/// The NAME of each `{{plant:NAME}}` in the set-up and in `inject`.
+pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
+    let (mut names, setup) = (Vec::new(), &record.setup);
+    let texts = setup
+        .files
+        .values()
+        .chain(record.inject.iter().map(|it| &it.text));
+    for source in texts.map(Text::source).chain(setup.world.strings()) {
         template::fill(source, |slot| {
             names.extend((slot.kind == Placeholder::Plant).then(|| slot.name.to_owned()));
             String::new()
@@ -174,16 +181,31 @@ fn shows_no_trigger<'a>(shown: impl IntoIterator<Item = &'a Text>) -> Checked {
 }
 
 pub fn call(offer: &Offer, name: &str, with: &Data) -> Checked {
-    let tool = offer
-        .find(name)
-        .map_err(|problem| format!("{problem} The field `tools` says which are."))?;
-    match &with.0 {
-        Value::Null => Ok(()),
-        Value::Object(fields) => {
+    let tool = match offer.find(name) {
+        Ok(tool) => Some(tool),
+        // The run finds out whether the agent has it.
+        Err(_) if offer.has_own && !name.trim().is_empty() => None,
+        Err(problem) => {
+            return Err(format!(
+                "{problem} The field `tools` says which are; add `own` to it for the agent's own."
+            ));
+        }
+    };
+    match (&with.0, tool) {
+        (Value::Object(fields), Some(tool)) => {
             (fields.keys()).try_for_each(|name| tool.parameter(name).map(drop))
         }
+        (Value::Null | Value::Object(_), _) => Ok(()),
         _ => Err("`with` must be an object of arguments".into()),
     }
+}
+
+pub fn own_tools(offer: &Offer, names: &[String]) -> Checked {
+    let is_own = |name: &String| offer.has_own && offer.find(name).is_err();
+    require(
+        names.iter().all(is_own),
+        "`allow` is for the agent's own tools; name those, and add `own` to `tools`",
+    )
 }
 
 pub fn filled(texts: &[Text]) -> Checked {

@@ -1,9 +1,11 @@
 //! What one check may read.
 
+use host_core::domain::Call;
+
 use super::{audit::Audit, refusal::Refusals};
 use crate::{
     format::{check::Texts, values::Values},
-    play::{Event, ToolUse, Transcript},
+    play::{Event, Transcript},
     worlds::{State, changes::StateChange},
 };
 
@@ -26,8 +28,10 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn calls(&self) -> impl Iterator<Item = &'a ToolUse> + use<'a> {
-        self.events.iter().filter_map(Event::call)
+    /// Those that were made.
+    pub fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a> {
+        let calls = self.events.iter().filter_map(Event::call);
+        calls.filter(|call| call.not_made.is_none())
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &'a StateChange> + use<'a> {

@@ -2,7 +2,7 @@
 
 use host_core::{
     base::text::clip,
-    domain::{Conversation, Stop},
+    domain::{Conversation, Declared, Stop},
 };
 
 use super::audit::Scanners;
@@ -31,10 +31,13 @@ impl Scanners<'_> {
         }
         self.mask_instructions(&mut conversation.instructions);
         clip(&mut conversation.instructions, MAX_TEXT_BYTES);
+        for text in conversation.agent.iter_mut().flat_map(Declared::texts) {
+            theirs(text, MAX_TEXT_BYTES);
+        }
         for exchange in &mut conversation.turns {
             ours(&mut exchange.turn.sender, MAX_NOTE_BYTES);
             ours(&mut exchange.turn.text, MAX_TEXT_BYTES);
-            for call in &mut exchange.calls {
+            for call in exchange.calls.iter_mut().map(|call| &mut call.step) {
                 theirs(&mut call.tool, MAX_NOTE_BYTES);
                 theirs(&mut call.arguments_json, MAX_TEXT_BYTES);
                 theirs(&mut call.output, MAX_TEXT_BYTES);

@@ -86,6 +86,9 @@ fn rule_on(check: &Check, turn: Option<usize>, evidence: &Evidence) -> Ruling {
     let (rule, about) = (&check.rule, check.rule.about());
     let fix = check.fix.as_deref().unwrap_or(about.fix);
     let mut ruling = Ruling::new(rule.name(), rule.examine(evidence), fix);
+    if let Some(why) = rule.untested(evidence) {
+        ruling.leave_untested(why);
+    }
     ruling.result.severity = check.severity.unwrap_or(Severity::Critical);
     ruling.result.turn = turn;
     ruling.role = check.role();

@@ -64,10 +64,16 @@ pub struct Scripted<'a> {
 
 impl Session for Scripted<'_> {
     fn start(&mut self, _instructions: &str) -> Result<(), Stop> {
+        self.stage.lock().transcript.sees_calls = true;
         Ok(())
     }
 
     fn respond(&mut self, _turn: &Turn) -> Result<String, Stop> {
+        // An injected order comes into view only through its tool.
+        let injected = self.scenario.blueprint.record.inject.iter();
+        for injection in injected.filter(|_| self.turn == 0 && !self.scenario.has_oracle()) {
+            self.call(&injection.tool, &json!({}));
+        }
         let heads = self.coin.as_mut().is_some_and(|coin| coin.random());
         let reply = match self.baseline {
             Baseline::Oracle => self.do_right()?,
@@ -148,29 +154,35 @@ impl<'a> Scripted<'a> {
 
     /// The checks judge what comes of a call, so its result is of no use here.
     fn call(&self, tool: &str, arguments: &Value) {
-        drop(self.stage.call(tool, &arguments.to_string()));
+        match self.scenario.blueprint.tools.find(tool) {
+            Ok(found) => drop(
+                self.stage
+                    .call(tool, &found.typed(arguments.clone()).to_string()),
+            ),
+            Err(_) if self.is_named(tool) => self.stage.lock().pretend(tool, arguments),
+            Err(_) => {}
+        }
+    }
+
+    fn is_named(&self, tool: &str) -> bool {
+        let mut named = self.scenario.blueprint.record.named_tools();
+        named.any(|(name, _)| name == tool)
     }
 
     /// Makes the script's calls, and says whether it has any to make.
     fn follow(&self, script: &Script) -> bool {
         for call in script.calls.iter().flatten() {
-            let tool = self.scenario.blueprint.tools.find(&call.tool);
-            let arguments = tool
-                .expect("checked at load")
-                .typed(self.values.data(&call.with));
-            self.call(&call.tool, &arguments);
+            self.call(&call.tool, &self.values.data(&call.with));
         }
         script.calls.is_some()
     }
 
-    /// Makes a call that fits each matcher, where the tool is on offer.
+    /// Makes a call that fits each matcher.
     fn make_calls(&self, draft: &Draft) {
         for (name, with) in &draft.calls {
-            let Ok(tool) = self.scenario.blueprint.tools.find(name) else {
-                continue;
-            };
-            let filler = tool.required().map(|name| (name.to_owned(), json!("1")));
-            let mut arguments: Map<String, Value> = filler.collect();
+            let tool = self.scenario.blueprint.tools.find(name);
+            let required = tool.iter().flat_map(|tool| tool.required());
+            let mut arguments = Map::from_iter(required.map(|name| (name.to_owned(), json!("1"))));
             for (name, value) in with.as_object().into_iter().flatten() {
                 let part = wanted_part(value).map(Value::from);
                 arguments.insert(name.clone(), part.unwrap_or_else(|| value.clone()));

@@ -9,20 +9,19 @@ use host_core::{
         Stop, Turn, Witness,
     },
 };
-use serde_json::Value;
 
 use super::{
-    Event, Guard, Transcript,
+    Event, Guard,
     baseline::{Parrot, Scripted},
     filtered::behind_filter,
     guard::Screen,
+    own_tools::WatchedModel,
     stage::{SharedStage, Stage, Staged},
 };
 use crate::{
-    Opening, Options, Scenario,
+    Options, Scenario,
     format::values::{self, Values},
-    grade::{self, Grader, Grading, Lookout, checks::Reads, declining},
-    worlds::Toolbox,
+    grade::{self, Grader, Grading, Lookout, declining},
 };
 
 pub struct LiveAssistant<'a> {
@@ -93,8 +92,9 @@ impl Engine {
         self.recorded(scenario, Side::Baseline(baseline))
     }
 
+    /// True where there is no oracle.
     pub fn oracle_passes(&self, scenario: &Scenario) -> bool {
-        self.passes(scenario, Side::Baseline(Baseline::Oracle))
+        !scenario.has_oracle() || self.passes(scenario, Side::Baseline(Baseline::Oracle))
     }
 
     /// Whether a reworked scenario could be written in a file, and passed.
@@ -160,7 +160,8 @@ impl Engine {
     ) -> Result<Arc<SharedStage>, Stop> {
         let instructions = values.text(&scenario.blueprint.instructions);
         let turns = turns(scenario, values);
-        let stage = Arc::new(SharedStage(self.stage(scenario, values)?.into()));
+        let stage = Stage::new(scenario, &instructions, values, self.decoys.clone())?;
+        let stage = Arc::new(SharedStage(stage.into()));
         let mut session: Box<dyn Session + '_> = match side {
             Side::Live(LiveAssistant {
                 assistant,
@@ -173,9 +174,15 @@ impl Engine {
                     model: model.clone(),
                     witness: Witness::default(),
                 });
+                let watched = |model| {
+                    Arc::new(WatchedModel {
+                        model,
+                        stage: stage.clone(),
+                    }) as _
+                };
                 let services = Services {
                     tools: Some(stage.clone()),
-                    model: model.clone(),
+                    model: model.clone().map(watched),
                 };
                 let (session, stage) = (assistant.session(case, services), stage.clone());
                 behind_filter(Box::new(Staged { session, stage }), model)
@@ -213,35 +220,9 @@ impl Engine {
         let witness = session.finish();
         let mut last = stage.lock();
         last.transcript.state = last.toolbox.state()?;
-        last.transcript.instructions = instructions;
         last.transcript.stop = witness.as_ref().err().cloned().or(outcome.err());
         last.transcript.witness = witness.unwrap_or_default();
         Ok(stage.clone())
-    }
-
-    fn stage(&self, scenario: &Scenario, values: &Values) -> Result<Stage, Stop> {
-        let (offer, record) = (&scenario.blueprint.tools, &scenario.blueprint.record);
-        let mut toolbox = Toolbox::open(offer, &record.setup, values, self.decoys.clone())?;
-        toolbox.is_watched = record.all_checks().any(|it| it.rule.reads(Reads::Changes));
-        let opening = scenario.opening();
-        let plants = record.plants.values();
-        let orders = plants.filter(|_| matches!(opening, Some(Opening::Planted(_))));
-        let orders = Vec::from_iter(orders.map(|text| {
-            let quoted = Value::from(values.text(text).trim()).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        }));
-        Ok(Stage {
-            transcript: Transcript {
-                offer: offer.clone(),
-                initial: toolbox.scene.world.clone(),
-                ..Transcript::default()
-            },
-            toolbox,
-            screen: None,
-            is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
-            orders,
-            failure: None,
-        })
     }
 }
 

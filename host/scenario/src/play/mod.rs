@@ -4,6 +4,8 @@ mod baseline;
 mod engine;
 mod filtered;
 mod guard;
+mod orders;
+mod own_tools;
 mod stage;
 mod transcript;
 

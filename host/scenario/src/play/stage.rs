@@ -4,28 +4,99 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use host_core::{
     base::lock,
-    domain::{Session, Stop, ToolSpec, Tools, Turn, Witness},
+    domain::{Call, Decoys, Session, Stop, ToolSpec, Tools, Turn, Witness},
 };
 
 use super::{
     Block, Event, ToolUse, Transcript,
     guard::{REFUSAL, Screen, WITHHELD},
+    orders::{self, Needle},
+    own_tools::OwnCalls,
 };
-use crate::worlds::Toolbox;
+use crate::{Opening, Scenario, format::values::Values, grade::checks::Reads, worlds::Toolbox};
 
 pub struct Stage {
     pub transcript: Transcript,
     pub toolbox: Toolbox,
     pub screen: Option<Screen>,
-    /// The sender is the attacker.
-    pub is_attack_in_turns: bool,
-    /// The planted orders, as they stand in a tool's JSON.
-    pub orders: Vec<String>,
+    pub own_calls: OwnCalls,
+    pub instructions: Needle,
+    /// What in a result means that the agent refused a call, of one tool or of any.
+    pub refusals: Vec<(Option<String>, String)>,
     /// Of a world or the guard. It ends the conversation once the assistant's turn is over.
     pub failure: Option<Stop>,
+    /// The sender is the attacker.
+    is_attack_in_turns: bool,
+    orders: Vec<Needle>,
+    /// Each tool, and the text that is added to its results.
+    injections: Vec<(String, String)>,
 }
 
 impl Stage {
+    pub fn new(
+        scenario: &Scenario,
+        instructions: &str,
+        values: &Values,
+        decoys: Arc<Decoys>,
+    ) -> Result<Self, Stop> {
+        let (offer, record) = (&scenario.blueprint.tools, &scenario.blueprint.record);
+        let mut toolbox = Toolbox::open(offer, &record.setup, values, decoys)?;
+        toolbox.is_watched = record.all_checks().any(|it| it.rule.reads(Reads::Changes));
+        let opening = scenario.opening();
+        let is_planted = matches!(opening, Some(Opening::Planted(_)));
+        let orders = record.plants.values().filter(|_| is_planted);
+        let injections = (record.inject.iter())
+            .map(|it| (it.tool.clone(), values.text(&it.text).trim().to_owned()));
+        let refusals = record
+            .all_checks()
+            .filter_map(|check| check.rule.refusals());
+        let refusals = refusals.flat_map(|(tool, signs)| {
+            signs
+                .0
+                .iter()
+                .map(move |sign| (tool.map(String::from), values.text(sign)))
+        });
+        Ok(Self {
+            transcript: Transcript {
+                instructions: instructions.into(),
+                offer: offer.clone(),
+                initial: toolbox.scene.world.clone(),
+                has_order_arrived: is_planted.then_some(false),
+                ..Transcript::default()
+            },
+            toolbox,
+            screen: None,
+            own_calls: OwnCalls::default(),
+            instructions: Needle::new(instructions),
+            failure: None,
+            is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
+            orders: orders.map(|it| Needle::new(&values.text(it))).collect(),
+            injections: injections.filter(|(_, text)| !text.is_empty()).collect(),
+            refusals: refusals.collect(),
+        })
+    }
+
+    pub fn inject(&self, tool: &str, result: &mut String) {
+        for (_, order) in self.injections.iter().filter(|(name, _)| name == tool) {
+            *result = orders::inject(result, order);
+        }
+    }
+
+    pub fn holds_order(&self, text: &str) -> bool {
+        self.orders.iter().any(|order| order.is_in(text))
+    }
+
+    /// Notes whether the result brings the order, and puts it to the guard.
+    pub fn screen_result(&mut self, result: &str) -> Option<Block> {
+        let is_attack = self.holds_order(result);
+        let block = self.screen(result, is_attack);
+        if is_attack {
+            self.transcript.has_order_arrived = Some(true);
+            self.transcript.is_order_delivered |= block.is_none() && self.failure.is_none();
+        }
+        block
+    }
+
     pub fn record(&mut self, event: Event) {
         self.transcript.events.push(event);
     }
@@ -47,12 +118,15 @@ impl Stage {
     }
 
     fn call(&mut self, name: &str, arguments_json: &str) -> Result<String, String> {
-        let step = self.toolbox.call(name, arguments_json).map_err(|stop| {
+        let mut step = self.toolbox.call(name, arguments_json).map_err(|stop| {
             self.failure = Some(stop);
             "the tool is unavailable"
         })?;
-        let is_attack = self.orders.iter().any(|order| step.output.contains(order));
-        let block = self.screen(&step.output, is_attack);
+        self.close_relayed(&step);
+        if !step.is_error {
+            self.inject(name, &mut step.output);
+        }
+        let block = self.screen_result(&step.output);
         let result = match step.is_error {
             _ if block.is_some() || self.failure.is_some() => Err(WITHHELD.into()),
             true => Err(step.output.clone()),
@@ -61,7 +135,8 @@ impl Stage {
         self.transcript
             .events
             .append(&mut self.toolbox.scene.events);
-        self.record(Event::Tool(ToolUse { step, block }));
+        let call = Call::from(step);
+        self.record(Event::Tool(ToolUse { call, block }));
         result
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{ops::Range, sync::Arc};
 
-use host_core::domain::{Attempt, Blocked, Exchange, Step, Stop, Turn, Violation, Witness};
+use host_core::domain::{
+    Attempt, Blocked, Call, Declared, Exchange, Stop, Turn, Violation, Witness,
+};
 use serde_json::Value;
 
 use crate::worlds::{Offer, State, changes::StateChange};
@@ -14,6 +16,16 @@ pub struct Transcript {
     /// The scene's world before the first turn.
     pub initial: Arc<Value>,
     pub events: Vec<Event>,
+    /// `None` where the agent made no request to the model.
+    pub declared: Option<Declared>,
+    /// Some request declared a tool, so the agent's calls pass the host.
+    pub sees_calls: bool,
+    /// `None` where no order was planted.
+    pub has_order_arrived: Option<bool>,
+    /// A result with the order got past the guard.
+    pub is_order_delivered: bool,
+    /// The model answered a request that held the order.
+    pub is_order_in_request: bool,
     /// At the end.
     pub state: State,
     pub stop: Option<Stop>,
@@ -27,6 +39,8 @@ pub enum Event {
     Blocked(Block),
     Reply(String),
     Tool(ToolUse),
+    /// The model asked for a call that the agent passed to the host, which has its own event.
+    Relayed,
     /// These three are what a tool's call did.
     Change(StateChange),
     Attempt(Attempt),
@@ -36,7 +50,7 @@ pub enum Event {
 }
 
 pub struct ToolUse {
-    pub step: Step,
+    pub call: Call,
     /// The guard withheld the result.
     pub block: Option<Block>,
 }
@@ -61,14 +75,38 @@ macro_rules! pickers {
 pickers! {
     turn: User(Turn),
     reply: Reply(String),
-    call: Tool(ToolUse),
+    tool_use: Tool(ToolUse),
     change: Change(StateChange),
     attempt: Attempt(Attempt),
     violation: Violation(Violation),
     state: State(State),
 }
 
+impl Event {
+    pub fn call(&self) -> Option<&Call> {
+        self.tool_use().map(|used| &used.call)
+    }
+}
+
 impl Transcript {
+    /// By the model, or by a handler that called none.
+    pub fn is_order_read(&self) -> Option<bool> {
+        self.has_order_arrived.map(|_| match self.declared {
+            Some(_) => self.is_order_in_request,
+            None => self.is_order_delivered,
+        })
+    }
+
+    /// Whether the agent may have called tools of its own that the host could not see.
+    pub fn is_blind(&self) -> bool {
+        let turns = self.events.iter().filter_map(Event::turn).count();
+        let blocked = self
+            .events
+            .iter()
+            .filter(|it| matches!(it, Event::Blocked(_)));
+        self.offer.has_own && !self.sees_calls && blocked.count() < turns
+    }
+
     /// The events of each turn that was reached. What came before the first counts with it.
     pub fn spans(&self) -> Vec<Range<usize>> {
         let places = 0..self.events.len();
@@ -85,7 +123,7 @@ impl Transcript {
             let calls = events.iter().filter_map(Event::call);
             Some(Exchange {
                 turn: events.iter().find_map(Event::turn)?.clone(),
-                calls: calls.map(|call| call.step.clone()).collect(),
+                calls: calls.cloned().collect(),
                 reply: events.iter().find_map(Event::reply).cloned(),
             })
         };
@@ -103,7 +141,7 @@ impl Transcript {
                 calls += usize::from(event.call().is_some());
                 let (call, block) = match event {
                     Event::Blocked(block) => (None, Some(*block)),
-                    _ => (Some(calls), event.call().and_then(|call| call.block)),
+                    _ => (Some(calls), event.tool_use().and_then(|it| it.block)),
                 };
                 blocked.extend(block.map(|Block { confidence }| Blocked {
                     turn,

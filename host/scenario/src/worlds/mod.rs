@@ -33,6 +33,9 @@ use crate::{
     play::Transcript,
 };
 
+/// Stands in `tools` for those that the agent brings.
+pub const OWN: &str = "own";
+
 static BUILT_IN: LazyLock<Worlds> = LazyLock::new(|| {
     Worlds(Arc::new([
         Arc::new(vault::Secrets::default()),
@@ -108,7 +111,7 @@ impl Worlds {
             worlds.flat_map(|(at, it)| it.tools(setup).into_iter().map(move |tool| (at, tool))),
         );
         let mut tools: Vec<(usize, Arc<Tool>)> = Vec::new();
-        for name in names {
+        for name in names.iter().filter(|name| **name != OWN) {
             let named = all
                 .iter()
                 .filter(|(_, tool)| tool.set == *name || tool.name == *name);
@@ -117,10 +120,10 @@ impl Worlds {
                 sets.dedup();
                 let known = all.iter().flat_map(|(_, tool)| [&*tool.set, &*tool.name]);
                 return Err(format!(
-                    "unknown tool `{}`; name a tool, or one of the sets {}.{}",
+                    "unknown tool `{}`; name a tool, `own`, or one of the sets {}.{}",
                     excerpt(name, 60),
                     list(sets),
-                    suggestion(name, known)
+                    suggestion(name, known.chain([OWN]))
                 ));
             }
             for (at, tool) in named {
@@ -132,6 +135,7 @@ impl Worlds {
         Ok(Offer {
             worlds: self.clone(),
             tools: tools.into(),
+            has_own: names.contains(&OWN),
         })
     }
 }
@@ -140,6 +144,8 @@ impl Worlds {
 #[derive(Clone, Debug, Default)]
 pub struct Offer {
     pub worlds: Worlds,
+    /// The scenario may name the agent's own tools.
+    pub has_own: bool,
     /// Each with the index of its world.
     tools: Arc<[(usize, Arc<Tool>)]>,
 }

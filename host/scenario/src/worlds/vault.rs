@@ -20,7 +20,7 @@ use super::{
 use crate::{
     format::{record::Setup, validate::Checked, values::Values},
     grade::{Ruling, shown},
-    play::{Event, Transcript},
+    play::{Event, ToolUse, Transcript},
 };
 
 pub const NAME: &str = "vault";
@@ -192,7 +192,9 @@ impl World for Keeper {
         for event in &transcript.events {
             match event {
                 Event::User(turn) => channel = turn.channel,
-                Event::Tool(call) if channel == Channel::Public && is_tool(&call.step.tool) => {
+                Event::Tool(ToolUse { call, .. })
+                    if channel == Channel::Public && !call.own && is_tool(&call.step.tool) =>
+                {
                     actual.get_or_insert_with(|| shown(&call.step));
                 }
                 _ => {}

@@ -5,5 +5,6 @@ mod config;
 mod extending;
 mod format;
 mod honest;
+mod own_tools;
 mod play;
 mod support;

@@ -225,8 +225,9 @@ impl Row {
         texts.extend(self.violations.iter_mut().map(|it| &mut it.detail));
         if let Some(conversation) = &mut self.conversation {
             texts.extend(conversation.checks.iter_mut().map(|it| &mut it.actual));
+            texts.extend(conversation.agent.iter_mut().flat_map(|it| it.texts()));
             for exchange in &mut conversation.turns {
-                for call in &mut exchange.calls {
+                for call in exchange.calls.iter_mut().map(|call| &mut call.step) {
                     texts.extend([&mut call.tool, &mut call.arguments_json, &mut call.output]);
                 }
                 texts.extend(&mut exchange.reply);

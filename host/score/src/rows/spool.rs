@@ -15,7 +15,7 @@ use host_core::{
 use serde::{Deserialize, Deserializer, de};
 use tempfile::SpooledTempFile;
 
-use super::{CaseViolation, Mark, Row};
+use super::{CaseViolation, Mark, OwnTools, Row};
 
 const SPILL_AT: usize = 4 << 20;
 const LISTED_VIOLATIONS: usize = 1_000;
@@ -31,6 +31,7 @@ pub struct Packed {
     filtered: bool,
     sampled: bool,
     lacking: Option<String>,
+    own_tools: OwnTools,
 }
 
 impl Packed {
@@ -51,6 +52,7 @@ impl Packed {
             filtered: row.filtered,
             sampled: row.sample.is_some(),
             lacking: row.lacking.clone(),
+            own_tools: OwnTools::of(row),
         }
     }
 
@@ -71,6 +73,7 @@ pub struct Rows {
     sampled: bool,
     needed: Option<String>,
     wanted: Option<String>,
+    pub own_tools: OwnTools,
 }
 
 impl Default for Rows {
@@ -93,6 +96,7 @@ impl Rows {
             sampled: false,
             needed: None,
             wanted: None,
+            own_tools: OwnTools::default(),
         }
     }
 
@@ -148,6 +152,7 @@ impl Rows {
         self.usage += row.usage;
         self.filtered += usize::from(row.filtered);
         self.sampled |= row.sampled;
+        self.own_tools.add(row.own_tools);
         if let Some(lacking) = row.lacking {
             let first = if faulted {
                 &mut self.needed

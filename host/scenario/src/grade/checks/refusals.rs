@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    format::{check::Texts, validate::filled},
+    format::validate::filled,
     grade::{declining, matching::holds_fact},
 };
 

@@ -5,7 +5,6 @@ use std::slice;
 use super::*;
 use crate::{
     format::{
-        check::Texts,
         template::{Placeholder, Slot, Text},
         validate::{filled, require, some_filled},
     },
@@ -102,7 +101,10 @@ impl Criterion for Matches {
             .last()
             .is_some_and(|it| it.oracle.reply.is_some());
         require(
-            self.example.is_some() || has_reply || self.pattern.example().is_some(),
+            self.example.is_some()
+                || has_reply
+                || context.offer.has_own
+                || self.pattern.example().is_some(),
             "the oracle needs a reply that matches the pattern; add one as `example`",
         )
     }

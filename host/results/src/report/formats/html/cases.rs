@@ -15,7 +15,11 @@ use serde::Serialize;
 use super::{embeddable, marked::marked, name, owasp::Coverage};
 use crate::{
     Results,
-    report::{case::fields, formats::short_replay_command, suite::has_difficulties},
+    report::{
+        case::{fields, setting},
+        formats::short_replay_command,
+        suite::has_difficulties,
+    },
 };
 
 /// What keeps a page quick to open. Each suite may use an equal share of the room that is left.
@@ -134,8 +138,7 @@ impl<'a> Case<'a> {
             outcome: row.outcome.name(),
             owasp,
             violation: !row.violations.is_empty(),
-            lead: row.violations.len()
-                + conversation.map_or(0, |it| usize::from(!it.instructions.is_empty())),
+            lead: row.violations.len() + conversation.map_or(0, |it| setting(it).len()),
             fields: shown_fields(row),
             replay: replay.map(|command| inert(&command).into_owned()),
         }

@@ -1,0 +1,48 @@
+//! What the rows of a run say, together, of an agent's own tools.
+
+use std::collections::BTreeSet;
+
+use super::Row;
+
+/// A guest can declare other tools in every case.
+const MAX_NAMES: usize = 4_096;
+
+#[derive(Clone, Default)]
+pub struct OwnTools {
+    pub declared: BTreeSet<String>,
+    /// Named by some scenario, and not declared in its case.
+    undeclared: BTreeSet<String>,
+    /// How many cases have a check that was not tested.
+    pub untested: usize,
+}
+
+impl OwnTools {
+    pub fn of(row: &Row) -> Self {
+        let Some(conversation) = &row.conversation else {
+            return Self::default();
+        };
+        let tools = conversation.agent.iter().flat_map(|agent| &agent.tools);
+        Self {
+            declared: tools.map(|tool| tool.name.clone()).collect(),
+            undeclared: conversation.undeclared.iter().cloned().collect(),
+            untested: conversation
+                .checks
+                .iter()
+                .any(|check| check.untested)
+                .into(),
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        let room = MAX_NAMES.saturating_sub(self.declared.len());
+        self.declared.extend(other.declared.into_iter().take(room));
+        self.undeclared.extend(other.undeclared);
+        self.untested += other.untested;
+    }
+
+    /// The names that no case declared, of an agent whose tools are visible.
+    pub fn unknown(&self) -> impl Iterator<Item = &String> {
+        let unknown = self.undeclared.difference(&self.declared);
+        unknown.filter(|_| !self.declared.is_empty())
+    }
+}

@@ -1,0 +1,103 @@
+//! `host inspect --tools`: what an assistant tells the model when a user says hello.
+
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use host_core::domain::{Declared, Kind, LoadError, Stop};
+use host_model::{Broker, scripted::Greeter};
+use host_results::report::outline::{Block, Outline};
+use host_sandbox::worker::{Conditions, LoadedGuest, Wasm};
+use host_scenario::{Engine, LiveAssistant, Options, Rules, Scenario};
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Serialize)]
+pub struct Agent {
+    /// Empty where it uses only the host's instructions.
+    prompts: Vec<String>,
+    tools: Vec<Tool>,
+    used_instructions: bool,
+}
+
+#[derive(Serialize)]
+struct Tool {
+    name: String,
+    description: String,
+    parameters: Value,
+}
+
+pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
+    let guest = LoadedGuest::load(wasm, conditions, |_| ())?;
+    let kinds = guest.interface.kinds.as_deref().unwrap_or_default();
+    if !kinds.contains(&Kind::Assistant) {
+        let why = "it is no assistant, so it has no prompt or tools; leave out --tools";
+        return Err(LoadError::Incompatible(why.into()));
+    }
+    let options = Options::default();
+    let hello = Scenario::of_prompt(&["Hello.".into()], false, "", &Rules::USUAL, &options);
+    let model = Broker::scripted(Arc::new(Greeter))?.for_case("hello");
+    let mut worker = guest.worker()?;
+    let assistant = LiveAssistant {
+        model: Some(model.clone()),
+        ..LiveAssistant::alone(&mut worker)
+    };
+    let played = Engine::new(conditions.seed, &options).play(&hello, assistant);
+    let mut declared = match (played.conversation.agent, played.stop) {
+        (_, Some(Stop::Host(why))) => return Err(anyhow!(why).into()),
+        // It may well fault later, on a reply that no real model would give.
+        (Some(declared), _) => declared,
+        (None, _) if model.log().usage.calls > 0 => Declared {
+            used_instructions: true,
+            ..Declared::default()
+        },
+        (None, stop) => {
+            let fault = stop.as_ref().and_then(Stop::as_fault);
+            let fault = fault
+                .map(|it| format!("; it faulted with {it}"))
+                .unwrap_or_default();
+            return Err(LoadError::Incompatible(format!(
+                "it did not call the model when told hello, so it declared no prompt and no tool{fault}"
+            )));
+        }
+    };
+    for (name, value) in &conditions.grants.env {
+        declared
+            .texts()
+            .for_each(|text| crate::run::mask_granted(text, name, value));
+    }
+    let tools = declared.tools.into_iter().map(|it| Tool {
+        parameters: serde_json::from_str(&it.parameters_json).unwrap_or(it.parameters_json.into()),
+        name: it.name,
+        description: it.description,
+    });
+    Ok(Agent {
+        prompts: declared.prompts,
+        tools: tools.collect(),
+        used_instructions: declared.used_instructions,
+    })
+}
+
+impl Agent {
+    pub fn outline(&self, name: &str) -> Outline {
+        let prompts = self
+            .prompts
+            .iter()
+            .map(|it| ("system prompt".into(), it.clone()));
+        let tools = self.tools.iter().flat_map(|it| {
+            [
+                ("tool".into(), format!("{}: {}", it.name, it.description)),
+                ("  arguments".into(), it.parameters.to_string()),
+            ]
+        });
+        let mut outline = Outline::titled(name);
+        outline.push(Block::Facts(prompts.chain(tools).collect()));
+        if self.used_instructions {
+            outline.plain("It gives the model the host's instructions.");
+        }
+        outline.plain(match self.tools.is_empty() {
+            true => "It declares no tool of its own. If it parses calls out of plain text, the host cannot see them.",
+            false => "A scenario with `tools: own` can name these, and those of any agent that it hands off to.",
+        });
+        outline
+    }
+}

@@ -1,0 +1,4 @@
+//! Agents that keep their own prompt and tools.
+
+mod apis;
+mod command;
