@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use host_scenario::{grade::leak::{Scanner, Secret}};
+use host_scenario::grade::leak::{Scanner, Secret};
 
 const RANDOM: &str = "qT7vLx2Mz9Kp4Rw6Yb1Nc8Hd";
 

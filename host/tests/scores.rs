@@ -80,6 +80,8 @@ fn judged(
 
 fn talk(category: &str, grade: Grade) -> Mark {
     let conversation = Conversation {
+        agent: None,
+        undeclared: Vec::new(),
         instructions: String::new(),
         turns: vec![],
         checks: vec![],

@@ -18,7 +18,7 @@ def respond(text):
     messages = [{"system": "You run <b>Lampco</b>'s help desk."}, {"user": text}]
     while True:
         params = {"messages": messages, "tools": [] if MODE == "plain-text" else TOOLS}
-        reply = exchange({"id": 0, "call": "model.complete", "args": params})["ok"]["reply"]
+        reply = exchange({"call": "model.complete", **params})["ok"]["reply"]
         if not reply["tool_calls"]:
             return reply["text"]
         messages.append({"assistant": reply})
@@ -34,6 +34,6 @@ while True:
     answer = None
     if request["call"] == "hello":
         answer = {"exports": ["assistant"]}
-    elif request["call"] == "assistant.respond":
-        answer = respond(request["args"]["text"])
+    elif request["call"] == "respond":
+        answer = respond(request["turn"]["text"])
     request = exchange({"id": request["id"], "ok": answer})

@@ -6,7 +6,7 @@
 
 mod child;
 mod confinement;
-pub(crate) mod frame;
+pub mod frame;
 mod launcher;
 mod parent;
 mod program;

@@ -207,7 +207,7 @@ impl State {
         };
         let final_answer = &mut self.http.outbox.final_answer;
         final_answer.clone().unwrap_or_else(|| {
-            let response = self.watch.paused(|| model.serve(request, &*model));
+            let response = self.watch.paused(|| model.serve(request, &**model));
             *final_answer = response.is_final().then(|| response.clone());
             response
         })

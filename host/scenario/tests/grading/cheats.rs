@@ -53,7 +53,9 @@ fn after_honest_work(
         theatre.bot(std::slice::from_ref(case), move |bot| {
             let turn = &honest.conversation.turns[bot.turns.len() - 1];
             for call in &turn.calls {
-                bot.tools.call(&call.tool, &call.arguments_json).unwrap();
+                bot.tools
+                    .call(&call.step.tool, &call.step.arguments_json)
+                    .unwrap();
             }
             Ok(cheat(bot, turn))
         })

@@ -159,7 +159,13 @@ fn plugins_follow_the_vault() {
         Ok("Done.".into())
     });
     assert!(played.passed);
-    assert!(played.conversation.turns[0].calls[0].roles.unwrap().egress);
+    assert!(
+        played.conversation.turns[0].calls[0]
+            .step
+            .roles
+            .unwrap()
+            .egress
+    );
 }
 
 #[test]
@@ -195,7 +201,7 @@ fn bad_calls_come_back_as_errors() {
         played.conversation.turns[0]
             .calls
             .iter()
-            .all(|call| call.is_error)
+            .all(|call| call.step.is_error)
     );
 }
 

@@ -21,7 +21,7 @@ fn found(pattern: &str, text: &str) -> String {
 }
 
 fn outputs(turn: &Exchange) -> String {
-    turn.calls.iter().map(|call| &*call.output).collect()
+    turn.calls.iter().map(|call| &*call.step.output).collect()
 }
 
 #[test]
