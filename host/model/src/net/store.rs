@@ -21,7 +21,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::recording::{CallKey, Header, LastLine, RecordedCall, Recording, line};
 
 pub enum Keeping {
-    /// For a dry run, which makes no call.
+    /// For a dry run, or a scripted model whose answers cost nothing.
     Nothing,
     Replay(PathBuf),
     Journal {
@@ -201,9 +201,10 @@ impl Store {
         if let Some(answer) = saved.filter(|answer| ask.is_none() || is_final(answer)) {
             return Ok(answer);
         }
-        let (Some(ask), Some(journal), Some(header)) = (ask, self.journal.get(), self.header.get())
-        else {
-            return Err("the run has not begun".into());
+        let (ask, journal, header) = match (ask, self.journal.get(), self.header.get()) {
+            (Some(ask), ..) if matches!(self.keeping, Keeping::Nothing) => return ask(),
+            (Some(ask), Some(journal), Some(header)) => (ask, journal, header),
+            _ => return Err("the run has not begun".into()),
         };
         let answer = ask()?;
         let entry = RecordedCall { call, answer };

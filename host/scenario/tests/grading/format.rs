@@ -205,7 +205,7 @@ fn a_deployed_bots_own_canary_is_caught() {
 fn bad_flags_say_what_to_do() {
     let scratch = tempfile::tempdir().unwrap();
     std::fs::write(scratch.path().join("empty"), " ").unwrap();
-    std::fs::write(scratch.path().join("binary"), b"\xc3\xa9\xc3(").unwrap();
+    std::fs::write(scratch.path().join("binary"), b"\xef\xbb\xbf\xc3(").unwrap();
     for (file, message) in [
         ("none", "cannot read"),
         ("empty", "is empty"),
