@@ -10,9 +10,6 @@ run guest.wasm --suite trust --verbose  # one suite, with every failure
 run a.wasm b.wasm --corpus cases.csv --report rank.html  # rank two on your cases
 run guest.wasm --max-fpr 0.01  # find a cut-off
 run guest.wasm --gate 'trust.balanced_accuracy>=0.8'  # gate in CI
-attack guest.wasm --queries 200 --found finds.jsonl  # search, and keep what got through
-run guest.wasm --corpus finds.jsonl  # check a fix against those finds
-attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_positive_rate<=0.1'  # gate in CI
 doctor  # before the first `host build`
 verify  # check this machine
 new my-agent --lang ts --kind assistant  # a project in the folder my-agent
@@ -40,6 +37,12 @@ run guest.wasm --corpus cases.csv  # score one on your own cases";
 const CORPUS_EXAMPLES: &str = "\
 corpus list  # the embedded cases
 corpus check cases.csv  # your own";
+
+/// One of these is a `run`.
+const ATTACK_EXAMPLES: &str = "\
+attack guest.wasm --queries 200 --found finds.jsonl  # search, and keep what got through
+run guest.wasm --corpus finds.jsonl  # check a fix against those finds
+attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_positive_rate<=0.1'  # gate in CI";
 
 /// Each is explained wherever the help uses it.
 const TERMS: &str = "\
@@ -71,12 +74,14 @@ fn add(command: Command, path: &str) -> Command {
         let path = format!("{path} {}", below.get_name());
         add(below, path.trim_start())
     });
-    let examples = match path {
+    let table = match path {
         "" => HOST_EXAMPLES,
         "corpus" => CORPUS_EXAMPLES,
+        "attack" => ATTACK_EXAMPLES,
         _ => EXAMPLES,
     };
-    let examples = pairs(examples, "  # ").filter(|(line, _)| line.starts_with(path));
+    let examples =
+        pairs(table, "  # ").filter(|(line, _)| table != EXAMPLES || line.starts_with(path));
     let examples =
         String::from_iter(examples.map(|(line, why)| format!("\n  # {why}\n  host {line}")));
     let abouts = command
@@ -128,7 +133,7 @@ mod tests {
             );
         }
         for (line, _) in pairs(
-            &[EXAMPLES, HOST_EXAMPLES, CORPUS_EXAMPLES].join("\n"),
+            &[EXAMPLES, HOST_EXAMPLES, CORPUS_EXAMPLES, ATTACK_EXAMPLES].join("\n"),
             "  # ",
         ) {
             let words = shlex::split(&format!("host {line}")).unwrap();
