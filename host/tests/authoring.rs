@@ -4,6 +4,7 @@
 //! holds many behaviours, and the input chooses among them.
 
 mod edits;
+mod existing;
 mod go;
 mod javascript;
 mod python;

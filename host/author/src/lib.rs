@@ -4,6 +4,7 @@ mod c;
 mod classifier;
 mod component;
 mod embedded;
+mod existing;
 mod extensions;
 mod go;
 mod inventory;

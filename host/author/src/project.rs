@@ -17,7 +17,7 @@ use super::Language;
 
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
-const MAIN_STEMS: [&str; 4] = ["handler", "main", "index", "app"];
+const MAIN_STEMS: [&str; 5] = ["host_handler", "handler", "main", "index", "app"];
 const SDK_COPIES: [&str; 5] = [
     "handler_sdk.py",
     "handler_command.py",

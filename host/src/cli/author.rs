@@ -8,13 +8,13 @@ use host_core::domain::Kind;
 
 #[derive(clap::Subcommand, Debug)]
 pub enum AuthorCommand {
-    /// Start a handler: write a small project that works as it is
+    /// Start a handler: write a small project that works as it is, or add a few files to yours
     New {
         /// The project's folder. No file in it is ever overwritten
         dir: PathBuf,
-        /// The handler's language
-        #[arg(long, default_value_t = Language::Python)]
-        lang: Language,
+        /// The handler's language [default: that of the project in DIR, or else python]
+        #[arg(long)]
+        lang: Option<Language>,
         /// What the handler does
         #[arg(long, default_value_t = Kind::Detector)]
         kind: Kind,

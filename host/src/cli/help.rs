@@ -13,6 +13,7 @@ run guest.wasm --gate 'trust.balanced_accuracy>=0.8'  # gate in CI
 doctor  # before the first `host build`
 verify  # check this machine
 new my-agent --lang ts --kind assistant  # a project in the folder my-agent
+new . --kind assistant  # glue for the agent in this folder
 build my-agent --output guest.wasm  # then: host run guest.wasm
 inspect guest.wasm  # before you run a stranger's
 corpus list --suite trust  # one suite's categories

@@ -6,18 +6,6 @@ use super::{build, built, message, refused, row};
 use crate::common::{Ran, Scratch};
 
 #[test]
-fn new_never_overwrites() {
-    let scratch = Scratch::default();
-    scratch.write("app/README.md", "mine");
-    scratch
-        .host("new app --lang python")
-        .exits(3)
-        .says("already holds README.md");
-    assert_eq!(scratch.read("app/README.md"), "mine");
-    assert!(!scratch.path("app/handler.py").exists());
-}
-
-#[test]
 fn new_suggests_a_model_for_an_assistant_only() {
     let scratch = Scratch::default();
     for (kind, flags) in [("assistant", " --model PROVIDER:NAME"), ("detector", "")] {

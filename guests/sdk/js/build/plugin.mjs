@@ -174,7 +174,8 @@ export class Sandbox {
     return {
       name: "host-sandbox",
       resolveId(id, importer, { kind }) {
-        if (id === "handler-sdk") return join(SDK, "handler-sdk.ts");
+        // A project's copy is linked to no host.
+        if (/^handler-sdk$|^(\.\.?\/)+handler-sdk(\.[jt]s)?$/.test(id)) return join(SDK, "handler-sdk.ts");
         if (id.startsWith(PRELOAD)) return { id: id.slice(PRELOAD.length), moduleSideEffects: true };
         if (id.startsWith("host-build:")) return `\0${id}`;
         if (id.startsWith("wasi:cli/environment") && importer !== REPLACED.process) return REPLACED.process;
