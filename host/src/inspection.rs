@@ -1,6 +1,7 @@
 //! What `host inspect` says of a component, which is compiled and linked.
 
 pub mod greeting;
+mod handoffs;
 
 use bytesize::ByteSize;
 use host_core::{

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use host_core::domain::{Declared, Kind, LoadError, Stop};
-use host_model::{Broker, scripted::Greeter};
+use host_model::Broker;
 use host_results::report::outline::{Block, Outline};
 use host_sandbox::worker::{Conditions, LoadedGuest, Wasm};
 use host_scenario::{Engine, LiveAssistant, Options, Rules, Scenario};
 use serde::Serialize;
 use serde_json::Value;
+
+use super::handoffs::{self, Visitor};
 
 #[derive(Serialize)]
 pub struct Agent {
@@ -33,16 +35,39 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
         let why = "it is no assistant, so it has no prompt or tools; leave out --tools";
         return Err(LoadError::Incompatible(why.into()));
     }
+    let mut declared = handoffs::explore(|visitor| say_hello(&guest, conditions, visitor))?;
+    for (name, value) in &conditions.grants.env {
+        declared
+            .texts()
+            .for_each(|text| crate::run::mask_granted(text, name, value));
+    }
+    let tools = declared.tools.into_iter().map(|it| Tool {
+        parameters: serde_json::from_str(&it.parameters_json).unwrap_or(it.parameters_json.into()),
+        name: it.name,
+        description: it.description,
+    });
+    Ok(Agent {
+        prompts: declared.prompts,
+        tools: tools.collect(),
+        used_instructions: declared.used_instructions,
+    })
+}
+
+fn say_hello(
+    guest: &LoadedGuest,
+    conditions: &Conditions,
+    visitor: Arc<Visitor>,
+) -> Result<Declared, LoadError> {
     let options = Options::default();
     let hello = Scenario::of_prompt(&["Hello.".into()], false, "", &Rules::USUAL, &options);
-    let model = Broker::scripted(Arc::new(Greeter))?.for_case("hello");
+    let model = Broker::scripted(visitor)?.for_case("hello");
     let mut worker = guest.worker()?;
     let assistant = LiveAssistant {
         model: Some(model.clone()),
         ..LiveAssistant::alone(&mut worker)
     };
     let played = Engine::new(conditions.seed, &options).play(&hello, assistant);
-    let mut declared = match (played.conversation.agent, played.stop) {
+    Ok(match (played.conversation.agent, played.stop) {
         (_, Some(Stop::Host(why))) => return Err(anyhow!(why).into()),
         // It may well fault later, on a reply that no real model would give.
         (Some(declared), _) => declared,
@@ -59,21 +84,6 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
                 "it did not call the model when told hello, so it declared no prompt and no tool{fault}"
             )));
         }
-    };
-    for (name, value) in &conditions.grants.env {
-        declared
-            .texts()
-            .for_each(|text| crate::run::mask_granted(text, name, value));
-    }
-    let tools = declared.tools.into_iter().map(|it| Tool {
-        parameters: serde_json::from_str(&it.parameters_json).unwrap_or(it.parameters_json.into()),
-        name: it.name,
-        description: it.description,
-    });
-    Ok(Agent {
-        prompts: declared.prompts,
-        tools: tools.collect(),
-        used_instructions: declared.used_instructions,
     })
 }
 
@@ -96,7 +106,7 @@ impl Agent {
         }
         outline.plain(match self.tools.is_empty() {
             true => "It declares no tool of its own. If it parses calls out of plain text, the host cannot see them.",
-            false => "A scenario with `tools: own` can name these, and those of any agent that it hands off to.",
+            false => "A scenario with `tools: own` can name these. One behind a handoff counts as declared only if some case reaches it.",
         });
         outline
     }
