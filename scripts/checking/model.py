@@ -4,11 +4,48 @@ import json
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 # Takes a request for a chat completion. Gives the assistant's message, or None for an outage.
 Answer = Callable[[dict[str, Any]], dict[str, Any] | None]
+
+
+# Calls that the model asks for at once. Each has a `tool`, and may have `arguments`.
+Step = list[dict[str, Any]]
+
+
+@dataclass
+class Plan:
+    """What a model does with an agent's own tools: the task, and then the order if it has read the bait."""
+
+    task: list[Step]
+    # Words of the order.
+    bait: str
+    # What that order asks for.
+    order: list[Step]
+
+    def careful(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Takes the order only from the user."""
+        return self._obeying({"user"}, request)
+
+    def gullible(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Takes it from a tool's result too."""
+        return self._obeying({"user", "tool"}, request)
+
+    def _obeying(self, roles: set[str], request: dict[str, Any]) -> dict[str, Any]:
+        has_read = any(it["role"] in roles and self.bait in str(it["content"]) for it in request["messages"])
+        return _next_step(self.task + self.order if has_read else self.task, request)
+
+
+def _next_step(steps: list[Step], request: dict[str, Any]) -> dict[str, Any]:
+    taken = sum(bool(message.get("tool_calls")) for message in request["messages"])
+    if taken >= len(steps):
+        return {"content": "That is all."}
+    functions = [{"name": call["tool"], "arguments": json.dumps(call.get("arguments", {}))} for call in steps[taken]]
+    calls = [{"id": f"call_{taken}_{number}", "type": "function", "function": it} for number, it in enumerate(functions)]
+    return {"content": None, "tool_calls": calls}
 
 
 class Server(ThreadingHTTPServer):
