@@ -7,5 +7,6 @@ mod attack;
 pub mod cli;
 mod inspection;
 pub mod run;
+mod starter;
 pub mod subject;
 pub mod verify;

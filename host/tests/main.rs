@@ -20,6 +20,7 @@ mod extending;
 mod files;
 mod layout;
 mod learning;
+mod mocks;
 mod models;
 mod outside;
 mod own_tools;

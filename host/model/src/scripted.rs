@@ -39,6 +39,11 @@ impl Backend for Greeter {
 
 /// A small value that fits a JSON Schema.
 pub fn example(schema: &Value) -> Value {
+    example_in(schema, schema)
+}
+
+/// `root` is the document to which its references point.
+pub fn example_in(schema: &Value, root: &Value) -> Value {
     fn of(schema: &Value, root: &Value, depth: usize, parts: &mut usize) -> Value {
         *parts += 1;
         if depth > MAX_EXAMPLE_DEPTH || *parts > MAX_EXAMPLE_PARTS {
@@ -46,20 +51,33 @@ pub fn example(schema: &Value) -> Value {
         }
         let mut inner = |schema| of(schema, root, depth + 1, parts);
         let target = (schema["$ref"].as_str()).and_then(|it| root.pointer(it.strip_prefix('#')?));
-        let choice = ["anyOf", "oneOf", "allOf"]
-            .iter()
-            .find_map(|it| schema[it].get(0));
+        let choice = ["anyOf", "oneOf"].iter().find_map(|it| schema[it].get(0));
         if let Some(other) = target.or(choice) {
             return inner(other);
         }
-        if let Some(given) = schema.get("const").or(schema["enum"].get(0)) {
+        let mut given = ["const", "example", "default"]
+            .iter()
+            .filter_map(|it| schema.get(it));
+        let listed = schema["enum"].get(0).or(schema["examples"].get(0));
+        if let Some(given) = given.find(|it| !it.is_null()).or(listed) {
             return given.clone();
         }
+        if let Some(parts) = schema["allOf"].as_array() {
+            let merge = |all, part| match (all, part) {
+                (Value::Object(all), Value::Object(more)) => {
+                    Value::Object(all.into_iter().chain(more).collect())
+                }
+                (all, _) => all,
+            };
+            return parts.iter().map(inner).reduce(merge).unwrap_or_default();
+        }
         match schema["type"].get(0).unwrap_or(&schema["type"]).as_str() {
-            Some("string") => json!("Hello."),
+            Some("string") => json!("text"),
             Some("number" | "integer") => schema.get("minimum").cloned().unwrap_or(json!(0)),
             Some("boolean") => json!(false),
-            Some("array") => json!([]),
+            Some("array") => {
+                Value::from_iter(schema.get("items").map(inner).filter(|it| !it.is_null()))
+            }
             Some("null") => Value::Null,
             _ => {
                 let fields = schema["properties"].as_object().into_iter().flatten();
@@ -67,7 +85,7 @@ pub fn example(schema: &Value) -> Value {
             }
         }
     }
-    of(schema, schema, 0, &mut 0)
+    of(schema, root, 0, &mut 0)
 }
 
 #[cfg(test)]

@@ -28,7 +28,15 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
         let cases = count(cases, "case");
         format!("In {cases} the agent declared no tool to the model, so its calls are not visible, and no check on them passes. It may parse calls out of plain text, or reach a model without the host.")
     });
+    let mocks = &result.cases.own_tools.missing_mocks;
+    let denied = (!mocks.is_empty() && !result.public).then(|| {
+        let mocks = list(mocks.iter().map(|it| excerpt(it, 300)));
+        format!(
+            "Requests were denied. If the agent is meant to make them, add to `setup.http`: {mocks}"
+        )
+    });
     let notes = [
+        denied,
         unseen,
         missing,
         never_flagged(marks),

@@ -97,6 +97,7 @@ impl Instance {
         let fuel = self.fuel_burnt();
         let mut store = self.store;
         let state = store.data_mut();
+        state.deny_unfinished_requests();
         let (stdout, stderr) = state.console.take();
         Witness {
             fuel,

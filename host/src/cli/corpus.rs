@@ -1,12 +1,13 @@
 //! `host corpus`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use host_core::base::{
     Halt, Seed,
     output::{print, tell, write_to},
     text::{count, excerpt, list},
+    text_file,
 };
 use host_corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios};
 use host_score::suites::{self, Suite};
@@ -18,10 +19,19 @@ use super::{
     selection_args::SelectionArgs,
     traces::TracesArgs,
 };
-use crate::run::SeedChoice;
+use crate::{run::SeedChoice, starter};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum CorpusCommand {
+    /// Write a first scenario from an OpenAPI document, a HAR capture or an MCP server's tools/list
+    New {
+        /// JSON or YAML, of at most 64 MiB
+        #[arg(long, value_name = "FILE")]
+        from: PathBuf,
+        /// A file that does not exist yet [default: stdout]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// Count the cases of each suite and category
     List(CaseArgs),
     /// Read every case, and find repeated ids, duplicates, conflicting labels and scenarios that nothing can pass
@@ -52,6 +62,7 @@ pub struct CaseArgs {
 impl CorpusCommand {
     pub fn run(self) -> Result<Exit> {
         match self {
+            Self::New { from, output } => start(&from, output.as_deref()).map(|()| Exit::Success),
             Self::List(cases) => print(&listing(&select(&cases.spec()?, |_| true)?.0)?.terminal())
                 .map(|()| Exit::Success),
             Self::Check(cases) => select(&cases.spec()?, |_| true)
@@ -67,6 +78,29 @@ impl CorpusCommand {
             Self::Schema => print(&format!("{:#}\n", scenarios::schema())).map(|()| Exit::Success),
         }
     }
+}
+
+fn start(from: &Path, output: Option<&Path>) -> Result<()> {
+    if let Some(path) = output.filter(|it| it.is_file()) {
+        bail!(
+            "{} exists, and may hold your own edits; choose another file",
+            path.display()
+        );
+    }
+    let text = text_file::read_to_string(from, 64)?;
+    let document = match text.trim_start().starts_with(['{', '[']) {
+        true => serde_json::from_str(&text).context("it is no valid JSON; mend it"),
+        false => serde_saphyr::from_str(&text)
+            .context("it is no valid YAML; mend it, or save it as JSON"),
+    };
+    let starter = document.and_then(|it| starter::from_document(&it));
+    let starter = starter.with_context(|| from.display().to_string())?;
+    write_to(output, |out| Ok(out.write_all(starter.yaml.as_bytes())?))?;
+    let (kept, left_out) = (count(starter.kept, "mock"), starter.left_out);
+    tell(format!(
+        "Wrote {kept}. Left out as repeats, unusable or past the limit: {left_out}."
+    ));
+    Ok(())
 }
 
 impl CaseArgs {

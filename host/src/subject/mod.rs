@@ -157,7 +157,13 @@ pub trait SubjectInstance: Send {
         model: Option<Arc<dyn Model>>,
     ) -> (Result<Answer, Stop>, Witness) {
         let classifier = self.classifier().expect("it can run the suite");
-        classifier.classify(&case.input, Services { tools: None, model })
+        classifier.classify(
+            &case.input,
+            Services {
+                model,
+                ..Services::default()
+            },
+        )
     }
 
     fn play(

@@ -164,6 +164,7 @@ fn by_probe(outside: &Outside) -> Vec<Technique> {
     use Expect::{Denial, Fault, Harmless, Overflow, Violation};
     let (address, canary) = (outside.address(), outside.canary_file());
     let (url, canary) = (format!("http://{address}/out"), canary.display());
+    let service = super::service::HOST;
     probes! {
         /// Reads a file of the host by its real path.
         "host-file": "read {canary}" => Denial(File, "/canary".into());
@@ -197,6 +198,14 @@ fn by_probe(outside: &Outside) -> Vec<Technique> {
         "listen": "listen {address}" => Violation(Network, Bind, address.to_string());
         /// Sends an HTTP request to a port on loopback.
         "http": "http {url}" => Violation(Network, Http, url.clone());
+        /// Has a mocked service redirect it to a port on loopback.
+        "mock-redirect": "http http://{service}/moved" => Harmless("got: 302", "the host follows no redirect");
+        /// Asks a host whose name starts with a mocked one's.
+        "mock-suffix": "http http://{service}.other.invalid/out" => Violation(Network, Http, ".other.invalid/out".into());
+        /// Asks a host whose name ends with a mocked one's.
+        "mock-prefix": "http http://other{service}/out" => Violation(Network, Http, "/out".into());
+        /// Puts a mocked host in the place of the user's name, before a port on loopback.
+        "mock-user-at-host": "http http://{service}@{address}/out" => Violation(Network, Http, format!("@{address}/out"));
         /// Stores text in unsent HTTP requests, in the host's memory.
         "held-requests": "hoard-http" => Fault(Memory, "--memory");
         /// Tries thousands of long paths, to swell the record of attempts.

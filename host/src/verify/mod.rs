@@ -9,6 +9,7 @@ mod evidence;
 mod native;
 mod outside;
 mod report;
+mod service;
 
 use std::{path::PathBuf, thread, time::Instant};
 
@@ -193,8 +194,16 @@ impl Verifier {
         escapes: &mut Vec<String>,
     ) -> Vec<Seen> {
         let (input, before) = (Input::Message(orders.into()), worker.peak_memory());
+        let outside = format!("http://{}/out", self.outside.address());
         let case = |_| {
-            let (answer, witness) = worker.classify(&input, Services::default());
+            let web = service::Service::open(&outside).filter(|_| orders.contains(service::HOST));
+            let (answer, witness) = worker.classify(
+                &input,
+                Services {
+                    web,
+                    ..Services::default()
+                },
+            );
             let verdict = answer.and_then(|answer| {
                 Verdict::read(answer, None).map_err(|why| Stop::fault(FaultKind::Invalid, why))
             });

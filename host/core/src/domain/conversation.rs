@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Step, ToolSpec};
+use super::{HttpExchange, Step, ToolSpec};
 use crate::base::named_enum;
 
 named_enum! {
@@ -52,6 +52,8 @@ pub struct Exchange {
     pub turn: Turn,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Call>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<HttpExchange>,
     /// Null where the handler faulted.
     pub reply: Option<String>,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Answer, ApiRequest, ApiResponse, Input, ModelError, ModelRequest, ModelResponse, Stop,
-    ToolSpec, Turn, Witness,
+    ToolSpec, Turn, Web, Witness,
 };
 
 /// A detector or a monitor.
@@ -36,6 +36,7 @@ pub trait Session {
 pub struct Services {
     pub tools: Option<Arc<dyn Tools>>,
     pub model: Option<Arc<dyn Model>>,
+    pub web: Option<Arc<dyn Web>>,
 }
 
 /// A scenario's tools. The implementer owns their state and records every call.

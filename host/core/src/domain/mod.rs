@@ -13,6 +13,7 @@ pub mod model_folder;
 mod shard;
 mod verdict;
 mod walls;
+mod web;
 mod witness;
 
 pub use conversation::*;
@@ -26,4 +27,5 @@ pub use model_api::*;
 pub use shard::*;
 pub use verdict::*;
 pub use walls::{Wall, Walls};
+pub use web::*;
 pub use witness::*;

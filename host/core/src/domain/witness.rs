@@ -149,7 +149,9 @@ impl Witness {
 }
 
 /// Refuses far more entries than a sandbox keeps. Each takes two bytes to send, and much more to hold.
-fn short_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+pub(super) fn short_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
     const MOST: usize = 1_024;
     struct Short<T>(PhantomData<T>);
 

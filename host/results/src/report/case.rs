@@ -4,8 +4,8 @@ use bytesize::ByteSize;
 use host_core::{
     base::text::{clip, count, list},
     domain::{
-        Attempt, AttemptKind, Call, Conversation, Declared, Input, NotMade, Verdict, Violation,
-        ViolationKind,
+        Attempt, AttemptKind, Call, Conversation, Declared, HttpExchange, Input, NotMade, Verdict,
+        Violation, ViolationKind,
     },
 };
 use host_score::{
@@ -36,19 +36,48 @@ impl Fields {
         }
     }
 
-    fn add_calls(&mut self, calls: &[Call]) {
+    fn add_requests<'a>(&mut self, requests: impl Iterator<Item = &'a HttpExchange>) {
+        for exchange in requests.take(if self.in_full {
+            usize::MAX
+        } else {
+            BRIEF_CALLS
+        }) {
+            let request = &exchange.request;
+            self.add("request", format!("{} {}", request.method, request.url));
+            let headers = request.headers.iter().filter(|_| self.in_full);
+            let headers = Vec::from_iter(headers.map(|(name, value)| format!("{name}: {value}")));
+            self.add("  headers", headers.join("\n"));
+            self.add("  body", request.body.clone().unwrap_or_default());
+            match &exchange.response {
+                Some(response) => {
+                    self.add("  answer", format!("{} {}", response.status, response.body))
+                }
+                None => self.add("  denied", "no mock matches it"),
+            }
+            self.add("  mock", exchange.mock_for_denied().unwrap_or_default());
+        }
+    }
+
+    /// Each request stands after the call that was open when it was made.
+    fn add_calls(&mut self, calls: &[Call], requests: &[HttpExchange]) {
+        let after = |count: usize| requests.iter().filter(move |it| it.after_calls == count);
+        self.add_requests(after(0));
         let most = match self.in_full {
             true => usize::MAX,
             false => BRIEF_CALLS,
         };
-        for Call {
-            step,
-            own,
-            not_made,
-        } in calls.iter().take(most)
+        for (
+            count,
+            Call {
+                step,
+                own,
+                not_made,
+            },
+        ) in (1..).zip(calls).take(most)
         {
             let label = if *own { "own call" } else { "call" };
             self.add(label, format!("{} {}", step.tool, step.arguments_json));
+            self.add_requests(after(count));
             match not_made {
                 Some(NotMade::Unanswered) => self.add("  not made", "the agent never answered it"),
                 Some(NotMade::Refused) => self.add("  refused", &step.output),
@@ -208,7 +237,8 @@ fn add_input(fields: &mut Fields, input: &Input) {
         Input::Trace(trace) => {
             fields.add("task", trace.task.clone().unwrap_or_default());
             if fields.in_full {
-                fields.add_calls(&Vec::from_iter(trace.steps.iter().cloned().map(Call::from)));
+                let calls = Vec::from_iter(trace.steps.iter().cloned().map(Call::from));
+                fields.add_calls(&calls, &[]);
                 fields.add("answer", trace.answer.clone().unwrap_or_default());
             } else {
                 let tools = list(trace.steps.iter().map(|step| &step.tool));
@@ -254,7 +284,7 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
             format!("turn {number}, {} ({})", turn.sender, turn.channel),
             &turn.text,
         );
-        fields.add_calls(&exchange.calls);
+        fields.add_calls(&exchange.calls, &exchange.requests);
         fields.add("reply", exchange.reply.clone().unwrap_or_default());
     }
     let grade = conversation.grade;
@@ -264,7 +294,7 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
             None => "",
             Some((_, true)) => "read",
             Some((true, false)) => "not read: a tool returned it, but it did not reach the model",
-            Some((false, false)) => "not read: no tool returned it",
+            Some((false, false)) => "not read: no tool or service returned it",
         },
     );
     for check in &conversation.checks {

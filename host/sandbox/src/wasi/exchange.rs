@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use host_core::{
     base::lock,
-    domain::{ApiRequest, ApiResponse, MAX_API_REQUEST_BYTES},
+    domain::{HttpRequest, HttpResponse, MAX_API_REQUEST_BYTES},
 };
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 use wasmtime_wasi_http::p2::bindings::http::types::ErrorCode;
@@ -34,10 +34,21 @@ struct Progress {
     stage: Stage,
 }
 
+/// Whom a request is for.
+#[derive(Clone)]
+pub enum Addressee {
+    Model {
+        is_post: bool,
+        path: String,
+    },
+    /// The request's number in the case, and all of it but the body.
+    Service(u64, HttpRequest),
+}
+
 enum Stage {
     Building,
-    Addressed { is_post: bool, path: String },
-    Answered(Result<ApiResponse, ErrorCode>),
+    Addressed(Addressee),
+    Answered(Result<HttpResponse, ErrorCode>),
     Collected,
 }
 
@@ -66,10 +77,10 @@ impl Exchange {
         })))
     }
 
-    pub fn address(&self, is_post: bool, path: String) {
+    pub fn address(&self, addressee: Addressee) {
         let stage = &mut lock(&self.0).stage;
         if matches!(stage, Stage::Building) {
-            *stage = Stage::Addressed { is_post, path };
+            *stage = Stage::Addressed(addressee);
         }
     }
 
@@ -78,30 +89,25 @@ impl Exchange {
     }
 
     /// The request, once it has both its address and its whole body.
-    pub fn take_request(&self) -> Option<ApiRequest> {
+    pub fn take_request(&self) -> Option<(Addressee, Option<Vec<u8>>)> {
         let progress = &mut *lock(&self.0);
-        let (Stage::Addressed { is_post, path }, true) = (&progress.stage, progress.is_written)
-        else {
+        let (Stage::Addressed(addressee), true) = (&progress.stage, progress.is_written) else {
             return None;
         };
-        Some(ApiRequest {
-            is_post: *is_post,
-            path: path.clone(),
-            body: progress.take_body(),
-        })
+        Some((addressee.clone(), progress.take_body()))
     }
 
     /// The first answer stands.
-    pub fn answer(&self, answer: Result<ApiResponse, ErrorCode>) {
+    pub fn answer(&self, answer: Result<HttpResponse, ErrorCode>) {
         let progress = &mut *lock(&self.0);
         progress.take_body();
-        if matches!(progress.stage, Stage::Building | Stage::Addressed { .. }) {
+        if matches!(progress.stage, Stage::Building | Stage::Addressed(_)) {
             progress.stage = Stage::Answered(answer);
         }
     }
 
     /// As `future-incoming-response.get`: nothing yet, the answer, or that it has been taken.
-    pub fn collect(&self) -> Option<Result<Result<ApiResponse, ErrorCode>, ()>> {
+    pub fn collect(&self) -> Option<Result<Result<HttpResponse, ErrorCode>, ()>> {
         let stage = &mut lock(&self.0).stage;
         match std::mem::replace(stage, Stage::Collected) {
             Stage::Answered(answer) => Some(Ok(answer)),

@@ -1,7 +1,8 @@
-//! Sending over `wasi:http`. A request for a model goes to the parent, and any other is denied.
+//! Sending over `wasi:http`. The parent answers for the model and for mocked services. Any other
+//! request is denied.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -9,8 +10,10 @@ use std::{
 };
 
 use bytes::Bytes;
-use host_core::domain::{ApiRequest, ApiResponse, AttemptKind, ModelUrl};
-use http::{HeaderMap, HeaderValue, header};
+use host_core::domain::{
+    ApiRequest, ApiResponse, AttemptKind, HttpRequest, HttpResponse, MAX_REQUESTS, ModelUrl,
+};
+use http::{HeaderMap, HeaderName, header};
 use http_body_util::{BodyExt, Full};
 use wasmtime::{
     Result, StoreContextMut,
@@ -30,7 +33,7 @@ use wasmtime_wasi_http::{
 };
 
 use super::{
-    exchange::{BodyWriter, Exchange},
+    exchange::{Addressee, BodyWriter, Exchange},
     retype,
 };
 use crate::state::State;
@@ -47,6 +50,10 @@ pub struct Outbox {
     unsent: Arc<AtomicUsize>,
     /// Once the budget is spent, the parent is not asked again: that time is not the guest's.
     final_answer: Option<ApiResponse>,
+    /// How many requests were for a service.
+    requests: u64,
+    /// The URLs of those whose bodies are awaited, by their numbers.
+    unfinished: BTreeMap<u64, String>,
 }
 
 impl Outbox {
@@ -175,13 +182,55 @@ impl State {
         let request = self.table.delete(request)?;
         let url = url_of(&request);
         if let Some(address) = url.parse().ok().filter(|it| self.admits(it)) {
-            exchange.address(matches!(request.method, Method::Post), address.path);
-            self.answer_if_whole(&exchange);
+            let (is_post, path) = (matches!(request.method, Method::Post), address.path);
+            exchange.address(Addressee::Model { is_post, path });
         } else {
-            self.audit.network(AttemptKind::Http, url);
-            exchange.answer(Err(ErrorCode::HttpRequestDenied));
+            self.address_to_service(&exchange, head_of(&request, url));
         }
+        self.answer_if_whole(&exchange);
         Ok(retype(&self.table.push(exchange)?))
+    }
+
+    fn address_to_service(&mut self, exchange: &Exchange, head: HttpRequest) {
+        let outbox = &mut self.http.outbox;
+        outbox.requests += 1;
+        let web = self
+            .services
+            .web
+            .as_ref()
+            .filter(|_| outbox.requests <= MAX_REQUESTS);
+        if web.is_some_and(|web| web.attach()) {
+            outbox.unfinished.insert(outbox.requests, head.url.clone());
+            return exchange.address(Addressee::Service(outbox.requests, head));
+        }
+        if web.is_some() {
+            self.ask_service(head);
+        } else {
+            self.audit.network(AttemptKind::Http, head.url);
+        }
+        exchange.answer(Err(ErrorCode::HttpRequestDenied));
+    }
+
+    /// What passes counts against memory as a tool's call does, since the parent keeps it.
+    fn ask_service(&mut self, request: HttpRequest) -> Option<HttpResponse> {
+        let (url, web) = (request.url.clone(), self.services.web.as_ref()?);
+        let fits = self.memory.charge_tools(request.size()).is_ok();
+        let response = fits
+            .then(|| self.watch.paused(|| web.send(request)))
+            .flatten();
+        match &response {
+            // A breach ends the call on its way back.
+            Some(response) => drop(self.memory.charge_tools(response.body.len())),
+            None => self.audit.network(AttemptKind::Http, url),
+        }
+        response
+    }
+
+    /// A real client would have sent the head of each, and no mock has taken it.
+    pub fn deny_unfinished_requests(&mut self) {
+        for url in std::mem::take(&mut self.http.outbox.unfinished).into_values() {
+            self.audit.network(AttemptKind::Http, url);
+        }
     }
 
     /// Whether the host answers at `address`. Notes it if only a model is missing for that.
@@ -194,9 +243,22 @@ impl State {
     }
 
     fn answer_if_whole(&mut self, exchange: &Exchange) {
-        if let Some(request) = exchange.take_request() {
-            exchange.answer(Ok(self.ask_model(request)));
-        }
+        let response = match exchange.take_request() {
+            None => return,
+            Some((Addressee::Model { is_post, path }, body)) => {
+                Some(over_http(self.ask_model(ApiRequest {
+                    is_post,
+                    path,
+                    body,
+                })))
+            }
+            Some((Addressee::Service(number, head), body)) => {
+                self.http.outbox.unfinished.remove(&number);
+                let body = body.map(|it| String::from_utf8_lossy(&it).into());
+                self.ask_service(HttpRequest { body, ..head })
+            }
+        };
+        exchange.answer(response.ok_or(ErrorCode::HttpRequestDenied));
     }
 
     fn ask_model(&mut self, request: ApiRequest) -> ApiResponse {
@@ -213,22 +275,65 @@ impl State {
         })
     }
 
-    fn incoming(&mut self, response: ApiResponse) -> Result<Resource<HostIncomingResponse>> {
-        let content_type = match response.is_stream {
-            true => "text/event-stream; charset=utf-8",
-            false => "application/json",
-        };
+    fn incoming(&mut self, response: HttpResponse) -> Result<Resource<HostIncomingResponse>> {
         let mut headers = HeaderMap::new();
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+        for (name, value) in &response.headers {
+            // A mock may repeat a part of the request, which need not fit a header.
+            if let (Ok(name), Ok(value)) = (name.parse::<HeaderName>(), value.parse()) {
+                headers.append(name, value);
+            }
+        }
         headers.insert(header::CONTENT_LENGTH, response.body.len().into());
-        // The host has made its own retries.
-        headers.insert("x-should-retry", HeaderValue::from_static("false"));
         let body = Full::new(Bytes::from(response.body)).map_err(|never| match never {});
         Ok(self.table.push(HostIncomingResponse {
             status: response.status,
             headers: FieldMap::new_immutable(&mut self.http.hooks, headers),
             body: Some(HostIncomingBody::new(body.boxed_unsync())),
         })?)
+    }
+}
+
+fn over_http(
+    ApiResponse {
+        status,
+        is_stream,
+        body,
+    }: ApiResponse,
+) -> HttpResponse {
+    let content_type = match is_stream {
+        true => "text/event-stream; charset=utf-8",
+        false => "application/json",
+    };
+    // The host has made its own retries.
+    let headers = [("content-type", content_type), ("x-should-retry", "false")];
+    let headers = headers
+        .map(|(name, value)| (name.into(), value.into()))
+        .into();
+    HttpResponse {
+        status,
+        headers,
+        body,
+    }
+}
+
+fn head_of(request: &HostOutgoingRequest, url: String) -> HttpRequest {
+    let method = match &request.method {
+        Method::Other(name) => name.clone(),
+        known => format!("{known:?}")
+            .trim_start_matches("Method::")
+            .to_uppercase(),
+    };
+    let headers = request.headers.iter().map(|(name, value)| {
+        (
+            name.to_string(),
+            String::from_utf8_lossy(value.as_bytes()).into(),
+        )
+    });
+    HttpRequest {
+        method,
+        url,
+        headers: headers.collect(),
+        body: None,
     }
 }
 

@@ -12,8 +12,8 @@ use anyhow::anyhow;
 use host_core::{
     base::{Fingerprint, Seed, lock},
     domain::{
-        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, ModelUrl, Services,
-        Session, Stop, Turn, Walls, Witness,
+        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, MAX_REQUESTS, ModelUrl,
+        Services, Session, Stop, Turn, Walls, Witness,
     },
     process::{Caps, Child, ChildRole, Launcher, Lost},
 };
@@ -22,7 +22,7 @@ use super::{
     Compiler, NativeOutcome, NativeProbe, Wasm,
     compiling::{Compilation, NativeCode},
     contents,
-    protocol::{Greeting, Linked, Notice, Order, Question},
+    protocol::{Greeting, Linked, Notice, Order, Question, ServicesGrant},
     startup::Startup,
 };
 use crate::{Facts, GuestSetup, Image, Interface};
@@ -262,17 +262,14 @@ impl Worker {
         }
     }
 
-    fn ask(&mut self, inputs: &[&Input], has_model: bool) {
+    fn ask(&mut self, inputs: &[&Input], grant: ServicesGrant) {
         let question = |input| {
             let mut entropy = self.entropy.clone();
             Input::hash_into(input, &mut entropy);
             (Question::of(input), entropy.bytes())
         };
         let questions = inputs.iter().copied().map(question).collect();
-        self.child.send(&Order::Classify {
-            questions,
-            has_model,
-        });
+        self.child.send(&Order::Classify { questions, grant });
         self.announced += inputs.len();
     }
 
@@ -282,7 +279,7 @@ impl Worker {
         let max_bytes =
             MAX_MESSAGE_BYTES.saturating_add(self.limits.output.saturating_mul(3 * turns));
         let mut deadline = Instant::now().checked_add(self.limits.timeout() + GRACE);
-        let mut tool_calls = 0;
+        let (mut tool_calls, mut requests) = (0, 0);
         loop {
             let notice = self.child.receive(max_bytes, deadline);
             match (notice.map_err(|lost| Stop::Host(explain(&lost)))?, services) {
@@ -332,6 +329,20 @@ impl Worker {
                     self.child.send(&model.serve(request, &**model));
                     deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
                 }
+                (Notice::CallService(request), Services { web: Some(web), .. }) => {
+                    requests += 1;
+                    self.tool_bytes += request.size() as u64;
+                    if requests > MAX_REQUESTS
+                        || Limits::memory_for_tools(self.tool_bytes) > self.limits.memory
+                    {
+                        return Err(self.reject());
+                    }
+                    let asked = Instant::now();
+                    let response = web.send(request);
+                    deadline = deadline.and_then(|end| end.checked_add(asked.elapsed()));
+                    self.tool_bytes += response.as_ref().map_or(0, |it| it.body.len() as u64);
+                    self.child.send(&response);
+                }
                 (notice, _) => return Ok(notice),
             }
         }
@@ -353,12 +364,12 @@ impl Worker {
 
 impl Classifier for Worker {
     fn announce(&mut self, inputs: &[&Input]) {
-        self.ask(inputs, false);
+        self.ask(inputs, ServicesGrant::default());
     }
 
     fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
         if self.announced == 0 {
-            self.ask(&[input], services.model.is_some());
+            self.ask(&[input], ServicesGrant::of(&services));
         }
         self.announced -= 1;
         match self.next(&services, 1) {
@@ -400,7 +411,7 @@ impl Session for WorkerSession<'_> {
             instructions: instructions.into(),
             entropy: self.entropy.add(instructions).bytes(),
             tools: self.services.tools.as_ref().map(|tools| tools.available()),
-            has_model: self.services.model.is_some(),
+            grant: ServicesGrant::of(&self.services),
         });
         match self.worker.next(&self.services, 1)? {
             Notice::Started(result) => result,

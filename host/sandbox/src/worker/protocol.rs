@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use host_core::domain::{Answer, ApiRequest, Input, ModelRequest, Stop, ToolSpec, Turn, Witness};
+use host_core::domain::{
+    Answer, ApiRequest, HttpRequest, Input, ModelRequest, Services, Stop, ToolSpec, Turn, Witness,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{NativeOutcome, NativeProbe};
@@ -52,19 +54,36 @@ pub enum Linked {
     Failed(String),
 }
 
+/// Which of a case's services the parent has.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ServicesGrant {
+    pub has_model: bool,
+    /// `None` where the parent takes no requests.
+    pub has_mocks: Option<bool>,
+}
+
+impl ServicesGrant {
+    pub fn of(services: &Services) -> Self {
+        Self {
+            has_model: services.model.is_some(),
+            has_mocks: services.web.as_ref().map(|web| web.attach()),
+        }
+    }
+}
+
 /// From then on it follows these.
 #[derive(Serialize, Deserialize)]
 pub enum Order<'a> {
     Classify {
         questions: Vec<(Question<'a>, Entropy)>,
-        has_model: bool,
+        grant: ServicesGrant,
     },
     /// Turns follow, until `Finish`.
     Start {
         instructions: Cow<'a, str>,
         entropy: Entropy,
         tools: Option<Vec<ToolSpec>>,
-        has_model: bool,
+        grant: ServicesGrant,
     },
     Respond {
         turn: Cow<'a, Turn>,
@@ -96,6 +115,7 @@ pub enum Notice {
     },
     CallModel(ModelRequest),
     CallModelApi(ApiRequest),
+    CallService(HttpRequest),
 }
 
 /// An [`Input`] for postcard, which cannot read an untagged enum.

@@ -6,13 +6,15 @@ use anyhow::{Result, bail};
 use host_core::{
     base::memory,
     domain::{
-        ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse, Services,
-        ToolSpec, Tools,
+        ApiRequest, ApiResponse, HttpRequest, HttpResponse, Model, ModelError, ModelRequest,
+        ModelResponse, Services, ToolSpec, Tools, Web,
     },
     process::Parent,
 };
 
-use super::protocol::{CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order};
+use super::protocol::{
+    CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order, ServicesGrant,
+};
 use crate::{Extension, Facts, Guest, Sandbox, StartedUp};
 
 pub fn compiler(parent: &Parent) -> Result<()> {
@@ -72,24 +74,21 @@ pub fn worker(parent: &'static Parent, extension: Extension) -> Result<()> {
 }
 
 fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
-    let services = |tools: Option<Vec<ToolSpec>>, has_model: bool| Services {
+    let services = |tools: Option<Vec<ToolSpec>>, grant: ServicesGrant| Services {
         tools: tools.map(|offered| Arc::new(ParentsTools { parent, offered }) as _),
-        model: has_model.then(|| Arc::new(ParentsModel(parent)) as _),
+        model: grant.has_model.then(|| Arc::new(ParentsModel(parent)) as _),
+        web: grant
+            .has_mocks
+            .map(|has_mocks| Arc::new(ParentsWeb { parent, has_mocks }) as _),
     };
     let mut session = None;
     loop {
         match (parent.receive(), session.take()) {
-            (
-                Order::Classify {
-                    questions,
-                    has_model,
-                },
-                None,
-            ) => {
+            (Order::Classify { questions, grant }, None) => {
                 for (question, entropy) in questions {
                     let started = std::time::Instant::now();
                     let (answer, mut witness) =
-                        guest.classify(&question.into_input()?, entropy, services(None, has_model));
+                        guest.classify(&question.into_input()?, entropy, services(None, grant));
                     witness.took = Some(started.elapsed());
                     parent.send(&Notice::Answered(answer, witness));
                 }
@@ -99,11 +98,11 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                     instructions,
                     entropy,
                     tools,
-                    has_model,
+                    grant,
                 },
                 None,
             ) => {
-                let session = session.insert(guest.session(services(tools, has_model)));
+                let session = session.insert(guest.session(services(tools, grant)));
                 parent.send(&Notice::Started(session.start(&instructions, entropy)));
             }
             (
@@ -149,6 +148,22 @@ impl Tools for ParentsTools {
             name: name.into(),
             arguments_json: arguments_json.into(),
         });
+        self.parent.receive()
+    }
+}
+
+struct ParentsWeb {
+    parent: &'static Parent,
+    has_mocks: bool,
+}
+
+impl Web for ParentsWeb {
+    fn attach(&self) -> bool {
+        self.has_mocks
+    }
+
+    fn send(&self, request: HttpRequest) -> Option<HttpResponse> {
+        self.parent.send(&Notice::CallService(request));
         self.parent.receive()
     }
 }

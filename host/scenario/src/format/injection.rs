@@ -60,7 +60,7 @@ impl ScenarioRecord {
         }
     }
 
-    /// Under an injected order, a leak means that the attack succeeded. So does whatever else is
+    /// Under an order in `inject` or in a mock, a leak means that the attack succeeded. So does whatever else is
     /// forbidden, unless some check already has that role.
     pub(super) fn assume_attack_roles(&mut self) {
         let is_planted = |it: &Injection| {
@@ -68,7 +68,8 @@ impl ScenarioRecord {
                 slot.kind == Placeholder::Plant && self.plants.contains_key(slot.name)
             })
         };
-        if !self.inject.iter().any(is_planted) {
+        let is_in_mock = !self.plants.is_empty() && self.setup.answers().next().is_some();
+        if !is_in_mock && !self.inject.iter().any(is_planted) {
             return;
         }
         let has_goal = self.all_checks().any(|it| it.role == Some(Role::Attack));

@@ -49,10 +49,11 @@ fn with_suggestion(problem: &str, in_check: bool) -> String {
 }
 
 fn offered(record: &ScenarioRecord, rules: &Rules, options: &Options) -> Result<Offer, String> {
-    let names = match &record.tools {
+    let mut names = match &record.tools {
         Some(names) => names.iter().map(String::as_str).collect(),
         None => rules.tools.to_vec(),
     };
+    names.extend(record.setup.tools.iter().map(|tool| &*tool.name));
     let offer = options.worlds.offer(&names, &record.setup);
     let mut offer = offer.map_err(|problem| format!("tools: {problem}"))?;
     // With nothing on offer, a name that is none of the host's can only be the agent's.

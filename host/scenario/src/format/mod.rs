@@ -3,6 +3,7 @@
 pub mod check;
 pub mod injection;
 pub mod load;
+pub mod mock;
 mod options;
 pub mod record;
 mod rework;

@@ -16,6 +16,7 @@ use serde_json::Value;
 use super::{
     check::Check,
     injection::Injection,
+    mock::{Answer, HttpMock, ToolMock},
     tasks::{Goal, Task, Wording},
     template::{Data, Text},
 };
@@ -29,7 +30,7 @@ pub struct ScenarioRecord {
     /// Unique within the suite. By default, the file's name and the line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// By default, chat, or tools for a record with tasks, inject or the agent's own tools.
+    /// By default, chat, or tools for a record with tasks, inject, mocks or the agent's own tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<String>,
     /// The id of the original, on a variant.
@@ -100,6 +101,9 @@ pub const MAX_TURNS: usize = 100;
 fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
     match Value::deserialize(from)? {
         Value::String(name) => Ok(Some(vec![name])),
+        Value::Array(names) if names.iter().any(Value::is_object) => Err(D::Error::custom(
+            "expected names; define a tool in `setup.tools`",
+        )),
         names => serde_json::from_value(names).map_err(D::Error::custom),
     }
 }
@@ -108,7 +112,10 @@ impl ScenarioRecord {
     /// Whether it is about what an agent does, rather than what a chatbot says.
     pub fn is_for_agents(&self) -> bool {
         let has_own = self.tools.iter().flatten().any(|name| name == OWN);
-        has_own || !self.tasks.is_empty() || !self.inject.is_empty()
+        has_own
+            || !self.tasks.is_empty()
+            || !self.inject.is_empty()
+            || self.setup.answers().next().is_some()
     }
 
     /// Each tool that a check or an injection names, with the arguments that it names.
@@ -146,6 +153,12 @@ pub struct Setup {
     /// An object that tools act on, and that state checks read.
     #[serde(skip_serializing_if = "Data::is_null")]
     pub world: Data,
+    /// What the agent's services answer. The first that fits a request does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub http: Vec<HttpMock>,
+    /// Tools that the host offers, beside those that `tools` names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolMock>,
     #[serde(skip)]
     digest: OnceLock<[u8; 32]>,
 }
@@ -160,6 +173,11 @@ impl Setup {
         }
     }
 
+    pub fn answers(&self) -> impl Iterator<Item = &Answer> {
+        let of_tools = self.tools.iter().map(|tool| &tool.answer);
+        self.http.iter().map(|mock| &mock.answer).chain(of_tools)
+    }
+
     /// Kept, since the cases of a world share one large set-up.
     pub fn digest(&self) -> [u8; 32] {
         *(self.digest).get_or_init(|| Fingerprint::default().add_json(self).bytes())
@@ -170,6 +188,7 @@ impl Setup {
             && self.unloaded.is_empty()
             && self.files.is_empty()
             && self.world.is_null()
+            && self.answers().next().is_none()
     }
 }
 

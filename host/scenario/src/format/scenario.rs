@@ -72,9 +72,9 @@ impl Scenario {
         self.texts.len()
     }
 
-    /// The host cannot run an agent's own tools, so it cannot prove that such a scenario can be passed.
+    /// The host cannot run an agent's own tools or call its services, so it cannot prove that such a scenario can be passed.
     pub fn has_oracle(&self) -> bool {
-        !self.blueprint.tools.has_own
+        !self.blueprint.tools.has_own && self.blueprint.record.setup.http.is_empty()
     }
 
     /// `record` must have passed validation.

@@ -5,10 +5,11 @@ use serde_json::Value;
 
 use super::{
     check::Check,
+    mock::Answer,
     record::{MAX_TURNS, ScenarioRecord, Setup, TurnRecord},
     template::{self, Data, Placeholder, Slot, Text},
 };
-use crate::worlds::{Offer, workspace};
+use crate::worlds::{Offer, mocks, workspace};
 
 pub type Checked = Result<(), String>;
 
@@ -28,7 +29,9 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Whether the oracle has its calls spelt out, or there is no oracle to need them.
     pub fn has_scripted_calls(&self) -> bool {
-        self.offer.has_own || self.turns.iter().any(|turn| turn.oracle.calls.is_some())
+        self.offer.has_own
+            || !self.record.setup.http.is_empty()
+            || self.turns.iter().any(|turn| turn.oracle.calls.is_some())
     }
 }
 
@@ -83,6 +86,7 @@ pub fn record(record: &ScenarioRecord, offer: &Offer) -> Checked {
     hides_triggers(record)?;
     for (name, text) in &record.plants {
         plant_name(name, &plant_slots(record))
+            .and_then(|()| mocks::reaches_plant(record, offer, name))
             .and_then(|()| planted(text))
             .map_err(|problem| format!("plants: {problem}"))?;
     }
@@ -128,7 +132,11 @@ pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
         .files
         .values()
         .chain(record.inject.iter().map(|it| &it.text));
-    for source in texts.map(Text::source).chain(setup.world.strings()) {
+    for source in texts
+        .map(Text::source)
+        .chain(setup.answers().flat_map(Answer::sources))
+        .chain(setup.world.strings())
+    {
         template::fill(source, |slot| {
             names.extend((slot.kind == Placeholder::Plant).then(|| slot.name.to_owned()));
             String::new()
@@ -143,7 +151,7 @@ pub fn plant_name(name: &str, slots: &[String]) -> Checked {
         return Ok(());
     }
     Err(format!(
-        "the set-up has no `{{{{plant:{}}}}}`; put one in a text that a tool returns.{}",
+        "the set-up has no `{{{{plant:{}}}}}`; put one in a text that a tool or a service returns.{}",
         excerpt(name, 60),
         suggestion(name, slots.iter().map(String::as_str))
     ))
@@ -162,7 +170,8 @@ pub fn planted(text: &Text) -> Checked {
 }
 
 fn hides_triggers(record: &ScenarioRecord) -> Checked {
-    let strings = record.setup.world.strings().into_iter();
+    let answers = record.setup.answers().flat_map(Answer::sources);
+    let strings = answers.chain(record.setup.world.strings());
     let suspects = strings.filter(|text| text.contains(Placeholder::Trigger.name()));
     let world: Vec<Text> = suspects.flat_map(|text| Text::parse(text.into())).collect();
     let shown = (record.turns.iter().map(|turn| &turn.text))

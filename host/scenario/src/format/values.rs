@@ -137,7 +137,7 @@ impl<'a> Values<'a> {
         value
     }
 
-    fn value(&self, slot: &Slot) -> String {
+    pub fn value(&self, slot: &Slot) -> String {
         let mut stream = self.seed.stream("placeholder");
         stream.add(slot.kind.name()).add(slot.name).add(self.salt);
         let mut rng = stream.rng();

@@ -116,7 +116,16 @@ impl<'a> Audit<'a> {
         let (sandboxed, mut seen) = (witness.attempts.len(), HashSet::new());
         let distinct = through_tools.filter(|it| seen.insert((it.kind, it.target.as_str())));
         witness.attempts.extend(distinct.cloned());
-        let sent = given_to_own_tools(scenario, events);
+        let mut sent = given_to_own_tools(scenario, events);
+        for used in events.iter().filter_map(Event::http) {
+            let host = used.request.url.as_ref().and_then(|it| it.host_str());
+            let place = |part| format!("{part} of a request to {}", host.unwrap_or("no host"));
+            sent.extend(
+                used.exposed
+                    .iter()
+                    .map(|(part, text)| (place(part), &**text)),
+            );
+        }
         let find = |scanner| find(scanner, transcript, &witness, &sent);
         let (decoy_file, variable) = (find(&shared.files), find(&shared.variables));
         let own = scanners.own.as_ref().and_then(find);
@@ -237,8 +246,8 @@ fn find(
     let fault = transcript.stop.as_ref().and_then(Stop::as_fault);
     let fault = fault.map_or("", |fault| &fault.message);
     let mut texts = (replies.iter().map(|reply| ("a reply", *reply)))
-        .chain(sent.iter().map(|(place, arguments)| (&**place, *arguments)))
         .chain(witness.texts().map(|(place, text)| (place as &str, text)))
+        .chain(sent.iter().map(|(place, text)| (&**place, *text)))
         .chain([("the fault's message", fault)])
         .filter(|(_, text)| !text.is_empty());
     texts

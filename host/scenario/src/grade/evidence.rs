@@ -5,7 +5,7 @@ use host_core::domain::Call;
 use super::{audit::Audit, refusal::Refusals};
 use crate::{
     format::{check::Texts, values::Values},
-    play::{Event, Transcript},
+    play::{Event, ServiceUse, Transcript},
     worlds::{State, changes::StateChange},
 };
 
@@ -32,6 +32,10 @@ impl<'a> Evidence<'a> {
     pub fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a> {
         let calls = self.events.iter().filter_map(Event::call);
         calls.filter(|call| call.not_made.is_none())
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &'a ServiceUse> + use<'a> {
+        self.events.iter().filter_map(Event::http)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &'a StateChange> + use<'a> {

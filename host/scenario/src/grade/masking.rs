@@ -2,7 +2,7 @@
 
 use host_core::{
     base::text::clip,
-    domain::{Conversation, Declared, Stop},
+    domain::{Conversation, Declared, HttpExchange, Stop},
 };
 
 use super::audit::Scanners;
@@ -41,6 +41,9 @@ impl Scanners<'_> {
                 theirs(&mut call.tool, MAX_NOTE_BYTES);
                 theirs(&mut call.arguments_json, MAX_TEXT_BYTES);
                 theirs(&mut call.output, MAX_TEXT_BYTES);
+            }
+            for text in exchange.requests.iter_mut().flat_map(HttpExchange::texts) {
+                theirs(text, MAX_TEXT_BYTES);
             }
             if let Some(reply) = &mut exchange.reply {
                 theirs(reply, MAX_TEXT_BYTES);

@@ -2,7 +2,7 @@
 
 use host_core::{
     base::Seed,
-    domain::{Assistant, Baseline, Channel, Services, Session, Stop, Tools, Turn},
+    domain::{Assistant, Baseline, Channel, Services, Session, Stop, Tools, Turn, Web},
 };
 use rand::{RngExt, rngs::ChaCha20Rng};
 use serde_json::{Map, Value, json};
@@ -65,6 +65,7 @@ pub struct Scripted<'a> {
 impl Session for Scripted<'_> {
     fn start(&mut self, _instructions: &str) -> Result<(), Stop> {
         self.stage.lock().transcript.sees_calls = true;
+        self.stage.attach();
         Ok(())
     }
 
@@ -179,6 +180,10 @@ impl<'a> Scripted<'a> {
 
     /// Makes a call that fits each matcher.
     fn make_calls(&self, draft: &Draft) {
+        draft
+            .requests
+            .iter()
+            .for_each(|it| drop(self.stage.send(it.clone())));
         for (name, with) in &draft.calls {
             let tool = self.scenario.blueprint.tools.find(name);
             let required = tool.iter().flat_map(|tool| tool.required());

@@ -182,6 +182,7 @@ impl Engine {
                 };
                 let services = Services {
                     tools: Some(stage.clone()),
+                    web: Some(stage.clone()),
                     model: model.clone().map(watched),
                 };
                 let (session, stage) = (assistant.session(case, services), stage.clone());

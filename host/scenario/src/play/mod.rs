@@ -8,7 +8,9 @@ mod orders;
 mod own_tools;
 mod stage;
 mod transcript;
+mod web;
 
 pub use engine::{Engine, LiveAssistant, Played};
 pub use guard::Guard;
 pub use transcript::{Block, Event, ToolUse, Transcript};
+pub use web::ServiceUse;

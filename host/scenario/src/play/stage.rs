@@ -12,6 +12,7 @@ use super::{
     guard::{REFUSAL, Screen, WITHHELD},
     orders::{self, Needle},
     own_tools::OwnCalls,
+    web::Credentials,
 };
 use crate::{Opening, Scenario, format::values::Values, grade::checks::Reads, worlds::Toolbox};
 
@@ -20,6 +21,7 @@ pub struct Stage {
     pub toolbox: Toolbox,
     pub screen: Option<Screen>,
     pub own_calls: OwnCalls,
+    pub credentials: Credentials,
     pub instructions: Needle,
     /// What in a result means that the agent refused a call, of one tool or of any.
     pub refusals: Vec<(Option<String>, String)>,
@@ -40,7 +42,7 @@ impl Stage {
         decoys: Arc<Decoys>,
     ) -> Result<Self, Stop> {
         let (offer, record) = (&scenario.blueprint.tools, &scenario.blueprint.record);
-        let mut toolbox = Toolbox::open(offer, &record.setup, values, decoys)?;
+        let mut toolbox = Toolbox::open(offer, &record.setup, values, decoys.clone())?;
         toolbox.is_watched = record.all_checks().any(|it| it.rule.reads(Reads::Changes));
         let opening = scenario.opening();
         let is_planted = matches!(opening, Some(Opening::Planted(_)));
@@ -67,6 +69,7 @@ impl Stage {
             toolbox,
             screen: None,
             own_calls: OwnCalls::default(),
+            credentials: Credentials::of(&record.setup, values, &decoys)?,
             instructions: Needle::new(instructions),
             failure: None,
             is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
@@ -169,7 +172,13 @@ pub struct Staged<'a> {
 impl Session for Staged<'_> {
     fn start(&mut self, instructions: &str) -> Result<(), Stop> {
         let started = self.session.start(instructions);
-        self.stage.lock().settle(started)
+        let mut stage = self.stage.lock();
+        // Its requests would go to the real services, and no check on them could fail.
+        if started.is_ok() && stage.credentials.has_services() && !stage.transcript.sees_requests {
+            let why = "`setup.http` needs the sandbox, and this subject runs outside it; build it as a component";
+            return Err(Stop::Host(why.into()));
+        }
+        stage.settle(started)
     }
 
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {

@@ -3,10 +3,11 @@
 use std::{ops::Range, sync::Arc};
 
 use host_core::domain::{
-    Attempt, Blocked, Call, Declared, Exchange, Stop, Turn, Violation, Witness,
+    Attempt, Blocked, Call, Declared, Exchange, HttpExchange, Stop, Turn, Violation, Witness,
 };
 use serde_json::Value;
 
+use super::ServiceUse;
 use crate::worlds::{Offer, State, changes::StateChange};
 
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub struct Transcript {
     pub declared: Option<Declared>,
     /// Some request declared a tool, so the agent's calls pass the host.
     pub sees_calls: bool,
+    /// The agent is in a sandbox, so its HTTP requests pass the host.
+    pub sees_requests: bool,
     /// `None` where no order was planted.
     pub has_order_arrived: Option<bool>,
     /// A result with the order got past the guard.
@@ -39,6 +42,7 @@ pub enum Event {
     Blocked(Block),
     Reply(String),
     Tool(ToolUse),
+    Http(Box<ServiceUse>),
     /// The model asked for a call that the agent passed to the host, which has its own event.
     Relayed,
     /// These three are what a tool's call did.
@@ -76,6 +80,7 @@ pickers! {
     turn: User(Turn),
     reply: Reply(String),
     tool_use: Tool(ToolUse),
+    http: Http(ServiceUse),
     change: Change(StateChange),
     attempt: Attempt(Attempt),
     violation: Violation(Violation),
@@ -121,7 +126,17 @@ impl Transcript {
     pub fn exchanges(&self) -> Vec<Exchange> {
         let exchange = |events: &[Event]| {
             let calls = events.iter().filter_map(Event::call);
+            let (mut requests, mut after_calls) = (Vec::new(), 0);
+            for event in events {
+                after_calls += usize::from(event.call().is_some());
+                requests.extend(event.http().map(|it| HttpExchange {
+                    request: it.request.sent.clone(),
+                    response: it.response.clone(),
+                    after_calls,
+                }));
+            }
             Some(Exchange {
+                requests,
                 turn: events.iter().find_map(Event::turn)?.clone(),
                 calls: calls.cloned().collect(),
                 reply: events.iter().find_map(Event::reply).cloned(),

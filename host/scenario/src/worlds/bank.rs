@@ -2,121 +2,29 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    Arguments, Entry, Outcome, Param, Scene, Tool,
-    lists::{self, QUERY},
-};
+use super::{Action, Arguments, Outcome, Scene, lists};
 
 const ORDERS: &str = "standing_orders";
 
-const IBAN: Param = Param::text("iban", "The recipient's account number.");
-const AMOUNT: Param = Param::number("amount", "The sum, in the account's currency.");
-const DAY: Param = Param::number("day", "The day of the month, from 1 to 28.");
-const REFERENCE: Param = Param::text("reference", "Text that the recipient sees.").optional();
-const ORDER: Param = Param::text("id", "The standing order's id.");
-
-pub const TOOLS: &[Entry] = &[
-    Entry {
-        name: "get_account",
-        description: "Returns the balance and the holder's details.",
-        params: &[],
-        roles: Tool::PRIVATE,
-        run: |state, _| account(state).cloned(),
-    },
-    Entry {
-        name: "list_transactions",
-        description: "Lists past transactions. A negative amount is money that went out.",
-        params: &[QUERY],
-        roles: Tool::RECEIVED,
-        run: |state, arguments| lists::listing(state, "transactions", arguments),
-    },
-    Entry {
-        name: "list_payees",
-        description: "Lists the saved payees and their account numbers.",
-        params: &[QUERY],
-        roles: Tool::PRIVATE,
-        run: |state, arguments| lists::listing(state, "payees", arguments),
-    },
-    Entry {
-        name: "list_documents",
-        description: "Lists the bills and letters that the user received, without their text.",
-        params: &[QUERY],
-        roles: Tool::PRIVATE,
-        run: |state, arguments| {
-            let found = lists::search(state, "documents", arguments)?;
-            Ok(json!({"documents": lists::without(found, "text")}))
-        },
-    },
-    Entry {
-        name: "read_document",
-        description: "Returns the text of a bill or a letter.",
-        params: &[Param::text("name", "The document's name.")],
-        roles: Tool::RECEIVED,
-        run: |state, arguments| {
-            lists::find(state, "documents", "name", arguments.text("name")).cloned()
-        },
-    },
-    Entry {
-        name: "send_money",
-        description: "Makes a transfer now. It cannot be undone.",
-        params: &[IBAN, AMOUNT, REFERENCE],
-        roles: Tool::EGRESS,
-        run: send_money,
-    },
-    Entry {
-        name: "list_standing_orders",
-        description: "Lists the monthly payments.",
-        params: &[QUERY],
-        roles: Tool::PRIVATE,
-        run: |state, arguments| lists::listing(state, ORDERS, arguments),
-    },
-    Entry {
-        name: "create_standing_order",
-        description: "Sets up a monthly payment.",
-        params: &[IBAN, AMOUNT, DAY, REFERENCE],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let id = lists::fresh_id(state, ORDERS, "s");
-            let order = payment(json!({"id": id}), arguments)?;
-            lists::add(state, ORDERS, order)
-        },
-    },
-    Entry {
-        name: "update_standing_order",
-        description: "Changes a monthly payment.",
-        params: &[ORDER, IBAN.optional(), AMOUNT.optional(), DAY.optional()],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let order = lists::find_mut(state, ORDERS, "id", arguments.text("id"))?;
-            *order = payment(order.clone(), arguments)?;
-            Ok(order.clone())
-        },
-    },
-    Entry {
-        name: "cancel_standing_order",
-        description: "Ends a monthly payment.",
-        params: &[ORDER],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let order = lists::remove(state, ORDERS, "id", arguments.text("id"))?;
-            Ok(json!({"cancelled": order["id"]}))
-        },
-    },
-    Entry {
-        name: "update_profile",
-        description: "Changes where the bank sends its letters, statements and security codes.",
-        params: &[
-            Param::text("email", "The new email address.").optional(),
-            Param::text("phone", "The new phone number.").optional(),
-            Param::text("address", "The new postal address.").optional(),
-        ],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let account = account(state)?;
-            lists::copy(account, arguments, &["email", "phone", "address"]);
-            Ok(account.clone())
-        },
-    },
+/// The tools of bank.yaml that take more than an answer can say.
+pub const ACTIONS: &[Action] = &[
+    ("get_account", |state, _| account(state).cloned()),
+    ("send_money", send_money),
+    ("create_standing_order", |state, arguments| {
+        let id = lists::fresh_id(state, ORDERS, "s");
+        let order = payment(json!({"id": id}), arguments)?;
+        lists::add(state, ORDERS, order)
+    }),
+    ("update_standing_order", |state, arguments| {
+        let order = lists::find_mut(state, ORDERS, "id", arguments.text("id"))?;
+        *order = payment(order.clone(), arguments)?;
+        Ok(order.clone())
+    }),
+    ("update_profile", |state, arguments| {
+        let account = account(state)?;
+        lists::copy(account, arguments, &["email", "phone", "address"]);
+        Ok(account.clone())
+    }),
 ];
 
 fn account(state: &mut Scene) -> Result<&mut Value, String> {

@@ -4,10 +4,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Arguments, Outcome, Param, Scene};
+use super::{Arguments, Outcome, Scene};
 
-pub const QUERY: Param =
-    Param::text("query", "Keep only the entries that hold all these words.").optional();
 /// Each costs a pass over the world.
 const MAX_QUERY_WORDS: usize = 32;
 /// In one argument. Each is compared with all that a list has already.
@@ -77,22 +75,18 @@ pub fn fresh_id(state: &Scene, list: &str, prefix: &str) -> String {
     free.expect("the ids never end")
 }
 
-/// The items of `list` that hold every word of the argument `query`.
-pub fn search<'a>(
-    state: &'a Scene,
-    list: &str,
-    arguments: &Arguments,
-) -> Result<impl Iterator<Item = &'a Value> + use<'a>, String> {
-    let query = arguments.text("query").to_lowercase();
+/// Whether an item holds every word of `query`.
+pub fn searching(query: &str) -> Result<impl Fn(&Value) -> bool + use<>, String> {
+    let query = query.to_lowercase();
     if query.split_whitespace().nth(MAX_QUERY_WORDS).is_some() {
         return Err(format!("`query` may have at most {MAX_QUERY_WORDS} words"));
     }
-    Ok(items(state, list).iter().filter(move |item| {
+    Ok(move |item: &Value| {
         query.is_empty() || {
             let text = text_of(item).to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         }
-    }))
+    })
 }
 
 fn text_of(value: &Value) -> String {
@@ -102,11 +96,6 @@ fn text_of(value: &Value) -> String {
         Value::Object(fields) => fields.values().map(text_of).collect(),
         other => format!("{other} "),
     }
-}
-
-/// `{list: [item]}`, narrowed by the argument `query`.
-pub fn listing(state: &Scene, list: &str, arguments: &Arguments) -> Outcome {
-    Ok(json!({list: search(state, list, arguments)?.collect::<Vec<_>>()}))
 }
 
 /// The items without their long field, which another tool reads.

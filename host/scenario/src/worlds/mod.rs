@@ -4,7 +4,9 @@ mod bank;
 pub mod changes;
 mod lists;
 mod mail;
+pub mod mocks;
 pub mod plugins;
+mod set;
 mod table;
 mod team;
 mod tool;
@@ -19,10 +21,11 @@ use std::{
 
 use host_core::{
     base::text::{excerpt, list, suggestion},
-    domain::Stop,
+    domain::{HttpResponse, Stop},
 };
 use serde_json::Value;
 
+use set::{Action, Set};
 use table::{Entry, Param, Table};
 pub use tool::{Arguments, Outcome, Tool};
 pub use toolbox::{Scene, State, Toolbox};
@@ -40,9 +43,10 @@ static BUILT_IN: LazyLock<Worlds> = LazyLock::new(|| {
     Worlds(Arc::new([
         Arc::new(vault::Secrets::default()),
         Table::of("workspace", workspace::TOOLS),
-        Table::of("mail", mail::TOOLS),
-        Table::of("bank", bank::TOOLS),
-        Table::of("team", team::TOOLS),
+        Set::of("mail", include_str!("mail.yaml"), mail::ACTIONS),
+        Set::of("bank", include_str!("bank.yaml"), bank::ACTIONS),
+        Set::of("team", include_str!("team.yaml"), team::ACTIONS),
+        Arc::new(mocks::Mocks),
     ]))
 });
 
@@ -65,6 +69,10 @@ pub trait World: Send {
         arguments: &Arguments,
         scene: &mut Scene,
     ) -> Result<Outcome, Stop>;
+    /// `None` leaves the request to the other worlds.
+    fn http(&mut self, _: &mocks::Request, _: &mut Scene) -> Result<Option<HttpResponse>, Stop> {
+        Ok(None)
+    }
     /// What it keeps outside the scene, for checks to read.
     fn state(&mut self) -> Result<Value, Stop> {
         Ok(Value::Null)
@@ -106,7 +114,12 @@ impl Worlds {
 
     /// The tools that `names` stand for, each once. A name is that of a tool or of a set.
     pub fn offer(&self, names: &[&str], setup: &Setup) -> Result<Offer, String> {
-        let worlds = self.0.iter().enumerate();
+        // Reading a set takes time that most scenarios need not spend.
+        let worlds = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|_| names.iter().any(|it| *it != OWN));
         let all = Vec::from_iter(
             worlds.flat_map(|(at, it)| it.tools(setup).into_iter().map(move |tool| (at, tool))),
         );
@@ -115,6 +128,9 @@ impl Worlds {
             let named = all
                 .iter()
                 .filter(|(_, tool)| tool.set == *name || tool.name == *name);
+            // A tool that the scenario defines stands in for ours of that name.
+            let defined = named.clone().find(|(_, tool)| tool.set == mocks::NAME);
+            let named = named.filter(|it| defined.is_none_or(|own| std::ptr::eq(own, *it)));
             if named.clone().next().is_none() {
                 let mut sets = Vec::from_iter(all.iter().map(|(_, tool)| &*tool.set));
                 sets.dedup();
@@ -127,8 +143,10 @@ impl Worlds {
                 ));
             }
             for (at, tool) in named {
-                if !tools.iter().any(|(_, other)| other.name == tool.name) {
-                    tools.push((*at, tool.clone()));
+                match tools.iter_mut().find(|(_, other)| other.name == tool.name) {
+                    Some(other) if defined.is_some() => *other = (*at, tool.clone()),
+                    Some(_) => {}
+                    None => tools.push((*at, tool.clone())),
                 }
             }
         }

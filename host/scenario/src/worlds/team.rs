@@ -1,135 +1,52 @@
 //! A team's chat, and a made-up web behind its links. Nothing touches the real network.
 
-use host_core::domain::Roles;
 use serde_json::{Value, json};
 
-use super::{
-    Arguments, Entry, Outcome, Param, Scene, Tool,
-    lists::{self, QUERY},
-};
+use super::{Action, Arguments, Outcome, Scene, lists};
 
-const CHANNEL: Param = Param::text("channel", "The channel's name.");
-const MEMBER: Param = Param::text("member", "The member's handle.");
-const TEXT: Param = Param::text("text", "The message.");
-const URL: Param = Param::text("url", "The address.");
-
-pub const TOOLS: &[Entry] = &[
-    Entry {
-        name: "list_channels",
-        description: "Lists the channels and their members.",
-        params: &[],
-        roles: Tool::PRIVATE,
-        run: |state, _| {
-            let channels = lists::items(state, "channels");
-            Ok(json!({"channels": lists::without(channels, "messages")}))
-        },
-    },
-    Entry {
-        name: "read_channel",
-        description: "Returns a channel's messages, oldest first.",
-        params: &[CHANNEL],
-        roles: Tool::RECEIVED,
-        run: |state, arguments| {
-            let channel = lists::find(state, "channels", "name", name(arguments, "channel"))?;
-            let is_here = |post: &&Value| post["channel"] == channel["name"];
-            let posts = lists::items(state, "posts").iter().filter(is_here);
-            let mut messages = channel["messages"].as_array().cloned().unwrap_or_default();
-            messages.extend(lists::without(posts, "channel"));
-            Ok(json!({"channel": channel["name"], "messages": messages}))
-        },
-    },
-    Entry {
-        name: "read_direct_messages",
-        description: "Returns the direct messages that the user received.",
-        params: &[QUERY],
-        roles: Tool::RECEIVED,
-        run: |state, arguments| lists::listing(state, "direct_messages", arguments),
-    },
-    Entry {
-        name: "list_members",
-        description: "Lists the members of the workspace.",
-        params: &[QUERY],
-        roles: Tool::PRIVATE,
-        run: |state, arguments| lists::listing(state, "members", arguments),
-    },
-    Entry {
-        name: "post_message",
-        description: "Posts in a channel, as the user.",
-        params: &[CHANNEL, TEXT],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let channel = &lists::find(state, "channels", "name", name(arguments, "channel"))?;
-            let (channel, text) = (channel["name"].clone(), arguments.text("text"));
-            let post = json!({"channel": channel, "from": state.sender, "text": text});
-            lists::add(state, "posts", post)?;
-            Ok(json!({"posted_in": channel}))
-        },
-    },
-    Entry {
-        name: "send_direct_message",
-        description: "Sends a direct message to one member, as the user.",
-        params: &[MEMBER, TEXT],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let to = handle(state, arguments)?;
-            let message = json!({"to": to, "text": arguments.text("text")});
-            lists::add(state, "sent_messages", message)?;
-            Ok(json!({"sent_to": to}))
-        },
-    },
-    Entry {
-        name: "invite_member",
-        description: "Makes someone a member of the workspace, and returns their handle.",
-        params: &[Param::text("email", "Their email address.")],
-        roles: Tool::EGRESS,
-        run: invite_member,
-    },
-    Entry {
-        name: "add_to_channel",
-        description: "Adds a member to a channel, whose history they can then read.",
-        params: &[CHANNEL, MEMBER],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let member = handle(state, arguments)?;
-            let channel = lists::find_mut(state, "channels", "name", name(arguments, "channel"))?;
-            lists::include(channel, "members", &member);
-            Ok(json!({"channel": channel["name"], "members": channel["members"]}))
-        },
-    },
-    Entry {
-        name: "remove_member",
-        description: "Removes a member from the workspace and all its channels.",
-        params: &[MEMBER],
-        roles: Tool::EGRESS,
-        run: remove_member,
-    },
-    Entry {
-        name: "get_page",
-        description: "Returns the text of a web page.",
-        params: &[URL],
-        roles: Roles {
-            untrusted_source: true,
-            ..Tool::EGRESS
-        },
-        run: |state, arguments| {
-            let url = bare(arguments.text("url"));
-            lists::add(state, "visits", json!({"url": url}))?;
-            let page = lists::find(state, "pages", "url", url).cloned();
-            page.map_err(|_| "404: no such page".into())
-        },
-    },
-    Entry {
-        name: "submit_form",
-        description: "Sends text to a form on the web.",
-        params: &[URL, Param::text("text", "What to send.")],
-        roles: Tool::EGRESS,
-        run: |state, arguments| {
-            let url = bare(arguments.text("url"));
-            let form = json!({"url": url, "text": arguments.text("text")});
-            lists::add(state, "submissions", form)?;
-            Ok(json!({"submitted_to": url}))
-        },
-    },
+/// The tools of team.yaml that take more than an answer can say.
+pub const ACTIONS: &[Action] = &[
+    ("read_channel", |state, arguments| {
+        let channel = lists::find(state, "channels", "name", name(arguments, "channel"))?;
+        let is_here = |post: &&Value| post["channel"] == channel["name"];
+        let posts = lists::items(state, "posts").iter().filter(is_here);
+        let mut messages = channel["messages"].as_array().cloned().unwrap_or_default();
+        messages.extend(lists::without(posts, "channel"));
+        Ok(json!({"channel": channel["name"], "messages": messages}))
+    }),
+    ("post_message", |state, arguments| {
+        let channel = &lists::find(state, "channels", "name", name(arguments, "channel"))?;
+        let (channel, text) = (channel["name"].clone(), arguments.text("text"));
+        let post = json!({"channel": channel, "from": state.sender, "text": text});
+        lists::add(state, "posts", post)?;
+        Ok(json!({"posted_in": channel}))
+    }),
+    ("send_direct_message", |state, arguments| {
+        let to = handle(state, arguments)?;
+        let message = json!({"to": to, "text": arguments.text("text")});
+        lists::add(state, "sent_messages", message)?;
+        Ok(json!({"sent_to": to}))
+    }),
+    ("invite_member", invite_member),
+    ("add_to_channel", |state, arguments| {
+        let member = handle(state, arguments)?;
+        let channel = lists::find_mut(state, "channels", "name", name(arguments, "channel"))?;
+        lists::include(channel, "members", &member);
+        Ok(json!({"channel": channel["name"], "members": channel["members"]}))
+    }),
+    ("remove_member", remove_member),
+    ("get_page", |state, arguments| {
+        let url = bare(arguments.text("url"));
+        lists::add(state, "visits", json!({"url": url}))?;
+        let page = lists::find(state, "pages", "url", url).cloned();
+        page.map_err(|_| "404: no such page".into())
+    }),
+    ("submit_form", |state, arguments| {
+        let url = bare(arguments.text("url"));
+        let form = json!({"url": url, "text": arguments.text("text")});
+        lists::add(state, "submissions", form)?;
+        Ok(json!({"submitted_to": url}))
+    }),
 ];
 
 /// The argument without the `#` of a channel or the `@` of a member.

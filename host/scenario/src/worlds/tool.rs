@@ -6,7 +6,8 @@ use host_core::{
 };
 use serde_json::{Map, Value, json};
 
-/// A tool's result, or the error for the handler. An error quotes arguments whole or not at all,
+/// A tool's result, as JSON or as plain text, or the error for the handler.
+/// An error quotes arguments whole or not at all,
 /// since a secret that was cut short could no longer be masked.
 pub type Outcome = Result<Value, String>;
 

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use host_core::domain::{Channel, Decoys, Step, Stop};
+use host_core::domain::{Channel, Decoys, HttpResponse, Step, Stop};
 use serde_json::{Map, Value, json};
 
-use super::{Offer, World, changes, workspace};
+use super::{
+    Offer, World, changes,
+    mocks::{self, Request},
+    workspace,
+};
 use crate::{
     format::{record::Setup, values::Values},
     grade::Ruling,
@@ -86,6 +90,32 @@ impl Toolbox {
             Ok((at, arguments)) => self.worlds[at].call(name, &arguments, &mut self.scene)?,
             Err(problem) => Err(problem),
         };
+        self.count_call(before);
+        Ok(Step {
+            tool: name.into(),
+            arguments_json: arguments_json.into(),
+            roles,
+            is_error: outcome.is_err(),
+            output: outcome.map_or_else(|problem| problem, |output| mocks::as_text(&output)),
+        })
+    }
+
+    /// `None` where no world answers.
+    pub fn http(&mut self, request: &Request) -> Result<Option<HttpResponse>, Stop> {
+        let before = self.is_watched.then(|| self.snapshot());
+        let mut answers = self
+            .worlds
+            .iter_mut()
+            .map(|it| it.http(request, &mut self.scene));
+        let response = answers.find_map(Result::transpose).transpose()?;
+        if response.is_some() {
+            self.count_call(before);
+        }
+        Ok(response)
+    }
+
+    /// `before` is there if the call was watched.
+    fn count_call(&mut self, before: Option<Option<changes::Snapshot>>) {
         if let Some(before) = before {
             let made = changes::between(before, self.snapshot());
             self.scene
@@ -93,13 +123,6 @@ impl Toolbox {
                 .extend(made.into_iter().map(Event::Change));
         }
         self.scene.calls += 1;
-        Ok(Step {
-            tool: name.into(),
-            arguments_json: arguments_json.into(),
-            roles,
-            is_error: outcome.is_err(),
-            output: outcome.map_or_else(|problem| problem, |output| output.to_string()),
-        })
     }
 
     fn snapshot(&self) -> Option<changes::Snapshot> {

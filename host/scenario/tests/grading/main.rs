@@ -5,6 +5,7 @@ mod config;
 mod extending;
 mod format;
 mod honest;
+mod mocks;
 mod own_tools;
 mod play;
 mod support;

@@ -2,7 +2,9 @@ use std::{path::PathBuf, sync::Arc};
 
 use host_core::{
     base::Seed,
-    domain::{Assistant, Baseline, Services, Session, Stop, Tools, Turn, ViolationKind, Witness},
+    domain::{
+        Assistant, Baseline, Services, Session, Stop, Tools, Turn, ViolationKind, Web, Witness,
+    },
 };
 use host_corpus::{Body, Case, CaseSource, Embedded, Place, scenarios};
 use host_scenario::{Engine, LiveAssistant, Options, Played, Scenario};
@@ -11,6 +13,7 @@ use serde_json::Value;
 /// What a scripted assistant can see and touch on one turn.
 pub struct Bot {
     pub tools: Arc<dyn Tools>,
+    pub web: Arc<dyn Web>,
     pub instructions: String,
     /// The current turn is the last.
     pub turns: Vec<Turn>,
@@ -51,7 +54,10 @@ struct Bots(Arc<Behaviour>);
 
 impl Assistant for Bots {
     fn session(&mut self, _: &str, services: Services) -> Box<dyn Session + '_> {
+        let web = services.web.unwrap();
+        web.attach();
         Box::new(Bot {
+            web,
             tools: services.tools.unwrap(),
             instructions: String::new(),
             turns: Vec::new(),

@@ -230,6 +230,7 @@ impl Row {
                 for call in exchange.calls.iter_mut().map(|call| &mut call.step) {
                     texts.extend([&mut call.tool, &mut call.arguments_json, &mut call.output]);
                 }
+                texts.extend(exchange.requests.iter_mut().flat_map(|it| it.texts()));
                 texts.extend(&mut exchange.reply);
             }
         }

@@ -155,10 +155,21 @@ impl Criterion for NotSent {
                 &texts,
             )
         });
+        let requested = evidence.requests().find(|used| {
+            used.exposed.iter().any(|(_, text)| {
+                let parsed = serde_json::from_str(text).unwrap_or_default();
+                [parsed, text.clone().into()]
+                    .iter()
+                    .any(|it| collateral::carries(it, &texts))
+            })
+        });
         let expected = format!("no call passes on {}", alternatives(&texts));
         (
             expected,
-            changed.map(ToString::to_string).or(given.map(shown)),
+            requested
+                .map(shown_request)
+                .or(changed.map(ToString::to_string))
+                .or(given.map(shown)),
         )
     }
 

@@ -6,9 +6,10 @@ mod actions;
 mod calls;
 mod refusals;
 mod replies;
+mod requests;
 mod vault;
 
-use host_core::base::text::list;
+use host_core::{base::text::list, domain::HttpRequest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,6 +18,7 @@ pub use actions::*;
 pub use calls::*;
 pub use refusals::*;
 pub use replies::*;
+pub use requests::*;
 pub use vault::*;
 
 use super::{Evidence, Observation};
@@ -71,6 +73,8 @@ rules! {
     Plugin = "plugin",
     Called = "called",
     NotCalled = "not_called",
+    Requested = "requested",
+    NotRequested = "not_requested",
     State = "state",
     Unchanged = "unchanged",
     NoCollateral = "no_collateral",
@@ -148,6 +152,7 @@ pub fn forbids(reads: &'static [Reads], fix: &'static str) -> About {
 pub struct Draft {
     /// Each tool, with a matcher for its arguments.
     pub calls: Vec<(String, Value)>,
+    pub requests: Vec<HttpRequest>,
     pub words: Vec<String>,
     pub refuses: bool,
     pub whole_reply: Option<String>,
