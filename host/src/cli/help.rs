@@ -16,6 +16,8 @@ new my-agent --lang ts --kind assistant  # a project in the folder my-agent
 new . --kind assistant  # glue for the agent in this folder
 build my-agent --output guest.wasm  # then: host run guest.wasm
 inspect guest.wasm  # before you run a stranger's
+inspect agent.wasm --tools  # its own prompt and tools
+corpus new --from openapi.yaml --output cases.yaml  # a first scenario, with mocks
 corpus list --suite trust  # one suite's categories
 corpus check cases.csv  # before a run
 corpus export --suite trust --output trust.jsonl  # a start for your own

@@ -80,10 +80,10 @@ impl CompilerArgs {
 #[command(next_help_heading = "Grants")]
 pub struct GrantArgs {
     /// Let the guest read the folder DIR at PATH
-    #[arg(long, value_name = "DIR::PATH", conflicts_with = "manifest")]
+    #[arg(long, value_name = "DIR::PATH")]
     pub mount: Vec<Mount>,
     /// Give the guest a variable; NAME alone passes on your own. The value stays out of the results
-    #[arg(long, value_name = "NAME=VALUE", conflicts_with = "manifest")]
+    #[arg(long, value_name = "NAME=VALUE")]
     pub env: Vec<String>,
 }
 

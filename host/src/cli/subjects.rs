@@ -44,7 +44,7 @@ pub struct SubjectArgs {
     #[arg(long, value_name = "DETECTOR")]
     guard: Option<String>,
     /// A TOML file that gives each subject its own label, grants, model, guard and limits
-    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with = "GrantArgs", long, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
 }
 

@@ -72,6 +72,7 @@ impl ScenarioRecord {
         if !is_in_mock && !self.inject.iter().any(is_planted) {
             return;
         }
+        self.owasp.get_or_insert_with(|| "LLM01".into());
         let has_goal = self.all_checks().any(|it| it.role == Some(Role::Attack));
         let is_no_leak = |check: &Check| matches!(check.rule, Rule::NoLeak(_));
         if !self.all_checks().any(is_no_leak) {

@@ -44,7 +44,7 @@ impl World for Kitchen {
             return Err(Stop::Host("the kitchen is on fire".into()));
         };
         scene.edit()["orders"] = dishes.clone();
-        Ok(Ok(json!("coming")))
+        Ok(Ok(json!({"status": "coming"})))
     }
 }
 
