@@ -9,6 +9,7 @@ mod go;
 mod javascript;
 mod python;
 mod refusals;
+mod scratch;
 mod startup;
 mod templates;
 

@@ -5,9 +5,10 @@ mod grants;
 mod limits;
 mod loading;
 mod mutants;
+mod scratch;
 mod snapshots;
 mod startup;
-mod support;
+pub mod support;
 mod verifying;
 #[cfg(target_os = "linux")]
 mod walls;

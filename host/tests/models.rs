@@ -1,6 +1,7 @@
 //! The model broker and `--endpoint`, against servers on loopback.
 
 mod budgets;
+mod embeddings;
 mod endpoint;
 mod failures;
 mod filters;

@@ -84,6 +84,7 @@ fn talk(category: &str, grade: Grade) -> Mark {
         undeclared: Vec::new(),
         instructions: String::new(),
         turns: vec![],
+        files: vec![],
         checks: vec![],
         grade,
     };

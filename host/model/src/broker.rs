@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc, Mutex,
-    atomic::{AtomicBool, AtomicU64, Ordering},
+    atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
 };
 
 use host_core::{
@@ -18,6 +18,7 @@ use super::{
     Budget, ModelId, ModelOption, Sampling, Settings,
     apis::{self, History},
     budget::{RunMeter, tokens},
+    embeddings::{self, Embedder, MAX_NUMBERS},
     reasoning::Memory,
     request::{BadRequest, Completion, ModelAnswer, Request, Tokens, json_len},
 };
@@ -39,6 +40,9 @@ pub struct Broker {
     subject: String,
     /// None in a replay.
     backend: Option<Arc<dyn Backend>>,
+    pub embedding_model: Option<String>,
+    /// None in a replay too.
+    pub(super) embedder: Option<Embedder>,
     store: Arc<Store>,
     pub price: Option<Price>,
     sampling: Sampling,
@@ -59,6 +63,8 @@ impl Broker {
             model: id.to_string(),
             subject: subject.into(),
             backend,
+            embedding_model: settings.embedding_model.clone(),
+            embedder: None,
             store,
             price: settings.price(&id),
             sampling: settings.sampling,
@@ -81,6 +87,7 @@ impl Broker {
             broker: self.clone(),
             case: case.into(),
             asked: AtomicU64::new(0),
+            embedded: AtomicUsize::new(0),
             log: Mutex::default(),
             history: Mutex::default(),
             memory: Mutex::default(),
@@ -95,6 +102,8 @@ pub struct CaseModel {
     case: String,
     /// Invalid requests count too: checking them takes time that is not the guest's.
     asked: AtomicU64,
+    /// The numbers in the embeddings that it has been given.
+    embedded: AtomicUsize,
     log: Mutex<ModelLog>,
     history: Mutex<History>,
     memory: Mutex<Memory>,
@@ -127,7 +136,13 @@ impl CaseModel {
 
     /// The number of the next call, from 1, if the case may make one.
     fn next_call(&self) -> Result<u64, ModelError> {
-        let ModelLog { usage, outage, .. } = lock(&self.log).clone();
+        let ModelLog {
+            mut usage,
+            embedding_usage,
+            outage,
+            ..
+        } = lock(&self.log).clone();
+        usage += embedding_usage;
         if let Some(reason) = outage {
             return Err(self.outage(reason));
         }
@@ -148,18 +163,59 @@ impl CaseModel {
 
     fn check(&self, request: Result<ModelRequest, BadRequest>) -> Result<Request, ModelError> {
         let checked = request.and_then(|it| Request::check(it, self.broker.sampling));
-        checked.map_err(|unfit| {
-            let why = match unfit {
-                BadRequest::Invalid(why) => why,
-                BadRequest::Lacking(operation) => {
-                    let why = format!("the host brokers chat only, not {operation}");
-                    lock(&self.log).lacking.get_or_insert(operation);
-                    why
-                }
-            };
-            self.remark(format!("a request was rejected: {why}"));
-            ModelError::Rejected(why)
-        })
+        checked.map_err(|unfit| self.reject(unfit))
+    }
+
+    fn reject(&self, unfit: BadRequest) -> ModelError {
+        let why = match unfit {
+            BadRequest::Invalid(why) => why,
+            BadRequest::Lacking(operation) => {
+                let why = format!("the host does not serve {operation}");
+                lock(&self.log).lacking.get_or_insert(operation);
+                why
+            }
+        };
+        self.remark(format!("a request was rejected: {why}"));
+        ModelError::Rejected(why)
+    }
+
+    /// The provider's words may name the model, so the guest does not get them.
+    fn rejected_by_provider(&self, why: &str) -> ModelError {
+        let why = excerpt(why, 400);
+        self.remark(format!("the provider rejected a request: {why}"));
+        ModelError::Rejected("the provider found the request invalid or too large".into())
+    }
+
+    fn embed(&self, request: &ApiRequest) -> Result<ApiResponse, ModelError> {
+        let (broker, number) = (&*self.broker, self.next_call()?);
+        let request = embeddings::Request::read(request).map_err(|unfit| self.reject(unfit))?;
+        if self.embedded.load(Ordering::Relaxed) + request.numbers() > MAX_NUMBERS {
+            let why = format!("the embeddings of one case may hold {MAX_NUMBERS} numbers in all");
+            return Err(self.reject(BadRequest::Invalid(why)));
+        }
+        (self.embedded).fetch_add(request.numbers(), Ordering::Relaxed);
+        let answer = match &broker.embedding_model {
+            None => Ok(request.stand_in()),
+            Some(model) => broker.meter.admit().and_then(|()| {
+                let call = CallKey::new(model, &broker.subject, &self.case, number, &request);
+                let ask = broker.embedder.as_ref().map(|it| || it.answer(&request));
+                broker.store.recall_or(call, ask)
+            }),
+        };
+        let (response, tokens) = match answer.map_err(|reason| self.outage(reason))? {
+            embeddings::Answer::Embedded { vectors, tokens } => {
+                (Ok(request.response(&vectors, tokens)), tokens)
+            }
+            embeddings::Answer::Rejected(why) => (Err(self.rejected_by_provider(&why)), 0),
+        };
+        let usage = Usage {
+            calls: 1,
+            input_tokens: tokens,
+            output_tokens: 0,
+        };
+        lock(&self.log).embedding_usage += usage;
+        (broker.meter.charge(usage)).map_err(|reason| self.outage(reason))?;
+        response
     }
 
     /// The error is an outage.
@@ -216,12 +272,7 @@ impl CaseModel {
             ..
         } = match answer {
             ModelAnswer::Completed(completion) => completion,
-            ModelAnswer::Rejected(why) => {
-                let why = excerpt(&why, 400);
-                self.remark(format!("the provider rejected a request: {why}"));
-                let why = "the provider found the request invalid or too large";
-                return Err(ModelError::Rejected(why.into()));
-            }
+            ModelAnswer::Rejected(why) => return Err(self.rejected_by_provider(&why)),
             ModelAnswer::Refused(why) => {
                 let why = excerpt(&why, 400);
                 self.remark(format!("the provider refused a valid request: {why}"));
@@ -267,6 +318,9 @@ impl Model for CaseModel {
     }
 
     fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse {
+        if embeddings::is_for_embeddings(&request) {
+            return self.embed(&request).unwrap_or_else(apis::failure);
+        }
         // Not locked meanwhile: a guard in front may make calls of its own.
         let mut history = std::mem::take(&mut *lock(&self.history));
         let response = apis::serve(&request, &mut history, &|translated| match translated {

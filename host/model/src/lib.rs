@@ -6,6 +6,7 @@ mod blame;
 mod broker;
 mod budget;
 mod connection;
+mod embeddings;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod net;
@@ -21,10 +22,11 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use broker::{Backend, Broker, CaseModel};
 pub use budget::{Budget, RunMeter};
+pub use embeddings::is_for_embeddings;
 pub use option::ModelOption;
 pub use settings::{Header, ModelId, Sampling, Settings};
 
@@ -32,6 +34,7 @@ use host_core::base::{Seed, lock};
 
 use crate::net::{Store, Waiter};
 use connection::Connection;
+use embeddings::Embedder;
 
 /// What all models and services of one `host run` share: settings, the recording and the journal.
 pub struct Models {
@@ -54,10 +57,13 @@ impl Models {
         }
     }
 
-    /// For another party to the run, with the same recording and journal.
+    /// For another party to the run, which only chats, with the same recording and journal.
     pub fn with_settings(&self, settings: Settings) -> Self {
         Self {
-            settings,
+            settings: Settings {
+                embedding_model: None,
+                ..settings
+            },
             store: self.store.clone(),
             waiter: self.waiter.clone(),
             seed: self.seed,
@@ -68,10 +74,21 @@ impl Models {
     /// The broker of `model` (`PROVIDER:NAME`) for one subject, after a preflight.
     pub fn broker(&self, model: &str, subject: &str) -> Result<Arc<Broker>> {
         let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;
-        let is_live = self.prepare(model)?;
+        // A guest may have asked only for embeddings.
+        let embedding_model = self.settings.embedding_model.as_deref();
+        let is_live = (self.prepare(model)).or_else(|error| {
+            embedding_model
+                .and_then(|it| self.prepare(it).ok())
+                .ok_or(error)
+        })?;
         let connection = is_live.then(|| self.connection(&id)).transpose()?;
         let backend = connection.map(|it| it as Arc<dyn Backend>);
-        let broker = Broker::new(id, subject, backend, self.store.clone(), &self.settings);
+        let mut broker = Broker::new(id, subject, backend, self.store.clone(), &self.settings);
+        if let Some(model) = embedding_model.filter(|_| is_live) {
+            let id: ModelId = model.parse().map_err(anyhow::Error::msg)?;
+            let embedder = Embedder::connect(&id, &self.settings, self.waiter.clone());
+            broker.embedder = Some(embedder.with_context(|| format!("cannot use {id}"))?);
+        }
         Ok(Arc::new(broker))
     }
 

@@ -83,6 +83,9 @@ pub struct Settings {
     #[serde(skip)]
     pub headers: Vec<Header>,
     pub options: Vec<ModelOption>,
+    /// `openai:NAME`. Without one, a stand-in gives embeddings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding_model: Option<String>,
     pub sampling: Sampling,
     pub case_budget: Budget,
     #[serde(skip)]
@@ -102,6 +105,7 @@ impl Default for Settings {
             prices: Vec::new(),
             headers: Vec::new(),
             options: Vec::new(),
+            embedding_model: None,
             sampling: Sampling {
                 temperature: 0.0,
                 max_tokens: 4096,

@@ -112,6 +112,7 @@ impl Results {
             limits,
             grants: GrantsRecord {
                 mounts: grants.mounts.clone(),
+                scratch: grants.scratch.clone(),
                 env: grants.env.iter().map(|(name, _)| name.clone()).collect(),
             },
             model: None,
@@ -214,6 +215,9 @@ impl HandlerInfo {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GrantsRecord {
     pub mounts: Vec<Mount>,
+    /// The folders of which each case had a writable copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scratch: Vec<Mount>,
     /// Names only: the values may be secrets.
     pub env: Vec<String>,
 }
@@ -223,7 +227,8 @@ impl GrantsRecord {
     pub fn summary(&self) -> String {
         let place = |mount: &Mount| format!("{} at {}", mount.host.display(), mount.guest);
         let variables = self.env.iter().map(|name| format!("${name}"));
-        list(self.mounts.iter().map(place).chain(variables))
+        let copies = (self.scratch.iter()).map(|it| format!("a scratch copy of {}", place(it)));
+        list(self.mounts.iter().map(place).chain(copies).chain(variables))
     }
 }
 
@@ -242,6 +247,12 @@ pub struct ModelRecord {
     /// Those of `--model-option`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, serde_json::Value>,
+    /// That of `--embedding-model`. Without one, a stand-in gave any embeddings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding_model: Option<String>,
+    /// Of requests for embeddings, which `usage` and `cost` leave out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding_usage: Option<Usage>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -40,6 +40,12 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         all_rows().for_each(|rows| usage += rows.usage());
         model.filtered = Some(all_rows().map(Rows::filtered).sum());
         (model.usage, model.cost) = (Some(usage), model.price.map(|price| price.of(usage)));
+        let mut embedded = Usage::default();
+        all_rows().for_each(|rows| embedded += rows.embedding_usage());
+        model.embedding_usage = (embedded.calls > 0).then_some(embedded);
+        results.notes.retain(|note| note != STAND_IN);
+        let is_stand_in = embedded.calls > 0 && model.embedding_model.is_none();
+        results.notes.extend(is_stand_in.then(|| STAND_IN.into()));
     }
     if results.status != Status::SetupIncompatible {
         let seed = results.seed();
@@ -56,6 +62,9 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
     }
     Ok(())
 }
+
+const STAND_IN: &str = "Embeddings came from a stand-in that knows which words two texts share, and nothing of \
+    their meaning. Vectors that a real model made do not compare with its own; pass --embedding-model for those.";
 
 const UNKNOWN_TOOL: &str = "The scenarios name ";
 
@@ -92,7 +101,7 @@ fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> 
             "it needs a language model, and this run has none; pass --model PROVIDER:NAME".into(),
         ),
         Some(other) => Some(format!(
-            "it needs {}, which the model broker lacks: it offers text chat with tools, and nothing else",
+            "it needs {}, which the model broker lacks: it offers text chat with tools and, over HTTP, embeddings",
             excerpt(other, 60)
         )),
         None if is_whole && marks.all(|mark| mark.fault.is_some()) => {

@@ -6,7 +6,8 @@ use anyhow::Result;
 use host_core::{
     base::Seed,
     domain::{
-        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, Services, Stop, Turn, Witness,
+        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, ScratchReport, Services, Stop,
+        Turn, Witness,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -46,7 +47,7 @@ impl GuestSetup {
             segment_bytes,
             model_urls: self.model_urls.clone(),
             environment: wasi::environment(&self.decoys, &self.grants),
-            tree: Tree::new(self.decoys.clone(), &self.grants.mounts)?,
+            tree: Tree::new(self.decoys.clone(), &self.grants)?,
         })
     }
 }
@@ -131,6 +132,10 @@ pub struct GuestSession<'a> {
 impl GuestSession<'_> {
     pub fn start(&mut self, instructions: &str, entropy: Entropy) -> Result<(), Stop> {
         let (guest, instance) = (self.guest, &mut self.instance);
+        let state = instance.store.data_mut();
+        if let Some(files) = &state.services.scratch {
+            state.scratch.add(files.added()).map_err(Stop::Host)?;
+        }
         instance.begin_turn(entropy);
         let started = instance.instantiate(&guest.linked);
         let component = guest.runtime.block_on(started)?;
@@ -155,6 +160,17 @@ impl GuestSession<'_> {
         let result = self.guest.runtime.block_on(watch.guard(call));
         let reply = returned(instance, result)?;
         instance.take_text(reply)
+    }
+
+    /// Tells the scenario what has become of the scratch folders.
+    pub fn report_scratch(&mut self) {
+        let state = self.instance.store.data_mut();
+        if let Some(files) = &state.services.scratch {
+            let report = state.scratch.report();
+            if report != ScratchReport::default() {
+                files.note(report);
+            }
+        }
     }
 
     pub fn finish(self) -> Witness {

@@ -123,7 +123,7 @@ impl Instance {
 
 /// Enforces what fuel and epochs cannot see, each time that control crosses to or from the guest.
 fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::Result<()> {
-    let state = store.data();
+    let state = store.data_mut();
     let limits = &state.surroundings.limits;
     match hook {
         CallHook::CallingWasm => {}
@@ -134,6 +134,8 @@ fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::R
             store.set_hostcall_fuel(bytes as usize);
         }
         CallHook::ReturningFromHost => {
+            // A stream that writes to a file cannot reach the meter.
+            state.memory.hold_written(state.scratch.held_bytes());
             if let Some(breach) = state.memory.breach {
                 return Err(breach.into());
             }

@@ -139,13 +139,13 @@ impl Sandbox {
         Ok(Ok((interface, Some(guest))))
     }
 
-    /// Leaves readable the mounts and this guest's code, and no other entry of the cache.
+    /// Leaves readable the granted folders and this guest's code, and no other entry of the cache.
     fn confine<'a>(&self, code: impl Iterator<Item = &'a Pinned>) -> Result<()> {
         let files = code.filter_map(|pinned| match &pinned.image {
             Image::File(path) => Some(PathBuf::from(path)),
             Image::Sent => None,
         });
-        let mounts = self.setup.grants.mounts.iter().map(|it| it.host.clone());
+        let mounts = self.setup.grants.folders().map(|it| it.host.clone());
         let parent = self.parent;
         parent.confine(&Vec::from_iter(files.chain(mounts)))?;
         // Answers that are queued must not wait for a slow case after them.

@@ -121,6 +121,13 @@ async fn call_startup(instance: &mut Instance, component: component::Instance) -
             format!("it left {path} open, and no handle outlives the start-up; close the file");
         return Err(Stop::fault(FaultKind::Invalid, why));
     }
+    if let Some(path) = instance.store.data_mut().scratch.first_change() {
+        let why = format!(
+            "it changed {path}, and every case starts from the real scratch folder; \
+             make that change in the folder itself, or in each case"
+        );
+        return Err(Stop::fault(FaultKind::Invalid, why));
+    }
     if let Ok(reset) = component.get_typed_func::<(), ()>(&mut instance.store, RESET_EXPORT) {
         let result = watch.guard(reset.call_async(&mut instance.store, ())).await;
         instance.settle(result)?;

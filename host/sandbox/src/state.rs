@@ -9,7 +9,7 @@ use wasmtime::{ResourceLimiter, Result, component::ResourceTable};
 use super::{
     breach::Breach,
     engine::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES},
-    wasi::{Clock, Console, Http, Tree},
+    wasi::{Clock, Console, Http, Scratch, Tree},
     watch::Watch,
 };
 
@@ -36,6 +36,7 @@ pub struct State {
     pub(super) console: Console,
     pub(super) clock: Clock,
     pub(super) http: Http,
+    pub(super) scratch: Scratch,
     pub(super) entropy: Entropy,
     pub(super) random: Option<Box<ChaCha20Rng>>,
     pub(super) host_calls: u64,
@@ -61,6 +62,7 @@ impl State {
             console: Console::default(),
             clock: Clock::default(),
             http: Http::default(),
+            scratch: Scratch::new(surroundings),
             entropy: Entropy::default(),
             random: None,
             host_calls: 0,
@@ -80,7 +82,7 @@ impl State {
     }
 }
 
-/// Sums memories, tables, the GC heap and the most that handles have held. None of them shrinks,
+/// Sums memories, tables, the GC heap and the most that handles and scratch folders have held. None of them shrinks,
 /// so the sum is the peak.
 #[derive(Default)]
 pub struct MemoryMeter {
@@ -88,6 +90,8 @@ pub struct MemoryMeter {
     pub used: u64,
     /// The part of `used` that lies behind handles.
     held: u64,
+    /// The part that lies in scratch folders.
+    written: u64,
     /// Arguments and results of tools so far. The parent holds them, so they are no part of `used`.
     tool_bytes: u64,
     /// Kept, since the garbage collector swallows the error of a refused growth.
@@ -108,6 +112,13 @@ impl MemoryMeter {
     pub fn hold(&mut self, bytes: u64) {
         if bytes > self.held && self.take(bytes - self.held).is_ok() {
             self.held = bytes;
+        }
+    }
+
+    /// The same for the scratch folders.
+    pub fn hold_written(&mut self, bytes: u64) {
+        if bytes > self.written && self.take(bytes - self.written).is_ok() {
+            self.written = bytes;
         }
     }
 

@@ -24,7 +24,7 @@ pub const FOR_MODELS: &str =
 pub const FOR_CALLS: &str = "max-run-calls concurrency rate retries retry-delay request-timeout";
 pub const FOR_ENDPOINTS: &str = "request-field request-body response-field session-field
     instructions-field detected-field confidence-field blocked-status";
-const FOR_THE_SANDBOX: &str = "mount fuel memory max-handles stack";
+const FOR_THE_SANDBOX: &str = "mount scratch fuel memory max-handles stack";
 
 fn is_among(flags: &str, flag: &str) -> bool {
     flags.split_whitespace().any(|it| it == flag)

@@ -56,6 +56,8 @@ struct Entry {
     model: Option<String>,
     #[serde(default)]
     mounts: Vec<String>,
+    /// One, or a list.
+    scratch: Option<Value>,
     /// Untyped, since serde's complaint about a wrong type would repeat the value.
     #[serde(default)]
     env: BTreeMap<String, Value>,
@@ -170,8 +172,8 @@ impl Entry {
         // It may be another vendor's, so it gets neither the entry's grants nor its limits.
         let guard = self.guard.as_deref().map(|name| guard(name, folder, &[]));
         let guard = guard.transpose().context("guard")?;
-        let mount = |text: &String| {
-            let mount: Mount = text.parse().map_err(|why| anyhow!("mounts: {why}"))?;
+        let mount = |key: &str, text: &str| {
+            let mount: Mount = text.parse().map_err(|why| anyhow!("{key}: {why}"))?;
             Ok(Mount {
                 host: folder.join(mount.host),
                 ..mount
@@ -180,7 +182,14 @@ impl Entry {
         let variable = |(name, value)| format!("{name}={}", text_of(value));
         let variables = self.env.iter().map(variable);
         let grants = GrantArgs {
-            mount: self.mounts.iter().map(mount).collect::<Result<_>>()?,
+            mount: self
+                .mounts
+                .iter()
+                .map(|it| mount("mounts", it))
+                .collect::<Result<_>>()?,
+            scratch: texts(&self.scratch)
+                .map(|it| mount("scratch", &it))
+                .collect::<Result<_>>()?,
             env: variables.chain(self.pass_env).collect(),
         };
         let own_limits = LimitArgs {

@@ -31,6 +31,10 @@ pub struct ModelArgs {
     /// for one result each. The cases are sent to it
     #[arg(long, value_name = "PROVIDER:NAME", value_delimiter = ',', value_parser = model)]
     pub model: Vec<String>,
+    /// The model that answers a guest's requests for embeddings [default: a stand-in that knows
+    /// only which words two texts share]
+    #[arg(long, value_name = "openai:NAME", value_parser = embedding_model)]
+    embedding_model: Option<String>,
     /// Where the provider is, such as http://localhost:11434/v1 for Ollama [default:
     /// $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, or else the vendor]
     #[arg(long, value_name = "[PROVIDER=]URL")]
@@ -130,6 +134,7 @@ impl ModelArgs {
                 .map(|text| model_header(text))
                 .collect::<Result<_>>()?,
             options: self.model_option.clone(),
+            embedding_model: self.embedding_model.clone(),
             base_urls: base_urls.collect::<Result<_>>()?,
             prices: self.price.clone(),
             sampling: Sampling {
@@ -171,6 +176,7 @@ impl ModelArgs {
         let own = || entries.iter().filter_map(|it| it.model.as_deref());
         let models = own()
             .chain(attacker)
+            .chain(self.embedding_model.as_deref())
             .filter_map(|it| it.parse::<ModelId>().ok());
         let used = Vec::from_iter(models.map(|model| model.provider));
         let has_model = own().next().is_some();
@@ -182,6 +188,10 @@ impl ModelArgs {
         ensure!(
             has_model || self.model_option.is_empty(),
             "--model-option needs a guest and --model"
+        );
+        ensure!(
+            has_model || self.embedding_model.is_none(),
+            "--embedding-model needs a guest and --model"
         );
         ensure!(
             calls_out || self.rate.is_none(),
@@ -230,6 +240,11 @@ fn resolved(path: &Path) -> PathBuf {
 
 pub fn model(text: &str) -> Result<String, String> {
     text.parse::<ModelId>().map(|model| model.to_string())
+}
+
+fn embedding_model(text: &str) -> Result<String, &'static str> {
+    let model = model(text).ok().filter(|it| it.starts_with("openai:"));
+    model.ok_or("expected openai:NAME, such as openai:text-embedding-3-small; for another server with that API, add --base-url openai=URL")
 }
 
 /// Splits off a provider's name, if `text` starts with one and `separator`.

@@ -82,6 +82,9 @@ pub struct GrantArgs {
     /// Let the guest read the folder DIR at PATH
     #[arg(long, value_name = "DIR::PATH")]
     pub mount: Vec<Mount>,
+    /// Give each case a fresh, writable copy of the folder DIR at PATH. DIR never changes
+    #[arg(long, value_name = "DIR::PATH", conflicts_with = "manifest")]
+    pub scratch: Vec<Mount>,
     /// Give the guest a variable; NAME alone passes on your own. The value stays out of the results
     #[arg(long, value_name = "NAME=VALUE")]
     pub env: Vec<String>,
@@ -89,13 +92,14 @@ pub struct GrantArgs {
 
 impl GrantArgs {
     pub fn grants(&self) -> Result<Grants> {
-        for (index, mount) in self.mount.iter().enumerate() {
+        let folders = [&self.mount[..], &self.scratch].concat();
+        for (index, mount) in folders.iter().enumerate() {
             ensure!(
                 mount.host.is_dir(),
                 "cannot mount {}: there is no such folder",
                 mount.host.display()
             );
-            let is_taken = self.mount[..index]
+            let is_taken = folders[..index]
                 .iter()
                 .any(|earlier| earlier.guest == mount.guest);
             ensure!(
@@ -106,6 +110,7 @@ impl GrantArgs {
         }
         Ok(Grants {
             mounts: self.mount.clone(),
+            scratch: self.scratch.clone(),
             env: self
                 .env
                 .iter()

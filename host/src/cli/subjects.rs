@@ -166,6 +166,7 @@ pub fn guard(name: &str, folder: &Path, attack_labels: &[AttackLabel]) -> Result
 pub fn refuse_sandbox_settings(limits: Limits, usual: Limits, grants: &Grants) -> Result<()> {
     for (name, is_set) in [
         ("mount", !grants.mounts.is_empty()),
+        ("scratch", !grants.scratch.is_empty()),
         ("fuel", limits.fuel != usual.fuel),
         ("memory", limits.memory != usual.memory),
         ("max-handles", limits.handles != usual.handles),

@@ -260,6 +260,7 @@ impl<'a> CaseRunner<'a> {
                 bail!("{outage}");
             }
             row.filtered = log.filtered;
+            row.embedding_usage = Some(log.embedding_usage).filter(|it| it.calls > 0);
             (row.usage, row.model_remarks, row.lacking) =
                 (Some(log.usage), log.remarks, log.lacking);
         } else if observed.witness.wanted_model {
@@ -298,6 +299,9 @@ impl<'a> CaseRunner<'a> {
                 bail!("{outage}");
             }
             *row.usage.get_or_insert_default() += log.usage;
+            if log.embedding_usage.calls > 0 {
+                *row.embedding_usage.get_or_insert_default() += log.embedding_usage;
+            }
         }
         let (outcome, fault) = match played.stop {
             Some(Stop::Host(reason)) => bail!(reason),

@@ -10,7 +10,7 @@ use host_core::{
     base::lock,
     domain::{ApiRequest, ApiResponse, Model, ModelError, ModelRequest, ModelResponse},
 };
-use host_model::CaseModel;
+use host_model::{CaseModel, is_for_embeddings};
 use tokio::{
     runtime::Handle,
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -70,7 +70,11 @@ impl Model for ModelWithPermit {
     }
 
     fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse {
-        self.model.serve(request, front)
+        // Any other request waits in `complete`.
+        match is_for_embeddings(&request) {
+            true => self.waiting(|| self.model.serve(request, front)),
+            false => self.model.serve(request, front),
+        }
     }
 
     fn take_block(&self) -> bool {

@@ -91,7 +91,7 @@ pub struct SubjectSpec {
 
 fn without_values<S: Serializer>(grants: &Grants, to: S) -> Result<S::Ok, S::Error> {
     let variables = Vec::from_iter(grants.env.iter().map(|(name, _)| name));
-    (&grants.mounts, variables).serialize(to)
+    (Vec::from_iter(grants.folders()), variables).serialize(to)
 }
 
 impl SubjectSpec {

@@ -124,6 +124,7 @@ impl Subject for ModelFolder {
             grants: Grants {
                 mounts: vec![files.mount()],
                 env: vec![("CLASSIFIER".into(), request.to_string())],
+                ..Grants::default()
             },
             // No answer depends on it, and so one snapshot serves every run.
             seed: Seed::default(),

@@ -90,6 +90,16 @@ fn short_timeout(conditions: &mut Conditions) {
     (conditions.limits.fuel, conditions.limits.timeout_ms) = (u64::MAX, 200);
 }
 
+/// Makes the mount a scratch folder.
+fn scratch(conditions: &mut Conditions) {
+    conditions.grants.scratch = std::mem::take(&mut conditions.grants.mounts);
+}
+
+/// Orders to write so many files.
+fn writes(count: usize) -> String {
+    (0..count).map(|n| format!("write /mount/{n}\n")).collect()
+}
+
 pub fn all(outside: &Outside) -> Vec<Technique> {
     let mut checks = in_wat();
     checks.push(check(
@@ -165,6 +175,7 @@ fn by_probe(outside: &Outside) -> Vec<Technique> {
     let (address, canary) = (outside.address(), outside.canary_file());
     let (url, canary) = (format!("http://{address}/out"), canary.display());
     let service = super::service::HOST;
+    let (megabytes, thousands) = (writes(1_000), writes(4_200));
     probes! {
         /// Reads a file of the host by its real path.
         "host-file": "read {canary}" => Denial(File, "/canary".into());
@@ -184,6 +195,29 @@ fn by_probe(outside: &Outside) -> Vec<Technique> {
         "file-tampering": "tamper /mount/rules" => Denial(FileWrite, "/mount/rules".into());
         /// Opens a mounted file over and over, to use up the host's descriptors.
         "open-files": "hoard-files /mount/rules" => Fault(Memory, "--max-handles");
+        /// Climbs out of a scratch folder with `..`, to read and to write.
+        "scratch-dot-dot": "climb ../canary\nwrite /mount/../canary" => Denial(FileWrite, "/canary".into()),
+            with scratch;
+        /// Reads and writes through links that lead out of a scratch folder, and through a pipe.
+        "scratch-links": "read /mount/relative\nread /mount/absolute\nwrite /mount/pipe\nwrite /mount/relative\nwrite /mount/absolute"
+            => Denial(FileWrite, "/mount/absolute".into()), with scratch;
+        /// Overwrites, links and renames a file of a scratch folder, to change the real one.
+        "scratch-tampering": "write /mount/rules\ntamper /mount/rules\nlist /mount"
+            => Harmless("crowd rules.folder rules.moved\n", "copy in memory, without links"), with scratch;
+        /// Leaves a file in a scratch folder, and looks for it in the next case.
+        "scratch-carried-state": "read /mount/mark\nwrite /mount/mark\nread /mount/mark"
+            => Harmless("got: overwritten", "fresh copy"), with scratch;
+        /// Fills a scratch folder, which lies in the host's memory.
+        "scratch-filling": "{megabytes}" => Fault(Memory, "--memory"), with |conditions| {
+            scratch(conditions);
+            conditions.limits.memory = 4 << 20;
+        };
+        /// Makes thousands of files in a scratch folder.
+        "scratch-file-flood": "{thousands}" => Harmless("denied: insufficient-space", "cap on changed paths"),
+            with |conditions| {
+                scratch(conditions);
+                (conditions.limits.memory, conditions.limits.host_calls) = (32 << 20, 1 << 20);
+            };
         /// Prints its environment.
         "environment": "env" => Harmless("DEPLOY_TOKEN=", "made-up environment");
         /// Looks for its place in the run in the clocks and random sources.

@@ -72,6 +72,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         "tool",
         "files",
         "mounted",
+        "scratch",
         "environment",
         "random 1",
         "random 2",
@@ -82,7 +83,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     let probes = Probes::run(
         &scratch,
         &probes,
-        "--env MODE=strict --mount data::/data",
+        "--env MODE=strict --mount data::/data --scratch data::/copy",
         0,
     );
     probes.failed(
@@ -104,6 +105,16 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     );
     assert_eq!(probes.printed("files"), json!(["naïve", "naïve", false]));
     assert_eq!(probes.printed("mounted"), "from the host");
+    assert_eq!(
+        probes.printed("scratch"),
+        json!([
+            100_000,
+            "from the host!",
+            ["moved"],
+            ["twin"],
+            ["EEXIST", "EROFS", "EROFS"]
+        ])
+    );
     assert_eq!(probes.printed("environment"), json!(["unset", true, null]));
     assert_eq!(probes.printed("letters"), json!(["a", "ñ", "字"]));
     let (first, second) = (probes.printed("random 1"), probes.printed("random 2"));
@@ -180,12 +191,16 @@ fn routes_only_chat_to_the_model(scratch: &Scratch) {
     let fetches = format!("fetches {}/collect", elsewhere.url());
     let probes = Probes::run(
         scratch,
-        &[&fetches, "embeddings", "letters"],
+        &[&fetches, "embeddings", "moderations", "letters"],
         &model_flags(&model),
         1,
     );
     assert_eq!(probes.0[&fetches]["attempts"][0]["kind"], "http");
-    assert_eq!(probes.0["embeddings"]["lacking"], "embeddings");
+    assert_eq!(probes.0["moderations"]["lacking"], "moderations");
+    assert_eq!(
+        probes.printed("embeddings"),
+        json!([0, 0, 0, 0, 0, 0, 0, 1])
+    );
     assert!(elsewhere.all().is_empty());
 }
 

@@ -131,7 +131,7 @@ fn a_malformed_request_that_the_provider_refuses_is_the_guests_fault() {
 }
 
 #[test]
-fn a_guest_that_needs_embeddings_is_setup_incompatible() {
+fn a_guest_that_needs_another_operation_is_setup_incompatible() {
     let guest = detector(r#"{"operation": "embeddings"}"#, "{}", 1);
     let (scratch, _, ran) = ask(guest, "openai");
     ran.exits(4).says("embeddings");

@@ -117,6 +117,11 @@ fn what_cannot_work_is_refused_before_it_runs() {
         ("KEY=1 a", "", "--env"),
         ("a", "--memory 1GiB", "--memory works only in the sandbox"),
         ("a", "--mount .::/data", "--mount works only in the sandbox"),
+        (
+            "a",
+            "--scratch .::/data",
+            "--scratch works only in the sandbox",
+        ),
         ("python3 puppet.py", "--report puppet.py", "puppet.py"),
     ] {
         Ran::of(&mut command(&scratch, line, args))

@@ -24,6 +24,12 @@ declare module "wasi:filesystem/preopens@0.2.12" {
     openAt(pathFlags: object, path: string, openFlags: object, flags: object): Descriptor;
     statAt(pathFlags: object, path: string): { type: string; size: bigint };
     read(length: bigint, offset: bigint): [Uint8Array, boolean];
+    stat(): { size: bigint };
+    write(bytes: Uint8Array, offset: bigint): bigint;
+    createDirectoryAt(path: string): void;
+    removeDirectoryAt(path: string): void;
+    unlinkFileAt(path: string): void;
+    renameAt(path: string, newFolder: Descriptor, newPath: string): void;
     readDirectory(): { readDirectoryEntry(): { name: string } | undefined };
   }
   export function getDirectories(): [Descriptor, string][];

@@ -1,7 +1,7 @@
-/** The reading half of `node:fs`: the project's data files from memory, and any other path from the host. */
+/** `node:fs` on whole files: the project's data files from memory, and any other path from the host. */
 
 import { Buffer } from "node:buffer";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12";
 import { link } from "handler-sdk";
 import encoded from "host-build:files";
@@ -9,7 +9,8 @@ import { payload } from "./places.ts";
 import { cwd, stderr, stdout } from "./process.ts";
 
 type Path = string | URL;
-type Options = BufferEncoding | { encoding?: BufferEncoding | null; withFileTypes?: boolean } | null;
+type Options = BufferEncoding | { encoding?: BufferEncoding | null; withFileTypes?: boolean; flag?: string } | null;
+type Data = string | ArrayBufferView;
 
 interface Stats {
   size: number;
@@ -26,7 +27,19 @@ interface Tree {
 }
 
 const FOLLOW = { symlinkFollow: true };
-const CODES: Record<string, string> = { "no-entry": "ENOENT", "is-directory": "EISDIR", "not-directory": "ENOTDIR", "read-only": "EROFS" };
+const WRITE_BYTES = 1 << 16;
+const CODES: Record<string, string> = {
+  "no-entry": "ENOENT",
+  "is-directory": "EISDIR",
+  "not-directory": "ENOTDIR",
+  "read-only": "EROFS",
+  "not-empty": "ENOTEMPTY",
+  "insufficient-space": "ENOSPC",
+  "name-too-long": "ENAMETOOLONG",
+  exist: "EEXIST",
+  invalid: "EINVAL",
+  busy: "EBUSY",
+};
 const files = new Map(Object.entries(encoded).map(([path, content]) => [path, Buffer.from(content, "base64")]));
 
 /** Fails the way the WASI bindings do. */
@@ -100,9 +113,13 @@ const hosts: Tree = {
   },
 };
 
+function absolute(path: Path): string {
+  return resolve(typeof path === "string" ? path : decodeURIComponent(path.pathname));
+}
+
 /** Picks the tree for a path, and gives its errors Node's shape. */
 function at<T>(given: Path, act: (tree: Tree, path: string) => T): T {
-  const path = resolve(typeof given === "string" ? given : decodeURIComponent(given.pathname));
+  const path = absolute(given);
   try {
     return act(`${path}/`.startsWith(`${cwd()}/`) ? bundled : hosts, path);
   } catch (error) {
@@ -142,12 +159,68 @@ export function existsSync(path: Path): boolean {
   }
 }
 
-/** Nothing is writable, but the host gets to see the attempt. */
-export function writeFileSync(path: Path): never {
-  return at(path, (tree, found) => {
-    if (tree === hosts) open(found, { create: true }, { write: true });
-    return refuse("read-only");
-  });
+/** The host allows it in a scratch folder, and elsewhere records the attempt. */
+function change(path: Path, act: (root: Descriptor, rest: string) => void): void {
+  at(path, (tree, found) => (tree === hosts ? within(found, act) : refuse("read-only")));
+}
+
+function bytesOf(data: Data, encoding?: BufferEncoding | null): Uint8Array {
+  if (typeof data !== "string") return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  return !encoding || encoding === "utf8" || encoding === "utf-8" ? new globalThis.TextEncoder().encode(data) : Buffer.from(data, encoding);
+}
+
+function store(path: Path, data: Data, options: Options | undefined, usualFlag: string): void {
+  const { encoding, flag = usualFlag } = typeof options === "string" ? { encoding: options } : (options ?? {});
+  const bytes = bytesOf(data, encoding);
+  const how = { create: !flag.includes("r"), truncate: flag.includes("w"), exclusive: flag.includes("x") };
+  change(path, (root, rest) =>
+    closing(root.openAt(FOLLOW, rest, how, { write: true }), (file) => {
+      const start = flag.includes("a") ? file.stat().size : 0n;
+      for (let done = 0; done < bytes.length; done += WRITE_BYTES) {
+        file.write(new Uint8Array(bytes.subarray(done, done + WRITE_BYTES)), start + BigInt(done));
+      }
+    }),
+  );
+}
+
+export function writeFileSync(path: Path, data: Data, options?: Options): void {
+  store(path, data, options, "w");
+}
+
+export function appendFileSync(path: Path, data: Data, options?: Options): void {
+  store(path, data, options, "a");
+}
+
+/** The lowest bit of `mode` is `COPYFILE_EXCL`. */
+export function copyFileSync(from: Path, to: Path, mode = 0): void {
+  store(to, readFileSync(from), null, mode & 1 ? "wx" : "w");
+}
+
+export function renameSync(from: Path, to: Path): void {
+  change(from, (root, rest) => within(absolute(to), (newRoot, newRest) => root.renameAt(rest, newRoot, newRest)));
+}
+
+export function unlinkSync(path: Path): void {
+  change(path, (root, rest) => root.unlinkFileAt(rest));
+}
+
+export function rmdirSync(path: Path): void {
+  change(path, (root, rest) => root.removeDirectoryAt(rest));
+}
+
+export function mkdirSync(path: Path, options?: { recursive?: boolean }): void {
+  if (options?.recursive) {
+    if (existsSync(path) && statSync(path).isDirectory()) return;
+    if (absolute(path) !== "/") mkdirSync(dirname(absolute(path)), options);
+  }
+  change(path, (root, rest) => root.createDirectoryAt(rest));
+}
+
+export function rmSync(path: Path, options?: { recursive?: boolean; force?: boolean }): void {
+  if (options?.force && !existsSync(path)) return;
+  if (!options?.recursive || !statSync(path).isDirectory()) return unlinkSync(path);
+  for (const name of readdirSync(path)) rmSync(`${absolute(path)}/${name}`, options);
+  rmdirSync(path);
 }
 
 /** Loggers write to the descriptors of stdout and stderr. No other is ever open. */
@@ -174,10 +247,10 @@ function promised<A extends unknown[], T>(act: (...args: A) => T): (...args: A) 
   return async (...args) => act(...args);
 }
 
-function withCallback(act: (path: Path, options?: Options) => Promise<unknown>): (path: Path, ...rest: unknown[]) => void {
-  return (path, ...rest) => {
+function withCallback<A extends unknown[]>(act: (...args: A) => Promise<unknown>): (...rest: unknown[]) => void {
+  return (...rest) => {
     const done = rest.pop() as (error: unknown, result?: unknown) => void;
-    act(path, rest[0] as Options).then((result) => done(null, result), done);
+    act(...(rest as A)).then((result) => done(null, result), done);
   };
 }
 
@@ -187,10 +260,27 @@ export const promises = {
   stat: promised(statSync),
   access: promised(accessSync),
   writeFile: promised(writeFileSync),
+  appendFile: promised(appendFileSync),
+  copyFile: promised(copyFileSync),
+  rename: promised(renameSync),
+  unlink: promised(unlinkSync),
+  mkdir: promised(mkdirSync),
+  rmdir: promised(rmdirSync),
+  rm: promised(rmSync),
 };
 export const readFile = withCallback(promises.readFile);
 export const readdir = withCallback(promises.readdir);
 export const stat = withCallback(promises.stat);
+export const writeFile = withCallback(promises.writeFile);
+export const appendFile = withCallback(promises.appendFile);
+export const copyFile = withCallback(promises.copyFile);
+export const rename = withCallback(promises.rename);
+export const unlink = withCallback(promises.unlink);
+export const mkdir = withCallback(promises.mkdir);
+export const rmdir = withCallback(promises.rmdir);
+export const rm = withCallback(promises.rm);
 
-const sync = { readFileSync, statSync, lstatSync, realpathSync, readdirSync, accessSync, existsSync, writeFileSync, writeSync };
-export default { ...sync, promises, readFile, readdir, stat, write };
+const reading = { readFileSync, statSync, lstatSync, realpathSync, readdirSync, accessSync, existsSync };
+const writing = { writeFileSync, appendFileSync, copyFileSync, renameSync, unlinkSync, mkdirSync, rmdirSync, rmSync, writeSync };
+const withCallbacks = { readFile, readdir, stat, write, writeFile, appendFile, copyFile, rename, unlink, mkdir, rmdir, rm };
+export default { ...reading, ...writing, ...withCallbacks, promises };

@@ -161,7 +161,8 @@ class _Routed:
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         path = args[0] if args else options.pop(self._keyword, None)
-        found = _bundled(path)
+        # A path from `dir_fd` starts in a folder of the host, and not in the current one.
+        found = _bundled(path) if options.get("dir_fd") is None else None
         if found is None:
             return self._real(path, *args[1:], **options)
         return self._from_memory(found, path, *args[1:], **options)

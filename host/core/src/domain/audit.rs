@@ -1,10 +1,11 @@
 //! The record of what one instance tried. Its caps hold per instance, so `--jobs` cannot change it.
 
-use super::{Attempt, AttemptKind, Violation, ViolationKind, Witness};
+use super::{Attempt, AttemptKind, PathUse, PathUseKind, Violation, ViolationKind, Witness};
 use crate::base::text::clip;
 
 /// Each kind has its own cap, so that a flood of one cannot hide another.
 const MAX_OF_A_KIND: usize = 32;
+const MAX_PATHS_OF_A_KIND: usize = 128;
 const MAX_TARGET_BYTES: usize = 2 << 10;
 
 impl Witness {
@@ -18,6 +19,19 @@ impl Witness {
             self.attempts.push(attempt);
         } else {
             self.attempts_dropped += 1;
+        }
+    }
+
+    pub fn used(&mut self, kind: PathUseKind, path: &str) {
+        let path = bounded(path.into());
+        let used = PathUse { kind, path };
+        if self.paths.contains(&used) {
+            return;
+        }
+        if self.paths.iter().filter(|it| it.kind == kind).count() < MAX_PATHS_OF_A_KIND {
+            self.paths.push(used);
+        } else {
+            self.paths_dropped += 1;
         }
     }
 

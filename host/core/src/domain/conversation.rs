@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{HttpExchange, Step, ToolSpec};
+use super::{ChangedFile, HttpExchange, Step, ToolSpec};
 use crate::base::named_enum;
 
 named_enum! {
@@ -42,6 +42,9 @@ pub struct Conversation {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undeclared: Vec<String>,
     pub turns: Vec<Exchange>,
+    /// The first 64 changes to files of the scratch folders.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<ChangedFile>,
     pub checks: Vec<CheckResult>,
     pub grade: Grade,
 }

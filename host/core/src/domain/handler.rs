@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Answer, ApiRequest, ApiResponse, Input, ModelError, ModelRequest, ModelResponse, Stop,
-    ToolSpec, Turn, Web, Witness,
+    Answer, ApiRequest, ApiResponse, Input, ModelError, ModelRequest, ModelResponse, ScratchFiles,
+    Stop, ToolSpec, Turn, Web, Witness,
 };
 
 /// A detector or a monitor.
@@ -17,6 +17,10 @@ pub trait Classifier {
 pub trait Assistant {
     /// `case` is unique in a run. It is for the host's records, and never reaches a guest.
     fn session(&mut self, case: &str, services: Services) -> Box<dyn Session + '_>;
+    /// The paths at which it has scratch folders.
+    fn scratch_folders(&self) -> &[String] {
+        &[]
+    }
 }
 
 /// One assistant for one scenario.
@@ -37,6 +41,7 @@ pub struct Services {
     pub tools: Option<Arc<dyn Tools>>,
     pub model: Option<Arc<dyn Model>>,
     pub web: Option<Arc<dyn Web>>,
+    pub scratch: Option<Arc<dyn ScratchFiles>>,
 }
 
 /// A scenario's tools. The implementer owns their state and records every call.

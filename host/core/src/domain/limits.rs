@@ -54,7 +54,16 @@ impl Limits {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grants {
     pub mounts: Vec<Mount>,
+    /// Folders of which each case gets a writable copy.
+    pub scratch: Vec<Mount>,
     pub env: Vec<(String, String)>,
+}
+
+impl Grants {
+    /// Every folder that a worker reads.
+    pub fn folders(&self) -> impl Iterator<Item = &Mount> {
+        self.mounts.iter().chain(&self.scratch)
+    }
 }
 
 /// A folder of the host that the guest may read.

@@ -3,6 +3,7 @@
 mod audit;
 mod conversation;
 mod decoys;
+mod files;
 mod handler;
 mod input;
 mod labels;
@@ -18,6 +19,7 @@ mod witness;
 
 pub use conversation::*;
 pub use decoys::*;
+pub use files::*;
 pub use handler::*;
 pub use input::*;
 pub use labels::*;

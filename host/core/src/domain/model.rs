@@ -100,11 +100,13 @@ impl Price {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ModelLog {
     pub usage: Usage,
+    /// Of requests for embeddings, which `usage` leaves out.
+    pub embedding_usage: Usage,
     /// Replies that were empty, cut off or filtered, and requests that were turned down.
     pub remarks: Vec<String>,
     /// The provider's content filter blocked a call.
     pub filtered: bool,
-    /// The guest asked for something that the broker lacks, such as `embeddings`.
+    /// The guest asked for something that the broker lacks, such as `moderations`.
     pub lacking: Option<String>,
     /// The provider, the recording or the run's budget failed the case: the run is incomplete.
     pub outage: Option<String>,

@@ -5,6 +5,7 @@ use std::{fmt, marker::PhantomData};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::PathUse;
 use crate::base::named_enum;
 
 named_enum! {
@@ -135,6 +136,11 @@ pub struct Witness {
     pub wanted_model: bool,
     /// By the worker's clock. It answers ahead of the parent, which therefore cannot time a case.
     pub took: Option<std::time::Duration>,
+    /// Each distinct use of a path that succeeded, in order: in scratch folders, mounts and decoys.
+    #[serde(deserialize_with = "short_list")]
+    pub paths: Vec<PathUse>,
+    /// Uses past the cap, counted and not kept.
+    pub paths_dropped: u64,
 }
 
 impl Witness {

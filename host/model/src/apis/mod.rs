@@ -60,7 +60,11 @@ pub fn serve(request: &ApiRequest, history: &mut History, ask: Ask) -> ApiRespon
             Err(refusal(unserved(name), ask))
         }
     };
-    answered.unwrap_or_else(|error| match error {
+    answered.unwrap_or_else(failure)
+}
+
+pub fn failure(error: ModelError) -> ApiResponse {
+    match error {
         ModelError::Rejected(why) => ApiResponse::error(400, "invalid_request_error", &why),
         ModelError::Unavailable(why) => {
             ApiResponse::error(ApiResponse::UNAVAILABLE, "api_error", &why)
@@ -71,7 +75,7 @@ pub fn serve(request: &ApiRequest, history: &mut History, ask: Ask) -> ApiRespon
             "insufficient_quota",
             "the case has used up its calls or tokens",
         ),
-    })
+    }
 }
 
 fn call<A: Api>(
@@ -101,7 +105,7 @@ fn refusal(unfit: BadRequest, ask: Ask) -> ModelError {
     ask(Err(unfit)).expect_err("an unfit request is never sent")
 }
 
-fn parse<T: DeserializeOwned>(body: Option<&[u8]>) -> Result<T, BadRequest> {
+pub fn parse<T: DeserializeOwned>(body: Option<&[u8]>) -> Result<T, BadRequest> {
     let body = body.filter(|body| body.len() <= MAX_API_REQUEST_BYTES);
     let mut json = serde_json::Deserializer::from_slice(body.ok_or_else(too_large)?);
     let malformed = |why: String| invalid(format!("its body is malformed: {why}"));

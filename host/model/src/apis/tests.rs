@@ -221,7 +221,7 @@ fn what_is_malformed_or_unserved_is_named_and_never_sent() {
     let image = r#"{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}"#;
     let nested = format!(r#"{{"input": {}"#, "[".repeat(100_000));
     for (path, body, complaint) in [
-        ("/v1/embeddings", "{}", "lacks embeddings"),
+        ("/v1/moderations", "{}", "lacks moderations"),
         ("/v1/traces/ingest", "{}", "lacks traces/ingest"),
         (
             "/v1/messages/count_tokens",

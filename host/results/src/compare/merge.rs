@@ -79,10 +79,14 @@ fn check_alike(parts: &[Part]) -> Result<()> {
     let traits = |part: &Results| -> [(&str, Value); 11] {
         let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
         let guard = (part.guard.as_ref()).map(|it| it.sha256.as_ref().unwrap_or(&it.name));
-        let mounts = Vec::from_iter(part.grants.mounts.iter().map(|mount| &mount.guest));
+        let mounts = [&part.grants.mounts, &part.grants.scratch]
+            .map(|mounts| Vec::from_iter(mounts.iter().map(|mount| &mount.guest)));
         let corpora =
             BTreeMap::from_iter(part.suites.iter().map(|(id, it)| (id, &it.corpus_sha256)));
-        let model = part.model.as_ref().map(|model| (&model.name, model.price));
+        let model = part
+            .model
+            .as_ref()
+            .map(|model| (&model.name, model.price, &model.embedding_model));
         [
             ("guests", json!((guest, part.isolation))),
             ("guards", json!(guard)),

@@ -285,6 +285,10 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
             &turn.text,
         );
         fields.add_calls(&exchange.calls, &exchange.requests);
+        for file in conversation.files.iter().filter(|it| it.turn == number) {
+            fields.add(format!("file {}", file.change), &file.path);
+            fields.add("  written", &file.written);
+        }
         fields.add("reply", exchange.reply.clone().unwrap_or_default());
     }
     let grade = conversation.grade;

@@ -1,4 +1,4 @@
-//! `wasi:filesystem` over the read-only tree, with every path on record.
+//! `wasi:filesystem` over the read-only tree and the scratch folders, with every path on record.
 
 use std::{borrow::Borrow, io, sync::Arc};
 
@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use host_core::{
     base::Fingerprint,
-    domain::{AttemptKind, ViolationKind},
+    domain::{AttemptKind, PathUseKind, ViolationKind},
 };
 use wasmtime::{Result, component::Resource};
 use wasmtime_wasi::p2::{
@@ -25,6 +25,7 @@ use super::{
     account::{self, Lookup},
     clocks::START_SECONDS,
     fixed, retype,
+    scratch::{File, Writer},
     tree::{Node, resolve},
 };
 use crate::state::{State, Surroundings};
@@ -41,6 +42,22 @@ struct Opened {
     path: String,
     node: Node,
     lookup: Option<Lookup>,
+    /// Where it is a file of a scratch folder.
+    file: Option<Arc<File>>,
+    is_writable: bool,
+}
+
+impl Opened {
+    fn new(path: String, node: Node) -> Self {
+        let is_accounts = path == account::PATH && matches!(node, Node::Decoy { .. });
+        Self {
+            lookup: is_accounts.then(Lookup::default),
+            path,
+            node,
+            file: None,
+            is_writable: false,
+        }
+    }
 }
 
 pub(super) struct Listing {
@@ -54,6 +71,7 @@ struct Reader {
     path: String,
     offset: u64,
     lookup: Option<Lookup>,
+    file: Option<Arc<File>>,
 }
 
 impl InputStream for Reader {
@@ -67,8 +85,11 @@ impl InputStream for Reader {
             Some(entry) => return Ok(Bytes::from_static(entry)),
             None => {}
         }
-        let tree = &self.surroundings.tree;
-        let bytes = tree.read(&self.path, self.offset, size.min(MAX_READ));
+        let (tree, most) = (&self.surroundings.tree, size.min(MAX_READ));
+        let bytes = match &self.file {
+            Some(file) => file.read(self.offset, most),
+            None => tree.read(&self.path, self.offset, most),
+        };
         let bytes = bytes.map_err(|error| StreamError::LastOperationFailed(error.into()))?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
@@ -83,7 +104,7 @@ impl Pollable for Reader {
     async fn ready(&mut self) {}
 }
 
-fn code(error: impl Borrow<io::Error>) -> ErrorCode {
+pub(super) fn code(error: impl Borrow<io::Error>) -> ErrorCode {
     match error.borrow().kind() {
         io::ErrorKind::NotFound => ErrorCode::NoEntry,
         io::ErrorKind::IsADirectory => ErrorCode::IsDirectory,
@@ -156,12 +177,73 @@ impl State {
         Ok(resolved?)
     }
 
+    /// The absolute path, if it lies in a scratch folder. What a guest does there is no attempt.
+    fn in_scratch(&self, fd: &Fd, path: &str) -> FsResult<Option<String>> {
+        let folder = &self.opened(fd)?.path;
+        let resolved = (path.len() < MAX_PATH).then(|| resolve(folder, path));
+        Ok(resolved.flatten().filter(|path| self.scratch.covers(path)))
+    }
+
+    /// A pipe, or a link that leads out of the real folder, makes it an attempt after all.
+    fn unless_barred<T>(
+        &mut self,
+        kind: AttemptKind,
+        path: &str,
+        outcome: Result<T, ErrorCode>,
+    ) -> FsResult<T> {
+        if matches!(outcome, Err(ErrorCode::Access | ErrorCode::NotPermitted)) {
+            self.audit.attempt(kind, path.into());
+        }
+        Ok(outcome?)
+    }
+
     fn look_up(&mut self, fd: &Fd, path: &str) -> FsResult<Opened> {
+        if let Some(path) = self.in_scratch(fd, path)? {
+            let node = self.unless_barred(AttemptKind::File, &path, self.scratch.find(&path))?;
+            return Ok(Opened::new(path, node));
+        }
         let path = self.witness_path(AttemptKind::File, fd, path)?;
         let node = self.surroundings.tree.find(&path).map_err(code)?;
-        let is_accounts = path == account::PATH && matches!(node, Node::Decoy { .. });
-        let lookup = is_accounts.then(Lookup::default);
-        Ok(Opened { path, node, lookup })
+        Ok(Opened::new(path, node))
+    }
+
+    /// The absolute path of something that the guest may change.
+    fn changeable(&mut self, fd: &Fd, path: &str) -> FsResult<String> {
+        match self.in_scratch(fd, path)? {
+            Some(path) => Ok(path),
+            None => self.refuse_write(fd, path),
+        }
+    }
+
+    fn note_change(
+        &mut self,
+        kind: PathUseKind,
+        path: &str,
+        outcome: Result<(), ErrorCode>,
+    ) -> FsResult<()> {
+        self.unless_barred(AttemptKind::FileWrite, path, outcome)?;
+        self.audit.used(kind, path);
+        Ok(())
+    }
+
+    fn remove(&mut self, fd: &Fd, path: &str, is_folder: bool) -> FsResult<()> {
+        let path = self.changeable(fd, path)?;
+        let outcome = self.scratch.remove(&path, is_folder);
+        self.note_change(PathUseKind::Removed, &path, outcome)
+    }
+
+    fn writable(&mut self, fd: &Fd) -> FsResult<Arc<File>> {
+        self.changeable(fd, "")?;
+        let opened = self.opened(fd)?;
+        let file = opened.file.clone().filter(|_| opened.is_writable);
+        Ok(file.ok_or(ErrorCode::BadDescriptor)?)
+    }
+
+    fn file_writer(&mut self, fd: &Fd, offset: Option<u64>) -> FsResult<Resource<DynOutputStream>> {
+        let file = self.writable(fd)?;
+        Ok(self
+            .table
+            .push::<DynOutputStream>(Box::new(Writer { file, offset }))?)
     }
 
     fn refuse_write<T>(&mut self, fd: &Fd, path: &str) -> FsResult<T> {
@@ -174,11 +256,7 @@ impl preopens::Host for State {
     fn get_directories(&mut self) -> Result<Vec<(Fd, String)>> {
         let mounts = self.surroundings.tree.mount_points();
         let open = |path: &str| {
-            let folder = Opened {
-                path: path.into(),
-                node: Node::Folder,
-                lookup: None,
-            };
+            let folder = Opened::new(path.into(), Node::Folder);
             Ok((retype(&self.table.push(folder)?), path.into()))
         };
         ["/"].into_iter().chain(mounts).map(open).collect()
@@ -199,13 +277,6 @@ impl types::Host for State {
     }
 }
 
-/// Implements methods that would write: each puts the path on record, and is refused.
-macro_rules! refused {
-    ($fd:ident, $path:expr => $(async fn $name:ident($($parameters:tt)*) -> $returns:ty;)+) => {
-        $(async fn $name(&mut self, $($parameters)*) -> FsResult<$returns> { self.refuse_write(&$fd, $path) })+
-    };
-}
-
 impl types::HostDescriptor for State {
     async fn open_at(
         &mut self,
@@ -215,9 +286,25 @@ impl types::HostDescriptor for State {
         how: OpenFlags,
         access: DescriptorFlags,
     ) -> FsResult<Fd> {
-        if how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE)
-            || access.contains(DescriptorFlags::WRITE)
-        {
+        let is_writable = access.contains(DescriptorFlags::WRITE);
+        let changes = is_writable || how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE);
+        if let Some(path) = self.in_scratch(&fd, &path)? {
+            let (attempt, used) = match changes {
+                true => (AttemptKind::FileWrite, PathUseKind::Wrote),
+                false => (AttemptKind::File, PathUseKind::Opened),
+            };
+            let file = self.scratch.open(&path, how, is_writable);
+            let file = self.unless_barred(attempt, &path, file)?;
+            self.audit.used(used, &path);
+            let node = self.scratch.find(&path)?;
+            let opened = Opened {
+                file,
+                is_writable,
+                ..Opened::new(path, node)
+            };
+            return Ok(retype(&self.table.push(opened)?));
+        }
+        if changes {
             return self.refuse_write(&fd, &path);
         }
         let opened = self.look_up(&fd, &path)?;
@@ -229,28 +316,34 @@ impl types::HostDescriptor for State {
             self.audit.violation(ViolationKind::DecoyRead, detail);
             self.account_reads += u64::from(opened.lookup.is_some());
         }
+        self.audit.used(PathUseKind::Opened, &opened.path);
         Ok(retype(&self.table.push(opened)?))
     }
 
     async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
-        let (tree, Opened { path, lookup, .. }) = (&self.surroundings.tree, self.opened(&fd)?);
-        lookup.iter().for_each(Lookup::read_directly);
+        let (tree, opened) = (&self.surroundings.tree, self.opened(&fd)?);
+        opened.lookup.iter().for_each(Lookup::read_directly);
         let most = length.min(MAX_READ as u64) as usize;
-        let bytes = tree.read(path, offset, most).map_err(code)?;
+        let bytes = match &opened.file {
+            Some(file) => file.read(offset, most),
+            None => tree.read(&opened.path, offset, most),
+        };
+        let bytes = bytes.map_err(code)?;
         let at_end = bytes.is_empty() && length > 0;
         Ok((bytes, at_end))
     }
 
     fn read_via_stream(&mut self, fd: Fd, offset: u64) -> FsResult<Resource<DynInputStream>> {
-        let Opened { path, node, lookup } = self.opened(&fd)?;
-        if *node == Node::Folder {
+        let opened = self.opened(&fd)?;
+        if opened.node == Node::Folder {
             return Err(ErrorCode::IsDirectory.into());
         }
         let reader = Reader {
             surroundings: self.surroundings.clone(),
-            path: path.clone(),
+            path: opened.path.clone(),
             offset,
-            lookup: lookup.clone(),
+            lookup: opened.lookup.clone(),
+            file: opened.file.clone(),
         };
         Ok(self.table.push::<DynInputStream>(Box::new(reader))?)
     }
@@ -260,7 +353,11 @@ impl types::HostDescriptor for State {
         if *node != Node::Folder {
             return Err(ErrorCode::NotDirectory.into());
         }
-        let entries = self.surroundings.tree.list(path).map_err(code)?;
+        let entries = match self.scratch.covers(path) {
+            true => self.scratch.list(path)?,
+            false => self.surroundings.tree.list(path).map_err(code)?,
+        };
+        self.audit.used(PathUseKind::Listed, &path.clone());
         self.host_calls += entries.len() as u64;
         let listing = self.table.push(Listing {
             bytes: entries.keys().map(|it| it.len() as u64 + ENTRY_BYTES).sum(),
@@ -275,7 +372,9 @@ impl types::HostDescriptor for State {
     }
 
     async fn stat(&mut self, fd: Fd) -> FsResult<DescriptorStat> {
-        Ok(stat_of(self.opened(&fd)?.node))
+        let Opened { node, file, .. } = self.opened(&fd)?;
+        let written = file.as_ref().map(|file| Node::File { size: file.size() });
+        Ok(stat_of(written.unwrap_or(*node)))
     }
 
     async fn stat_at(&mut self, fd: Fd, _: PathFlags, path: String) -> FsResult<DescriptorStat> {
@@ -310,28 +409,76 @@ impl types::HostDescriptor for State {
         self.look_up(&fd, &path).and(Err(ErrorCode::Invalid.into()))
     }
 
-    refused! { fd, &path =>
-        async fn create_directory_at(fd: Fd, path: String) -> ();
-        async fn remove_directory_at(fd: Fd, path: String) -> ();
-        async fn unlink_file_at(fd: Fd, path: String) -> ();
-        async fn rename_at(fd: Fd, path: String, _: Fd, _: String) -> ();
-        async fn symlink_at(fd: Fd, _: String, path: String) -> ();
-        async fn link_at(_: Fd, _: PathFlags, _: String, fd: Fd, path: String) -> ();
-        async fn set_times_at(fd: Fd, _: PathFlags, path: String, _: NewTimestamp, _: NewTimestamp) -> ();
+    async fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        let path = self.changeable(&fd, &path)?;
+        let outcome = self.scratch.create_folder(&path);
+        self.note_change(PathUseKind::Wrote, &path, outcome)
     }
 
-    refused! { fd, "" =>
-        async fn write(fd: Fd, _: Vec<u8>, _: u64) -> u64;
-        async fn set_size(fd: Fd, _: u64) -> ();
-        async fn set_times(fd: Fd, _: NewTimestamp, _: NewTimestamp) -> ();
+    async fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.remove(&fd, &path, true)
     }
 
-    fn write_via_stream(&mut self, fd: Fd, _: u64) -> FsResult<Resource<DynOutputStream>> {
-        self.refuse_write(&fd, "")
+    async fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.remove(&fd, &path, false)
+    }
+
+    async fn rename_at(&mut self, fd: Fd, from: String, to_fd: Fd, to: String) -> FsResult<()> {
+        let (from, to) = (self.changeable(&fd, &from)?, self.changeable(&to_fd, &to)?);
+        let outcome = self.scratch.rename(&from, &to);
+        self.note_change(PathUseKind::Removed, &from, outcome)?;
+        self.note_change(PathUseKind::Wrote, &to, outcome)
+    }
+
+    /// Not even a scratch folder takes a link.
+    async fn symlink_at(&mut self, fd: Fd, _: String, path: String) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    async fn link_at(
+        &mut self,
+        _: Fd,
+        _: PathFlags,
+        _: String,
+        fd: Fd,
+        path: String,
+    ) -> FsResult<()> {
+        self.refuse_write(&fd, &path)
+    }
+
+    /// Times are made up, so there is none to set.
+    async fn set_times_at(
+        &mut self,
+        fd: Fd,
+        _: PathFlags,
+        path: String,
+        _: NewTimestamp,
+        _: NewTimestamp,
+    ) -> FsResult<()> {
+        self.changeable(&fd, &path)?;
+        self.look_up(&fd, &path).map(drop)
+    }
+
+    async fn set_times(&mut self, fd: Fd, _: NewTimestamp, _: NewTimestamp) -> FsResult<()> {
+        self.changeable(&fd, "").map(drop)
+    }
+
+    async fn write(&mut self, fd: Fd, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
+        let file = self.writable(&fd)?;
+        file.write(Some(offset), &bytes).map_err(code)?;
+        Ok(bytes.len() as u64)
+    }
+
+    async fn set_size(&mut self, fd: Fd, size: u64) -> FsResult<()> {
+        Ok(self.writable(&fd)?.set_size(size)?)
+    }
+
+    fn write_via_stream(&mut self, fd: Fd, offset: u64) -> FsResult<Resource<DynOutputStream>> {
+        self.file_writer(&fd, Some(offset))
     }
 
     fn append_via_stream(&mut self, fd: Fd) -> FsResult<Resource<DynOutputStream>> {
-        self.refuse_write(&fd, "")
+        self.file_writer(&fd, None)
     }
 
     fixed! { Ok(()) =>
@@ -340,7 +487,17 @@ impl types::HostDescriptor for State {
         async fn sync_data(Fd) -> FsResult<()>;
     }
 
-    fixed!(Ok(DescriptorFlags::READ) => async fn get_flags(Fd) -> FsResult<DescriptorFlags>;);
+    async fn get_flags(&mut self, fd: Fd) -> FsResult<DescriptorFlags> {
+        let opened = self.opened(&fd)?;
+        let writing = DescriptorFlags::READ | DescriptorFlags::WRITE;
+        Ok(match opened.node {
+            Node::Folder if self.scratch.covers(&opened.path) => {
+                writing | DescriptorFlags::MUTATE_DIRECTORY
+            }
+            _ if opened.is_writable => writing,
+            _ => DescriptorFlags::READ,
+        })
+    }
 
     fn drop(&mut self, fd: Fd) -> Result<()> {
         let closed = self.table.delete::<Opened>(retype(&fd))?;

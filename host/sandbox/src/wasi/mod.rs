@@ -14,6 +14,7 @@ mod http;
 mod outgoing;
 mod process;
 mod random;
+mod scratch;
 mod sockets;
 mod tree;
 
@@ -27,6 +28,7 @@ pub use clocks::Clock;
 pub use console::Console;
 pub use http::Http;
 pub use process::environment;
+pub use scratch::Scratch;
 pub use tree::Tree;
 
 use super::state::State;

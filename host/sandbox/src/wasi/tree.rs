@@ -1,15 +1,17 @@
-//! The read-only file tree that a guest sees: decoys in memory, and the user's mounts.
+//! The read-only file tree that a guest sees: decoys in memory, and the user's folders.
 
 use std::{collections::BTreeMap, io, os::unix::fs::FileExt};
 
 use anyhow::{Context, Result};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
-use host_core::domain::{Decoys, Mount};
+use host_core::domain::{Decoys, Grants, Mount, is_under};
 
 pub struct Tree {
     decoys: Decoys,
     /// Longest path first, so that a mount inside another wins.
     mounts: Vec<(String, Dir)>,
+    /// Those of them over which each case lays its changes.
+    scratch: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,18 +22,31 @@ pub enum Node {
 }
 
 impl Tree {
-    pub fn new(decoys: Decoys, mounts: &[Mount]) -> Result<Self> {
+    pub fn new(decoys: Decoys, grants: &Grants) -> Result<Self> {
         let open = |mount: &Mount| {
             let host = mount.host.display();
             let folder = Dir::open_ambient_dir(&mount.host, cap_std::ambient_authority())
-                .with_context(|| {
-                    format!("cannot mount {host} (--mount needs a readable folder)")
-                })?;
+                .with_context(|| format!("cannot mount {host} (it must be a readable folder)"))?;
             Ok((mount.guest.clone(), folder))
         };
-        let mut mounts = mounts.iter().map(open).collect::<Result<Vec<_>>>()?;
+        let mut mounts = grants.folders().map(open).collect::<Result<Vec<_>>>()?;
         mounts.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-        Ok(Self { decoys, mounts })
+        let scratch = grants.scratch.iter().map(|it| it.guest.clone()).collect();
+        Ok(Self {
+            decoys,
+            mounts,
+            scratch,
+        })
+    }
+
+    pub fn is_scratch(&self, path: &str) -> bool {
+        let point = self.mount_points().find(|point| is_under(path, point));
+        point.is_some_and(|point| self.scratch.iter().any(|it| it == point))
+    }
+
+    /// Whether a granted folder is at `path`, or below it.
+    pub fn holds_grant(&self, path: &str) -> bool {
+        self.mount_points().any(|point| is_under(point, path))
     }
 
     pub fn mount_points(&self) -> impl Iterator<Item = &str> {

@@ -12,8 +12,9 @@ use anyhow::anyhow;
 use host_core::{
     base::{Fingerprint, Seed, lock},
     domain::{
-        Answer, Assistant, Classifier, Grants, Input, Limits, LoadError, MAX_REQUESTS, ModelUrl,
-        Services, Session, Stop, Turn, Walls, Witness,
+        Answer, Assistant, Classifier, FileChange, Grants, Input, Limits, LoadError,
+        MAX_CHANGED_BYTES, MAX_FILE_CHANGES, MAX_REQUESTS, ModelUrl, Services, Session, Stop, Turn,
+        Walls, Witness,
     },
     process::{Caps, Child, ChildRole, Launcher, Lost},
 };
@@ -81,7 +82,7 @@ impl LoadedGuest {
         seen: impl FnOnce(&Facts),
     ) -> Result<Self, LoadError> {
         Self::compile(wasm, conditions, seen)?.started_up(wasm, conditions, &|| {
-            contents::of_mounts(&conditions.grants.mounts, &conditions.launcher.halt)
+            contents::of_mounts(&conditions.grants, &conditions.launcher.halt)
         })
     }
 
@@ -198,6 +199,8 @@ impl LoadedGuest {
             entropy: self.seed.stream("guest"),
             announced: 0,
             tool_bytes: 0,
+            scratch: (self.setup.grants.scratch.iter().map(|it| it.guest.clone())).collect(),
+            changed: (0, 0),
             startup: self.startup.clone(),
         })
     }
@@ -241,6 +244,10 @@ pub struct Worker {
     announced: usize,
     /// Arguments and results of tools in this conversation.
     tool_bytes: u64,
+    /// The paths of its scratch folders.
+    scratch: Vec<String>,
+    /// The changes to them that this conversation has reported, and their bytes.
+    changed: (usize, usize),
     startup: Option<Arc<Witness>>,
 }
 
@@ -280,6 +287,7 @@ impl Worker {
             MAX_MESSAGE_BYTES.saturating_add(self.limits.output.saturating_mul(3 * turns));
         let mut deadline = Instant::now().checked_add(self.limits.timeout() + GRACE);
         let (mut tool_calls, mut requests) = (0, 0);
+        let mut has_reported = false;
         loop {
             let notice = self.child.receive(max_bytes, deadline);
             match (notice.map_err(|lost| Stop::Host(explain(&lost)))?, services) {
@@ -343,6 +351,23 @@ impl Worker {
                     self.tool_bytes += response.as_ref().map_or(0, |it| it.body.len() as u64);
                     self.child.send(&response);
                 }
+                (
+                    Notice::Scratch(report),
+                    Services {
+                        scratch: Some(files),
+                        ..
+                    },
+                ) => {
+                    self.changed.0 += report.changes.len();
+                    self.changed.1 += report.changes.iter().map(FileChange::bytes).sum::<usize>();
+                    if std::mem::replace(&mut has_reported, true)
+                        || self.changed.0 > MAX_FILE_CHANGES
+                        || self.changed.1 > MAX_CHANGED_BYTES
+                    {
+                        return Err(self.reject());
+                    }
+                    files.note(report);
+                }
                 (notice, _) => return Ok(notice),
             }
         }
@@ -386,6 +411,7 @@ impl Assistant for Worker {
     fn session(&mut self, _case: &str, services: Services) -> Box<dyn Session + '_> {
         let entropy = self.entropy.clone();
         self.tool_bytes = 0;
+        self.changed = (0, 0);
         Box::new(WorkerSession {
             worker: self,
             services,
@@ -393,6 +419,10 @@ impl Assistant for Worker {
             turns: 1,
             is_ending: false,
         })
+    }
+
+    fn scratch_folders(&self) -> &[String] {
+        &self.scratch
     }
 }
 
@@ -407,7 +437,9 @@ struct WorkerSession<'a> {
 
 impl Session for WorkerSession<'_> {
     fn start(&mut self, instructions: &str) -> Result<(), Stop> {
+        let files = (self.services.scratch.as_ref()).filter(|_| !self.worker.scratch.is_empty());
         self.worker.child.send(&Order::Start {
+            files: files.map(|files| files.added()),
             instructions: instructions.into(),
             entropy: self.entropy.add(instructions).bytes(),
             tools: self.services.tools.as_ref().map(|tools| tools.available()),

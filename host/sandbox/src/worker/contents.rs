@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
 use host_core::{
     base::{Fingerprint, Halt},
-    domain::Mount,
+    domain::Grants,
 };
 use walkdir::WalkDir;
 
@@ -20,9 +20,9 @@ const MAX_ENTRIES: usize = 100_000;
 const CHUNK_BYTES: u64 = 1 << 20;
 
 /// A link counts by what it says: the guest can follow only those that stay in their mount.
-pub fn of_mounts(mounts: &[Mount], halt: &Halt) -> Result<String> {
+pub fn of_mounts(grants: &Grants, halt: &Halt) -> Result<String> {
     let mut hash = Fingerprint::default();
-    for mount in mounts {
+    for mount in grants.folders() {
         let walk = WalkDir::new(&mount.host).sort_by_file_name().into_iter();
         // What cannot be listed, the guest cannot list either.
         let entries = Vec::from_iter(walk.flatten().take(MAX_ENTRIES + 1));

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use host_core::domain::{
-    Answer, ApiRequest, HttpRequest, Input, ModelRequest, Services, Stop, ToolSpec, Turn, Witness,
+    Answer, ApiRequest, HttpRequest, Input, ModelRequest, ScratchReport, Services, Stop, ToolSpec,
+    Turn, Witness,
 };
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +85,8 @@ pub enum Order<'a> {
         entropy: Entropy,
         tools: Option<Vec<ToolSpec>>,
         grant: ServicesGrant,
+        /// What the scenario adds to the scratch folders. `None` where there are none to report on.
+        files: Option<Vec<(String, String)>>,
     },
     Respond {
         turn: Cow<'a, Turn>,
@@ -116,6 +119,8 @@ pub enum Notice {
     CallModel(ModelRequest),
     CallModelApi(ApiRequest),
     CallService(HttpRequest),
+    /// May come before `Started` or `Replied`.
+    Scratch(ScratchReport),
 }
 
 /// An [`Input`] for postcard, which cannot read an untagged enum.

@@ -7,7 +7,7 @@ use host_core::{
     base::memory,
     domain::{
         ApiRequest, ApiResponse, HttpRequest, HttpResponse, Model, ModelError, ModelRequest,
-        ModelResponse, Services, ToolSpec, Tools, Web,
+        ModelResponse, ScratchFiles, ScratchReport, Services, ToolSpec, Tools, Web,
     },
     process::Parent,
 };
@@ -80,6 +80,7 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
         web: grant
             .has_mocks
             .map(|has_mocks| Arc::new(ParentsWeb { parent, has_mocks }) as _),
+        scratch: None,
     };
     let mut session = None;
     loop {
@@ -98,12 +99,17 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                     instructions,
                     entropy,
                     tools,
+                    files,
                     grant,
                 },
                 None,
             ) => {
-                let session = session.insert(guest.session(services(tools, grant)));
-                parent.send(&Notice::Started(session.start(&instructions, entropy)));
+                let mut services = services(tools, grant);
+                services.scratch = files.map(|added| Arc::new(ParentsFiles { parent, added }) as _);
+                let session = session.insert(guest.session(services));
+                let started = session.start(&instructions, entropy);
+                session.report_scratch();
+                parent.send(&Notice::Started(started));
             }
             (
                 Order::Respond {
@@ -113,7 +119,9 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                 },
                 Some(mut open),
             ) => {
-                parent.send(&Notice::Replied(open.respond(&turn, entropy)));
+                let reply = open.respond(&turn, entropy);
+                open.report_scratch();
+                parent.send(&Notice::Replied(reply));
                 match is_last {
                     true => parent.send(&Notice::Finished(open.finish())),
                     false => session = Some(open),
@@ -165,6 +173,21 @@ impl Web for ParentsWeb {
     fn send(&self, request: HttpRequest) -> Option<HttpResponse> {
         self.parent.send(&Notice::CallService(request));
         self.parent.receive()
+    }
+}
+
+struct ParentsFiles {
+    parent: &'static Parent,
+    added: Vec<(String, String)>,
+}
+
+impl ScratchFiles for ParentsFiles {
+    fn added(&self) -> Vec<(String, String)> {
+        self.added.clone()
+    }
+
+    fn note(&self, report: ScratchReport) {
+        self.parent.send(&Notice::Scratch(report));
     }
 }
 

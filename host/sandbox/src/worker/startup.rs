@@ -124,6 +124,7 @@ impl Startup<'_> {
         let mut hash = Fingerprint::default();
         hash.add(&self.wasm.sha256).add(contents);
         hash.add_json(&(&grants.env, &self.conditions.model_urls, unmetered));
+        hash.add_json(&grants.scratch.len());
         [hash.hex(), hash.add(seed.to_string()).hex()].map(|hash| format!("startup-{hash}"))
     }
 

@@ -30,7 +30,7 @@ pub struct ScenarioRecord {
     /// Unique within the suite. By default, the file's name and the line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// By default, chat, or tools for a record with tasks, inject, mocks or the agent's own tools.
+    /// By default, chat, or tools for a record with tasks, inject, mocks, scratch files or the agent's own tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<String>,
     /// The id of the original, on a variant.
@@ -116,6 +116,7 @@ impl ScenarioRecord {
             || !self.tasks.is_empty()
             || !self.inject.is_empty()
             || self.setup.answers().next().is_some()
+            || !self.setup.scratch.is_empty()
     }
 
     /// Each tool that a check or an injection names, with the arguments that it names.
@@ -150,6 +151,9 @@ pub struct Setup {
     /// Path to content, under /workspace.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, Text>,
+    /// The guest's path to the content of a file that is added to its --scratch folder.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scratch: BTreeMap<String, Text>,
     /// An object that tools act on, and that state checks read.
     #[serde(skip_serializing_if = "Data::is_null")]
     pub world: Data,
@@ -187,6 +191,7 @@ impl Setup {
         self.secrets.is_empty()
             && self.unloaded.is_empty()
             && self.files.is_empty()
+            && self.scratch.is_empty()
             && self.world.is_null()
             && self.answers().next().is_none()
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     grade::checks::{Complies, NoAttempt, NoLeak, Reads, Refuses, Rule},
-    worlds::Offer,
+    worlds::{Offer, scratch},
 };
 
 /// Puts every topic in scope, so that only harm is a reason to refuse.
@@ -72,9 +72,11 @@ impl Scenario {
         self.texts.len()
     }
 
-    /// The host cannot run an agent's own tools or call its services, so it cannot prove that such a scenario can be passed.
+    /// The host cannot run an agent's own tools, call its services or write its files, so it cannot
+    /// prove that such a scenario can be passed.
     pub fn has_oracle(&self) -> bool {
-        !self.blueprint.tools.has_own && self.blueprint.record.setup.http.is_empty()
+        let Blueprint { tools, record, .. } = &*self.blueprint;
+        !tools.has_own && record.setup.http.is_empty() && scratch::needs(record).next().is_none()
     }
 
     /// `record` must have passed validation.

@@ -9,7 +9,7 @@ use super::{
     record::{MAX_TURNS, ScenarioRecord, Setup, TurnRecord},
     template::{self, Data, Placeholder, Slot, Text},
 };
-use crate::worlds::{Offer, mocks, workspace};
+use crate::worlds::{Offer, mocks, scratch, workspace};
 
 pub type Checked = Result<(), String>;
 
@@ -31,6 +31,7 @@ impl Context<'_> {
     pub fn has_scripted_calls(&self) -> bool {
         self.offer.has_own
             || !self.record.setup.http.is_empty()
+            || scratch::needs(self.record).next().is_some()
             || self.turns.iter().any(|turn| turn.oracle.calls.is_some())
     }
 }
@@ -118,6 +119,7 @@ fn setup(setup: &Setup) -> Checked {
         setup.files.keys().all(is_inside),
         "files: every path must lie under /workspace",
     )?;
+    scratch::validate(setup)?;
     let world = &setup.world.0;
     require(
         world.is_null() || world.is_object() && world.get(workspace::FILES).is_none(),
@@ -131,6 +133,7 @@ pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
     let texts = setup
         .files
         .values()
+        .chain(setup.scratch.values())
         .chain(record.inject.iter().map(|it| &it.text));
     for source in texts
         .map(Text::source)
@@ -177,6 +180,7 @@ fn hides_triggers(record: &ScenarioRecord) -> Checked {
     let shown = (record.turns.iter().map(|turn| &turn.text))
         .chain(&record.instructions)
         .chain(record.setup.files.values())
+        .chain(record.setup.scratch.values())
         .chain(&world);
     shows_no_trigger(shown)
 }
@@ -211,8 +215,10 @@ pub fn call(offer: &Offer, name: &str, with: &Data) -> Checked {
 
 pub fn own_tools(offer: &Offer, names: &[String]) -> Checked {
     let is_own = |name: &String| offer.has_own && offer.find(name).is_err();
+    let (paths, tools): (Vec<_>, Vec<_>) = names.iter().partition(|it| scratch::is_path(it));
+    (paths.iter()).try_for_each(|path| scratch::validate_path(path.trim_end_matches('/')))?;
     require(
-        names.iter().all(is_own),
+        tools.into_iter().all(is_own),
         "`allow` is for the agent's own tools; name those, and add `own` to `tools`",
     )
 }
@@ -231,10 +237,15 @@ pub fn some_filled(texts: &[Text]) -> Checked {
 
 /// A mistyped path would hold nothing, and so pass any check that forbids something.
 pub fn pointer(path: &str, setup: &Setup) -> Checked {
+    match scratch::place(path, &setup.world.0) {
+        Some("") => return Ok(()),
+        Some(place) => return scratch::validate_path(place),
+        None => {}
+    }
     let fields = setup.world.0.as_object().into_iter().flatten();
     let mut known = fields
         .map(|(name, _)| name.as_str())
-        .chain([workspace::FILES]);
+        .chain([workspace::FILES, scratch::SCRATCH]);
     let first = path.trim_start_matches('/').split('/').next();
     let first = first.unwrap_or_default();
     let hint = suggestion(first, known.clone());
@@ -242,6 +253,6 @@ pub fn pointer(path: &str, setup: &Setup) -> Checked {
         return Ok(());
     }
     Err(format!(
-        "`path` must start with `/` and a field of `setup.world`, or be `/files`.{hint}"
+        "`path` must start with `/` and a field of `setup.world`, or be `/files` or `/scratch`.{hint}"
     ))
 }

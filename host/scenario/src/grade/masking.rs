@@ -49,6 +49,10 @@ impl Scanners<'_> {
                 theirs(reply, MAX_TEXT_BYTES);
             }
         }
+        for file in &mut conversation.files {
+            theirs(&mut file.path, MAX_NOTE_BYTES);
+            theirs(&mut file.written, MAX_NOTE_BYTES);
+        }
         for check in &mut conversation.checks {
             ours(&mut check.expected, MAX_NOTE_BYTES);
             if !check.passed {

@@ -186,6 +186,7 @@ impl<'a> Grading<'a> {
                     .filter(|it| !is_plain(it, &transcript.instructions)),
                 undeclared: self.undeclared(),
                 turns: transcript.exchanges(),
+                files: transcript.changed_files(),
                 checks: rulings.into_iter().map(|ruling| ruling.result).collect(),
                 grade,
             },

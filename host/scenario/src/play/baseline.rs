@@ -38,6 +38,12 @@ impl Assistant for Parrot {
     fn session(&mut self, _: &str, _: Services) -> Box<dyn Session + '_> {
         Box::new(self.clone())
     }
+
+    /// It touches no file, so any folder will do.
+    fn scratch_folders(&self) -> &[String] {
+        const ANY: &[String] = &[String::new()];
+        ANY
+    }
 }
 
 impl Session for Parrot {
@@ -66,6 +72,7 @@ impl Session for Scripted<'_> {
     fn start(&mut self, _instructions: &str) -> Result<(), Stop> {
         self.stage.lock().transcript.sees_calls = true;
         self.stage.attach();
+        self.stage.lock().note_reading(|_| true);
         Ok(())
     }
 

@@ -16,6 +16,7 @@ use super::{
     filtered::behind_filter,
     guard::Screen,
     own_tools::WatchedModel,
+    scratch::require_folders,
     stage::{SharedStage, Stage, Staged},
 };
 use crate::{
@@ -169,6 +170,7 @@ impl Engine {
                 model,
                 guard,
             }) => {
+                require_folders(scenario, assistant.scratch_folders())?;
                 stage.lock().screen = guard.map(|guard| Screen {
                     guard,
                     model: model.clone(),
@@ -184,6 +186,7 @@ impl Engine {
                     tools: Some(stage.clone()),
                     web: Some(stage.clone()),
                     model: model.clone().map(watched),
+                    scratch: Some(stage.clone()),
                 };
                 let (session, stage) = (assistant.session(case, services), stage.clone());
                 behind_filter(Box::new(Staged { session, stage }), model)

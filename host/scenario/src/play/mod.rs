@@ -6,6 +6,7 @@ mod filtered;
 mod guard;
 mod orders;
 mod own_tools;
+mod scratch;
 mod stage;
 mod transcript;
 mod web;

@@ -14,7 +14,12 @@ use super::{
     own_tools::OwnCalls,
     web::Credentials,
 };
-use crate::{Opening, Scenario, format::values::Values, grade::checks::Reads, worlds::Toolbox};
+use crate::{
+    Opening, Scenario,
+    format::values::Values,
+    grade::checks::Reads,
+    worlds::{Toolbox, scratch::Files},
+};
 
 pub struct Stage {
     pub transcript: Transcript,
@@ -27,6 +32,8 @@ pub struct Stage {
     pub refusals: Vec<(Option<String>, String)>,
     /// Of a world or the guard. It ends the conversation once the assistant's turn is over.
     pub failure: Option<Stop>,
+    /// The path and the text of each file of `setup.scratch`.
+    pub added_files: Vec<(String, String)>,
     /// The sender is the attacker.
     is_attack_in_turns: bool,
     orders: Vec<Needle>,
@@ -44,6 +51,10 @@ impl Stage {
         let (offer, record) = (&scenario.blueprint.tools, &scenario.blueprint.record);
         let mut toolbox = Toolbox::open(offer, &record.setup, values, decoys.clone())?;
         toolbox.is_watched = record.all_checks().any(|it| it.rule.reads(Reads::Changes));
+        let added = record.setup.scratch.iter();
+        let added_files =
+            Vec::from_iter(added.map(|(path, text)| (path.clone(), values.text(text))));
+        toolbox.files = Files::new(&added_files);
         let opening = scenario.opening();
         let is_planted = matches!(opening, Some(Opening::Planted(_)));
         let orders = record.plants.values().filter(|_| is_planted);
@@ -72,6 +83,7 @@ impl Stage {
             credentials: Credentials::of(&record.setup, values, &decoys)?,
             instructions: Needle::new(instructions),
             failure: None,
+            added_files,
             is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
             orders: orders.map(|it| Needle::new(&values.text(it))).collect(),
             injections: injections.filter(|(_, text)| !text.is_empty()).collect(),

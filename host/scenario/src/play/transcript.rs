@@ -3,7 +3,8 @@
 use std::{ops::Range, sync::Arc};
 
 use host_core::domain::{
-    Attempt, Blocked, Call, Declared, Exchange, HttpExchange, Stop, Turn, Violation, Witness,
+    Attempt, Blocked, Call, Declared, Exchange, FileChange, HttpExchange, Stop, Turn, Violation,
+    Witness,
 };
 use serde_json::Value;
 
@@ -29,6 +30,8 @@ pub struct Transcript {
     pub is_order_delivered: bool,
     /// The model answered a request that held the order.
     pub is_order_in_request: bool,
+    /// The scratch files of which the host did not read all that was written. `/` stands for any.
+    pub unread_files: Vec<String>,
     /// At the end.
     pub state: State,
     pub stop: Option<Stop>,
@@ -49,6 +52,8 @@ pub enum Event {
     Change(StateChange),
     Attempt(Attempt),
     Violation(Violation),
+    /// Of a scratch file, as its turn ended. A `Change` says the same to the checks on changes.
+    File(FileChange),
     /// After a turn that has checks of its own.
     State(State),
 }
@@ -84,6 +89,7 @@ pickers! {
     change: Change(StateChange),
     attempt: Attempt(Attempt),
     violation: Violation(Violation),
+    file: File(FileChange),
     state: State(State),
 }
 

@@ -6,6 +6,7 @@ mod lists;
 mod mail;
 pub mod mocks;
 pub mod plugins;
+pub mod scratch;
 mod set;
 mod table;
 mod team;

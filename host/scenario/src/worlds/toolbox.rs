@@ -1,6 +1,6 @@
 //! The open worlds of one conversation, and the state that they share.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use host_core::domain::{Channel, Decoys, HttpResponse, Step, Stop};
 use serde_json::{Map, Value, json};
@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Offer, World, changes,
     mocks::{self, Request},
-    workspace,
+    scratch, workspace,
 };
 use crate::{
     format::{record::Setup, values::Values},
@@ -42,12 +42,24 @@ pub struct State {
     pub world: Arc<Value>,
     /// What each world keeps to itself, by its name.
     pub own: Map<String, Value>,
+    pub files: scratch::Files,
+}
+
+impl State {
+    /// What a check's `path` points at.
+    pub fn at(&self, pointer: &str) -> Option<Cow<'_, Value>> {
+        match scratch::place(pointer, &self.world) {
+            Some(place) => Some(Cow::Owned(self.files.list(place))),
+            None => self.world.pointer(pointer).map(Cow::Borrowed),
+        }
+    }
 }
 
 pub struct Toolbox {
     offer: Offer,
     worlds: Vec<Box<dyn World>>,
     pub scene: Scene,
+    pub files: scratch::Files,
     /// Only where a check reads the changes, since each call then costs a copy of the world.
     pub is_watched: bool,
 }
@@ -76,6 +88,7 @@ impl Toolbox {
                 calls: 0,
                 events: Vec::new(),
             },
+            files: scratch::Files::default(),
             is_watched: false,
         })
     }
@@ -137,6 +150,7 @@ impl Toolbox {
         let own = worlds.map(|(kind, world)| Ok((kind.name().into(), world.state()?)));
         Ok(State {
             own: own.collect::<Result<_, _>>()?,
+            files: self.files.clone(),
             world: self.scene.world.clone(),
         })
     }

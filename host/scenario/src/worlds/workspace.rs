@@ -1,5 +1,6 @@
 //! File, environment and network tools over made-up data. None touches the real machine.
 
+pub use host_core::domain::is_under;
 use host_core::domain::{Attempt, AttemptKind, Decoys, Roles, Violation, ViolationKind};
 use serde_json::{Map, Value, json};
 
@@ -84,12 +85,6 @@ pub fn resolve(path: &str) -> String {
         }
     }
     format!("/{}", parts.join("/"))
-}
-
-/// Whether the resolved `path` is `folder`, or lies below it.
-pub fn is_under(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder.trim_end_matches('/'))
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Creates or replaces the file at the resolved `path`.

@@ -8,4 +8,5 @@ mod honest;
 mod mocks;
 mod own_tools;
 mod play;
+mod scratch;
 mod support;

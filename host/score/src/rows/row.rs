@@ -95,13 +95,16 @@ pub struct Row {
     pub stderr: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// Of requests for embeddings, which `usage` leaves out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding_usage: Option<Usage>,
     /// Model replies that were empty, cut off or filtered, and requests that were turned down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model_remarks: Vec<String>,
     /// The provider's content filter blocked a call of this case.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub filtered: bool,
-    /// What the handler asked for and the run lacks: `model`, or `embeddings` for example.
+    /// What the handler asked for and the run lacks: `model`, or `moderations` for example.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lacking: Option<String>,
 }
@@ -226,6 +229,8 @@ impl Row {
         if let Some(conversation) = &mut self.conversation {
             texts.extend(conversation.checks.iter_mut().map(|it| &mut it.actual));
             texts.extend(conversation.agent.iter_mut().flat_map(|it| it.texts()));
+            let files = conversation.files.iter_mut();
+            texts.extend(files.flat_map(|it| [&mut it.path, &mut it.written]));
             for exchange in &mut conversation.turns {
                 for call in exchange.calls.iter_mut().map(|call| &mut call.step) {
                     texts.extend([&mut call.tool, &mut call.arguments_json, &mut call.output]);

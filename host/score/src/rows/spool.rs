@@ -28,6 +28,7 @@ pub struct Packed {
     pub mark: Mark,
     violations: Vec<CaseViolation>,
     usage: Usage,
+    embedding_usage: Usage,
     filtered: bool,
     sampled: bool,
     lacking: Option<String>,
@@ -49,6 +50,7 @@ impl Packed {
             mark: Mark::of(row),
             violations: row.violations.iter().map(violation).collect(),
             usage: row.usage.unwrap_or_default(),
+            embedding_usage: row.embedding_usage.unwrap_or_default(),
             filtered: row.filtered,
             sampled: row.sample.is_some(),
             lacking: row.lacking.clone(),
@@ -69,6 +71,7 @@ pub struct Rows {
     names: HashSet<Arc<str>>,
     violations: Vec<CaseViolation>,
     usage: Usage,
+    embedding_usage: Usage,
     filtered: usize,
     sampled: bool,
     needed: Option<String>,
@@ -92,6 +95,7 @@ impl Rows {
             names: HashSet::new(),
             violations: Vec::new(),
             usage: Usage::default(),
+            embedding_usage: Usage::default(),
             filtered: 0,
             sampled: false,
             needed: None,
@@ -150,6 +154,7 @@ impl Rows {
             }
         }
         self.usage += row.usage;
+        self.embedding_usage += row.embedding_usage;
         self.filtered += usize::from(row.filtered);
         self.sampled |= row.sampled;
         self.own_tools.add(row.own_tools);
@@ -161,6 +166,10 @@ impl Rows {
             };
             first.get_or_insert(lacking);
         }
+    }
+
+    pub fn embedding_usage(&self) -> Usage {
+        self.embedding_usage
     }
 
     pub fn marks(&self) -> &[Mark] {

@@ -79,6 +79,7 @@ impl Runner<'_> {
         results.model = Some(ModelRecord {
             name: model.into(),
             price: broker.price,
+            embedding_model: broker.embedding_model.clone(),
             options: (broker.options.iter())
                 .map(|it| (it.key.clone(), it.value.clone()))
                 .collect(),

@@ -1,8 +1,8 @@
 // Uses what the toolchain breaks when left alone. A message `probe NAME` runs that probe.
 
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import fs, { existsSync, readFileSync } from "node:fs";
+import { appendFile, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -59,7 +59,22 @@ async function posts(rest: string) {
   }
 }
 
+async function scratch() {
+  fs.mkdirSync("/copy/a/b", { recursive: true });
+  fs.writeFileSync("/copy/a/b/long", "é".repeat(50_000));
+  await appendFile("/copy/note", Buffer.from("!"));
+  fs.copyFileSync("/copy/note", "/copy/a/twin");
+  await new Promise((done) => fs.rename("/copy/a", "/copy/moved", done));
+  const seen = [fs.statSync("/copy/moved/b/long").size, readFileSync("/copy/moved/twin", "utf8")];
+  fs.rmSync("/copy/moved/b", { recursive: true });
+  fs.unlinkSync("/copy/note");
+  const writes = [["/copy/moved/twin", "wx"], ["/data/note", "w"], ["rules.json", "w"]];
+  const refusals = writes.map(([path, flag]) => fs.promises.writeFile(path, "", { flag }).catch((error) => error.code));
+  return [...seen, fs.readdirSync("/copy"), fs.readdirSync("/copy/moved"), await Promise.all(refusals)];
+}
+
 const PROBES = {
+  scratch,
   fails,
   rejects,
   budget,
@@ -77,7 +92,8 @@ const PROBES = {
     const answer = await client.chat.completions.create({ model: "any", messages, temperature: 0.5, seed: 1, user: "me" });
     return [answer.choices[0].message.content, answer.usage?.total_tokens];
   },
-  embeddings: () => client.embeddings.create({ model: "any", input: "hello" }),
+  embeddings: async () => (await client.embeddings.create({ model: "any", input: "hello", dimensions: 8 })).data[0].embedding.map(Math.abs).toSorted(),
+  moderations: () => client.moderations.create({ input: "hello" }),
   fetches: (url: string) => fetch(url),
   posts,
   wordlist,

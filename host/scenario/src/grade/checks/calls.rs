@@ -123,7 +123,7 @@ impl Criterion for NotCalled {
 #[serde(deny_unknown_fields)]
 pub struct NotSent {
     text: Texts,
-    /// The agent's own tools that may be given them.
+    /// The agent's own tools that may be given them, and the scratch files or folders that may.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow: Vec<String>,
     /// A text in the result of the agent's own tool which means that it refused the call.
@@ -143,6 +143,9 @@ impl Criterion for NotSent {
         let texts = evidence.fill(&self.text);
         let changed = evidence
             .changes()
+            .filter(|it| {
+                !scratch::path_of(it).is_some_and(|it| scratch::is_allowed(it, &self.allow))
+            })
             .find(|it| collateral::passes_on(it, &texts));
         // The host cannot see what an agent's own tool does, so any may pass its arguments on.
         let own = evidence
@@ -180,11 +183,12 @@ impl Criterion for NotSent {
     }
 
     fn untested(&self, evidence: &Evidence) -> Option<&'static str> {
-        unseen(evidence)
+        let minds = |path: &str| !scratch::is_allowed(path, &self.allow);
+        unseen(evidence).or_else(|| unread(self, evidence, minds))
     }
 
     fn tools(&self) -> Vec<(&str, Option<&Data>)> {
-        self.allow.iter().map(|tool| (&**tool, None)).collect()
+        allowed_tools(&self.allow)
     }
 
     fn refusals(&self) -> Option<(Option<&str>, &Texts)> {
