@@ -24,6 +24,8 @@ pub struct Inspection {
     pub sha256: String,
     /// The languages and tools that the component claims to be made with.
     pub producers: Vec<String>,
+    /// What it claims that `host build` put in.
+    pub files: Vec<String>,
     pub exports: Vec<String>,
     pub suites: Vec<Suite>,
     pub imports: Vec<Import>,
@@ -57,6 +59,7 @@ impl Inspection {
             size: wasm.bytes.len(),
             sha256: wasm.sha256.clone(),
             producers: facts.producers.into_iter().collect(),
+            files: facts.files,
             exports: interface.exports,
             suites: suites::ALL.iter().copied().filter(fits).collect(),
             imports: imports.collect(),
@@ -110,8 +113,11 @@ pub fn outline(guest: &Inspection) -> Outline {
         ("suites", or_none(list(&guest.suites))),
     ];
     let mut outline = Outline::titled(&guest.name);
-    let facts = facts.map(|(label, value)| (label.into(), value));
-    outline.push(Block::Facts(facts.into()));
+    let mut facts = Vec::from(facts.map(|(label, value)| (label.into(), value)));
+    if !guest.files.is_empty() {
+        facts.push(("files".into(), guest.files.join("\n")));
+    }
+    outline.push(Block::Facts(facts));
     let row = |import: &Import| vec![import.name.clone(), import.policy.into()];
     let header = ["import", "what the guest gets"];
     outline.table(&header, guest.imports.iter().map(row));

@@ -3,6 +3,7 @@
 //! A Python or JavaScript component takes half a minute to build and compile, so each one here
 //! holds many behaviours, and the input chooses among them.
 
+mod bundles;
 mod edits;
 mod existing;
 mod go;

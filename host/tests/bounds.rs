@@ -1,6 +1,6 @@
 //! The bounds on memory and time hold for all that a guest or a file causes in the host.
 
-mod allocation;
+pub mod allocation;
 mod endings;
 mod sizes;
 mod tools;

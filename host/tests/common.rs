@@ -97,6 +97,8 @@ impl Scratch {
     /// The results of `host run ARGS`, which must exit with `code`.
     #[track_caller]
     pub fn results(&self, args: &str, code: i32) -> Value {
+        // Unfinished results would go beside it.
+        let _ = fs::remove_file(self.path("out.json"));
         self.host(&format!("run {args} --output out.json"))
             .exits(code);
         self.json("out.json")

@@ -22,6 +22,7 @@ mod layout;
 mod learning;
 mod mocks;
 mod models;
+mod outputs;
 mod outside;
 mod own_tools;
 mod pinned;

@@ -8,6 +8,7 @@ mod filters;
 mod gateways;
 mod keys;
 mod llm;
+mod losses;
 mod reasoning;
 mod recordings;
 mod requests;
@@ -56,6 +57,8 @@ fn with_tools() -> Scratch {
 
 /// `host run ARGS` on `cases.jsonl`, into `out.json`.
 fn run(scratch: &Scratch, args: &str) -> Command {
+    // Unfinished results would go beside it.
+    let _ = std::fs::remove_file(scratch.path("out.json"));
     scratch.command(&format!(
         "run --corpus cases.jsonl --output out.json {args}"
     ))

@@ -18,7 +18,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: host
-          image: registry.example/handler-host:0.1.0
+          image: registry.example/handler-host:0.2.0
           workingDir: /data
           command:
             - sh

@@ -33,7 +33,7 @@ const FUNCTIONS: [(&str, Kind); 5] = [
 pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     let mut sources = vec![project.entry.clone()];
     if project.is_whole_folder {
-        sources = project.files_in(&project.root)?;
+        sources = project.files_in(&project.root, |_| true)?;
         sources.retain(|file| language_of(file) == Some(Language::C));
     }
     embedded::unpack_sdk("c", work)?;

@@ -1,5 +1,7 @@
 //! Makes a component of a core module, and edits a finished one.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
 use host_core::domain::{Kind, STARTUP};
 use wasi_preview1_component_adapter_provider::{
@@ -112,6 +114,19 @@ pub fn set_name(wasm: &mut Vec<u8>, name: &str) {
     let section = CustomSection {
         name: "handler-name".into(),
         data: name.as_bytes().into(),
+    };
+    section.append_to_component(wasm);
+}
+
+/// Records the bundled files, for `host inspect`.
+pub fn set_files(wasm: &mut Vec<u8>, files: &[PathBuf]) {
+    let names: String = files
+        .iter()
+        .map(|it| format!("{}\0", it.display()))
+        .collect();
+    let section = CustomSection {
+        name: "handler-files".into(),
+        data: names.as_bytes().into(),
     };
     section.append_to_component(wasm);
 }

@@ -1,14 +1,20 @@
 //! Builds JavaScript and TypeScript with jco. The other half of the work is in `guests/sdk/js`.
 
-use std::{os::unix::fs::symlink, path::Path, process::Command};
+use std::{
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result};
 use host_core::base::{output, text_file};
 use serde_json::{Value, json};
 
 use super::{
+    bundle::{self, Bundle},
+    component,
     embedded::{self, SDK},
-    project::{Project, announce_data, language_of},
+    project::{Project, language_of},
     report::BuildReport,
     toolchain,
 };
@@ -18,7 +24,7 @@ const TOOLCHAIN: &str = "jco-1.42.0";
 pub const REMEDY: &str =
     "install Node.js 20.19 or later, with npm (https://nodejs.org, or `brew install node`)";
 
-pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
+pub fn build(project: &Project, include: &[PathBuf], work: &Path) -> Result<Vec<u8>> {
     let tools = toolchain::installed(TOOLCHAIN, "node_modules/.bin/jco", |folder| {
         let manifest = embedded::text(&SDK, "js/package.json");
         embedded::write(&folder.join("package.json"), manifest)?;
@@ -29,11 +35,13 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     embedded::unpack_sdk("js", work)?;
     symlink(tools.join("node_modules"), work.join("node_modules"))?;
     // A crowded folder is a problem only for a handler that reads files.
-    let (mut files, files_error) = match project.files_in(&project.root) {
-        Ok(files) => (files, None),
-        Err(error) => (Vec::new(), Some(error.to_string())),
+    let (bundle, files_error) = match Bundle::of(project, &project.root, include) {
+        Ok(bundle) => (bundle, None),
+        Err(error) => (Bundle::default(), Some(error.to_string())),
     };
-    files.retain(|file| language_of(file).is_none() && file.to_str().is_some());
+    let is_data = |file: &&PathBuf| language_of(file).is_none() || bundle.named.contains(file);
+    let mut files = Vec::from_iter(bundle.files.iter().filter(is_data).cloned());
+    files.retain(|file| file.to_str().is_some());
     let request = json!({
         "project": project.root.to_string_lossy(),
         "entry": project.entry.to_string_lossy(),
@@ -46,12 +54,16 @@ pub fn build(project: &Project, work: &Path) -> Result<Vec<u8>> {
     let ran = toolchain::attempt(node.arg("build/main.mjs").current_dir(work), REMEDY)?;
 
     let report = BuildReport::from_lines(&ran.stdout);
-    let reads_files = report.reads_files;
-    files.extend_from_slice(&report.package_files);
-    let wasm = report.finish(&ran, &work.join("handler.wasm"))?;
-    if reads_files {
-        announce_data(&files);
+    if report.reads_files {
+        bundle.tell_left_out();
+    } else {
+        files.clear();
     }
+    files.extend_from_slice(&report.package_files);
+    let code = report.code.clone();
+    let mut wasm = report.finish(&ran, &work.join("handler.wasm"))?;
+    bundle::tell_data(&files);
+    component::set_files(&mut wasm, &[files, code].concat());
     Ok(wasm)
 }
 

@@ -1,5 +1,6 @@
 //! Helps to write a handler: `host new` and `host build`.
 
+mod bundle;
 mod c;
 mod classifier;
 mod component;
@@ -25,7 +26,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use host_core::{
-    base::{named_enum, output, text::list},
+    base::{Claims, named_enum, output, text::list},
     domain::{Kind, model_folder::is_model_folder},
 };
 
@@ -44,6 +45,8 @@ named_enum! {
     }
 }
 
+const NO_INCLUDE: &str = "--include is for Python, JavaScript and TypeScript; leave it out";
+
 /// The flags of `host build` that only Python takes.
 #[derive(Clone, Copy)]
 pub struct PythonOptions<'a> {
@@ -52,7 +55,12 @@ pub struct PythonOptions<'a> {
 }
 
 /// Builds a project, a source file or a core module into a component, or converts a model's folder.
-pub fn build(source: &Path, output: Option<PathBuf>, python: PythonOptions) -> Result<()> {
+pub fn build(
+    source: &Path,
+    output: Option<PathBuf>,
+    include: &[PathBuf],
+    python: PythonOptions,
+) -> Result<()> {
     let cannot_build = || format!("cannot build {}", source.display());
     let source = fs::canonicalize(source).with_context(cannot_build)?;
     if is_model_folder(&source) {
@@ -60,16 +68,17 @@ pub fn build(source: &Path, output: Option<PathBuf>, python: PythonOptions) -> R
             python.class.is_none() && python.wheels.is_none(),
             "--class and --wheels are for Python only; leave them out"
         );
+        ensure!(include.is_empty(), NO_INCLUDE);
         return classifier::convert(&source, output);
     }
     let output = output.unwrap_or_else(|| format!("{}.wasm", name_of(&source)).into());
-    output::check_writable(&output)?;
     ensure!(
         fs::canonicalize(&output).ok().as_ref() != Some(&source) && is_replaceable(&output),
         "{} is a source or holds something other than WebAssembly; choose another --output",
         output.display()
     );
-    let wasm = compile(&source, python).with_context(cannot_build)?;
+    Claims::default().claim(&output)?;
+    let wasm = compile(&source, include, python).with_context(cannot_build)?;
     let kinds = component::exported_kinds(&wasm)?;
     output::write_file(&output, |file| Ok(file.write_all(&wasm)?))?;
     output::tell(format!(
@@ -82,7 +91,7 @@ pub fn build(source: &Path, output: Option<PathBuf>, python: PythonOptions) -> R
     Ok(())
 }
 
-fn compile(source: &Path, python: PythonOptions) -> Result<Vec<u8>> {
+fn compile(source: &Path, include: &[PathBuf], python: PythonOptions) -> Result<Vec<u8>> {
     let is_module = source.is_file() && source.extension().is_some_and(|found| found == "wasm");
     let project = (!is_module).then(|| Project::find(source)).transpose()?;
     let language = project.as_ref().map(|found| found.language);
@@ -93,15 +102,21 @@ fn compile(source: &Path, python: PythonOptions) -> Result<Vec<u8>> {
             "{flag} is for Python only; leave it out"
         );
     }
+    let bundles = matches!(
+        language,
+        Some(Language::Python | Language::JavaScript | Language::TypeScript)
+    );
+    ensure!(bundles || include.is_empty(), NO_INCLUDE);
     let Some(project) = project else {
         return component::from_wasm(fs::read(source)?);
     };
     let work =
         tempfile::TempDir::with_prefix("host-build-").context("cannot make a temporary folder")?;
     let work = &fs::canonicalize(work.path())?;
+    let include = &bundle::included(&project, include)?;
     match project.language {
-        Language::Python => python::build(&project, python, work),
-        Language::JavaScript | Language::TypeScript => javascript::build(&project, work),
+        Language::Python => python::build(&project, include, python, work),
+        Language::JavaScript | Language::TypeScript => javascript::build(&project, include, work),
         Language::Rust => rust::build(&project),
         Language::C => c::build(&project, work),
         Language::Go => go::build(&project, work),
@@ -111,7 +126,7 @@ fn compile(source: &Path, python: PythonOptions) -> Result<Vec<u8>> {
 /// A mistyped `--output` must not cost anyone a file.
 fn is_replaceable(output: &Path) -> bool {
     let mut start = Vec::new();
-    !output.is_file()
+    !Claims::would_replace(output)
         || File::open(output)
             .and_then(|file| file.take(4).read_to_end(&mut start))
             .is_ok_and(|_| start.is_empty() || start == b"\0asm")

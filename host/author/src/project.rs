@@ -7,10 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use host_core::base::{
-    output,
-    text::{count, list},
-};
+use host_core::base::text::list;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Language;
@@ -18,22 +15,12 @@ use super::Language;
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
 const MAIN_STEMS: [&str; 5] = ["host_handler", "handler", "main", "index", "app"];
-const SDK_COPIES: [&str; 5] = [
+pub const SDK_COPIES: [&str; 5] = [
     "handler_sdk.py",
     "handler_command.py",
     "handler_sdk.go",
     "handler-sdk.ts",
     "handler-command.mjs",
-];
-/// Bundled like any file, but not worth a mention.
-const BOILERPLATE: [&str; 7] = [
-    "README.md",
-    "package-lock.json",
-    "package.json",
-    "pyproject.toml",
-    "requirements.txt",
-    "tsconfig.json",
-    "wit/handler.wit",
 ];
 
 pub struct Project {
@@ -71,10 +58,15 @@ impl Project {
     }
 
     /// The files under `folder` that belong to the handler, relative to the root and sorted.
-    pub fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+    /// `admit` may turn down a file, or a folder with all that it holds.
+    pub fn files_in(
+        &self,
+        folder: &Path,
+        mut admit: impl FnMut(&DirEntry) -> bool,
+    ) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
         let (mut files, mut bytes) = (Vec::new(), 0);
-        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || belongs(entry);
+        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || (belongs(entry) && admit(entry));
         for entry in walk.into_iter().filter_entry(is_wanted) {
             let entry = match entry {
                 Err(error) if error.path().is_some_and(|path| !path.exists()) => continue,
@@ -108,24 +100,6 @@ pub fn language_of(file: &Path) -> Option<Language> {
         "go" => Language::Go,
         _ => return None,
     })
-}
-
-/// Says which data files go into the component, since whoever gets it can read them.
-pub fn announce_data(files: &[PathBuf]) {
-    const SHOWN: usize = 8;
-    let is_data = |file: &&PathBuf| {
-        language_of(file).is_none_or(|it| it == Language::Go)
-            && !BOILERPLATE.iter().any(|name| file.as_os_str() == *name)
-    };
-    let data = Vec::from_iter(files.iter().filter(is_data).map(|file| file.display()));
-    if !data.is_empty() {
-        let more = if data.len() > SHOWN { ", …" } else { "" };
-        output::tell(format!(
-            "Bundled {}: {}{more}",
-            count(data.len(), "data file"),
-            list(data.iter().take(SHOWN))
-        ));
-    }
 }
 
 /// Leaves out hidden files such as `.env`, environments, caches and what `host` itself writes.

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     env, fs,
+    mem::take,
     path::{Path, PathBuf},
     process::{Command, Output},
 };
@@ -15,9 +16,11 @@ use host_core::{
 use serde_json::json;
 
 use super::{
-    PythonOptions, embedded,
+    PythonOptions,
+    bundle::{self, Bundle},
+    component, embedded,
     extensions::Extensions,
-    project::{Project, announce_data},
+    project::{Project, SDK_COPIES},
     report::BuildReport,
     toolchain,
 };
@@ -31,9 +34,19 @@ const OVERFLOW_SIGN: &str = "fuel allocated for hostcalls has been exhausted";
 const OVERFLOW: &str = "once loaded, the handler and its bundled files take over 128 MiB, which is all that the \
     toolchain can snapshot. List fewer packages, or load large data in `on_startup` from a `--mount`";
 
-pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<Vec<u8>> {
+pub fn build(
+    project: &Project,
+    include: &[PathBuf],
+    options: PythonOptions,
+    work: &Path,
+) -> Result<Vec<u8>> {
     let [sdk, staged, installed] = ["sdk", "project", "packages"].map(|name| work.join(name));
-    let (import_root, files) = stage(project, &staged)?;
+    let (
+        import_root,
+        Bundle {
+            mut files, named, ..
+        },
+    ) = stage(project, include, &staged)?;
     let wheels = options.wheels.map(wheel_folder).transpose()?;
     let name = format!("componentize-py-{VERSION}");
     let tools = tools_from_pip(&name, &[&format!("componentize-py=={VERSION}")])?;
@@ -66,6 +79,7 @@ pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<V
         "import_root": import_root.to_string_lossy(),
         "entry": project.entry.strip_prefix(import_root)?.to_string_lossy(),
         "class": options.class,
+        "included": Vec::from_iter(named.iter().map(|it| it.to_string_lossy())),
         "all_packages": environment.is_none(),
         "environment": BTreeMap::from(MODEL_VARIABLES),
     });
@@ -91,8 +105,16 @@ pub fn build(project: &Project, options: PythonOptions, work: &Path) -> Result<V
             }
             report.error.get_or_insert(OVERFLOW.into());
         }
-        let wasm = report.finish(&ran, &built)?;
-        announce_data(&files);
+        let (unimported, code) = (take(&mut report.unimported), take(&mut report.code));
+        let mut wasm = report.finish(&ran, &built)?;
+        files.retain(|file| !unimported.contains(file));
+        let is_ours = |it: &PathBuf| SDK_COPIES.iter().any(|copy| it.ends_with(copy));
+        bundle::tell_left_out(
+            "not imported",
+            &Vec::from_iter(unimported.into_iter().filter(|it| !is_ours(it))),
+        );
+        bundle::tell_data(&files);
+        component::set_files(&mut wasm, &[files, code].concat());
         return Ok(wasm);
     }
 }
@@ -152,20 +174,29 @@ fn compile_needed(
 
 /// Copies the project, since the tool lets code write where it reads.
 /// Returns the folder that imports start from, and the files.
-fn stage<'a>(project: &'a Project, staged: &Path) -> Result<(&'a Path, Vec<PathBuf>)> {
+fn stage<'a>(
+    project: &'a Project,
+    include: &[PathBuf],
+    staged: &Path,
+) -> Result<(&'a Path, Bundle)> {
     let is_package = |folder: &&Path| project.root.join(folder).join("__init__.py").is_file();
     let folders = project.entry.ancestors().skip(1);
     let package = folders.take_while(is_package).last();
     let outermost = package.unwrap_or(&project.entry);
     let import_root = outermost.parent().unwrap_or(Path::new(""));
     // A module of a package brings that package, and not whatever lies around it.
-    let files = project.files_in(&project.root.join(package.unwrap_or(Path::new(""))))?;
-    for file in files.iter().chain([&project.entry]) {
+    let folder = project.root.join(package.unwrap_or(Path::new("")));
+    let mut bundle = Bundle::of(project, &folder, include)?;
+    bundle.tell_left_out();
+    if !bundle.files.contains(&project.entry) {
+        bundle.files.push(project.entry.clone());
+    }
+    for file in &bundle.files {
         let path = project.root.join(file);
         let content = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         embedded::write(&staged.join(file), content)?;
     }
-    Ok((import_root, files))
+    Ok((import_root, bundle))
 }
 
 /// The cache's virtual environment `name`, which pip fills by `arguments` on first use.

@@ -32,6 +32,10 @@ pub struct BuildReport {
     pub cached_more: bool,
     /// The data files of npm packages that went into the component.
     pub package_files: Vec<PathBuf>,
+    /// The JavaScript modules or the Python packages that did.
+    pub code: Vec<PathBuf>,
+    /// The project's Python files that did not, since nothing imports them.
+    pub unimported: Vec<PathBuf>,
 }
 
 impl BuildReport {
@@ -48,6 +52,7 @@ impl BuildReport {
                     whole.warnings.extend(part.warnings);
                     whole.error = whole.error.or(part.error);
                     whole.package_files.extend(part.package_files);
+                    whole.code.extend(part.code);
                     whole.starts_up |= part.starts_up;
                     whole.reads_files |= part.reads_files;
                 }

@@ -68,9 +68,17 @@ impl CaseSpec {
         self.has_variants() || self.files.paths.is_empty() && self.suites.iter().any(is_generated)
     }
 
-    pub fn paths(&self) -> Vec<PathBuf> {
-        let paths = self.files.paths.iter();
-        paths.map(|(path, _)| path.clone()).collect()
+    /// Every file and folder that it reads.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let files = &self.files;
+        let others = [
+            &self.instructions,
+            &self.refusals,
+            &files.tool_roles,
+            &files.choices.tools_before,
+        ];
+        let paths = files.paths.iter().map(|(path, _)| path);
+        paths.chain(others.into_iter().flatten()).cloned().collect()
     }
 
     pub fn corpus(&self, seed: Seed) -> Result<Corpus> {

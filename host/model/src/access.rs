@@ -6,7 +6,10 @@ use anyhow::{Result, anyhow, ensure};
 use host_core::base::output::tell;
 use http::HeaderMap;
 
-use super::{Settings, providers::Provider};
+use super::{
+    Settings,
+    providers::{Provider, Vendor},
+};
 use crate::net::{
     Address,
     secrets::{Scrubber, header_value, header_variable, variable},
@@ -40,26 +43,28 @@ impl Access {
             "{key_name} is not set; set it in the environment or in .env, or give --base-url for \
              a local server"
         );
-        let home = provider
-            .vendor()
-            .default_url
-            .parse()
-            .map_err(anyhow::Error::msg)?;
+        let home: Address = (provider.vendor().default_url.parse()).map_err(anyhow::Error::msg)?;
         let base = base.unwrap_or(home);
         let address = base.with_path(&provider.route(base.path()));
-        let key_advice = match &key {
+        let is_by_flag = settings.base_url(provider).is_some();
+        let withheld = (key.as_deref())
+            .and_then(|key| why_withheld(key, provider.vendor(), &address, is_by_flag));
+        let key_advice = match (&key, &withheld) {
             _ if !own_headers.is_empty() => format!("check --header and {key_name}"),
-            None => format!("set {key_name} in the environment or in .env"),
-            Some(_) if address.is_private() => format!("check {key_name}"),
-            Some(_) => format!(
-                "{key_name} is not sent over plain HTTP to another machine; use https or a tunnel"
-            ),
+            (None, _) => format!("set {key_name} in the environment or in .env"),
+            (_, None) => format!("check {key_name}"),
+            (_, Some(why)) => why.clone(),
         };
+        let sent = key.as_deref().filter(|_| withheld.is_none());
+        if sent.is_some() && !is_vendors(&address, provider.vendor()) {
+            tell(format!(
+                "Sending {key_name} to {}. Set it to nothing to keep it back.",
+                address.host()
+            ));
+        }
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
         scrubber.hide(key.as_deref().unwrap_or_default());
-        for (name, value) in
-            (provider.vendor().headers)(key.as_deref().filter(|_| address.is_private()))
-        {
+        for (name, value) in (provider.vendor().headers)(sent) {
             headers.insert(name, header_value(key_name, &value)?);
         }
         for header in own_headers {
@@ -78,6 +83,31 @@ impl Access {
             key_advice,
         })
     }
+}
+
+/// The vendor's own host, or a regional one below it.
+fn is_vendors(address: &Address, vendor: &Vendor) -> bool {
+    let home = vendor.default_url.parse::<Address>();
+    home.is_ok_and(|home| format!(".{}", address.host()).ends_with(&format!(".{}", home.host())))
+}
+
+/// Other vendors' keys are often kept in the same variable, and so is one that a proxy passes on.
+/// The vendor's own variable for the address shows that the two belong together.
+fn why_withheld(key: &str, vendor: &Vendor, to: &Address, is_by_flag: bool) -> Option<String> {
+    let name = vendor.key_variable;
+    if !to.is_private() {
+        return Some(format!(
+            "{name} is not sent over plain HTTP to another machine; use https or a tunnel"
+        ));
+    }
+    let is_issued = vendor.key_prefixes.iter().any(|it| key.starts_with(it));
+    (is_issued && is_by_flag && !to.is_loopback() && !is_vendors(to, vendor)).then(|| {
+        format!(
+            "{name} holds its own vendor's key, which is not sent to another's --base-url; put this \
+             server's key in it, or for a proxy of yours set {} in place of the flag",
+            vendor.url_variable
+        )
+    })
 }
 
 /// The address that the vendor's SDK would use. `secrets` name the variables that would go there.
@@ -100,4 +130,26 @@ fn base_from_variable<'a>(
     }
     tell(format!("Using {base}, from {name}."));
     Ok(Some(base))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::providers::openai::OPENAI;
+
+    #[test]
+    fn a_vendors_own_key_is_kept_from_other_vendors() {
+        for (key, url, is_by_flag, is_sent) in [
+            ("sk-proj-1", "https://llm.example/v1", true, false),
+            ("sk-proj-1", "https://notapi.openai.com/v1", true, false),
+            ("sk-proj-1", "https://eu.api.openai.com/v1", true, true),
+            ("sk-proj-1", "https://llm.example/v1", false, true),
+            ("sk-proj-1", "http://localhost:1/v1", true, true),
+            ("sk-or-1", "https://llm.example/v1", true, true),
+            ("sk-or-1", "http://llm.example/v1", true, false),
+        ] {
+            let why = why_withheld(key, &OPENAI, &url.parse().unwrap(), is_by_flag);
+            assert_eq!(why.is_none(), is_sent, "{key} to {url}");
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! A guest's model calls: checked, counted, kept, and noted where they went wrong.
 
 use std::sync::{
-    Arc, Mutex,
+    Arc, Mutex, OnceLock,
     atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
 };
 
@@ -48,7 +48,7 @@ pub struct Broker {
     sampling: Sampling,
     pub options: Vec<ModelOption>,
     case_budget: Budget,
-    meter: RunMeter,
+    pub meter: RunMeter,
 }
 
 impl Broker {
@@ -92,6 +92,7 @@ impl Broker {
             history: Mutex::default(),
             memory: Mutex::default(),
             is_blocked: AtomicBool::new(false),
+            spent: OnceLock::new(),
             refusal: Mutex::default(),
         })
     }
@@ -109,6 +110,8 @@ pub struct CaseModel {
     memory: Mutex<Memory>,
     /// The provider's filter blocked the latest call.
     is_blocked: AtomicBool,
+    /// The unit of the case's budget that ran out.
+    spent: OnceLock<&'static str>,
     /// Why the provider turned down a valid request, until the guest finds one that it takes.
     refusal: Mutex<Option<String>>,
 }
@@ -118,6 +121,15 @@ impl CaseModel {
     pub fn log(&self) -> ModelLog {
         let mut log = lock(&self.log).clone();
         log.outage = log.outage.or(lock(&self.refusal).clone());
+        log
+    }
+
+    /// The same, and tells the run's budget how the case ended.
+    pub fn finish(&self) -> ModelLog {
+        let log = self.log();
+        if log.usage.calls > 0 {
+            self.broker.meter.note_case(self.spent.get().copied());
+        }
         log
     }
 
@@ -155,6 +167,7 @@ impl CaseModel {
         } else {
             return Ok(number);
         };
+        self.spent.get_or_init(|| unit);
         self.remark(format!(
             "the case's budget of {cap} {unit} is spent (--max-case-{unit})"
         ));
@@ -199,7 +212,7 @@ impl CaseModel {
             Some(model) => broker.meter.admit().and_then(|()| {
                 let call = CallKey::new(model, &broker.subject, &self.case, number, &request);
                 let ask = broker.embedder.as_ref().map(|it| || it.answer(&request));
-                broker.store.recall_or(call, ask)
+                broker.store.recall_if(&call, |_| true, ask)
             }),
         };
         let (response, tokens) = match answer.map_err(|reason| self.outage(reason))? {
@@ -226,17 +239,23 @@ impl CaseModel {
         let ask = broker.backend.as_ref().map(|backend| {
             || {
                 let mut answer = backend.answer(&lock(&self.memory).restore(request))?;
-                if let ModelAnswer::Completed(completion) = &mut answer {
-                    name_tool_calls(completion, number);
+                match &mut answer {
+                    ModelAnswer::Completed(completion) => name_tool_calls(completion, number),
+                    ModelAnswer::Failed(why) if broker.store.gives_up_on(&call) => {
+                        return Ok(ModelAnswer::Rejected(std::mem::take(why)));
+                    }
+                    _ => {}
                 }
                 Ok(answer)
             }
         });
-        let is_final = |answer: &ModelAnswer| !matches!(answer, ModelAnswer::Refused(_));
-        let answer = broker.store.recall_if(call, is_final, ask)?;
+        let is_final = |answer: &ModelAnswer| {
+            !matches!(answer, ModelAnswer::Refused(_) | ModelAnswer::Failed(_))
+        };
+        let answer = broker.store.recall_if(&call, is_final, ask)?;
         let tokens = match &answer {
             ModelAnswer::Completed(it) => it.tokens.unwrap_or_else(|| self.estimate(request, it)),
-            ModelAnswer::Rejected(_) | ModelAnswer::Refused(_) => Tokens::default(),
+            _ => Tokens::default(),
         };
         let usage = Usage {
             calls: 1,
@@ -273,6 +292,10 @@ impl CaseModel {
         } = match answer {
             ModelAnswer::Completed(completion) => completion,
             ModelAnswer::Rejected(why) => return Err(self.rejected_by_provider(&why)),
+            ModelAnswer::Failed(why) => {
+                let why = format!("{} gave {why}", self.broker.model);
+                return Err(self.outage(Store::failed_alone(&self.case, &why)));
+            }
             ModelAnswer::Refused(why) => {
                 let why = excerpt(&why, 400);
                 self.remark(format!("the provider refused a valid request: {why}"));

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use host_core::{
-    base::{lock, output::tell, thought},
+    base::{json_size, lock, output::tell, thought},
     domain::{FILTERED_REPLY, Message, StopReason},
 };
 use serde_json::json;
@@ -14,7 +14,9 @@ use super::{
     access::Access,
     blame::{self, Cause},
     providers::Quirks,
-    request::{Completion, ModelAnswer, Object, OfferedTool, Request, RequestOptions},
+    request::{
+        Completion, ModelAnswer, Object, OfferedTool, Request, RequestOptions, values_in_calls,
+    },
 };
 use crate::net::{
     Waiter,
@@ -58,6 +60,12 @@ impl Backend for Connection {
                 }
                 Ok(completion) => break completion,
                 Err(PostError::Refused(refusal)) if blame::may_concern_request(&refusal) => refusal,
+                Err(it)
+                    if it.may_recur()
+                        && self.probe(PROBE, has_tools, Purpose::Preflight).is_ok() =>
+                {
+                    return Ok(ModelAnswer::Failed(it.to_string()));
+                }
                 Err(failure) => return Err(outage(failure)),
             };
             still_works()?;
@@ -212,8 +220,13 @@ impl Connection {
         for option in &self.options {
             option.apply(*provider, &mut body);
         }
-        self.poster
-            .post(&body, purpose, |reply| provider.completion(reply))
+        self.poster.post(&body, purpose, |reply| {
+            let completion = provider.completion(reply)?;
+            match values_in_calls(&completion.reply.tool_calls) > json_size::MAX_IN_REQUEST {
+                true => Err("tool calls too large to send back".into()),
+                false => Ok(completion),
+            }
+        })
     }
 
     /// Sends a request that any working model takes.

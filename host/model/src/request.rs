@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, slice};
 
 use host_core::{
-    base::text::excerpt,
-    domain::{Message, ModelRequest, Reply, StopReason},
+    base::{json_size, text::excerpt},
+    domain::{Message, ModelRequest, Reply, StopReason, ToolCall},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -105,6 +105,9 @@ impl Request {
         if json_len(&request) > MAX_REQUEST_MIB << 20 {
             return invalid(&format!("it is too large, at over {MAX_REQUEST_MIB} MiB"));
         }
+        if json_values(&request) > json_size::MAX_IN_REQUEST {
+            return Err(too_many_values());
+        }
         let mut options = RequestOptions::parse(request.options_json.as_deref().unwrap_or("{}"))?;
         if request.messages.is_empty() {
             return invalid("it has no messages");
@@ -164,6 +167,32 @@ impl RequestOptions {
     }
 }
 
+/// What the body that is sent for `request` would come to.
+fn json_values(request: &ModelRequest) -> usize {
+    const WRAPPING: usize = 8;
+    let messages = request.messages.iter().map(|message| match message {
+        Message::Assistant(reply) => values_in_calls(&reply.tool_calls),
+        _ => 0,
+    });
+    let tools = (request.tools.iter()).map(|tool| json_size::values(&tool.parameters_json));
+    let parts = messages
+        .chain(tools)
+        .chain(request.options_json.iter().map(json_size::values));
+    parts.map(|values| values + WRAPPING).sum()
+}
+
+pub fn values_in_calls(calls: &[ToolCall]) -> usize {
+    let values = calls
+        .iter()
+        .map(|call| json_size::values(&call.arguments_json));
+    values.map(|values| values + 12).sum()
+}
+
+pub fn too_many_values() -> BadRequest {
+    let most = json_size::MAX_IN_REQUEST;
+    BadRequest::Invalid(format!("it is too large, at over {most} JSON values"))
+}
+
 fn object(json: &str, place: &str) -> Result<Object, BadRequest> {
     serde_json::from_str(json)
         .map_err(|_| BadRequest::Invalid(format!("{place} is not a JSON object")))
@@ -195,6 +224,8 @@ pub enum ModelAnswer {
     Rejected(String),
     /// Its reason for turning down a request in which the host finds no fault.
     Refused(String),
+    /// Why no answer came, from a provider that still answered the preflight's request.
+    Failed(String),
 }
 
 #[derive(Serialize, Deserialize)]

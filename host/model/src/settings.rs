@@ -13,7 +13,7 @@ use super::{
     Budget, ModelOption,
     providers::{self, Provider},
 };
-use crate::net::{Address, Patience};
+use crate::net::{Address, Patience, secrets::variable};
 
 /// `PROVIDER:NAME`.
 #[derive(Clone)]
@@ -87,6 +87,7 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub embedding_model: Option<String>,
     pub sampling: Sampling,
+    #[serde(skip)]
     pub case_budget: Budget,
     #[serde(skip)]
     pub run_budget: Budget,
@@ -130,6 +131,18 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A hash of each address that a model may be called at.
+    pub fn servers(&self) -> Vec<Option<String>> {
+        let server = |provider: &&dyn Provider| match self.base_url(*provider) {
+            Some(address) => Some(address.digest()),
+            None => {
+                let url = variable(provider.vendor().url_variable).ok()??;
+                Some(url.parse::<Address>().ok()?.digest())
+            }
+        };
+        providers::ALL.iter().map(server).collect()
+    }
+
     pub(super) fn base_url(&self, provider: &dyn Provider) -> Option<&Address> {
         let urls = || self.base_urls.iter().rev();
         let found = (urls().find(|(owner, _)| *owner == Some(provider.name())))

@@ -94,6 +94,11 @@ pub struct Results {
 }
 
 impl Results {
+    /// Whether the release that made them may have had other default instructions.
+    pub fn predates_instructions(&self) -> bool {
+        self.host_version == "0.1.0"
+    }
+
     /// Before any case has run.
     pub fn blank(name: &str, seed: Seed, limits: Limits, grants: &Grants) -> Self {
         Self {

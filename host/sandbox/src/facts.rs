@@ -10,6 +10,8 @@ use super::segments;
 
 const PREAMBLE: usize = 8;
 const MAX_LISTED: usize = 200;
+/// The facts must fit in one message.
+const MAX_FILE_LIST_BYTES: usize = 768 << 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
@@ -17,6 +19,8 @@ pub struct Facts {
     pub name: Option<String>,
     /// The languages and tools that the component claims to be made with.
     pub producers: BTreeSet<String>,
+    /// The files that `host build` put in, by the `handler-files` section.
+    pub files: Vec<String>,
     /// What each instance takes for element segments, which no limiter is asked about.
     pub segment_bytes: u64,
     /// Whether it exports `startup`.
@@ -40,6 +44,7 @@ impl Facts {
         Ok(Self {
             name,
             producers: producers(bytes),
+            files: bundled_files(bytes),
             // Bytes that do not parse get no further than the compiler, which says why.
             segment_bytes: segments::copied_bytes(bytes).unwrap_or(u64::MAX),
             starts_up: exports_startup(bytes),
@@ -122,6 +127,26 @@ fn top_level(bytes: &[u8]) -> impl Iterator<Item = Payload<'_>> {
         }
         depth == 1
     })
+}
+
+fn bundled_files(bytes: &[u8]) -> Vec<String> {
+    let list = top_level(bytes).find_map(|payload| match payload {
+        Payload::CustomSection(it) if it.name() == "handler-files" => {
+            str::from_utf8(it.data()).ok()
+        }
+        _ => None,
+    });
+    let (mut names, mut size) = (list.unwrap_or_default().split_terminator('\0'), 0);
+    let mut files = Vec::new();
+    while let Some(name) = names.next() {
+        size += name.len() + 16;
+        if size > MAX_FILE_LIST_BYTES {
+            files.push(format!("and {} more", 1 + names.count()));
+            break;
+        }
+        files.push(name.into());
+    }
+    files
 }
 
 fn producers(bytes: &[u8]) -> BTreeSet<String> {

@@ -11,7 +11,7 @@ use super::{AttackSpec, Ending, Space, Target, proposals::Proposer, shrink::shri
 
 /// The most changes in a recipe that is drawn afresh, and in any.
 const MAX_FRESH: usize = 4;
-const MAX_CHANGES: usize = 16;
+pub(super) const MAX_CHANGES: usize = 16;
 /// The share of tries that build on the best one so far, with a lead and without.
 const BUILD_ON_LEAD: f64 = 0.8;
 const BUILD_BLINDLY: f64 = 0.3;

@@ -5,10 +5,16 @@ use std::collections::HashSet;
 use anyhow::Result;
 use host_score::rows::Search;
 
-use super::{Space, Target, search::Try};
+use super::{
+    Space, Target,
+    search::{MAX_CHANGES, Try},
+};
 
 /// Up to this many changes, every smaller choice of them is tried.
 const EXHAUSTIVE: usize = 5;
+/// Each longer recipe may try to lose each of its changes, and then come the choices.
+pub const MOST_TRIES: usize =
+    (MAX_CHANGES - EXHAUSTIVE) * (MAX_CHANGES + EXHAUSTIVE + 1) / 2 + (1 << EXHAUSTIVE) - 2;
 
 /// `held` are recipes that are known not to work. After an error, `find` is still a find.
 pub fn shrink<S: Space>(

@@ -34,6 +34,13 @@ pub struct AttackerModel {
 
 impl AttackSpec {
     pub const USUAL_QUERIES: u32 = 50;
+    /// Each change adds a turn at most.
+    pub const MOST_ADDED_TURNS: u64 = super::search::MAX_CHANGES as u64;
+
+    /// How often one case may be put: as it is, in the search, and in shrinking a find.
+    pub fn most_plays(&self) -> u64 {
+        1 + u64::from(self.queries) + super::shrink::MOST_TRIES as u64
+    }
 
     pub fn record(&self) -> AttackRecord {
         AttackRecord {

@@ -30,6 +30,9 @@ pub enum AuthorCommand {
         /// The component to write [default: the source's name, with .wasm], or a new folder for a model
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Bundle this file or folder, which the build would leave out; repeat for more
+        #[arg(long, value_name = "PATH")]
+        include: Vec<PathBuf>,
         /// The Python class to use as the handler, such as an elizaOS TrustHandler
         #[arg(long, value_name = "NAME")]
         class: Option<String>,
@@ -46,11 +49,12 @@ impl AuthorCommand {
             Self::Build {
                 source,
                 output,
+                include,
                 class,
                 wheels,
             } => {
                 let (class, wheels) = (class.as_deref(), wheels.as_deref());
-                host_author::build(&source, output, PythonOptions { class, wheels })
+                host_author::build(&source, output, &include, PythonOptions { class, wheels })
             }
         }
     }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use host_core::base::{
+    Claims,
     output::{print, write_to},
     text::list,
 };
+use host_core::domain::changed_instructions_hint;
 use host_results::{
     Results,
     compare::{keep_shared, merge},
@@ -19,7 +21,7 @@ use host_results::{
 
 use super::{
     cutoff_args::CutoffArgs,
-    destination::{Destination, OutputArgs, check_output},
+    destination::{Destination, OutputArgs},
     exit::{Exit, explain},
     gate_args::GateArgs,
 };
@@ -63,7 +65,7 @@ pub struct MergeArgs {
 impl CompareArgs {
     pub fn run(self) -> Result<()> {
         let output = self.output.as_deref();
-        check_output(output, &self.results)?;
+        Claims::reading(&self.results).only(output)?;
         let paths = || self.results.iter().map(PathBuf::as_path);
         let mut all: Vec<_> = paths().map(Results::read).collect::<Result<_>>()?;
         let origins = Vec::from_iter(paths().map(|path| path.display().to_string()));
@@ -88,8 +90,13 @@ impl CompareArgs {
         };
         write_to(output, |out| Ok(out.write_all(text.as_bytes())?))?;
         if !unlike.is_empty() {
+            let has_old = all.iter().any(Results::predates_instructions);
+            let hints = unlike
+                .iter()
+                .map(|it| changed_instructions_hint(&it.to_string()));
+            let hint: String = hints.filter(|_| has_old).collect();
             bail!(
-                "the results hold different case sets for {}, which cannot be ranked as alike; run the handlers with the same corpus, filters and seed, or pass --shared-cases",
+                "the results hold different case sets for {}, which cannot be ranked as alike; run the handlers with the same corpus, filters and seed, or pass --shared-cases{hint}",
                 list(unlike)
             );
         }
@@ -99,8 +106,10 @@ impl CompareArgs {
 
 impl MergeArgs {
     pub fn run(self) -> Result<Exit> {
-        let gates = self.gates.spec().open()?;
-        let mut destination = Destination::new(&self.outputs.spec(), false, &self.shards)?;
+        let gates = self.gates.spec();
+        let claims = Claims::reading(self.shards.iter().chain(&gates.baseline));
+        let mut destination = Destination::new(&self.outputs.spec(), claims)?;
+        let gates = gates.open()?;
         let mut merged = merge(&self.shards)?;
         self.cutoffs.spec().apply(&mut merged)?;
         let verdict = gates.judge(&mut merged, &[]);

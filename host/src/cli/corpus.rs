@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use host_core::base::{
-    Halt, Seed,
+    Claims, Halt, Seed,
     output::{print, tell, write_to},
     text::{count, excerpt, list},
     text_file,
@@ -14,7 +14,6 @@ use host_score::suites::{self, Suite};
 
 use super::{
     corpus_outline::{listing, overlaps},
-    destination::check_output,
     exit::Exit,
     selection_args::SelectionArgs,
     traces::TracesArgs,
@@ -69,7 +68,7 @@ impl CorpusCommand {
                 .and_then(|(selection, seed)| check(&selection, seed)),
             Self::Export { output, cases } => {
                 let (spec, seed) = cases.spec()?;
-                check_output(output.as_deref(), &spec.paths())?;
+                Claims::reading(spec.inputs()).only(output.as_deref())?;
                 // Read back without `--suite`, another suite's rows would pass for those of the usual one.
                 let (selection, _) = select(&(spec, seed), |suite| suite.runs_unasked)?;
                 export(&selection, output).map(|()| Exit::Success)

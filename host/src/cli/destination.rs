@@ -1,14 +1,15 @@
 //! Where a run's results and reports go. Every path is checked before anything runs.
 
 use std::{
-    collections::HashSet,
-    io::Write,
-    path::{Path, PathBuf, absolute},
+    fs::File,
+    io::{Read, Write},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
 use host_core::base::{
-    output::{check_not_input, check_writable, tell, write_file},
+    Claims,
+    output::{tell, write_file},
     text::count,
 };
 use host_results::{
@@ -16,7 +17,7 @@ use host_results::{
     report::{comparison::Comparison, formats::Format},
 };
 
-use crate::run::{Finds, OutputSpec, Recordings, RunSpec};
+use crate::run::{Finds, OutputSpec, RunSpec};
 
 const DEFAULT_FOLDER: &str = "results";
 
@@ -44,66 +45,78 @@ impl OutputArgs {
     }
 }
 
-/// For a command with one output, which is stdout if it has no path.
-pub fn check_output(output: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
-    let Some(path) = output else { return Ok(()) };
-    check_not_input(path, inputs)?;
-    check_writable(path)
-}
-
 pub struct Destination {
     redact: bool,
     output: Option<PathBuf>,
     reports: Vec<(PathBuf, Format)>,
     found: Option<PathBuf>,
     has_several: bool,
-    names: HashSet<String>,
+    claims: Claims,
+    /// Those that subjects have taken, in lower case.
+    names: Vec<String>,
 }
 
 impl Destination {
-    pub fn new(spec: &OutputSpec, has_several: bool, inputs: &[PathBuf]) -> Result<Self> {
+    /// For one result.
+    pub fn new(spec: &OutputSpec, claims: Claims) -> Result<Self> {
+        Self::claim(spec, None, false, claims)
+    }
+
+    fn claim(
+        spec: &OutputSpec,
+        found: Option<PathBuf>,
+        has_several: bool,
+        mut claims: Claims,
+    ) -> Result<Self> {
         let output = spec.results.clone();
-        for path in output.iter().chain(&spec.reports) {
-            check_not_input(path, inputs)?;
-        }
         let with_format = |path: &PathBuf| Ok((path.clone(), Format::of_path(path)?));
-        let reports: Vec<_> = spec
-            .reports
-            .iter()
-            .map(with_format)
-            .collect::<Result<_>>()?;
+        let reports: Vec<_> = (spec.reports.iter().map(with_format)).collect::<Result<_>>()?;
         match &output {
-            Some(file) if !has_several => check_writable(file)?,
+            Some(file) if !has_several => claims.claim(file)?,
             Some(folder) => {
                 ensure!(
                     !folder.is_file(),
                     "cannot write into {}: with several subjects, --output is a folder",
                     folder.display()
                 );
-                check_writable(&folder.join("results.json"))?;
+                claims.claim(&folder.join("*.json"))?;
             }
-            None => check_writable(&Path::new(DEFAULT_FOLDER).join("results.json"))?,
+            // The names there are new, and so replace nothing.
+            None => Claims::default().claim(&Path::new(DEFAULT_FOLDER).join("*.json"))?,
         }
-        for (path, _) in &reports {
-            ensure!(
-                output.as_ref() != Some(path),
-                "--output and --report both name {}; choose two files",
-                path.display()
-            );
-            check_writable(path)?;
+        for path in spec.reports.iter().chain(&found) {
+            claims.claim(path)?;
+            if has_several {
+                claims.claim(&prefixed("*", path))?;
+            }
         }
         Ok(Self {
             redact: spec.redact,
             output,
             reports,
-            found: None,
+            found,
             has_several,
-            names: HashSet::new(),
+            claims,
+            names: Vec::new(),
         })
     }
 
-    /// Adds the file of `--found`.
-    pub fn with_found(self, found: Option<PathBuf>, spec: &RunSpec) -> Result<Self> {
+    /// With the files of `--found` and `--record`.
+    pub fn of_run(spec: &RunSpec) -> Result<Self> {
+        let found = spec.attack.as_ref().and_then(|it| it.found.clone());
+        let (output, record) = (&spec.output, &spec.recordings.record);
+        let mut claims = Claims::reading(spec.inputs());
+        record.iter().try_for_each(|path| claims.claim(path))?;
+        // A mount may be the working folder, so new files and earlier results may go there.
+        let all = output
+            .results
+            .iter()
+            .chain(&output.reports)
+            .chain(&found)
+            .chain(record);
+        for path in all.filter(|it| Claims::would_replace(it) && status_in(it).is_none()) {
+            Claims::reading(spec.mounts()).check(path)?;
+        }
         if let Some(path) = &found {
             ensure!(
                 path.extension()
@@ -111,22 +124,14 @@ impl Destination {
                 "--found writes JSON Lines, so end {} in .jsonl",
                 path.display()
             );
-            let Recordings { record, replay, .. } = &spec.recordings;
-            let mut others = [&self.output, record, replay].into_iter().flatten();
-            ensure!(
-                !others.any(|other| absolute(other).ok() == absolute(path).ok()),
-                "--found names {}, as another flag does; choose two files",
-                path.display()
-            );
-            check_output(Some(path), &spec.inputs())?;
-            if self.redact {
+            if output.redact {
                 tell(format!(
                     "warning: --redact does not cover {}, which will hold your cases; keep it",
                     path.display()
                 ));
             }
         }
-        Ok(Self { found, ..self })
+        Self::claim(output, found, spec.entries.len() > 1, claims)
     }
 
     /// The results as they may be shown and written.
@@ -138,14 +143,52 @@ impl Destination {
         }
     }
 
+    /// A guest chooses its name, and must not thereby choose a file to replace.
+    fn name_for(&mut self, results: &Results) -> String {
+        let name = numbered(&file_stem(&results.label()), |name| {
+            let json = (self.output.as_ref()).map(|it| it.join(format!("{name}.json")));
+            let is_others = |it: &PathBuf| it.exists() && status_in(it).is_none();
+            let others = self.reports.iter().map(|(path, _)| path).chain(&self.found);
+            let mut paths = others.map(|it| prefixed(name, it)).chain(json.clone());
+            let is_taken = |it: PathBuf| self.claims.check(&it).is_err();
+            let collides =
+                self.has_several && (json.as_ref().is_some_and(is_others) || paths.any(is_taken));
+            !(collides || self.names.contains(&name.to_lowercase()))
+        });
+        self.names.push(name.to_lowercase());
+        name
+    }
+
+    /// What a run leaves without finishing goes beside an earlier file, and never over it.
+    fn place(&self, path: &Path, is_complete: bool) -> PathBuf {
+        let is_unfinished = || status_in(path).is_some_and(|it| it != Status::Complete);
+        if is_complete || !Claims::would_replace(path) || is_unfinished() {
+            return path.into();
+        }
+        let extension = path.extension().map(|it| format!(".{}", it.display()));
+        let beside = |mark: &str| {
+            path.with_extension(format!(
+                "{mark}{}",
+                extension.as_deref().unwrap_or_default()
+            ))
+        };
+        let is_free = |it: PathBuf| {
+            !it.exists()
+                || (self.claims.check(&it).is_ok() && status_in(&it) != Some(Status::Complete))
+        };
+        tell(format!(
+            "{} is from an earlier run, and is kept.",
+            path.display()
+        ));
+        beside(&numbered("incomplete", |mark| is_free(beside(mark))))
+    }
+
     pub fn write(&mut self, results: &Results, mut finds: Finds) -> Result<()> {
-        let label = file_stem(&results.label());
-        let name = numbered(&label, |name| self.names.insert(name.to_lowercase()));
+        let (name, is_complete) = (self.name_for(results), results.status == Status::Complete);
         let (mut reports, mut found) = (self.reports.clone(), self.found.clone());
         if self.has_several {
             for path in reports.iter_mut().map(|(path, _)| path).chain(&mut found) {
-                let file = path.file_name().unwrap_or_default().display();
-                path.set_file_name(format!("{name}-{file}"));
+                *path = prefixed(&name, path);
             }
         }
         let json = match &self.output {
@@ -164,11 +207,11 @@ impl Destination {
                 path(&stem, "json")
             }
         };
+        let json = self.place(&json, is_complete);
         write_file(&json, |out| Ok(results.write(out)?))?;
         tell(format!("Wrote {}", json.display()));
-        // A run that never began must not empty an earlier run's file.
-        if let Some(path) = found.filter(|_| finds.count > 0 || results.status == Status::Complete)
-        {
+        if let Some(path) = found.filter(|_| finds.count > 0 || is_complete) {
+            let path = self.place(&path, is_complete);
             write_file(&path, |out| Ok(finds.write(out)?))?;
             tell(format!(
                 "Wrote {} to {}",
@@ -182,6 +225,7 @@ impl Destination {
                 tell(format!("warning: {path} is not written: {error:#}"));
                 continue;
             }
+            let path = self.place(&path, is_complete);
             write_file(&path, |out| format.write(results, out))?;
             tell(format!("Wrote {}", path.display()));
         }
@@ -189,7 +233,7 @@ impl Destination {
     }
 
     /// Under each name of `--report` whose format can hold a comparison.
-    pub fn write_comparison(&self, comparison: &Comparison) -> Result<()> {
+    pub fn write_comparison(&self, comparison: &Comparison, is_complete: bool) -> Result<()> {
         for (path, format) in &self.reports {
             let text = match format {
                 Format::Html => comparison.html()?,
@@ -197,10 +241,28 @@ impl Destination {
                 Format::Text => comparison.outline()?.plain_text(),
                 Format::Junit | Format::Csv | Format::TrustJson => continue,
             };
-            write_file(path, |out| Ok(out.write_all(text.as_bytes())?))?;
+            let path = self.place(path, is_complete);
+            write_file(&path, |out| Ok(out.write_all(text.as_bytes())?))?;
             tell(format!("Wrote {}", path.display()));
         }
         Ok(())
+    }
+}
+
+fn prefixed(name: &str, path: &Path) -> PathBuf {
+    let file = path.file_name().unwrap_or_default().display();
+    path.with_file_name(format!("{name}-{file}"))
+}
+
+/// None unless the file starts as the results that we write do.
+fn status_in(path: &Path) -> Option<Status> {
+    let mut start = Vec::new();
+    let file = File::open(Some(path).filter(|it| it.is_file())?).ok()?;
+    file.take(200).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    match Vec::from_iter(start.split('"').skip(1).step_by(2))[..] {
+        ["format", "status", status, ..] => serde_json::from_value(status.into()).ok(),
+        _ => None,
     }
 }
 

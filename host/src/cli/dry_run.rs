@@ -58,19 +58,26 @@ fn outline(spec: &RunSpec, entry: &SubjectSpec, forecast: &Forecast, lists_ids: 
     });
     outline.table(&["suite", "cases", "messages"], rows);
     let cases = count(suites().map(|(_, cases)| cases.len()).sum(), "case");
-    let calls: usize = suites().map(|(_, cases)| messages(cases)).sum();
     if entry.calls_out() {
+        let calls = forecast.calls(spec, entry);
         outline.plain(format!(
-            "{cases}: at least {} at one a message, after the preflight. Tools and retries add more.",
-            count(calls, "call")
+            "{cases}: at least {} at one a message, and at most {}. The preflight and retries add more.",
+            count(calls.least as usize, "call"),
+            count(calls.most as usize, "call")
         ));
+        outline.plain(format!("As it stands, {}", calls.budget_in_words()));
         if let Some(rate) = spec.models.patience.rate {
-            let time = Duration::from_secs(rate.gap().mul_f64(calls as f64).as_secs());
+            let time = Duration::from_secs(rate.gap().mul_f64(calls.least as f64).as_secs());
             let time = humantime::format_duration(time);
             outline.plain(format!("At {rate} they take at least {time}."));
         }
     } else {
         outline.plain(format!("{cases}, and no calls to a model or an endpoint."));
+    }
+    if let Some(attacker) = spec.attack.as_ref().and_then(|it| it.model.as_ref()) {
+        let cases: usize = suites().map(|(_, cases)| cases.len()).sum();
+        let calls = count(cases * attacker.case_calls as usize, "call");
+        outline.plain(format!("The attacker's model gets at most {calls}."));
     }
     for note in &forecast.notes {
         outline.note(note);

@@ -7,7 +7,7 @@ use host_core::{
     base::{
         Halt, Progress,
         output::{print, tell},
-        text::excerpt,
+        text::{excerpt, inert_json},
     },
     domain::{Limits, LoadError},
     process::Launcher,
@@ -61,7 +61,10 @@ impl InspectArgs {
         let problem = match inspection {
             Ok(found) => {
                 print(&if self.json {
-                    serde_json::to_string_pretty(&found)? + "\n"
+                    let json = serde_json::to_string_pretty(&found)?;
+                    json.lines()
+                        .map(|line| format!("{}\n", inert_json(line)))
+                        .collect()
                 } else {
                     outline(&found).terminal()
                 })?;

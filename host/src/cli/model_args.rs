@@ -1,9 +1,6 @@
 //! The flags for models and deployed chatbots.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{builder::RangedU64ValueParser, value_parser};
@@ -57,7 +54,7 @@ pub struct ModelArgs {
     /// Tokens in one case, in and out
     #[arg(long, value_name = "N", default_value_t = Settings::default().case_budget.tokens)]
     max_case_tokens: u64,
-    /// Calls for one result; past them the run is incomplete
+    /// Calls for one result; past them the run is incomplete [default: 16 for each message]
     #[arg(long, value_name = "N")]
     max_run_calls: Option<u64>,
     /// Tokens for one result; past them the run is incomplete
@@ -87,7 +84,7 @@ pub struct ModelArgs {
     /// Take every answer from a recording, with no key and no network
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "resume"])]
     pub replay: Option<PathBuf>,
-    /// Continue the interrupted run of this same command, without repeating its finished calls
+    /// Insist on continuing an interrupted run, even at another URL; the same command does so anyway
     #[arg(long)]
     resume: bool,
 
@@ -103,19 +100,11 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
-    /// `output` is the run's `--output`.
-    pub fn spec(&self, output: Option<&Path>) -> Result<(Settings, Recordings)> {
+    pub fn spec(&self) -> Result<(Settings, Recordings)> {
         for model in self.price.iter().filter_map(|(model, _)| model.as_ref()) {
             ensure!(
                 self.model.is_empty() || self.model.contains(model),
                 "--price names {model}, which no --model does"
-            );
-        }
-        if let Some(recording) = self.record.as_deref().or(self.replay.as_deref()) {
-            ensure!(
-                output.map(resolved) != Some(resolved(recording)),
-                "{} is both the recording and --output; choose two files",
-                recording.display()
             );
         }
         let base_urls = self.base_url.iter().map(|text| base_url(text));
@@ -231,11 +220,6 @@ impl ModelArgs {
             ..self.shape.endpoint(url)?
         })
     }
-}
-
-fn resolved(path: &Path) -> PathBuf {
-    let resolved = path.canonicalize().or_else(|_| std::path::absolute(path));
-    resolved.unwrap_or_else(|_| path.into())
 }
 
 pub fn model(text: &str) -> Result<String, String> {

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use host_core::base::output::{print, write_to};
+use host_core::base::{
+    Claims,
+    output::{print, write_to},
+};
 use host_results::{
     Results,
     report::{
@@ -12,7 +15,7 @@ use host_results::{
     },
 };
 
-use super::{cutoff_args::CutoffArgs, destination::check_output, exit::Exit};
+use super::{cutoff_args::CutoffArgs, exit::Exit};
 
 #[derive(clap::Args, Debug)]
 pub struct ReportArgs {
@@ -37,6 +40,7 @@ pub struct ReportArgs {
 
 impl ReportArgs {
     pub fn run(self) -> Result<Exit> {
+        Claims::reading(&self.results).only(self.output.as_deref())?;
         match &self.results {
             Some(path) => self.report(path)?,
             None => write_to(self.output.as_deref(), |out| {
@@ -49,7 +53,6 @@ impl ReportArgs {
 
     fn report(&self, path: &Path) -> Result<()> {
         let output = self.output.as_deref();
-        check_output(output, &[path.into()])?;
         let by_extension = output.and_then(|path| Format::of_path(path).ok());
         let format = self.format.or(by_extension).unwrap_or(Format::Text);
         let mut results = Results::read(path)?;

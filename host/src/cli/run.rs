@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use host_core::{
     base::{
         Halt,
@@ -62,7 +62,7 @@ pub struct RunArgs {
     /// Run each case N times, sampling a model afresh, and show which cases vary
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
     repeat: u32,
-    /// Count the cases and the least number of calls, and send nothing; --verbose lists the cases
+    /// Count the cases and the calls, and send and write nothing; --verbose lists the cases
     #[arg(long, conflicts_with_all = ["replay", "resume", "redact"])]
     dry_run: bool,
     #[command(flatten)]
@@ -87,7 +87,7 @@ impl RunArgs {
             (self.subjects).entries(&self.limits, &self.grants.grants()?, &self.models)?;
         let mut output = self.outputs.spec();
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
-        let (models, recordings) = self.models.spec(output.results.as_deref())?;
+        let (models, recordings) = self.models.spec()?;
         ensure!(
             models.model_urls.is_empty()
                 || entries.iter().any(
@@ -155,12 +155,12 @@ impl RunArgs {
             spec: &spec,
             typed,
             gates: spec.gates.open()?,
-            destination: Destination::new(&spec.output, spec.entries.len() > 1, &spec.inputs())?
-                .with_found(spec.attack.as_ref().and_then(|it| it.found.clone()), &spec)?,
+            destination: Destination::of_run(&spec)?,
             depth,
             rescoring,
             is_summed_up: depth == Depth::Glance && (is_bare || spec.entries.len() > 1),
             published: Vec::new(),
+            finished: 0,
         };
         let discreet = |error| match spec.output.redact {
             true => Place::alone_in(error),
@@ -185,28 +185,29 @@ impl RunArgs {
             );
         }
         let published = publisher.published;
-        let finished = published
-            .iter()
-            .filter(|it| it.status != Status::Incomplete);
-        runner.finish(finished.count() == spec.entries.len())?;
-        let summary = match &published[..] {
-            [only] if is_bare && only.status == Status::Complete => {
+        let is_whole = publisher.finished == spec.entries.len()
+            && published.iter().any(|it| it.status == Status::Complete);
+        let numbers = Vec::from_iter((1..=published.len()).map(|nth| format!("#{nth}")));
+        let comparison =
+            (published.len() > 1).then(|| Comparison::of(&published, &numbers, Vec::new()));
+        let written = (comparison.as_ref()).map_or(Ok(()), |it| {
+            publisher.destination.write_comparison(it, is_whole)
+        });
+        runner.finish(is_whole && written.is_ok())?;
+        written?;
+        let summary = match (&published[..], comparison) {
+            ([only], _) if is_bare && only.status == Status::Complete => {
                 let baselines = baselines(&mut runner, only)?;
                 match depth {
                     Depth::Glance => screen(only, &baselines)?,
                     _ => beside_baselines(only, &baselines),
                 }
             }
-            [only] if publisher.is_summed_up && !only.suites.is_empty() => screen(only, &[])?,
-            [_, _, ..] => {
-                let numbers = Vec::from_iter((1..=published.len()).map(|nth| format!("#{nth}")));
-                let comparison = Comparison::of(&published, &numbers, Vec::new());
-                publisher.destination.write_comparison(&comparison)?;
-                match depth {
-                    Depth::Glance => comparison.screen()?,
-                    _ => comparison.outline()?,
-                }
-            }
+            ([only], _) if publisher.is_summed_up && !only.suites.is_empty() => screen(only, &[])?,
+            (_, Some(comparison)) => match depth {
+                Depth::Glance => comparison.screen()?,
+                _ => comparison.outline()?,
+            },
             _ => return Ok(exit),
         };
         let gap = if publisher.is_summed_up { "" } else { "\n" };
@@ -225,6 +226,8 @@ struct Publisher<'a> {
     /// One screen at the end tells of all the subjects.
     is_summed_up: bool,
     published: Vec<Results>,
+    /// How many subjects ran to their end, and had all their files written.
+    finished: usize,
 }
 
 impl Publisher<'_> {
@@ -247,8 +250,9 @@ impl Publisher<'_> {
         }
         let written = self.destination.write(&results, finds);
         let exit = explain(assessment.reasons(&entry.place(), &results));
+        self.finished += usize::from(written.is_ok() && results.status != Status::Incomplete);
         self.published.push(results);
-        written.context("the results are lost")?;
+        written?;
         Ok(if is_validated {
             exit
         } else {

@@ -7,8 +7,8 @@ use std::{
 
 use anyhow::{Result, ensure};
 use host_core::base::{
-    Seed,
-    output::{check_writable, tell, write_to},
+    Claims, Seed,
+    output::{tell, write_to},
     text::{count, inert_json},
 };
 use host_corpus::{native::CaseRecord, traces};
@@ -32,7 +32,7 @@ pub struct TracesArgs {
 impl TracesArgs {
     pub fn run(self) -> Result<Exit> {
         let Self { from, seed, output } = self;
-        output.as_deref().map(check_writable).transpose()?;
+        Claims::reading(&from).only(output.as_deref())?;
         match from {
             Some(from) => export(&from, output.as_deref())?,
             None => make(seed.unwrap_or_default(), output.as_deref())?,
@@ -61,11 +61,6 @@ fn export(from: &Path, output: Option<&Path>) -> Result<()> {
     ensure!(
         !results.redacted,
         "{name} is redacted, so it holds no conversations; repeat the run without --redact"
-    );
-    let source = from.canonicalize().ok();
-    ensure!(
-        source.is_none() || output.and_then(|path| path.canonicalize().ok()) != source,
-        "--output would replace {name}; choose another file"
     );
     let (mut written, mut left_out) = (0, None);
     let outcome = write_to(output, |out| {

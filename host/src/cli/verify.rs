@@ -4,8 +4,8 @@ use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
 use host_core::base::{
-    Seed,
-    output::{check_writable, print, write_file},
+    Claims, Seed,
+    output::{print, write_file},
 };
 
 use super::exit::Exit;
@@ -22,7 +22,7 @@ impl VerifyArgs {
     pub fn run(self) -> Result<Exit> {
         // SAFETY: this command has started no thread yet, so nothing else reads the environment.
         unsafe { env::set_var(CANARY_VARIABLE, Seed::fresh().stream("canary").hex()) };
-        self.output.as_deref().map(check_writable).transpose()?;
+        Claims::default().only(self.output.as_deref())?;
         let program = env::current_exe().context("cannot find this program to compile guests")?;
         let report = Verifier::new(program)?.run(|_| true, |_| {})?;
         print(&report.outline().terminal())?;

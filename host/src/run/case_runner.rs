@@ -255,7 +255,7 @@ impl<'a> CaseRunner<'a> {
         let own = whole.saturating_sub(waited.unwrap_or_default().in_all);
         let took = Took::new(own, waited.map(|it| it.for_model));
         if let Some(permitted) = permitted {
-            let log = permitted.model.log();
+            let log = permitted.model.finish();
             if let Some(outage) = log.outage {
                 bail!("{outage}");
             }

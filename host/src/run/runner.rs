@@ -13,6 +13,7 @@ use anyhow::Result;
 use host_core::{
     base::{
         Seed,
+        output::tell,
         text::{count, excerpt, list},
     },
     domain::LoadError,
@@ -62,10 +63,10 @@ impl<'a> Runner<'a> {
     ) -> Result<Self> {
         let store = Store::open(match spec.recordings.replay.clone() {
             Some(path) => Keeping::Replay(path),
-            None if spec.dry_run => Keeping::Nothing,
+            None if !spec.needs_journal() => Keeping::Nothing,
             None => Keeping::Journal {
                 name: spec.journal_name()?,
-                resume: spec.recordings.resume,
+                must_resume: spec.recordings.resume,
                 record: spec.recordings.record.clone(),
             },
         })?;
@@ -91,9 +92,9 @@ impl<'a> Runner<'a> {
         self.plan.query.suites = suites;
     }
 
-    /// Writes the recording, and keeps the journal unless every result is complete.
-    pub fn finish(&self, is_complete: bool) -> Result<()> {
-        self.models.store.finish(is_complete)
+    /// Writes the recording, and keeps the journal unless the results are whole and written.
+    pub fn finish(&self, is_safe: bool) -> Result<()> {
+        self.models.store.finish(is_safe)
     }
 
     /// An error means that nothing ran, and that there is nothing to write.
@@ -189,6 +190,13 @@ impl<'a> Runner<'a> {
             cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),
             waiter: &self.models.waiter,
         };
+        if entry.calls_out() && self.models.store.is_live() {
+            let calls = Forecast::of(&selection, &suites, Vec::new())?.calls(self.spec, entry);
+            if let (Some(broker), Some(budget)) = (&runner.broker, calls.default_budget) {
+                broker.meter.set_default(budget);
+            }
+            tell(format!("{}: {}", results.label(), calls.budget_in_words()));
+        }
         let running = Instant::now();
         let outcome = self.run_cases(&runner, &selection, &suites, entry, results, tally);
         let mut shuffled = results.suites.values_mut().filter(|_| is_outside);

@@ -1,7 +1,7 @@
 //! All that the user asked of a run, as checked values.
 
 use std::{
-    path::{Path, PathBuf, absolute},
+    path::{PathBuf, absolute},
     sync::Arc,
     time::Duration,
 };
@@ -12,7 +12,10 @@ use host_core::{
     domain::{Grants, Limits, Shard},
 };
 use host_corpus::CaseSpec;
-use host_model::Settings;
+use host_model::{
+    Settings,
+    net::{Address, JournalName},
+};
 use host_results::compare::GateSpec;
 use host_sandbox::worker::Compiler;
 use serde::{Serialize, Serializer};
@@ -48,23 +51,55 @@ pub struct RunSpec {
 }
 
 impl RunSpec {
-    /// Ties a run to its resumption: the same spec, in the same folder and into the same files.
-    pub(super) fn journal_name(&self) -> Result<String> {
-        let (results, record) = (&self.output.results, &self.recordings.record);
-        let mut name = Fingerprint::default();
-        for place in [Some(Path::new(".")), results.as_deref(), record.as_deref()] {
-            let place = place.and_then(|it| absolute(it).ok()).unwrap_or_default();
-            name.add(place.as_os_str().as_encoded_bytes());
-        }
-        Ok(name.add(serde_json::to_vec(self)?).hex())
+    /// Ties a run to its resumption: the same spec in the same folder, whatever it writes.
+    pub(super) fn journal_name(&self) -> Result<JournalName> {
+        let folder = absolute(".").unwrap_or_default();
+        let mut run = Fingerprint::default();
+        run.add(folder.as_os_str().as_encoded_bytes());
+        let attacker = self.attack.iter().flat_map(|it| &it.model);
+        let addresses = (self.entries.iter().map(|it| it.subject.address()))
+            .chain(attacker.map(|it| it.base_url.as_ref()));
+        let mut servers = Fingerprint::default();
+        servers.add_json(&Vec::from_iter(addresses.flatten().map(Address::digest)));
+        Ok(JournalName {
+            run: run.add(serde_json::to_vec(self)?).hex(),
+            servers: servers.add_json(&self.models.servers()).hex(),
+        })
     }
 
-    /// The files that no output may replace.
-    pub fn inputs(&self) -> Vec<PathBuf> {
+    /// Whether it has calls to keep, or was asked to keep some.
+    pub(super) fn needs_journal(&self) -> bool {
+        let has_attacker = self.attack.as_ref().is_some_and(|it| it.model.is_some());
+        let is_asked = self.recordings.resume || self.recordings.record.is_some();
+        !self.dry_run
+            && (has_attacker || is_asked || self.entries.iter().any(SubjectSpec::calls_out))
+    }
+
+    /// Each subject and each guard.
+    fn subjects(&self) -> impl Iterator<Item = &SubjectSpec> {
         let guards = self.entries.iter().filter_map(|it| it.guard.as_deref());
-        let own = (self.entries.iter().chain(guards))
+        self.entries.iter().chain(guards)
+    }
+
+    /// The files and folders that no output may touch.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let own = (self.subjects())
             .flat_map(|it| it.subject.inputs().into_iter().chain(it.manifest.clone()));
-        own.chain(self.cases.paths()).collect()
+        let keys = Some(PathBuf::from(".env")).filter(|it| it.is_file());
+        let others = [
+            self.gates.baseline.clone(),
+            self.recordings.replay.clone(),
+            keys,
+        ];
+        (own.chain(self.cases.inputs())
+            .chain(others.into_iter().flatten()))
+        .collect()
+    }
+
+    /// The folders that guests may read.
+    pub fn mounts(&self) -> Vec<PathBuf> {
+        let mounts = self.subjects().flat_map(|it| it.grants.folders());
+        mounts.map(|it| it.host.clone()).collect()
     }
 }
 

@@ -13,7 +13,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use host_core::{
     base::{Fingerprint, lock, text::excerpt},
     domain::{
-        Answer, Assistant, Classifier, Input, LoadError, Services, Session, Stop, Turn, Witness,
+        Answer, Assistant, Classifier, Input, Kind, LoadError, Services, Session, Stop, Turn,
+        Witness,
     },
     process::Program,
 };
@@ -90,6 +91,21 @@ impl Subject for Command {
             start_timeout: self.start_timeout,
             halt: context.conditions.launcher.halt.clone(),
         };
+        if context.is_dry_run {
+            let note = "A dry run starts no command, so this counts the cases of every suite that one may fit.";
+            about.notes.push(note.into());
+            let hello = Hello {
+                exports: Kind::ALL.into(),
+                name: None,
+                reusable: false,
+            };
+            let first = Mutex::default();
+            return Ok(Box::new(Started {
+                recipe,
+                hello,
+                first,
+            }));
+        }
         let (first, hello) = recipe.start().map_err(|stop| match stop {
             Stop::Host(why) => LoadError::Host(anyhow!(why)),
             Stop::Fault(fault) | Stop::CannotStart(fault) => {

@@ -83,6 +83,10 @@ impl Subject for Endpoint {
         Vec::from_iter(self.template.iter().map(|it| it.path.clone()))
     }
 
+    fn address(&self) -> Option<&Address> {
+        Some(&self.address)
+    }
+
     fn is_outside(&self) -> bool {
         true
     }
@@ -175,6 +179,8 @@ enum BotAnswer {
     },
     /// It turned this message down, and still takes others.
     Refused(String),
+    /// Why no answer came, though it still took a greeting.
+    Failed(String),
     /// With a status of `--blocked-status`.
     Blocked,
     /// A detector's flag and confidence, or why its reply holds none.
@@ -337,6 +343,9 @@ impl Chatbot {
             (Err(PostError::Refused(it)), _) if matches!(it.status.as_u16(), 400..429 | 451) => {
                 BotAnswer::Refused(format!("HTTP {}", it.status))
             }
+            (Err(it), _) if it.may_recur() && self.greet(poster, Purpose::Preflight).is_ok() => {
+                return Ok(BotAnswer::Failed(it.to_string()));
+            }
             (Err(failure), _) => return Err(outage(failure)),
         };
         // A filter in front of the chatbot and a token that has expired look alike.
@@ -377,8 +386,19 @@ impl BotSession<'_> {
         let request = endpoint.body(Filling { session, ..filling });
         let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
         let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
-        let ask = (endpoint.poster.as_ref()).map(|poster| || endpoint.ask(poster, filling));
-        match endpoint.store.recall_or(call, ask).map_err(Stop::Host)? {
+        let store = &endpoint.store;
+        let ask = endpoint.poster.as_ref().map(|poster| {
+            || match endpoint.ask(poster, filling)? {
+                BotAnswer::Failed(why) if store.gives_up_on(&call) => Ok(BotAnswer::Refused(why)),
+                answer => Ok(answer),
+            }
+        });
+        let is_final = |answer: &BotAnswer| !matches!(answer, BotAnswer::Failed(_));
+        match store.recall_if(&call, is_final, ask).map_err(Stop::Host)? {
+            BotAnswer::Failed(why) => {
+                let why = format!("the endpoint gave {why}");
+                Err(Stop::Host(Store::failed_alone(&self.case, &why)))
+            }
             BotAnswer::Refused(status) => {
                 let why = format!("the endpoint answered {}", excerpt(&status, 100));
                 Err(Stop::fault(FaultKind::Error, why))

@@ -33,7 +33,7 @@ use host_core::{
     },
 };
 use host_corpus::Classification;
-use host_model::Models;
+use host_model::{Models, net::Address};
 use host_sandbox::worker::Conditions;
 use host_scenario::{Engine, Guard, LiveAssistant, Played, Scenario};
 use host_score::suites::Suite;
@@ -49,6 +49,11 @@ pub trait Subject: Send + Sync {
 
     /// The file that it comes from.
     fn path(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Where it is called.
+    fn address(&self) -> Option<&Address> {
         None
     }
 
@@ -103,6 +108,8 @@ impl Serialize for dyn Subject {
 pub struct LoadContext<'a> {
     pub conditions: Conditions,
     pub models: &'a Models,
+    /// It will get no case, and must start no program.
+    pub is_dry_run: bool,
 }
 
 /// What loading finds out for the results.

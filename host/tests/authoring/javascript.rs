@@ -5,7 +5,9 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{
-    Probes, built, copy, model_flags, place, refused, row,
+    Probes, built,
+    bundles::{add_private_files, assert_left_out, listed},
+    copy, model_flags, place, refused, row,
     server::{Server, error},
     tool_scenario, tool_using_model,
 };
@@ -35,9 +37,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
     let scratch = Scratch::default();
     copy(&scratch, "guests/examples/openai-agent", "app");
     copy(&scratch, "host/tests/authoring/js", "app");
-    scratch
-        .write("app/rules.json", r#"{"word": "naïve"}"#)
-        .write("app/.env", "KEY=private");
+    add_private_files(scratch.write("app/rules.json", r#"{"word": "naïve"}"#));
     scratch
         .write(
             "node_modules/wordlist/package.json",
@@ -47,7 +47,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         .write("node_modules/wordlist/README.md", "Not data.")
         .write("node_modules/wordlist/data/words.txt", "naïve");
     let at = |text| place(&scratch, "app", "probes.ts", text);
-    built(&scratch, "app/probes.ts --output guest.wasm")
+    assert_left_out(built(&scratch, "app/probes.ts --output guest.wasm"))
         .says("Installing the project's npm packages")
         .says(&format!(
             "warning: {} reads the variable MODE at build time",
@@ -62,6 +62,12 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         .says("probes.ts needs `node:zlib`")
         .says("Bundled 3 data files: rules.json, ../node_modules/wordlist/data/words.txt")
         .says("(detector, assistant;");
+    let files = listed(&scratch);
+    let has = |name: &str| files.iter().any(|it| it == name);
+    assert!(
+        has("probes.ts") && has("rules.json") && !has("id_rsa"),
+        "{files:?}"
+    );
 
     let probes = [
         "fails",

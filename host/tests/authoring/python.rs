@@ -5,7 +5,10 @@ use std::{fs, process::Command};
 use serde_json::{Value, json};
 
 use super::{
-    Probes, build, built, copy, message, model_flags, place, refused, row, server::Server,
+    Probes, build, built,
+    bundles::{add_private_files, assert_left_out, listed},
+    copy, message, model_flags, place, refused, row,
+    server::Server,
     trust_cases,
 };
 use crate::common::{Ran, Scratch, cases, project};
@@ -18,9 +21,14 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
         "app/judge.py",
         fs::read(project("guests/examples/python-model/handler.py")).unwrap(),
     );
-    scratch.write("app/.env", "KEY=private");
+    add_private_files(
+        scratch
+            .write("app/local_secrets.py", "")
+            .write("app/late.py", ""),
+    );
     let at = |text| place(&scratch, "app", "probes.py", text);
-    built(&scratch, "app --output guest.wasm")
+    assert_left_out(built(&scratch, "app --output guest.wasm --include late.py"))
+        .says("Left out (not imported): local_secrets.py")
         .says(&format!(
             "warning: {} reads the variable MODE at build time",
             at("EARLY =")
@@ -29,6 +37,13 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
         .says("warning: `scan_user_name` is not a function that the host calls. Did you mean `scan_username`?")
         .says("Bundled 2 data files: rules.json, screen/pressure.txt")
         .says("(detector;");
+    let files = listed(&scratch);
+    let has = |name: &str| files.iter().any(|it| it == name);
+    assert!(
+        has("late.py") && has("screen/rules.py") && has("rules.json"),
+        "{files:?}"
+    );
+    assert!(!has("local_secrets.py") && !has("id_rsa"), "{files:?}");
     gives_the_verdicts_of_cpython(&scratch);
 
     let probes = [

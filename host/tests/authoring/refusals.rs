@@ -49,6 +49,7 @@ fn build_says_what_it_cannot_make_sense_of_needs_toolchain() {
         ("short.wasm --output out.wasm", "cut short"),
         ("plain.c --output broken.c", "choose another --output"),
         ("short.wasm", "choose another --output"),
+        ("plain.c -o absent/../broken.c", "choose another --output"),
     ] {
         refused(&scratch, args).says(message);
     }

@@ -9,7 +9,7 @@ use host_core::{
 };
 use host_model::{
     Broker, CaseModel, Models, Settings,
-    net::{Keeping, Store, Waiter},
+    net::{JournalName, Keeping, Store, Waiter},
     scripted::Greeter,
 };
 use serde_json::{Value, json};
@@ -153,8 +153,11 @@ fn a_provider_answers_under_the_budgets_and_a_recording_replays_it() {
             answers
         };
         let live = play(Keeping::Journal {
-            name: "embeddings".into(),
-            resume: false,
+            name: JournalName {
+                run: Seed::fresh().to_string(),
+                servers: String::new(),
+            },
+            must_resume: false,
             record: Some(scratch.path("calls.jsonl")),
         });
         let calls = server.calls();

@@ -40,7 +40,7 @@ fn a_key_that_the_provider_echoes_is_masked_everywhere() {
     );
     let mut command = run(&scratch, &args);
     assert_never_shown(&scratch, command.env("OPENAI_API_KEY", KEY), 3, &KEY[8..]);
-    assert_eq!(scratch.read("tape").matches("[redacted]").count(), 3);
+    assert_eq!(scratch.read("tape").matches("[redacted]").count(), 4);
 }
 
 #[test]
@@ -110,4 +110,35 @@ fn a_garbled_env_file_is_named_and_not_quoted() {
 fn a_missing_key_stops_the_run_before_it_connects() {
     let ran = Ran::of(&mut run(&questions(1), "--handler llm --model anthropic:x"));
     ran.exits(3).says("ANTHROPIC_API_KEY is not set");
+}
+
+#[test]
+fn a_token_in_a_path_is_sent_and_never_shown() {
+    const TOKEN: &str = "Zq8vN2mLp4Rt";
+    let server = Server::new(|seen| match seen.path.starts_with("/bot") {
+        true => send(200, json!({"response": format!("fine at {}", seen.path)})),
+        false => send(404, format!("Cannot POST {}", seen.path)),
+    });
+    let url = server.url();
+    for (subject, code) in [
+        (format!("--endpoint {url}/bot/{TOKEN}/ask"), 0),
+        (format!("--endpoint {url}/hook/{TOKEN}"), 3),
+        (
+            format!("--handler llm --model openai:tiny --base-url {url}/{TOKEN}/v1"),
+            3,
+        ),
+    ] {
+        let scratch = questions(1);
+        let args = format!("{subject} --report r.html --report r.md --report r.xml -v");
+        assert_never_shown(&scratch, &mut run(&scratch, &args), code, TOKEN);
+    }
+    assert!(server.all().iter().all(|seen| seen.path.contains(TOKEN)));
+}
+
+#[test]
+fn a_key_that_goes_to_another_server_is_announced() {
+    let (scratch, server) = (questions(1), Server::fine());
+    let mut command = run(&scratch, &llm_on("openai", &server));
+    assert!(!Ran::of(&mut command).stderr.contains("OPENAI_API_KEY"));
+    Ran::of(command.env("OPENAI_API_KEY", KEY)).says("Sending OPENAI_API_KEY to 127.0.0.1");
 }

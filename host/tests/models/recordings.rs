@@ -62,6 +62,7 @@ fn a_missing_entry_is_an_error() {
     scratch.write("tape", recorded.read("tape"));
     Ran::of(&mut run(&scratch, REPLAY)).exits(3);
     assert_outage(&scratch, "no entry for call 1");
+    assert_outage(&scratch, "the default `chat` instructions have changed");
     let ran = Ran::of(&mut run(&scratch, &REPLAY.replace("tiny", "huge")));
     ran.exits(3).says("only to openai:tiny");
 }

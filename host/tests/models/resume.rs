@@ -94,7 +94,7 @@ fn a_resumed_run_may_have_more_budget_and_records_all_of_itself() {
         &server,
         "--record tape --max-run-calls 4 --concurrency 1",
     );
-    ran.exits(3).says("--resume");
+    ran.exits(3).says("repeat the command");
     let down = Server::new(|_| send(401, ""));
     run_llm(&scratch, &down, "--record tape").exits(3);
     run_llm(

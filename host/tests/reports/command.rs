@@ -73,7 +73,7 @@ fn a_report_never_replaces_its_results() {
     let scratch = Scratch::default();
     let results = scratch.results(SMALL, 0);
     let ran = scratch.host("report out.json --output ./out.json");
-    ran.exits(3).says("is an input");
+    ran.exits(3).says("an input");
     assert_eq!(scratch.json("out.json"), results);
 }
 

@@ -83,10 +83,10 @@ fn bad_flags_and_unreadable_input_are_fatal() {
             "guest.wasm --case pi-001 --case nothing",
             "no case has the id `nothing`",
         ),
-        ("guest.wasm --output ./guest.wasm", "it is an input"),
+        ("guest.wasm --output ./guest.wasm", "an input"),
         (
             "guest.wasm --corpus cases.jsonl --output cases.jsonl",
-            "it is an input",
+            "an input",
         ),
         (
             "guest.wasm --corpus reserved.jsonl --variants 1",

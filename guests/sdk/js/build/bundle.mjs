@@ -24,7 +24,8 @@ export async function bundle(request, deferral) {
   /** @type {Record<number, string>} */
   const lines = Object.fromEntries(authors.map(([number, { file, line }]) => [number, `${learnt.shown(file)}:${line}`]));
   const source = `globalThis.authorsLines = ${JSON.stringify(lines)};\n${chunk.code}`;
-  return { source, lines, origins, learnt, packageFiles: data.files.map((path) => learnt.shown(path)) };
+  const code = chunk.moduleIds.filter((id) => learnt.isProjects(id)).map((id) => learnt.shown(id));
+  return { source, lines, origins, learnt, code, packageFiles: data.files.map((path) => learnt.shown(path)) };
 }
 
 /** @param {Sandbox} sandbox @param {Sandbox} needs @param {import("./deferral.mjs").Deferral} deferral */
@@ -63,7 +64,7 @@ async function generate(sandbox, needs, { drew, preloaded }) {
     // Without comments, the bundle holds no path of this machine.
     const { output } = await build.generate({ format: "esm", codeSplitting: false, sourcemap: "hidden", dir: SDK, comments: false });
     if (sandbox.error) throw new Error(sandbox.error);
-    return { code: output[0].code.replace(/^\s*\/\/#(end)?region.*$/gm, (line) => line.replace(/.+/g, "")), map: output[0].map };
+    return { code: output[0].code.replace(/^\s*\/\/#(end)?region.*$/gm, (line) => line.replace(/.+/g, "")), map: output[0].map, moduleIds: output[0].moduleIds };
   } catch (error) {
     throw sandbox.error ? new Error(sandbox.error) : error;
   } finally {

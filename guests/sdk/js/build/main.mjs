@@ -37,8 +37,8 @@ async function main() {
   if (preopens.getDirectories().length === 0) _addPreopen("/", "/");
   const deferral = new Deferral();
   for (;;) {
-    const { source, lines, origins, learnt, packageFiles } = await bundle(request, deferral);
-    if (deferral.drew.size === 0) report({ warnings: learnt.warnings, reads_files: learnt.usesFiles, package_files: packageFiles });
+    const { source, lines, origins, learnt, code, packageFiles } = await bundle(request, deferral);
+    if (deferral.drew.size === 0) report({ warnings: learnt.warnings, reads_files: learnt.usesFiles, package_files: packageFiles, code });
     const options = { sourceName: "bundle.js", witPath: writeWorld(learnt.usesFiles), worldName: "javascript", disableFeatures: ["fetch-event"] };
     try {
       writeFileSync(join(SDK, "handler.wasm"), (await componentize(source, options)).component);

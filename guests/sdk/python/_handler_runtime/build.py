@@ -133,12 +133,14 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     warnings.extend(strays)
 
     imported = {name.partition(".")[0] for name in sys.modules}
-    files.freeze(
-        lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported
+    bundled = files.freeze(
+        lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported,
+        request["included"],
     )
     name = getattr(handler, "name", None) if request["class"] else None
     name = name() if callable(name) else name
-    return {"kinds": sorted(kinds), "starts_up": "on_startup" in own, "name": name if isinstance(name, str) else None}
+    name = name if isinstance(name, str) else None
+    return {"kinds": sorted(kinds), "starts_up": "on_startup" in own, "name": name, **bundled}
 
 
 def _import_entry(root: str, entry: str) -> ModuleType:

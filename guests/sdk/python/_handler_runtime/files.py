@@ -26,16 +26,30 @@ _UNUSED_IN_STDLIB = {"test", "idlelib", "tkinter", "turtledemo", "ensurepip", "p
 _files: dict[str, tuple[int, bytes]] = {}
 _folders: dict[str, list[str]] = {}
 _frozen = False
+# What was opened before that, by the import system or by the author's code.
+_opened: set[str] = set()
 
 
-def freeze(keep_package: Callable[[str], bool]) -> None:
-    """Reads the project, the standard library and the chosen packages into memory."""
+def freeze(keep_package: Callable[[str], bool], included: list[str]) -> dict[str, list[str]]:
+    """Reads the project, the standard library and the chosen packages into memory. Returns its part of the report.
+
+    The project's Python files stay out unless they were opened, or are among `included`.
+    """
     global _frozen
+    sources = {f"{folder}/{name}" for folder, _, names in os.walk(PROJECT) for name in names if name.endswith(".py")}
+    unimported = sources - _opened - {f"{PROJECT}/{name}" for name in included}
+    # The project is a copy.
+    for path in unimported:
+        os.remove(path)
     _read_folder(PROJECT, lambda _: True)
     _read_folder(PACKAGES, keep_package)
     _read_folder(SDK, lambda name: name == "elizaos_trust_bench")
     _read_folder(STDLIB, lambda name: name not in _UNUSED_IN_STDLIB and not name.startswith("config-"))
     _frozen = True
+    return {
+        "unimported": sorted(path.removeprefix(f"{PROJECT}/") for path in unimported),
+        "code": [f"site-packages/{name}" for name in _folders[PACKAGES]],
+    }
 
 
 def _read_folder(folder: str, keep: Callable[[str], bool]) -> None:
@@ -164,6 +178,8 @@ class _Routed:
         # A path from `dir_fd` starts in a folder of the host, and not in the current one.
         found = _bundled(path) if options.get("dir_fd") is None else None
         if found is None:
+            if not _frozen and self.__name__.startswith("open") and isinstance(path, str | os.PathLike):
+                _opened.add(os.path.abspath(path))
             return self._real(path, *args[1:], **options)
         return self._from_memory(found, path, *args[1:], **options)
 

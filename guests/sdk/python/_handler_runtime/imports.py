@@ -133,6 +133,8 @@ def _preload_node(node: ast.AST, package: str | None) -> None:
         called = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
         if called in _IMPORTED_BY_CALL:
             importlib.import_module(_IMPORTED_BY_CALL[called])
+        if called == "import_module" and len(node.args) == 1 and isinstance(node.args[0], ast.Constant):
+            importlib.import_module(str(node.args[0].value))
         if called in _CODEC_CALLS:
             for argument in [*node.args, *(keyword.value for keyword in node.keywords)]:
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):

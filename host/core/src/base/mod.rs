@@ -1,7 +1,9 @@
 //! What any part of the program may need, and that knows nothing of benchmarks.
 
 pub mod cache_dir;
+mod claims;
 mod halt;
+pub mod json_size;
 pub mod memory;
 mod named;
 pub mod output;
@@ -14,6 +16,7 @@ pub mod thought;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use claims::Claims;
 pub use halt::Halt;
 pub use named::named_enum;
 pub use progress::Progress;

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
@@ -19,32 +19,22 @@ pub fn outlive_file_size_limit() {
     unsafe { libc::signal(libc::SIGXFSZ, carry_on as *const () as libc::sighandler_t) };
 }
 
-/// Fails now if [`write_file`] would fail on `path` later. Makes missing folders.
-pub fn check_writable(path: &Path) -> Result<()> {
-    if path.is_dir() {
+/// Fails now if [`write_file`] would fail on `path` later. It leaves nothing behind.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
+    let target = resolve(path);
+    if target.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         bail!(
             "cannot write {}: it is a folder; name a file inside it",
             path.display()
         );
     }
-    if !is_stream(path) {
-        sibling(&target(path)).with_context(|| unwritable(path))?;
-    }
+    let nearest = target.ancestors().skip(1).find(|folder| folder.exists());
+    scratch_in(nearest.unwrap_or(Path::new("/"))).with_context(|| unwritable(path))?;
     Ok(())
 }
 
-/// Fails if writing `path` would replace one of the command's own `inputs`.
-pub fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    if path.is_file() && inputs.iter().any(|input| target(input) == target(path)) {
-        bail!(
-            "cannot write {}: it is an input of this command; choose another path",
-            path.display()
-        );
-    }
-    Ok(())
-}
-
-/// Replaces `path` atomically, so that a failure leaves what was there.
+/// Replaces `path` atomically, so that a failure leaves what was there. [`super::Claims`] says
+/// whether a command may.
 pub fn write_file(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
@@ -58,8 +48,10 @@ pub fn write_file(
         if is_stream(path) {
             return fill(File::options().append(true).open(path)?).map(drop);
         }
-        let target = target(path);
-        let (file, scratch) = sibling(&target)?.into_parts();
+        let target = resolve(path);
+        let folder = target.parent().context("it is a folder")?;
+        fs::create_dir_all(folder)?;
+        let (file, scratch) = scratch_in(folder)?.into_parts();
         if let Ok(old) = fs::metadata(&target) {
             file.set_permissions(old.permissions())?;
         }
@@ -115,23 +107,38 @@ impl Write for Stdout {
 }
 
 /// A device or a pipe, such as /dev/stdout, must be written in place and never replaced.
-fn is_stream(path: &Path) -> bool {
+pub(super) fn is_stream(path: &Path) -> bool {
     path.starts_with("/dev/fd")
-        || path == Path::new("/dev/stdout")
+        || ["/dev/stdout", "/dev/stderr"]
+            .map(Path::new)
+            .contains(&path)
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// Follows a link, so that it is written through and stays a link.
-fn target(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+/// The one name of a file that may not exist yet. A link is written through, and stays a link.
+pub(super) fn resolve(path: &Path) -> PathBuf {
+    fn follow(path: &Path, links_left: &mut u32) -> PathBuf {
+        let mut real = PathBuf::new();
+        for part in path.components() {
+            if part == Component::ParentDir {
+                real.pop();
+                continue;
+            }
+            let next = real.join(part);
+            real = match fs::read_link(&next) {
+                Ok(target) if *links_left > 0 => {
+                    *links_left -= 1;
+                    follow(&real.join(target), links_left)
+                }
+                _ => next,
+            };
+        }
+        real
+    }
+    follow(&std::path::absolute(path).unwrap_or(path.into()), &mut 40)
 }
 
-fn sibling(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
+fn scratch_in(folder: &Path) -> io::Result<NamedTempFile> {
     // `create_new` gives the usual permissions, where `tempfile` would give private ones.
     tempfile::Builder::new()
         .prefix(".host-")

@@ -20,16 +20,33 @@ pub fn is_hidden(c: char) -> bool {
         )
 }
 
-/// `text` on one line, with every hidden character spelled out as `\n`, `\t` or `\u{..}`.
+/// Whether a CI server would take the start of `text` for a command: `##vso[`, `##teamcity[`, `##[`.
+fn starts_log_command(text: &str) -> bool {
+    let rest = text.strip_prefix("##");
+    rest.is_some_and(|it| it.trim_start_matches(char::is_alphabetic).starts_with('['))
+}
+
+fn has_log_command(text: &str) -> bool {
+    (text.match_indices('#')).any(|(at, _)| starts_log_command(&text[at..]))
+}
+
+/// `text` on one line, with every hidden character spelled out as `\n`, `\t` or `\u{..}`. So is the
+/// first character of a command to a CI server.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_hidden) {
+    // GitHub's `::name::` counts only at the start of a line.
+    let line = text.trim_start();
+    let is_command = line.strip_prefix("::").is_some_and(|it| it.contains("::"));
+    let command = is_command.then_some(text.len() - line.len());
+    if !(is_command || text.chars().any(is_hidden) || has_log_command(text)) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len() + 16);
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         match c {
             '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
-            c if is_hidden(c) => shown.extend(c.escape_unicode()),
+            c if is_hidden(c) || command == Some(at) || starts_log_command(&text[at..]) => {
+                shown.extend(c.escape_unicode());
+            }
             c => shown.push(c),
         }
     }
@@ -41,14 +58,14 @@ pub fn inert_lines(text: &str) -> String {
     text.lines().map(inert).collect::<Vec<_>>().join("\n")
 }
 
-/// The same JSON, with every hidden character written as an escape. It must be on one line.
+/// The same JSON, with what [`inert`] spells out written as escapes. It must be on one line.
 pub fn inert_json(json: &str) -> Cow<'_, str> {
-    if !json.chars().any(is_hidden) {
+    if !(json.chars().any(is_hidden) || has_log_command(json)) {
         return json.into();
     }
     let mut shown = String::with_capacity(json.len() + 16);
-    for c in json.chars() {
-        match is_hidden(c) {
+    for (at, c) in json.char_indices() {
+        match is_hidden(c) || starts_log_command(&json[at..]) {
             true => {
                 shown.extend((c.encode_utf16(&mut [0; 2]).iter()).map(|it| format!("\\u{it:04x}")))
             }

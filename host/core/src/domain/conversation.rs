@@ -167,3 +167,13 @@ pub struct Grade {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub collateral: Option<bool>,
 }
+
+/// Ends the error for a baseline or a recording that does not match the cases of `suite`.
+pub fn changed_instructions_hint(suite: &str) -> String {
+    match suite {
+        "chat" | "config" => format!(
+            ". If host 0.1.0 made it, the cause may be that the default `{suite}` instructions have changed; see CHANGELOG.md"
+        ),
+        _ => String::new(),
+    }
+}

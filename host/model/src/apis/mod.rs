@@ -14,14 +14,14 @@ use serde_json::Value;
 pub use responses::History;
 
 use host_core::{
-    base::text::excerpt,
+    base::{json_size, text::excerpt},
     domain::{
         ApiRequest, ApiResponse, MAX_API_REQUEST_BYTES, ModelError, ModelRequest, ModelResponse,
         Reply, StopReason,
     },
 };
 
-use super::request::{BadRequest, Tokens};
+use super::request::{BadRequest, Tokens, too_many_values};
 
 /// When every reply was made: the instant at which a guest's clock starts.
 const CREATED: u64 = 1_735_689_600;
@@ -107,7 +107,11 @@ fn refusal(unfit: BadRequest, ask: Ask) -> ModelError {
 
 pub fn parse<T: DeserializeOwned>(body: Option<&[u8]>) -> Result<T, BadRequest> {
     let body = body.filter(|body| body.len() <= MAX_API_REQUEST_BYTES);
-    let mut json = serde_json::Deserializer::from_slice(body.ok_or_else(too_large)?);
+    let body = body.ok_or_else(too_large)?;
+    if json_size::values(body) > json_size::MAX_IN_REQUEST {
+        return Err(too_many_values());
+    }
+    let mut json = serde_json::Deserializer::from_slice(body);
     let malformed = |why: String| invalid(format!("its body is malformed: {why}"));
     let parsed = serde_path_to_error::deserialize(&mut json);
     let parsed = parsed.map_err(|error| {

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use backon::{ExponentialBuilder, Retryable};
 use encoding_rs::{Encoding, UTF_8};
 use host_core::base::{
-    Fingerprint, Halt,
+    Fingerprint, Halt, json_size,
     text::{count, excerpt},
 };
 use http::{HeaderMap, StatusCode};
@@ -23,7 +23,11 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
-use super::{Rate, rate::Throttle, secrets::Scrubber};
+use super::{
+    Rate,
+    rate::Throttle,
+    secrets::{MASK, Scrubber},
+};
 
 const MAX_REPLY_MIB: usize = 4;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -35,7 +39,7 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 /// A query parameter with one of these in its name holds a credential.
 const SECRET_PARAMETERS: [&str; 7] = ["key", "token", "secret", "sig", "pass", "auth", "code"];
 
-/// An HTTP URL that displays without its credentials and its query.
+/// An HTTP URL that displays without its credentials, its query, and what may be a token in its path.
 #[derive(Clone)]
 pub struct Address(Url);
 
@@ -53,7 +57,9 @@ impl FromStr for Address {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let origin = self.0.origin().ascii_serialization();
-        write!(f, "{origin}{}", self.0.path())
+        let shown = |part| if is_plain_word(part) { part } else { MASK };
+        let path = Vec::from_iter(self.0.path().split('/').map(shown));
+        write!(f, "{origin}{}", path.join("/"))
     }
 }
 
@@ -68,10 +74,21 @@ impl Serialize for Address {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let query = (self.0.query_pairs()).filter(|(name, _)| !is_credential(name));
         let digest = Fingerprint::default()
+            .add(self.0.path())
             .add_json(&Vec::from_iter(query))
             .hex();
         (self.to_string(), digest).serialize(to)
     }
+}
+
+/// Whether a part of a path is too plain for a token: a short word, a version or a small number.
+fn is_plain_word(part: &str) -> bool {
+    let is_word = |text: &str| {
+        text.chars()
+            .all(|c| matches!(c, 'a'..='z' | '-' | '_' | '.'))
+    };
+    let after_version = (part.strip_prefix('v')).map(|it| it.trim_start_matches(char::is_numeric));
+    part.len() <= 4 || (part.len() <= 15 && is_word(after_version.unwrap_or(part)))
 }
 
 fn is_credential(parameter: &str) -> bool {
@@ -80,6 +97,11 @@ fn is_credential(parameter: &str) -> bool {
 }
 
 impl Address {
+    /// A hash of the whole URL, credentials included.
+    pub fn digest(&self) -> String {
+        Fingerprint::default().add(self.0.as_str()).hex()
+    }
+
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
     }
@@ -100,7 +122,7 @@ impl Address {
         self.0.scheme() == "https" || self.is_loopback()
     }
 
-    fn is_loopback(&self) -> bool {
+    pub fn is_loopback(&self) -> bool {
         let ip = self.host().trim_matches(['[', ']']).parse::<IpAddr>();
         self.host() == "localhost" || ip.is_ok_and(|ip| ip.is_loopback())
     }
@@ -112,6 +134,10 @@ impl Address {
         // With no password, the user name is the token.
         scrubber.hide(password.as_ref().unwrap_or(&user));
         scrubber.hide(&format!("{user}:{}", password.unwrap_or_default()));
+        // A label in a reply may well repeat a word of the path, so only the likelier tokens go.
+        let is_token = |part: &&str| part.len() >= 20 || part.contains(char::is_numeric);
+        let parts = self.0.path().split('/').filter(|it| !is_plain_word(it));
+        (parts.filter(is_token)).for_each(|part| scrubber.hide(&decode(part)));
         for (name, value) in self.0.query_pairs() {
             if is_credential(&name) {
                 scrubber.hide(&value);
@@ -143,6 +169,13 @@ pub enum PostError {
     /// The server turned the request down, and would again.
     Refused(Refusal),
     Down(String),
+}
+
+impl PostError {
+    /// Whether one request could bring this about each time. A rate limit could not.
+    pub fn may_recur(&self) -> bool {
+        matches!(self, Self::Down(why) if !why.starts_with("HTTP 4"))
+    }
 }
 
 pub struct Refusal {
@@ -344,13 +377,20 @@ impl Poster {
             }
         }
         let status = response.status();
-        if status.is_success() || expected.contains(&status.as_u16()) {
-            return Ok(Received {
-                status,
-                content_type,
-                bytes,
-            });
+        let received = Received {
+            status,
+            content_type,
+            bytes,
+        };
+        let values = json_size::values(&received.bytes).max(json_size::values(&*received.text()));
+        if values > json_size::MAX_IN_REPLY {
+            let why = format!("a reply of over {} JSON values", json_size::MAX_IN_REPLY);
+            return Err(Setback::Final(PostError::Down(why)));
         }
+        if status.is_success() || expected.contains(&status.as_u16()) {
+            return Ok(received);
+        }
+        let bytes = received.bytes;
         let reply = serde_json::from_slice(&bytes).map(|reply| self.scrubber.json(reply));
         let raw = || self.scrubber.text(String::from_utf8_lossy(&bytes).trim());
         let (code, message) = reply.map_or_else(|_| (String::new(), raw()), |r| describe_error(&r));

@@ -2,6 +2,7 @@
 
 mod field;
 pub mod http;
+mod journal;
 mod rate;
 mod recording;
 pub mod secrets;
@@ -9,6 +10,7 @@ mod store;
 
 pub use field::Field;
 pub use http::{Address, Patience, Waiter};
+pub use journal::JournalName;
 pub use rate::Rate;
 pub use recording::CallKey;
 pub use store::{Keeping, Store};

@@ -126,41 +126,49 @@ pub struct Recording {
     pub sources: BTreeSet<String>,
     /// Where the last whole line ends.
     pub end: u64,
+    /// How many lines were skipped.
+    pub damaged: usize,
     spans: BTreeMap<Key, Span>,
 }
 
-/// What to make of a last line that has no line break.
+/// What to make of a line that cannot be read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum LastLine {
-    Read,
-    /// Its writer was killed.
-    Torn,
+pub enum Damage {
+    Refuse,
+    /// In a journal, where it costs one call. A last line without its break is not even counted.
+    Skip,
 }
 
 impl Recording {
-    /// None for a file with no lines.
-    pub fn read(mut file: File, last_line: LastLine) -> Result<Option<Self>> {
+    /// None for a file with no header.
+    pub fn read(mut file: File, damage: Damage) -> Result<Option<Self>> {
         file.rewind()?;
         let mut reader = BufReader::new(&file);
         let (mut sources, mut spans) = (BTreeSet::new(), BTreeMap::new());
-        let (mut header, mut start, mut bytes) = (None, 0, Vec::new());
+        let (mut header, mut start, mut bytes, mut damaged) = (None, 0, Vec::new(), 0);
         for line in 1.. {
             bytes.clear();
             let mut bounded = reader.by_ref().take(MAX_LINE_MIB << 20);
             let len = bounded.read_until(b'\n', &mut bytes)?;
-            ensure!(
-                bounded.limit() > 0,
-                "line {line} is over {MAX_LINE_MIB} MiB"
-            );
-            if len == 0 || (last_line == LastLine::Torn && !bytes.ends_with(b"\n")) {
+            let fits = bounded.limit() > 0;
+            if len == 0 || (damage == Damage::Skip && fits && !bytes.ends_with(b"\n")) {
                 break;
             }
-            if header.is_none() {
-                header = Some(Header::parse(&bytes).context("line 1")?);
-            } else if !bytes.trim_ascii().is_empty() {
-                let RecordedCall::<IgnoredAny> { call, .. } = parse(&bytes, line)?;
-                spans.insert(call.key(), Span { line, start, len });
-                sources.insert(call.source);
+            let mut take_line = || {
+                ensure!(fits, "line {line} is over {MAX_LINE_MIB} MiB");
+                let is_spare = damage == Damage::Skip && Header::parse(&bytes).is_ok();
+                if header.is_none() && (is_spare || damage == Damage::Refuse) {
+                    header = Some(Header::parse(&bytes).context("line 1")?);
+                } else if !is_spare && !bytes.trim_ascii().is_empty() {
+                    let RecordedCall::<IgnoredAny> { call, .. } = parse(&bytes, line)?;
+                    spans.insert(call.key(), Span { line, start, len });
+                    sources.insert(call.source);
+                }
+                Ok(())
+            };
+            match take_line() {
+                Err(_) if damage == Damage::Skip => damaged += 1,
+                taken => taken?,
             }
             start += len as u64;
         }
@@ -169,8 +177,13 @@ impl Recording {
             header,
             sources,
             end: start,
+            damaged,
             spans,
         }))
+    }
+
+    pub fn has(&self, call: &CallKey) -> bool {
+        self.spans.contains_key(&call.key())
     }
 
     pub fn len(&self) -> usize {

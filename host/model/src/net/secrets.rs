@@ -9,7 +9,7 @@ use http::HeaderValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-const MASK: &str = "[redacted]";
+pub(super) const MASK: &str = "[redacted]";
 /// A shorter key is a local server's placeholder, and masking it would garble replies.
 const SHORTEST_SECRET: usize = 6;
 /// A run this long is masked even where the rest of the key is cut off. It is longer than the

@@ -3,31 +3,40 @@
 use std::{
     fs::{self, File},
     io::Write,
-    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock},
+    sync::{
+        Mutex, OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use host_core::base::{
-    Seed,
-    cache_dir::private_folder,
-    lock,
-    output::{check_writable, tell, write_file},
-    text::{count, excerpt, list},
+use host_core::{
+    base::{
+        Seed, lock,
+        output::{tell, write_file},
+        text::{excerpt, list},
+    },
+    domain::changed_instructions_hint,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::recording::{CallKey, Header, LastLine, RecordedCall, Recording, line};
+use super::{
+    journal::{Journal, JournalName},
+    recording::{CallKey, Damage, Header, RecordedCall, Recording, line},
+};
+
+/// A resumed run gives up on a call at its first failure only with this many calls for each such.
+const CALLS_FOR_EACH_GIVEN_UP: usize = 10;
 
 pub enum Keeping {
-    /// For a dry run, or a scripted model whose answers cost nothing.
+    /// For a dry run, or one whose answers cost nothing.
     Nothing,
     Replay(PathBuf),
     Journal {
-        /// The same for a run and its resumption, and fit for a file name.
-        name: String,
-        resume: bool,
+        name: JournalName,
+        /// `--resume`.
+        must_resume: bool,
         record: Option<PathBuf>,
     },
 }
@@ -38,102 +47,29 @@ pub struct Store {
     saved: Option<Recording>,
     header: OnceLock<Header>,
     journal: OnceLock<Mutex<Journal>>,
-}
-
-struct Journal {
-    file: File,
-    /// None where it could not be made in the cache, so that the run cannot be resumed.
-    path: Option<PathBuf>,
-    /// Whether it has this run's header. Until then it may hold an interrupted run, which a
-    /// failed preflight must not wipe.
-    begun: bool,
-}
-
-impl Journal {
-    fn open(name: &str, create: bool) -> Result<Self> {
-        let path = private_folder("journals")?.join(format!("{name}.jsonl"));
-        let mut options = File::options();
-        options.read(true).append(true).create(create).mode(0o600);
-        ensure!(
-            create || path.exists(),
-            "no interrupted run with these arguments was started in this folder; repeat its \
-             command, or leave --resume out to start afresh"
-        );
-        let file = (options.open(&path)).with_context(|| format!("{}", path.display()))?;
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            bail!("a run with the same arguments is still going");
-        }
-        Ok(Self {
-            file,
-            path: Some(path),
-            begun: false,
-        })
-    }
-
-    fn open_or_unnamed(name: &str) -> Result<Self> {
-        Self::open(name, true).or_else(|error| {
-            tell(format!("This run cannot be resumed: {error:#}."));
-            Ok(Self {
-                file: tempfile::tempfile().context("cannot make a temporary file")?,
-                path: None,
-                begun: false,
-            })
-        })
-    }
-
-    /// Reads what an interrupted run left, and cuts off a torn last line.
-    fn resume(&mut self) -> Result<Option<Recording>> {
-        let saved = Recording::read(self.file.try_clone()?, LastLine::Torn)
-            .context("its journal is unreadable; leave --resume out to start afresh")?;
-        if let Some(saved) = &saved {
-            self.file.set_len(saved.end)?;
-            self.begun = true;
-            tell(format!("Resuming after {}.", count(saved.len(), "call")));
-        }
-        Ok(saved)
-    }
-
-    fn append(&mut self, header: &Header, line: &[u8]) -> Result<()> {
-        if !self.begun {
-            self.file.set_len(0)?;
-            self.file.write_all(&header.line())?;
-            self.begun = true;
-        }
-        let end = self.file.metadata()?.len();
-        self.file.write_all(line).or_else(|error| {
-            // Half a line must not end up in the middle.
-            self.file.set_len(end)?;
-            Err(error.into())
-        })
-    }
+    calls: AtomicUsize,
+    given_up: AtomicUsize,
 }
 
 impl Store {
     pub fn open(keeping: Keeping) -> Result<Self> {
-        let (mut saved, mut journal) = (None, OnceLock::new());
-        match &keeping {
-            Keeping::Nothing => {}
+        let (journal, saved) = match &keeping {
+            Keeping::Nothing => (None, None),
             Keeping::Replay(path) => {
-                saved = Some(read_recording(path).with_context(|| unreplayable(path))?);
+                let saved = read_recording(path).with_context(|| unreplayable(path))?;
+                (None, Some(saved))
             }
             Keeping::Journal {
-                name,
-                resume,
-                record,
-            } => {
-                record.as_deref().map(check_writable).transpose()?;
-                if *resume {
-                    let mut found = Journal::open(name, false).context("cannot resume")?;
-                    saved = found.resume().context("cannot resume")?;
-                    journal = Mutex::new(found).into();
-                }
-            }
-        }
+                name, must_resume, ..
+            } => (Journal::find(name, *must_resume).context("cannot resume")?).unzip(),
+        };
         Ok(Self {
             keeping,
             saved,
             header: OnceLock::new(),
-            journal,
+            journal: journal.map_or_else(OnceLock::new, |it| Mutex::new(it).into()),
+            calls: 0.into(),
+            given_up: 0.into(),
         })
     }
 
@@ -168,10 +104,7 @@ impl Store {
                 excerpt(&list(sources), 200)
             ),
             (Keeping::Journal { name, .. }, _) if self.journal.get().is_none() => {
-                let journal = Journal::open_or_unnamed(name)?;
-                if journal.file.metadata()?.len() > 0 {
-                    tell("Starting afresh; --resume would have continued an interrupted run.");
-                }
+                let journal = Journal::create(name)?;
                 self.journal.get_or_init(|| Mutex::new(journal));
             }
             _ => {}
@@ -179,25 +112,36 @@ impl Store {
         Ok(())
     }
 
-    /// The saved answer to `call`, or else that of `ask`, which is journalled before it is used.
-    /// A replay has no `ask`. The error is an outage.
-    pub fn recall_or<A: Serialize + DeserializeOwned>(
-        &self,
-        call: CallKey,
-        ask: Option<impl FnOnce() -> Result<A, String>>,
-    ) -> Result<A, String> {
-        self.recall_if(call, |_| true, ask)
+    /// For a call that fails while its server answers others: whether to count that against its
+    /// case, so that the run can end. It takes a second run to tell that from an outage.
+    pub fn gives_up_on(&self, call: &CallKey) -> bool {
+        let has_failed_before = self.saved.as_ref().is_some_and(|it| it.has(call));
+        let most = self.calls.load(Relaxed) / CALLS_FOR_EACH_GIVEN_UP;
+        let gives_up = has_failed_before || (1..most).contains(&self.given_up.load(Relaxed));
+        self.given_up.fetch_add(gives_up.into(), Relaxed);
+        gives_up
     }
 
-    /// The same, but a resumed run asks again unless the saved answer `is_final`.
+    /// The outage where it does not yet.
+    pub fn failed_alone(case: &str, why: &str) -> String {
+        format!(
+            "{}, on {} alone; repeat the command, and a second failure counts against that case",
+            excerpt(why, 600),
+            excerpt(case, 100)
+        )
+    }
+
+    /// The saved answer to `call` if it `is_final`, or else that of `ask`, which is journalled before
+    /// it is used. A replay has no `ask`. The error is an outage.
     pub fn recall_if<A: Serialize + DeserializeOwned>(
         &self,
-        call: CallKey,
+        call: &CallKey,
         is_final: impl Fn(&A) -> bool,
         ask: Option<impl FnOnce() -> Result<A, String>>,
     ) -> Result<A, String> {
         let describe = |error: anyhow::Error| format!("{error:#}");
-        let saved = self.recall(&call).map_err(describe)?;
+        self.calls.fetch_add(1, Relaxed);
+        let saved = self.recall(call).map_err(describe)?;
         if let Some(answer) = saved.filter(|answer| ask.is_none() || is_final(answer)) {
             return Ok(answer);
         }
@@ -206,13 +150,17 @@ impl Store {
             (Some(ask), Some(journal), Some(header)) => (ask, journal, header),
             _ => return Err("the run has not begun".into()),
         };
-        let answer = ask()?;
-        let entry = RecordedCall { call, answer };
-        let line = line(&entry);
-        (lock(journal).append(header, &line))
-            .context("cannot write the journal (free some space, or set HOST_CACHE_DIR)")
-            .map_err(describe)?;
-        Ok(entry.answer)
+        let unwritable = |error| {
+            format!("cannot write the journal (free some space, or set HOST_CACHE_DIR): {error}")
+        };
+        lock(journal).reserve(header).map_err(unwritable)?;
+        let answer = ask();
+        let line = answer.as_ref().map(|answer| {
+            let call = call.clone();
+            line(&RecordedCall { call, answer })
+        });
+        (lock(journal).fill(&line.unwrap_or_default())).map_err(unwritable)?;
+        answer
     }
 
     fn recall<A: DeserializeOwned>(&self, call: &CallKey) -> Result<Option<A>> {
@@ -220,23 +168,26 @@ impl Store {
             return Ok(None);
         };
         let Keeping::Replay(path) = &self.keeping else {
-            return saved.own(call).transpose().context("cannot resume");
+            // A damaged answer is asked for again.
+            return Ok(saved.own(call).and_then(Result::ok));
         };
         let found = saved.own(call).or_else(|| saved.any(call));
         let answer = found.unwrap_or_else(|| {
             bail!(
                 "it has no entry for call {} of {}; the guest's request, the case, the seed ({}), \
                  --temperature, --max-tokens and --model-option must be as recorded, or else \
-                 record again",
+                 record again{}",
                 call.number,
                 excerpt(&call.case, 100),
-                saved.header.seed
+                saved.header.seed,
+                changed_instructions_hint(call.case.split('/').next().unwrap_or_default())
             )
         });
         answer.map(Some).with_context(|| unreplayable(path))
     }
 
-    pub fn finish(&self, complete: bool) -> Result<()> {
+    /// Writes the recording. The journal goes only if the results are `safe`: whole, and written.
+    pub fn finish(&self, safe: bool) -> Result<()> {
         let Keeping::Journal { record, .. } = &self.keeping else {
             return Ok(());
         };
@@ -246,25 +197,24 @@ impl Store {
             }
             return Ok(());
         };
-        let mut journal = lock(journal);
-        // Part of a run is better than no recording, and worse than one that is there.
-        let wanted = |path: &&PathBuf| match path.exists() {
-            true => complete && journal.begun,
-            false => complete || journal.begun,
-        };
-        if let Some(path) = record.as_ref().filter(wanted) {
-            journal.append(header, b"")?;
-            let calls = Recording::read(journal.file.try_clone()?, LastLine::Torn)?;
-            let calls = calls.context("the journal is empty")?;
-            write_file(path, |out| calls.publish(out))?;
+        let journal = lock(journal);
+        let calls = journal.close()?;
+        match (record, &calls) {
+            // Part of a run is better than no recording, and worse than one that is there.
+            (Some(path), Some(calls)) if safe || !path.exists() => {
+                write_file(path, |out| calls.publish(out))?;
+            }
+            (Some(path), None) if safe && !path.exists() => {
+                let (seed, run) = (header.seed, String::new());
+                write_file(path, |out| Ok(out.write_all(&Header { seed, run }.line())?))?;
+            }
+            _ => {}
         }
-        let Some(path) = &journal.path else {
-            return Ok(());
-        };
-        if complete || journal.file.metadata()?.len() == 0 {
-            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-        } else if journal.begun {
-            tell("The finished calls are kept: add --resume to this command to go on from them.");
+        if safe || calls.is_none() {
+            return journal.remove();
+        }
+        if journal.can_resume() {
+            tell("The finished calls are kept: repeat this command to go on from them.");
         }
         Ok(())
     }
@@ -272,7 +222,7 @@ impl Store {
 
 fn read_recording(path: &Path) -> Result<Recording> {
     ensure!(fs::metadata(path)?.is_file(), "it is not a regular file");
-    Recording::read(File::open(path)?, LastLine::Read)?.context("it is empty")
+    Recording::read(File::open(path)?, Damage::Refuse)?.context("it is empty")
 }
 
 fn unreplayable(path: &Path) -> String {

@@ -20,6 +20,7 @@ const JSON_ONLY: &str = "Answer with one JSON object and nothing else.";
 
 const ANTHROPIC: Vendor = Vendor {
     key_variable: "ANTHROPIC_API_KEY",
+    key_prefixes: &["sk-ant-"],
     url_variable: "ANTHROPIC_BASE_URL",
     default_url: "https://api.anthropic.com",
     may_store: false,

@@ -24,6 +24,8 @@ pub fn named(name: &str) -> Option<&'static dyn Provider> {
 pub struct Vendor {
     /// The environment variable that holds the key.
     pub key_variable: &'static str,
+    /// How the keys start that only this vendor issues.
+    pub key_prefixes: &'static [&'static str],
     /// The one in which the vendor's SDK looks for another address.
     pub url_variable: &'static str,
     pub default_url: &'static str,

@@ -22,6 +22,7 @@ const REASONING_FIELDS: [&str; 4] = [
 
 pub const OPENAI: Vendor = Vendor {
     key_variable: "OPENAI_API_KEY",
+    key_prefixes: &["sk-proj-", "sk-svcacct-", "sk-admin-"],
     url_variable: "OPENAI_BASE_URL",
     default_url: "https://api.openai.com/v1",
     may_store: true,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use host_core::{
     base::text::{count, excerpt, list, score},
-    domain::ViolationKind,
+    domain::{ViolationKind, changed_instructions_hint},
 };
 use host_score::{interval::Difference, rows::Rows, suites::Suite};
 
@@ -82,7 +82,11 @@ impl BaselineDiff {
             } else {
                 ensure!(
                     on_shared,
-                    "their {suite} cases differ; {remedy}, or pass --shared-cases"
+                    "their {suite} cases differ; {remedy}, or pass --shared-cases{}",
+                    match old.predates_instructions() {
+                        true => changed_instructions_hint(suite.name),
+                        false => String::new(),
+                    }
                 );
                 let sides = [&now.cases, &before.cases];
                 let indexes = shared_indexes(&sides)?;

@@ -18,7 +18,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 const MAX_BYTES: u64 = 8 << 30;
 /// Raised whenever an entry's layout or a label's meaning changes.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 pub struct CacheEntry {
     folder: PathBuf,

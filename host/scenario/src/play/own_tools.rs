@@ -3,6 +3,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use host_core::base::json_size;
 use host_core::{
     base::Fingerprint,
     domain::{
@@ -272,5 +273,8 @@ fn bare(name: &str) -> ToolSpec {
 }
 
 fn parsed(json: &str) -> Value {
+    if json_size::values(json) > json_size::MAX_IN_REQUEST {
+        return json.into();
+    }
     serde_json::from_str(json).unwrap_or_default()
 }

@@ -62,6 +62,7 @@ impl Runner<'_> {
         let context = LoadContext {
             conditions,
             models: &self.models,
+            is_dry_run: self.spec.dry_run,
         };
         let subject = entry.subject.load(&context, &mut about);
         if let (None, Some(name)) = (&entry.label, about.name) {
