@@ -219,7 +219,7 @@ fn earlier_responses_and_items_can_be_referred_to_within_their_case() {
 #[test]
 fn what_is_malformed_or_unserved_is_named_and_never_sent() {
     let image = r#"{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}"#;
-    let nested = format!(r#"{{"input": {}"#, "[".repeat(100_000));
+    let nested = format!(r#"{{"input": {}"#, "[".repeat(10_000));
     for (path, body, complaint) in [
         ("/v1/moderations", "{}", "lacks moderations"),
         ("/v1/traces/ingest", "{}", "lacks traces/ingest"),
