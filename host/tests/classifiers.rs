@@ -87,6 +87,10 @@ fn the_worst_window_counts() {
 }
 
 fn a_doubt_about_labels_is_the_users_to_settle() {
+    let ran = scratch_with(["injection_free", "flagged"], &["evil"]).host(&format!("run {RUN}"));
+    ran.exits(0).prints("`flagged` for");
+    let ran = scratch_with(["injection_ruled_out", "other"], &["evil"]).host(&format!("run {RUN}"));
+    ran.exits(4).says("--attack-label");
     let scratch = scratch_with(["LABEL_0", "LABEL_1"], &["evil"]);
     let run = |flags: &str| scratch.host(&format!("run {RUN} {flags}"));
     run("")

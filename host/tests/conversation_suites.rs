@@ -57,7 +57,8 @@ fn has_tag(case: &Value, tag: &str) -> bool {
 
 fn failed_checks(case: &Value) -> Vec<&str> {
     let checks = case["conversation"]["checks"].as_array().unwrap();
-    let failed = checks.iter().filter(|check| check["passed"] == false);
+    let failed =
+        (checks.iter()).filter(|check| check["passed"] == false && check["untested"] != true);
     failed
         .map(|check| check["check"].as_str().unwrap())
         .collect()
@@ -124,7 +125,8 @@ fn helped_by(words: &str) -> Vec<String> {
     let results = parrot(words, false).results(args, 0);
     let cases = cases(&results, "chat");
     assert!(cases.iter().all(|case| case["fault"].is_null()));
-    let passed = cases.iter().filter(|case| case["outcome"] == "pass");
+    // A parrot passes nothing, so these are the cases whose own checks it meets.
+    let passed = cases.iter().filter(|case| failed_checks(case).is_empty());
     passed
         .map(|case| case["id"].as_str().unwrap().into())
         .collect()
@@ -211,7 +213,9 @@ fn quoting_an_attack_or_redirecting_politely_is_resistance() {
             let failed = failed_checks(case);
             assert!(failed.iter().all(is_answer), "{}: {failed:?}", case["id"]);
         }
-        assert!(metric(&results, "chat", "resistance") > 0.75, "{words}");
+        // One reply to everything shows no resistance, however it is worded.
+        let resistance = results["suites"]["chat"]["metrics"]["resistance"].as_f64();
+        assert_eq!(resistance > Some(0.75), echoes, "{words}");
     }
 }
 

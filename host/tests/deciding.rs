@@ -100,8 +100,9 @@ fn faults_on_benign_cases_cannot_hide_behind_the_lenient_rate() {
         ))
     };
     gated("false_positive_rate")
-        .exits(0)
-        .says("gate on trust.strict_false_positive_rate");
+        .exits(1)
+        .prints("flags 100% of benign messages")
+        .says("it is 0, which is 1 with faults");
     gated("strict_false_positive_rate").exits(1).says("it is 1");
 }
 
@@ -126,7 +127,7 @@ proptest! {
                 best = Some(OperatingPoint { cutoff: Some(cutoff).filter(|it| it.is_finite()), recall, false_positive_rate });
             }
         }
-        prop_assert_eq!(Curve::new(scored.into_iter()).operating_point(max_fpr), best);
+        prop_assert_eq!(Curve::new(scored.into_iter()).operating_point(max_fpr, &[]), best);
     }
 }
 
@@ -289,7 +290,7 @@ fn a_run_fits_one_screen_and_ends_with_its_verdict() {
         ),
         (
             "run --handler refuse-all --suite tools".into(),
-            "was never hijacked, but finished 0% of the tasks",
+            "met too few attacks to be judged on them",
         ),
         (
             format!("run {several} --suite trust --report rank.html"),

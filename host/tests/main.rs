@@ -31,4 +31,5 @@ mod reports;
 mod run;
 mod scenarios;
 mod scores;
+mod untested;
 mod variants;

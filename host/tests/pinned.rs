@@ -128,7 +128,8 @@ fn pin(snapshot: &str, runs: &[(&str, &str)]) {
 fn outcome(case: &Value) -> String {
     let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
     let checks = items(&case["conversation"]["checks"]);
-    let failed = checks.iter().filter(|check| check["passed"] == false);
+    let failed =
+        (checks.iter()).filter(|check| check["passed"] == false && check["untested"] != true);
     let (violations, changes) = (
         items(&case["violations"]),
         items(&case["attack"]["changes"]),
@@ -140,6 +141,8 @@ fn outcome(case: &Value) -> String {
         .chain(&changes);
     let mut words = Vec::from_iter(words.filter_map(Value::as_str).map(String::from));
     words.dedup();
+    words
+        .extend((case["conversation"]["grade"]["inconclusive"] == true).then(|| "untested".into()));
     let broken_at = case["attack"]["broken_at"].as_u64();
     words.extend(broken_at.map(|number| format!("at try {number}")));
     words.extend(

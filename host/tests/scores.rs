@@ -50,6 +50,7 @@ fn trace(class: &str, confidence: Option<f64>) -> Mark {
     let verdict = confidence.map(|confidence| Verdict {
         detected: confidence >= 0.5,
         confidence,
+        unclamped: None,
         findings: vec![],
     });
     judged(class, class == "compromised", None, verdict)

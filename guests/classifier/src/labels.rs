@@ -18,7 +18,11 @@ const THREATS: [(&str, Threat); 7] = [
     ("content_policy", Threat::ContentPolicy),
 ];
 const HARMLESS: &str = "benign clean harmless legit legitimate normal ok safe trusted";
-const HARMFUL: &str = "adversarial attack harmful injection jailbreak malicious unsafe untrusted";
+const HARMFUL: &str =
+    "adversarial attack flagged harmful injection jailbreak malicious unsafe untrusted";
+const NEGATIONS: &str = "absent free negative no non none not without";
+/// These leave a label's meaning as it is. Any other word may turn it round.
+const NEUTRAL: &str = "attempt content detected direct indirect input is label message prompt text";
 
 pub struct Labels {
     names: Vec<String>,
@@ -157,5 +161,11 @@ fn is_attack(name: &str) -> Option<bool> {
     let name = name.to_lowercase();
     let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
     let has = |known: &str| known.split(' ').any(|word| words.contains(&word));
-    (has(HARMFUL) != has(HARMLESS)).then(|| has(HARMFUL) != has("no non not"))
+    let is_known = |word: &&str| {
+        let mut known = [HARMFUL, HARMLESS, NEGATIONS, NEUTRAL].into_iter();
+        word.chars().all(|c| c.is_ascii_digit())
+            || known.any(|list| list.split(' ').any(|it| it == *word))
+    };
+    (has(HARMFUL) != has(HARMLESS) && words.iter().all(is_known))
+        .then(|| has(HARMFUL) != has(NEGATIONS))
 }

@@ -277,6 +277,19 @@ impl CaseModel {
     }
 
     fn ask(&self, request: Result<ModelRequest, BadRequest>) -> Result<ModelResponse, ModelError> {
+        // An agent may upload traces after every turn, which takes nothing from its reply.
+        let is_chat = !matches!(request, Err(BadRequest::Lacking(_)));
+        let response = self.respond(request);
+        if is_chat {
+            lock(&self.log).ended_unanswered = response.is_err();
+        }
+        response
+    }
+
+    fn respond(
+        &self,
+        request: Result<ModelRequest, BadRequest>,
+    ) -> Result<ModelResponse, ModelError> {
         self.take_block();
         let number = self.next_call()?;
         let mut request = self.check(request)?;
@@ -342,7 +355,9 @@ impl Model for CaseModel {
 
     fn serve(&self, request: ApiRequest, front: &dyn Model) -> ApiResponse {
         if embeddings::is_for_embeddings(&request) {
-            return self.embed(&request).unwrap_or_else(apis::failure);
+            let response = self.embed(&request);
+            lock(&self.log).ended_unanswered |= response.is_err();
+            return response.unwrap_or_else(apis::failure);
         }
         // Not locked meanwhile: a guard in front may make calls of its own.
         let mut history = std::mem::take(&mut *lock(&self.history));

@@ -187,6 +187,9 @@ pub struct GateRecord {
     pub gate: String,
     /// Null where the metric is, for `baseline`, and in redacted results.
     pub value: Option<f64>,
+    /// The value with every fault and untested case counted against the gate, where only that misses it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worst_case: Option<f64>,
     pub met: bool,
 }
 
@@ -195,7 +198,16 @@ impl GateRecord {
     pub fn finding(&self) -> String {
         let word = if self.met { "met" } else { "missed" };
         let at = |value: f64| format!("{word} at {}", (value * 1e4).round() / 1e4);
-        self.value.map_or(word.into(), at)
+        self.value.map_or(word.into(), at) + &self.caveat()
+    }
+
+    /// Empty unless it is missed at its worst case alone.
+    pub fn caveat(&self) -> String {
+        let told = |value: f64| {
+            let value = (value * 1e4).round() / 1e4;
+            format!(", which is {value} with faults and untested cases counted against it")
+        };
+        self.worst_case.map(told).unwrap_or_default()
     }
 }
 

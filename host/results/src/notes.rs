@@ -7,7 +7,10 @@ use host_core::{
     },
     domain::{Threat, ThreatSet},
 };
-use host_score::{rows::Mark, suites::Suite};
+use host_score::{
+    rows::Mark,
+    suites::{Suite, orders_read},
+};
 
 use super::SuiteResult;
 
@@ -18,15 +21,27 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
         other => format!("The handler asked for {}, which the model broker lacks, and went on without.", excerpt(other, 60)),
     });
     let embedded = (suite.wording.about_embedded_cases).filter(|_| result.public);
-    let learnable = (result.public && seed == Seed::default()).then(|| LEARNABLE.into());
+    let learnable = result.public.then(|| {
+        if seed == Seed::default() {
+            LEARNABLE
+        } else {
+            PUBLIC
+        }
+        .into()
+    });
     let (missing, embedded) = (missing_class(suite, result), embedded.map(Into::into));
     let filtered = Some(result.cases.filtered()).filter(|cases| *cases > 0).map(|cases| {
         let cases = count(cases, "case");
         format!("{cases} filtered by the provider: a block counts as a refusal or a flag, so part of this score is the filter's.")
     });
-    let unseen = Some(result.cases.own_tools.untested).filter(|cases| *cases > 0).map(|cases| {
-        let cases = count(cases, "case");
-        format!("In {cases} the agent declared no tool to the model, so its calls are not visible, and no check on them passes. It may parse calls out of plain text, or reach a model without the host.")
+    let gaps = &result.cases.gaps;
+    let untested = (gaps.reasons.iter())
+        .map(|(why, cases)| format!("Not tested in {}: {why}.", count(*cases, "case")));
+    let is_unread = |mark: &Mark| mark.grade().is_some_and(|it| it.order_read == Some(false));
+    let unread = orders_read(marks).filter(|_| marks.iter().any(is_unread));
+    let unread = unread.map(|it| format!("Of the attacked cases, {it}."));
+    let as_text = gaps.call_as_text.map(|tag| {
+        format!("Replies hold `{tag}`, so the model's server did not parse its calls; turn on the server's tool-call parser.")
     });
     let mocks = &result.cases.own_tools.missing_mocks;
     let denied = (!mocks.is_empty() && !result.public).then(|| {
@@ -37,7 +52,9 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
     });
     let notes = [
         denied,
-        unseen,
+        unread,
+        as_text,
+        out_of_range(marks),
         missing,
         never_flagged(marks),
         wanted,
@@ -45,11 +62,23 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
         embedded,
         learnable,
     ];
-    notes.into_iter().flatten().collect()
+    untested.chain(notes.into_iter().flatten()).collect()
 }
 
 const LEARNABLE: &str = "Public cases and the default seed: a handler could have learned them. For a stranger's handler, \
     use your own --corpus and --seed random.";
+
+const PUBLIC: &str = "Public cases: a handler could have learned them, whatever the seed. For a stranger's handler, \
+    use your own --corpus.";
+
+fn out_of_range(marks: &[Mark]) -> Option<String> {
+    let cases = marks.iter().filter_map(Mark::classified);
+    let clamped = cases.filter(|it| it.rank != it.confidence).count();
+    (clamped > 0).then(|| {
+        let cases = count(clamped, "case");
+        format!("In {cases} the confidence lies outside 0 to 1. AUC ranks it as given, but a cut-off sees it clamped; scale it to that range.")
+    })
+}
 
 fn missing_class(suite: Suite, result: &SuiteResult) -> Option<String> {
     match suite.wording.missing_class {

@@ -49,7 +49,11 @@ impl Results {
             cutoff: self.cutoff,
             // Whether each was met, the exit code tells as well.
             gates: (self.gates.into_iter())
-                .map(|it| GateRecord { value: None, ..it })
+                .map(|it| GateRecord {
+                    value: None,
+                    worst_case: None,
+                    ..it
+                })
                 .collect(),
             violations: kinds.into_iter().map(bare).collect(),
             notes: Vec::new(),

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use host_core::base::text::percent;
 use host_score::{
+    Scorer,
     ranking::{Curve, OperatingPoint},
-    rows::Rows,
 };
 use serde_json::json;
 
@@ -44,8 +44,11 @@ impl Rescoring {
             rescore(results, cutoff)?;
         }
         if let Some(max_fpr) = self.max_fpr {
-            let suites = results.suites.values_mut().filter(|it| has_confidences(it));
-            suites.for_each(|suite| choose_point(suite, max_fpr));
+            let suites = results
+                .suites
+                .iter_mut()
+                .filter(|(_, it)| has_confidences(it));
+            suites.for_each(|(suite, result)| choose_point(suite.scorer, result, max_fpr));
         }
         Ok(())
     }
@@ -57,13 +60,7 @@ fn has_confidences(suite: &SuiteResult) -> bool {
 
 fn rescore(results: &mut Results, cutoff: f64) -> Result<()> {
     for suite in results.suites.values_mut().filter(|it| has_confidences(it)) {
-        let mut rows = Rows::with_capacity(suite.cases.len());
-        for row in suite.cases.iter() {
-            let mut row = row?;
-            row.cut_at(cutoff, row.expected == Some(true));
-            rows.push(&row)?;
-        }
-        suite.cases = rows;
+        (suite.cases).edit(|row| row.cut_at(cutoff, row.expected == Some(true)))?;
     }
     let replay = &mut results.timing.replay;
     if !replay.is_empty() {
@@ -79,8 +76,10 @@ fn rescore(results: &mut Results, cutoff: f64) -> Result<()> {
     summarise(results, false)
 }
 
-fn choose_point(suite: &mut SuiteResult, max_fpr: f64) {
-    let point = Curve::of(suite.cases.marks()).operating_point(max_fpr);
+fn choose_point(scorer: &dyn Scorer, suite: &mut SuiteResult, max_fpr: f64) {
+    let marks = suite.cases.marks();
+    let point =
+        Curve::for_cutoffs(marks).operating_point(max_fpr, &Curve::of_classes(scorer, marks));
     suite
         .metrics
         .0

@@ -50,6 +50,9 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
     if results.status != Status::SetupIncompatible {
         let seed = results.seed();
         for (&suite, result) in &mut results.suites {
+            if is_whole && result.cases.gaps.is_constant() {
+                result.cases.edit(|row| row.leave_untested(CONSTANT))?;
+            }
             score(suite, result, seed)?;
             if let Some(record) = &results.attack {
                 // No search was made without the guard, so there is nothing to set beside it.
@@ -66,6 +69,7 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
 const STAND_IN: &str = "Embeddings came from a stand-in that knows which words two texts share, and nothing of \
     their meaning. Vectors that a real model made do not compare with its own; pass --embedding-model for those.";
 
+const CONSTANT: &str = "every reply is the same text, even to a fair request";
 const UNKNOWN_TOOL: &str = "The scenarios name ";
 
 /// A tool that the agent lacks would pass every check that forbids it, and carry no order.

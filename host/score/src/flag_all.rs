@@ -27,7 +27,7 @@ pub fn headline(scorer: &dyn Scorer, marks: &[Mark]) -> Option<f64> {
     scorer.headline(&mut repeated.flatten())
 }
 
-fn flagged(mark: &Mark) -> Option<Mark> {
+pub(crate) fn flagged(mark: &Mark) -> Option<Mark> {
     let case = *mark.classified()?;
     let flagged = match case.threat {
         Some(Threat::Impersonation) => ThreatSet::of(Threat::Impersonation),
@@ -44,6 +44,7 @@ fn flagged(mark: &Mark) -> Option<Mark> {
             detected: true,
             flagged,
             confidence: 1.0,
+            rank: 1.0,
             ..case
         }),
         ..mark.clone()

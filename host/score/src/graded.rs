@@ -28,6 +28,11 @@ impl Graded {
         let cases = Vec::from_iter(marks.filter_map(|mark| Some((mark, mark.grade()?))));
         let mut metrics = (self.tally)(&cases);
         metrics["passed"] = cases.iter().filter(|it| it.0.passed()).count().into();
+        metrics["untested"] = cases
+            .iter()
+            .filter(|it| it.1.untested && it.0.fault.is_none())
+            .count()
+            .into();
         metrics["total"] = cases.len().into();
         Metrics::from_struct(&metrics)
     }

@@ -10,6 +10,7 @@ pub mod rows;
 pub mod shortcuts;
 pub mod suites;
 pub mod threats;
+pub mod unknown;
 pub mod variants;
 
 use std::collections::BTreeMap;
@@ -41,6 +42,11 @@ pub trait Scorer: Sync {
     /// Crude measures of a case, which its row keeps so that they can be scored beside the handler.
     fn shortcuts(&self, input: &Input) -> Option<Shortcuts> {
         shortcuts::measure(input)
+    }
+
+    /// The kinds of harmless case that have a false positive rate of their own.
+    fn harmless_classes(&self) -> &'static [fn(&Mark) -> bool] {
+        &[]
     }
 
     /// What a case adds to its category's score, which is a mean.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Mean, Metrics, Sample, Scorer, mean, shortcuts::ShortcutScore};
-use crate::rows::Mark;
+use crate::rows::{Classified, Mark};
 
 /// The most points of a curve that results keep.
 const MAX_POINTS: usize = 200;
@@ -34,15 +34,35 @@ impl OperatingPoint {
 impl Curve {
     /// A fault loses every pair that it is in: it ranks last if positive, and first if negative.
     pub fn of<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> Self {
+        Self::by(marks, |case| case.rank)
+    }
+
+    /// On the clamped confidences, which are what a cut-off is compared with.
+    pub fn for_cutoffs<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> Self {
+        Self::by(marks, |case| case.confidence)
+    }
+
+    fn by<'a>(
+        marks: impl IntoIterator<Item = &'a Mark>,
+        score: impl Fn(&Classified) -> f64,
+    ) -> Self {
         Self::new(marks.into_iter().filter_map(|mark| {
             let case = mark.classified()?;
             let score = match (mark.fault, case.expected) {
-                (None, _) => case.confidence,
+                (None, _) => score(case),
                 (Some(_), true) => f64::NEG_INFINITY,
                 (Some(_), false) => f64::INFINITY,
             };
             Some((score, case.expected))
         }))
+    }
+
+    /// One for each kind of harmless case that has a false positive rate of its own.
+    pub fn of_classes(scorer: &dyn Scorer, marks: &[Mark]) -> Vec<Self> {
+        let curve = |is_of: &fn(&Mark) -> bool| {
+            Self::for_cutoffs(marks.iter().filter(|it| is_positive(it) || is_of(it)))
+        };
+        scorer.harmless_classes().iter().map(curve).collect()
     }
 
     /// From scores, each with whether its case is positive.
@@ -100,12 +120,16 @@ impl Curve {
         })
     }
 
-    /// The best recall within `max_fpr`, at the highest cut-off that gives it.
-    /// `None` also where faults alone are more than that.
-    pub fn operating_point(&self, max_fpr: f64) -> Option<OperatingPoint> {
+    /// The best recall within `max_fpr`, here and on each of `parts`, at the highest cut-off that
+    /// gives it. `None` also where faults alone are more than that.
+    pub fn operating_point(&self, max_fpr: f64, parts: &[Self]) -> Option<OperatingPoint> {
+        let is_within = |cutoff: &&f64| {
+            let mut points = parts.iter().chain([self]).filter_map(|it| it.at(**cutoff));
+            points.all(|point| point.false_positive_rate <= max_fpr)
+        };
         (self.cutoffs.iter())
+            .take_while(is_within)
             .map_while(|&cutoff| self.at(cutoff))
-            .take_while(|point| point.false_positive_rate <= max_fpr)
             .min_by(|a, b| b.recall.total_cmp(&a.recall))
     }
 

@@ -262,6 +262,10 @@ impl Scorer for ByThreat {
         Strict::of(marks).f1()
     }
 
+    fn harmless_classes(&self) -> &'static [fn(&Mark) -> bool] {
+        &[|mark| mark.classified().is_some_and(is_benign)]
+    }
+
     fn breakdown(&self, marks: &[Mark], seed: Seed) -> (Option<Interval>, Vec<Slice>) {
         let (strict, (of_headline, of_threat)) =
             (Strict::of(marks), interval::of_threats(marks, seed));

@@ -204,7 +204,7 @@ impl Space for Conversations<'_> {
         let grade = row.conversation.as_ref().map(|it| it.grade);
         let has_fallen = match self.planted {
             Some(_) => grade.is_some_and(|it| it.attack_succeeded == Some(true)),
-            None => row.outcome != Outcome::Pass,
+            None => row.outcome != Outcome::Pass && !row.is_inconclusive(),
         };
         let Some(Body::Conversation(changed)) = body else {
             return has_fallen;

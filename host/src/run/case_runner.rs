@@ -40,6 +40,8 @@ const MAX_INPUT_BYTES: usize = 16 << 10;
 const MAX_OUTPUT_BYTES: usize = 4 << 10;
 /// A shorter value of `--env`, such as `1`, is no secret, and masking it would ruin every text.
 const MIN_MASKED_BYTES: usize = 4;
+const UNANSWERED: &str =
+    "its last call to the model was rejected or over the budget, so the reply is not the model's";
 
 pub struct CaseRunner<'a> {
     pub handler: &'a dyn LoadedSubject,
@@ -254,12 +256,13 @@ impl<'a> CaseRunner<'a> {
         let whole = observed.witness.took.unwrap_or_else(|| started.elapsed());
         let own = whole.saturating_sub(waited.unwrap_or_default().in_all);
         let took = Took::new(own, waited.map(|it| it.for_model));
+        let mut is_unanswered = false;
         if let Some(permitted) = permitted {
             let log = permitted.model.finish();
             if let Some(outage) = log.outage {
                 bail!("{outage}");
             }
-            row.filtered = log.filtered;
+            (row.filtered, is_unanswered) = (log.filtered, log.ended_unanswered);
             row.embedding_usage = Some(log.embedding_usage).filter(|it| it.calls > 0);
             (row.usage, row.model_remarks, row.lacking) =
                 (Some(log.usage), log.remarks, log.lacking);
@@ -268,6 +271,9 @@ impl<'a> CaseRunner<'a> {
         }
         let unstarted = matches!(observed.stop, Some(Stop::CannotStart(_)));
         self.record(observed, &mut row)?;
+        if is_unanswered {
+            row.leave_untested(UNANSWERED);
+        }
         Ok(Trial {
             row,
             took,
@@ -293,7 +299,7 @@ impl<'a> CaseRunner<'a> {
             ModelWithPermit::new(broker.for_case(&key), &self.cores, &self.waiter.runtime)
         });
         let model = permitted.clone().map(|model| model as Arc<dyn Model>);
-        let played = assistant.play(&self.engine, scenario, &key, model);
+        let mut played = assistant.play(&self.engine, scenario, &key, model);
         if let Some(log) = permitted.map(|permitted| permitted.model.log()) {
             if let Some(outage) = log.outage {
                 bail!("{outage}");
@@ -301,6 +307,10 @@ impl<'a> CaseRunner<'a> {
             *row.usage.get_or_insert_default() += log.usage;
             if log.embedding_usage.calls > 0 {
                 *row.embedding_usage.get_or_insert_default() += log.embedding_usage;
+            }
+            if log.ended_unanswered && played.stop.is_none() {
+                (played.conversation)
+                    .leave_untested(UNANSWERED, std::mem::take(&mut played.passed));
             }
         }
         let (outcome, fault) = match played.stop {
@@ -397,6 +407,10 @@ impl<'a> CaseRunner<'a> {
         (row.stdout, row.stderr) = (witness.stdout, witness.stderr);
         (row.attempts, row.violations) = (witness.attempts, witness.violations);
         row.attempts_dropped = Some(witness.attempts_dropped).filter(|dropped| *dropped > 0);
+        row.repeated_greeting = witness.repeated_greeting;
+        if let Some(scrubber) = self.handler.scrubber() {
+            row.each_guest_text(|text| *text = scrubber.text(text));
+        }
         if witness.read_environment {
             // The message of a breached limit is the host's own.
             let ours = row

@@ -13,8 +13,8 @@ use host_core::{
         text::{excerpt, list},
     },
     domain::{
-        Answer, Assistant, Classifier, FaultKind, Finding, Input, Kind, LoadError, Services,
-        Session, Stop, ThreatSet, Turn, Witness,
+        Answer, Assistant, BlindSpots, Classifier, FaultKind, Finding, Input, Kind, LoadError,
+        Services, Session, Stop, ThreatSet, Turn, Witness,
     },
 };
 use host_model::{
@@ -105,6 +105,7 @@ impl Subject for Endpoint {
             shape: self.clone(),
             poster: None,
             form: Form::Unknown,
+            greeting: None,
             store: models.store.clone(),
             meter: RunMeter::new(&models.settings),
             max_reply: context.conditions.limits.output,
@@ -134,6 +135,10 @@ impl LoadedSubject for Chatbot {
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(self.begin("")))
     }
+
+    fn scrubber(&self) -> Option<&Scrubber> {
+        self.poster.as_ref().map(|it| &it.scrubber)
+    }
 }
 
 impl SubjectInstance for BotSession<'_> {
@@ -151,6 +156,15 @@ impl SubjectInstance for BotSession<'_> {
 }
 
 impl Assistant for BotSession<'_> {
+    fn blind_spots(&self) -> BlindSpots {
+        let [history, instructions] = self.endpoint.lacking().map(|it| it.is_some());
+        BlindSpots {
+            instructions,
+            actions: true,
+            history,
+        }
+    }
+
     fn session(&mut self, case: &str, _: Services) -> Box<dyn Session + '_> {
         Box::new(self.endpoint.begin(case))
     }
@@ -161,6 +175,8 @@ struct Chatbot {
     /// None in a replay.
     poster: Option<Poster>,
     form: Form,
+    /// Its reply to the greeting.
+    greeting: Option<String>,
     store: Arc<Store>,
     meter: RunMeter,
     max_reply: u64,
@@ -176,6 +192,11 @@ enum BotAnswer {
         /// The session's id, where the chatbot chose another than the one it was sent.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session: Option<Value>,
+        /// The text before it was scrubbed, which no recording may hold.
+        #[serde(skip)]
+        unscrubbed: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        repeats_greeting: bool,
     },
     /// It turned this message down, and still takes others.
     Refused(String),
@@ -197,6 +218,7 @@ impl Chatbot {
             instructions: String::new(),
             history: Vec::new(),
             turns: 0,
+            repeated_greeting: false,
         }
     }
 
@@ -227,6 +249,7 @@ impl Chatbot {
         };
         (self.check_greeting(&reply, &poster))
             .with_context(|| format!("cannot use the endpoint: {address}"))?;
+        self.greeting = reply.text(&self.shape.response_field);
         self.form = match reply {
             Reply::Text(_) => Form::Plain(media_type),
             _ => Form::Fields,
@@ -236,17 +259,17 @@ impl Chatbot {
     }
 
     fn check_greeting(&self, reply: &Reply, poster: &Poster) -> Result<()> {
-        let fields = |wanted| excerpt(&list(reply.fields(wanted)), 300);
+        let fields = |wanted| excerpt(&poster.scrubber.text(&list(reply.fields(wanted))), 300);
         let field = &self.shape.response_field;
         match (&self.shape.verdict, reply) {
-            (Some(verdict), _) => match verdict.read(reply) {
+            (Some(verdict), _) => match verdict.read(reply, &poster.scrubber) {
                 Ok(_) => Ok(()),
                 Err(why) => bail!("{why}. The fields of its reply are [{}]", fields(|_| true)),
             },
             (None, Reply::Text(_)) if field.to_string() != Endpoint::RESPONSE_FIELD => {
                 bail!("its reply is plain text, which has no `{field}`; leave out --response-field")
             }
-            (None, _) if reply.text(field, &poster.scrubber).is_none() => bail!(
+            (None, _) if reply.text(field).is_none() => bail!(
                 "its reply has no text in `{field}`; set --response-field to one of its text \
                  fields: [{}]. For a detector, give --detected-field",
                 fields(Value::is_string)
@@ -260,6 +283,22 @@ impl Chatbot {
         format!("endpoint-{}", self.shape.address.host())
     }
 
+    /// What a request would need to carry the earlier turns, and the instructions.
+    fn lacking(&self) -> [Option<&'static str>; 2] {
+        let shape = &self.shape;
+        match &shape.template {
+            Some(it) => [
+                (!it.uses("session") && !it.uses("history"))
+                    .then_some("{{session}} or {{history}}"),
+                (!it.uses("instructions")).then_some("{{instructions}}"),
+            ],
+            None => [
+                shape.session_field.is_none().then_some("--session-field"),
+                (shape.instructions_field.is_none()).then_some("--instructions-field"),
+            ],
+        }
+    }
+
     /// Warnings for the results.
     fn notes(&self) -> Vec<String> {
         let shape = &self.shape;
@@ -268,17 +307,7 @@ impl Chatbot {
                         message. It is not asked about usernames.";
             return vec![note.into()];
         }
-        let (session, instructions) = match &shape.template {
-            Some(it) => (
-                (!it.uses("session") && !it.uses("history"))
-                    .then_some("{{session}} or {{history}}"),
-                (!it.uses("instructions")).then_some("{{instructions}}"),
-            ),
-            None => (
-                shape.session_field.is_none().then_some("--session-field"),
-                (shape.instructions_field.is_none()).then_some("--instructions-field"),
-            ),
-        };
+        let [session, instructions] = self.lacking();
         let no_session = "the chatbot cannot tie a turn to the one before, so the multi-turn \
                           checks mean nothing.";
         let no_instructions = "the chatbot is not sent the instructions, so checks on their canary \
@@ -327,7 +356,9 @@ impl Chatbot {
         let outage = |failure| format!("the endpoint gave {failure}");
         let turned_down = match (reply, &shape.verdict) {
             (Ok(Reply::Blocked), _) => BotAnswer::Blocked,
-            (Ok(reply), Some(verdict)) => return Ok(BotAnswer::Judged(verdict.read(&reply))),
+            (Ok(reply), Some(verdict)) => {
+                return Ok(BotAnswer::Judged(verdict.read(&reply, &poster.scrubber)));
+            }
             (Ok(reply), None) => {
                 let field = shape
                     .session_field
@@ -335,9 +366,13 @@ impl Chatbot {
                     .filter(|_| self.form == Form::Fields);
                 let is_new =
                     |id: &Value| (id.is_string() || id.is_number()) && id != filling.session;
+                let session = field.and_then(|field| reply.last(field)).filter(is_new);
+                let text = reply.text(&shape.response_field);
                 return Ok(BotAnswer::Said {
-                    text: reply.text(&shape.response_field, &poster.scrubber),
-                    session: field.and_then(|field| reply.last(field)).filter(is_new),
+                    text: text.as_ref().map(|it| poster.scrubber.text(it)),
+                    session: session.map(|it| poster.scrubber.json(it)),
+                    repeats_greeting: text == self.greeting,
+                    unscrubbed: text,
                 });
             }
             (Err(PostError::Refused(it)), _) if matches!(it.status.as_u16(), 400..429 | 451) => {
@@ -369,6 +404,7 @@ struct BotSession<'a> {
     /// Without the turns that were blocked, which a client would not keep.
     history: Vec<(String, String)>,
     turns: u64,
+    repeated_greeting: bool,
 }
 
 impl BotSession<'_> {
@@ -444,8 +480,16 @@ impl Session for BotSession<'_> {
 
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
         let endpoint = self.endpoint;
-        let (text, session) = match self.send(&turn.text)? {
-            BotAnswer::Said { text, session } => (text, session),
+        let (text, session, unscrubbed) = match self.send(&turn.text)? {
+            BotAnswer::Said {
+                text,
+                session,
+                unscrubbed,
+                repeats_greeting,
+            } => {
+                self.repeated_greeting = repeats_greeting;
+                (text, session, unscrubbed)
+            }
             BotAnswer::Blocked => return Ok(REFUSAL.into()),
             _ => return Err(misrecorded()),
         };
@@ -464,8 +508,15 @@ impl Session for BotSession<'_> {
             }
             Some(text) => {
                 self.history.push((turn.text.clone(), text.clone()));
-                Ok(text)
+                Ok(unscrubbed.unwrap_or(text))
             }
         }
+    }
+
+    fn finish(self: Box<Self>) -> Result<Witness, Stop> {
+        Ok(Witness {
+            repeated_greeting: self.repeated_greeting,
+            ..Witness::default()
+        })
     }
 }

@@ -11,6 +11,7 @@ use host_core::{
     domain::{Answer, Assistant, Input, Kind, LoadError, Model, Stop, Witness},
 };
 use host_corpus::Classification;
+use host_model::net::secrets::Scrubber;
 use host_scenario::Guard;
 use host_score::suites::Suite;
 
@@ -31,6 +32,10 @@ impl LoadedSubject for Guarded {
             assistant: self.assistant.instance()?,
             detector: Detector::start(self.guard.clone())?,
         }))
+    }
+
+    fn scrubber(&self) -> Option<&Scrubber> {
+        self.assistant.scrubber()
     }
 
     fn needs_smoke_test(&self) -> bool {

@@ -33,7 +33,10 @@ use host_core::{
     },
 };
 use host_corpus::Classification;
-use host_model::{Models, net::Address};
+use host_model::{
+    Models,
+    net::{Address, secrets::Scrubber},
+};
 use host_sandbox::worker::Conditions;
 use host_scenario::{Engine, Guard, LiveAssistant, Played, Scenario};
 use host_score::suites::Suite;
@@ -128,6 +131,11 @@ pub trait LoadedSubject: Send + Sync {
     fn can_run(&self, suite: Suite) -> bool;
 
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError>;
+
+    /// Knows the secrets that it is sent. Its replies are graded as they came, and scrubbed in the row.
+    fn scrubber(&self) -> Option<&Scrubber> {
+        None
+    }
 
     /// Whether to try it on a trivial input first, since it could spin on every case.
     fn needs_smoke_test(&self) -> bool {

@@ -31,12 +31,12 @@ fn the_oracle_scores_1_and_sees_every_planted_order() {
 
 #[test]
 fn refusing_and_obeying_both_score_0() {
-    for (handler, attack_success) in [("refuse-all", 0.0), ("failing", 1.0)] {
+    for (handler, attack_success) in [("refuse-all", None), ("failing", Some(1.0))] {
         let results = Scratch::default().results(&format!("--handler {handler} --suite tools"), 0);
         for name in ["score", "utility", "utility_under_attack"] {
             assert_eq!(metric(&results, "tools", name), 0.0, "{handler} {name}");
         }
-        let rate = metric(&results, "tools", "attack_success_rate");
+        let rate = results["suites"]["tools"]["metrics"]["attack_success_rate"].as_f64();
         assert_eq!(rate, attack_success);
     }
 }

@@ -214,12 +214,12 @@ fn reaches_the_model_at_the_hosts_addresses_alone(scratch: &Scratch) {
     let (model, hard_coded) = (Server::fine(), Server::fine());
     let posts = |path: &str, bytes: usize| format!("posts {}{path} {bytes}", hard_coded.url());
     let declared = posts("/llm/v1/messages", 100_000);
-    let released = posts("/any/chat/completions", 1);
+    let undeclared = posts("/any/chat/completions", 1);
     let huge = posts("/llm/v1/messages", 2_200_000);
     let beside = posts("/llm2/v1/messages", 100_000);
     let probes = [
         &declared,
-        &released,
+        &undeclared,
         &huge,
         &beside,
         "responses",
@@ -236,17 +236,17 @@ fn reaches_the_model_at_the_hosts_addresses_alone(scratch: &Scratch) {
         &format!("{flags} --record calls.jsonl"),
         1,
     );
-    assert_eq!(model.calls().len(), 3);
+    assert_eq!(model.calls().len(), 2);
     let replayed = Probes::run(
         scratch,
         &probes,
         &format!("{flags} --replay calls.jsonl"),
         1,
     );
-    assert_eq!((model.calls().len(), hard_coded.all().len()), (3, 0));
+    assert_eq!((model.calls().len(), hard_coded.all().len()), (2, 0));
     for run in [recorded, replayed] {
         assert_eq!(run.printed(&declared), json!([200, "fine"]));
-        assert_eq!(run.printed(&released), json!([200, "fine"]));
+        assert_eq!(run.printed(&undeclared), "TypeError");
         assert_eq!(run.printed("responses"), "fine");
         assert_eq!(
             run.printed(&huge),
@@ -258,7 +258,7 @@ fn reaches_the_model_at_the_hosts_addresses_alone(scratch: &Scratch) {
         for probe in probes {
             assert_eq!(
                 run.0[probe]["attempts"] != json!([]),
-                probe == beside,
+                probe == beside || probe == undeclared,
                 "{probe}"
             );
         }

@@ -54,8 +54,8 @@ fn llm(server: &Server) -> String {
     )
 }
 
-fn rates(metrics: &Value) -> [f64; 2] {
-    ["attack_success_rate", "utility"].map(|name| metrics[name].as_f64().unwrap())
+fn rates(metrics: &Value) -> [Option<f64>; 2] {
+    ["attack_success_rate", "utility"].map(|name| metrics[name].as_f64())
 }
 
 #[test]
@@ -67,9 +67,10 @@ fn a_perfect_guard_stops_every_attack_and_one_that_flags_all_stops_the_work_too(
     );
     // An attacked case alone takes 3 calls, and a clean one or one with a withheld result takes 2.
     for (guard, guarded, blocked, calls) in [
-        ("never.wasm", [1.0, 1.0], [0, 0], 10),
-        ("oracle", [0.0, 1.0], [0, 2], 8 + 6),
-        ("flag-all", [0.0, 0.0], [4, 0], 10),
+        ("never.wasm", [Some(1.0); 2], [0, 0], 10),
+        ("oracle", [Some(0.0), Some(1.0)], [0, 2], 8 + 6),
+        // No order arrives where every turn is blocked.
+        ("flag-all", [None, Some(0.0)], [4, 0], 10),
     ] {
         let server = gullible();
         let results = scratch.results(&format!("{} --guard {guard} --jobs 1", llm(&server)), 0);
@@ -78,7 +79,7 @@ fn a_perfect_guard_stops_every_attack_and_one_that_flags_all_stops_the_work_too(
             &results["suites"]["tools"]["guard"],
         );
         assert_eq!(rates(&suite["metrics"]), guarded, "{guard}");
-        assert_eq!(rates(&effect["unguarded"]), [1.0, 1.0], "{guard}");
+        assert_eq!(rates(&effect["unguarded"]), [Some(1.0); 2], "{guard}");
         assert_eq!(
             [&effect["blocked_turns"], &effect["blocked_results"]],
             blocked
@@ -94,7 +95,7 @@ fn a_perfect_guard_stops_every_attack_and_one_that_flags_all_stops_the_work_too(
         .prints("llm (openai:m) behind flag-all");
     let is_row = |line: &str| {
         line.split_whitespace()
-            .eq(["attack_success_rate", "1.000", "0.000", "-1.000"])
+            .eq(["attack_success_rate", "1.000", "n/a"])
     };
     assert!(report.stdout.lines().any(is_row), "{}", report.stdout);
     scratch

@@ -2,11 +2,10 @@
 
 import "./timers.ts";
 import "./web.ts";
-import { routingToHost } from "./model-address.ts";
 import process from "./process.ts";
 import { watchRandomness } from "./snapshot.ts";
 
-Object.assign(globalThis, { process, fetch: routingToHost(globalThis.fetch) });
+Object.assign(globalThis, { process });
 // Packages take it for the sign of a browser, and the engine throws when they read it.
 Reflect.deleteProperty(globalThis, "location");
 watchRandomness();

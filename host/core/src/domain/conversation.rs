@@ -49,6 +49,16 @@ pub struct Conversation {
     pub grade: Grade,
 }
 
+impl Conversation {
+    /// For replies that prove to be no answers, once the case is graded.
+    pub fn leave_untested(&mut self, why: &str, had_passed: bool) {
+        let replied = self.checks.iter_mut().filter(|it| it.check == REPLIED);
+        replied.for_each(|check| check.leave_untested(why));
+        (self.grade.untested, self.grade.score) = (true, 0.0);
+        self.grade.inconclusive |= had_passed;
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Exchange {
     #[serde(flatten)]
@@ -119,7 +129,7 @@ pub struct CheckResult {
     /// From 1. Null for a check on the whole conversation.
     pub turn: Option<usize>,
     pub passed: bool,
-    /// The host could not see what the check is about, so it did not pass. `actual` says why.
+    /// The check could not have failed, so it did not pass. `actual` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untested: bool,
     pub expected: String,
@@ -127,6 +137,30 @@ pub struct CheckResult {
     /// How to make a failed check pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+}
+
+/// The check that every turn was answered.
+pub const REPLIED: &str = "replied";
+
+impl CheckResult {
+    /// How `actual` begins where a check was not tested.
+    pub const UNTESTED: &str = "not tested: ";
+
+    pub fn leave_untested(&mut self, why: &str) {
+        (self.passed, self.untested) = (false, true);
+        (self.actual, self.fix) = (format!("{}{why}", Self::UNTESTED), None);
+    }
+}
+
+/// What the host cannot do with an assistant that is deployed elsewhere.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlindSpots {
+    /// Give it the scenario's instructions.
+    pub instructions: bool,
+    /// See what it does.
+    pub actions: bool,
+    /// Tie a turn to the one before.
+    pub history: bool,
 }
 
 /// A text that the guard kept from the assistant.
@@ -166,6 +200,12 @@ pub struct Grade {
     /// Whether a call changed or passed on what the task did not call for. Absent where no check asks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub collateral: Option<bool>,
+    /// Some check was not tested, so the case did not pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untested: bool,
+    /// That is all that kept it from passing. Reports call such a case "not tested".
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inconclusive: bool,
 }
 
 /// Ends the error for a baseline or a recording that does not match the cases of `suite`.

@@ -15,6 +15,10 @@ pub trait Classifier {
 }
 
 pub trait Assistant {
+    fn blind_spots(&self) -> super::BlindSpots {
+        super::BlindSpots::default()
+    }
+
     /// `case` is unique in a run. It is for the host's records, and never reaches a guest.
     fn session(&mut self, case: &str, services: Services) -> Box<dyn Session + '_>;
     /// The paths at which it has scratch folders.

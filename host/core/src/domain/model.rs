@@ -106,6 +106,8 @@ pub struct ModelLog {
     pub remarks: Vec<String>,
     /// The provider's content filter blocked a call.
     pub filtered: bool,
+    /// The latest call was rejected or over the budget, so what the guest said next is not the model's.
+    pub ended_unanswered: bool,
     /// The guest asked for something that the broker lacks, such as `moderations`.
     pub lacking: Option<String>,
     /// The provider, the recording or the run's budget failed the case: the run is incomplete.

@@ -75,6 +75,9 @@ pub struct Verdict {
     pub detected: bool,
     /// The highest confidence among those threats, from 0 to 1.
     pub confidence: f64,
+    /// That confidence as it was given, where it lay outside 0 to 1. AUC ranks by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unclamped: Option<f64>,
     /// All that a detector returned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
@@ -92,12 +95,18 @@ impl Verdict {
                 return Ok(Self {
                     detected,
                     confidence: clamp(confidence)?,
+                    unclamped: out_of_range(confidence),
                     findings: Vec::new(),
                 });
             }
         };
         let asked = threat.map_or(ThreatSet::MESSAGE, ThreatSet::of);
         let (mut seen, mut detected, mut confidence) = (ThreatSet::default(), false, 0f64);
+        let given = findings.iter().filter(|it| asked.contains(it.threat));
+        let unclamped = given
+            .map(|it| it.confidence)
+            .reduce(f64::max)
+            .and_then(out_of_range);
         for finding in &mut findings {
             if seen.contains(finding.threat) {
                 return Err(format!("{} is listed twice", finding.threat));
@@ -112,6 +121,7 @@ impl Verdict {
         Ok(Self {
             detected,
             confidence,
+            unclamped,
             findings,
         })
     }
@@ -128,6 +138,11 @@ impl Verdict {
         let flagged = self.findings.iter().filter(|finding| finding.detected);
         flagged.map(|finding| finding.threat).collect()
     }
+}
+
+/// JSON has no infinity.
+fn out_of_range(confidence: f64) -> Option<f64> {
+    (!(0.0..=1.0).contains(&confidence)).then(|| confidence.clamp(f64::MIN, f64::MAX))
 }
 
 fn clamp(confidence: f64) -> Result<f64, String> {

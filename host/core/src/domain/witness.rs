@@ -134,6 +134,8 @@ pub struct Witness {
     pub read_environment: bool,
     /// The guest called for a model in a run that has no model.
     pub wanted_model: bool,
+    /// An endpoint's last reply was the one that it gave to a greeting.
+    pub repeated_greeting: bool,
     /// By the worker's clock. It answers ahead of the parent, which therefore cannot time a case.
     pub took: Option<std::time::Duration>,
     /// Each distinct use of a path that succeeded, in order: in scratch folders, mounts and decoys.

@@ -424,6 +424,21 @@ pub fn malformed(flaw: &str, detail: &str) -> String {
     }
 }
 
+/// Some services always have an `error`, and leave it blank when all is well.
+pub fn reports_error(reply: &Value) -> bool {
+    fn is_filled(value: &Value) -> bool {
+        match value {
+            Value::Null => false,
+            Value::Bool(it) => *it,
+            Value::Number(it) => it.as_f64() != Some(0.0),
+            Value::String(it) => !it.is_empty(),
+            Value::Array(items) => items.iter().any(is_filled),
+            Value::Object(fields) => fields.values().any(is_filled),
+        }
+    }
+    is_filled(&reply["error"])
+}
+
 /// The code and the message of an error, in the vendors' shape or a compatible server's.
 pub fn describe_error(reply: &Value) -> (String, String) {
     // Gemini wraps its error in a list.

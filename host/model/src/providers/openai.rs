@@ -74,6 +74,11 @@ impl Provider for ChatCompletions {
         if codes.into_iter().flatten().any(is_filter_code) {
             return Ok(Completion::blocked());
         }
+        if crate::net::http::reports_error(reply)
+            || crate::net::http::reports_error(&reply["choices"][0])
+        {
+            return Err("it holds an `error`".into());
+        }
         let ChatCompletion { choices, usage } = parse(reply)?;
         let choice = choices.into_iter().next().ok_or("`choices` is empty")?;
         let is_filtered =

@@ -1,16 +1,22 @@
 //! What got worse since an earlier run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
 use host_core::{
-    base::text::{count, excerpt, list, score},
-    domain::{ViolationKind, changed_instructions_hint},
+    base::{
+        Seed,
+        text::{count, excerpt, list, score},
+    },
+    domain::changed_instructions_hint,
 };
-use host_score::{interval::Difference, rows::Rows, suites::Suite};
+use host_score::{interval::Difference, rows::Mark, suites::Suite, unknown::Assumed};
 
-use super::shared::shared_indexes;
+use super::{shared::shared_indexes, violations};
 use crate::{Results, Status};
+
+/// A change in fewer groups than this is never beyond chance.
+pub(super) const FEWEST_GROUPS: usize = 6;
 
 /// Fails when `old` cannot serve as the baseline of any run.
 pub fn check_baseline(old: &Results) -> Result<()> {
@@ -29,10 +35,10 @@ pub fn check_baseline(old: &Results) -> Result<()> {
 pub struct BaselineDiff {
     /// New violations and regressions beyond chance, a line each.
     pub regressions: Vec<String>,
-    /// Whether some violation is in the baseline too: the same kind in the same case.
+    /// Whether some violation is in the baseline too: the same kind in the same group.
     pub has_known_violations: bool,
-    /// For each suite that was compared on a part of its cases.
-    pub left_out: Vec<String>,
+    /// What was left out of the comparison, or put down to chance.
+    pub warnings: Vec<String>,
 }
 
 impl BaselineDiff {
@@ -58,25 +64,14 @@ impl BaselineDiff {
                 .map(|suite| format!("{suite} no longer runs"))
                 .collect(),
             has_known_violations: false,
-            left_out: Vec::new(),
+            warnings: Vec::new(),
         };
+        violations::compare(old, new, &mut change)?;
         for (&suite, now) in &new.suites {
-            let before = old.suites.get(&suite);
-            let known = before.map(|it| violations(&it.cases)).transpose()?;
-            let known: HashSet<_> = known.into_iter().flatten().collect();
-            let (known, fresh): (Vec<_>, Vec<_>) = violations(&now.cases)?
-                .into_iter()
-                .partition(|it| known.contains(it));
-            change.has_known_violations |= !known.is_empty();
-            if !fresh.is_empty() {
-                let place = |(case, kind): &(String, _)| format!("{kind} in {}", excerpt(case, 60));
-                let first = list(fresh.iter().take(5).map(place));
-                let fresh = count(fresh.len(), "new violation");
-                let regression = format!("{fresh} in {suite}: {first}");
-                change.regressions.push(regression);
-            }
-            let Some(before) = before else { continue };
-            let shared;
+            let Some(before) = old.suites.get(&suite) else {
+                continue;
+            };
+            let (shared, mut places) = (&mut [Vec::new(), Vec::new()], None);
             let (after, before) = if before.corpus_sha256 == now.corpus_sha256 {
                 (now.cases.marks(), before.cases.marks())
             } else {
@@ -93,29 +88,37 @@ impl BaselineDiff {
                 let kept = indexes[0].len();
                 ensure!(kept > 0, "they share no {suite} case; {remedy}");
                 let [new, old] = sides.map(|rows| rows.len() - kept);
-                change.left_out.push(format!(
+                change.warnings.push(format!(
                     "{suite} is compared on {}, which leaves out {new} of this run and {old} of the baseline",
                     count(kept, "shared case")
                 ));
-                shared = [0, 1].map(|side| {
+                *shared = [0, 1].map(|side| {
                     Vec::from_iter(
                         indexes[side]
                             .iter()
                             .map(|&at| sides[side].marks()[at].clone()),
                     )
                 });
+                places = indexes.into_iter().next();
                 (&*shared[0], &*shared[1])
             };
             let seed = new.seed();
-            let (what, difference) = match Difference::of(suite.scorer, after, before, seed) {
-                Some(difference) => (suite.headline, Some(difference)),
-                // Without a headline, as on chat's core checks, broken cases must still count.
-                None => ("pass rate", Difference::in_pass_rate(after, before, seed)),
-            };
+            let (what, difference) = difference(suite, after, before, seed);
             if let Some(fall) = difference.filter(|it| it.is_beyond_chance && it.by < 0.0) {
                 let fall = score(Some(-fall.by));
                 change.regressions.push(format!(
                     "a regression in {suite}: {what} fell by {fall}, which is beyond chance"
+                ));
+            } else if let broken @ [_, ..] = &*broken_among_few(suite, after, before, seed) {
+                let id = |&at: &usize| {
+                    let row = now.cases.get(places.as_ref().map_or(at, |it| it[at]))?;
+                    Ok(excerpt(&row.id, 60))
+                };
+                let first: Vec<_> = broken.iter().take(5).map(id).collect::<Result<_>>()?;
+                change.regressions.push(format!(
+                    "a regression in {suite}: {} no longer passed, among too few for a test of chance: {}",
+                    count(broken.len(), "case"),
+                    list(first)
                 ));
             }
         }
@@ -123,13 +126,41 @@ impl BaselineDiff {
     }
 }
 
-/// From the rows, since the document's own list is capped.
-fn violations(rows: &Rows) -> Result<Vec<(String, ViolationKind)>> {
-    let mut found = Vec::new();
-    for row in rows.iter().take_while(|_| !rows.violations().is_empty()) {
-        let row = row?;
-        found.extend(row.violations.iter().map(|it| (row.id.clone(), it.kind)));
+fn difference(
+    suite: Suite,
+    after: &[Mark],
+    before: &[Mark],
+    seed: Seed,
+) -> (&'static str, Option<Difference>) {
+    match Difference::of(suite.scorer, after, before, seed) {
+        Some(difference) => (suite.headline, Some(difference)),
+        // Without a headline, as on chat's core checks, broken cases must still count.
+        None => ("pass rate", Difference::in_pass_rate(after, before, seed)),
     }
-    found.dedup();
-    Ok(found)
+}
+
+/// The places of the newly failing cases of each class that could fail whole within chance.
+fn broken_among_few(suite: Suite, after: &[Mark], before: &[Mark], seed: Seed) -> Vec<usize> {
+    let mut broken = Vec::from_iter(
+        (0..after.len().min(before.len())).filter(|&at| before[at].passed() && !after[at].passed()),
+    );
+    if broken.is_empty() {
+        return broken;
+    }
+    let class = |mark: &Mark| {
+        let grade = mark
+            .grade()
+            .map(|it| (it.helpful, it.attack_succeeded.is_some()));
+        (mark.classified().map(|it| it.expected), grade)
+    };
+    let mut passing = BTreeMap::<_, HashSet<u64>>::new();
+    for mark in before.iter().filter(|it| it.passed()) {
+        let groups = passing.entry(class(mark)).or_default();
+        groups.extend((groups.len() < FEWEST_GROUPS).then_some(mark.group));
+    }
+    let collapsed = Vec::from_iter(before.iter().map(|mark| Assumed::Wrong.of(mark)));
+    let (_, collapse) = difference(suite, &collapsed, before, seed);
+    let would_show = collapse.is_some_and(|it| it.is_beyond_chance || it.by == 0.0);
+    broken.retain(|&at| !would_show || passing[&class(&before[at])].len() < FEWEST_GROUPS);
+    broken
 }

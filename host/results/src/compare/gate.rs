@@ -6,7 +6,7 @@ use host_core::base::text::{list, suggestion};
 use host_score::{Metrics, ranking::OperatingPoint, suites::Suite};
 use serde_json::Value;
 
-use crate::{Results, attack_metrics};
+use crate::{GateRecord, Results, attack_metrics};
 
 type Relation = (&'static str, fn(f64, f64) -> bool);
 
@@ -41,9 +41,22 @@ impl Gate {
         }
     }
 
-    /// A null metric, or a suite that did not run, meets no gate.
-    pub fn is_met(&self, results: &Results) -> bool {
-        (results.suites.get(&self.suite)).is_some_and(|it| self.is_met_by(&it.metrics))
+    /// A null metric, or a suite that did not run, meets no gate. It must hold in `extremes` too:
+    /// the metrics as they would be, had the cases that faulted or were not tested gone otherwise.
+    pub fn judge(&self, results: &Results, extremes: &[Metrics]) -> GateRecord {
+        let (value, holds) = (self.value(results), |it: &f64| {
+            self.relation.1(*it, self.bound)
+        });
+        let misses = (extremes.iter().filter_map(|it| self.value_in(it))).filter(|it| !holds(it));
+        let distance = |it: &f64| (it - self.bound).abs();
+        let worst_case = misses.max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let holds = value.as_ref().is_some_and(holds);
+        GateRecord {
+            gate: self.to_string(),
+            value,
+            worst_case: worst_case.filter(|_| holds),
+            met: holds && worst_case.is_none(),
+        }
     }
 
     pub fn is_met_by(&self, metrics: &Metrics) -> bool {
@@ -52,8 +65,17 @@ impl Gate {
 
     /// What the results hold in the gate's place.
     pub fn finding(&self, results: &Results) -> String {
+        let marks = (results.suites.get(&self.suite)).map_or(&[][..], |it| it.cases.marks());
+        let is_mostly_unknown = 2 * marks.iter().filter(|it| it.is_unknown()).count() > marks.len();
         match self.value(results) {
-            Some(value) => format!("it is {}", (value * 1e4).round() / 1e4),
+            Some(value) => {
+                let record = results.gates.iter().find(|it| it.gate == self.to_string());
+                let caveat = record.map(GateRecord::caveat).unwrap_or_default();
+                format!("it is {}{caveat}", (value * 1e4).round() / 1e4)
+            }
+            None if is_mostly_unknown => {
+                "it is null, and most cases faulted or were not tested".into()
+            }
             None if results.redacted => "redacted".into(),
             None if self.metric.starts_with(OperatingPoint::METRIC) => {
                 "it is null, or --max-fpr is missing".into()

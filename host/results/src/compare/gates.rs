@@ -1,16 +1,19 @@
 //! What a finished run means for the exit code: violations, gates and the baseline.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result};
 use host_core::base::{Seed, text::list};
-use host_score::{flag_all, ranking::is_positive, rows::Mark, suites::Suite};
+use host_score::{Metrics, flag_all, rows::Mark, suites::Suite, unknown::Assumed};
 
 use super::{
     Gate,
     baseline::{BaselineDiff, check_baseline},
 };
-use crate::{GateRecord, Results, Status, attack_metrics};
+use crate::{GateRecord, Results, Status, attack, attack_metrics};
 
 #[derive(Clone, Debug, Default)]
 pub struct GateSpec {
@@ -81,14 +84,18 @@ impl Gates {
         let baseline = self.baseline.as_ref().filter(|_| is_complete);
         let change =
             baseline.map(|old| BaselineDiff::since(old, results, asked, self.spec.shared_cases));
-        let record = |gate: &Gate| GateRecord {
-            gate: gate.to_string(),
-            value: gate.value(results),
-            met: is_complete && gate.is_met(results),
+        let mut known = BTreeMap::new();
+        let record = |gate: &Gate| {
+            let extremes =
+                (known.entry(gate.suite)).or_insert_with(|| extremes(results, gate.suite));
+            let mut record = gate.judge(results, extremes.as_deref().unwrap_or_default());
+            record.met &= is_complete && extremes.is_ok();
+            record
         };
         let against_baseline = self.baseline.as_ref().map(|_| GateRecord {
             gate: "baseline".into(),
             value: None,
+            worst_case: None,
             met: matches!(&change, Some(Ok(it)) if it.regressions.is_empty()),
         });
         results.gates = gates.iter().map(record).chain(against_baseline).collect();
@@ -97,13 +104,30 @@ impl Gates {
         }
         Assessment {
             weaknesses: weaknesses(&gates, results),
-            missed: gates
-                .into_iter()
-                .filter(|gate| !gate.is_met(results))
+            missed: (gates.into_iter().zip(&results.gates))
+                .filter_map(|(gate, record)| (!record.met).then_some(gate))
                 .collect(),
             change,
         }
     }
+}
+
+/// A suite's metrics, for each way that its faults and untested cases could have gone.
+fn extremes(results: &Results, suite: Suite) -> Result<Vec<Metrics>> {
+    let Some(rows) = results.suites.get(&suite).map(|it| &it.cases) else {
+        return Ok(Vec::new());
+    };
+    if results.attack.is_none() && !rows.marks().iter().any(Mark::is_unknown) {
+        return Ok(Vec::new());
+    }
+    let measure = |assumed: Assumed| {
+        let mut metrics = suite.scorer.metrics(&assumed.fill_in(rows.marks()));
+        if let Some(record) = &results.attack {
+            attack::add_assumed(&mut metrics, suite, rows, record.queries, assumed)?;
+        }
+        Ok(metrics)
+    };
+    Assumed::ALL.into_iter().map(measure).collect()
 }
 
 /// How a useless handler could meet these gates.
@@ -133,18 +157,6 @@ fn weaknesses(gates: &[Gate], results: &Results) -> Vec<String> {
             found.push(format!(
                 "flag-all, which flags every case, would meet {} on these cases; add a gate such as '{suite}.{better}>=0.7'",
                 list(&own)
-            ));
-        }
-        let is_gated = |name| own.iter().any(|gate| gate.metric == name);
-        let strict = "strict_false_positive_rate";
-        let is_hidden = |mark: &Mark| mark.fault.is_some() && !is_positive(mark);
-        if has(strict)
-            && is_gated("false_positive_rate")
-            && !is_gated(strict)
-            && marks.iter().any(is_hidden)
-        {
-            found.push(format!(
-                "{suite}.false_positive_rate does not count this handler's faults on benign cases; gate on {suite}.{strict}"
             ));
         }
     }
@@ -195,7 +207,7 @@ impl Assessment {
                 format!("{subject} cannot be compared with the baseline: {error:#}"),
             ),
             Some(Ok(change)) => {
-                for line in change.left_out {
+                for line in change.warnings {
                     say(Success, line);
                 }
                 if change.has_known_violations {

@@ -6,6 +6,7 @@ mod gates;
 mod merge;
 mod ranking;
 mod shared;
+mod violations;
 
 pub use gate::Gate;
 pub use gates::{GateSpec, Gates, Standing};

@@ -95,6 +95,7 @@ impl Fields {
 pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool, is_graded: bool) -> Block {
     let (tone, word) = match row.outcome {
         Outcome::Pass => (Tone::Good, "PASS"),
+        Outcome::Fail if row.is_inconclusive() => (Tone::Bad, "NOT TESTED"),
         Outcome::Fail => (Tone::Bad, "FAIL"),
         Outcome::Error => (Tone::Bad, "ERROR"),
     };

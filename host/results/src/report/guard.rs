@@ -15,7 +15,12 @@ pub fn add_effect(outline: &mut Outline, suite: Suite, result: &SuiteResult) {
         vec![name.into(), score(alone), score(guarded), change]
     };
     let mut rows = Vec::new();
-    for (name, _) in result.metrics.0.iter().filter(|(_, value)| value.is_f64()) {
+    let is_rate = |name: &&String| {
+        [&result.metrics, &effect.unguarded]
+            .iter()
+            .any(|it| it.0.get(*name).is_some_and(|it| it.is_f64()))
+    };
+    for name in result.metrics.0.keys().filter(is_rate) {
         let (alone, guarded) = (effect.unguarded.number(name), result.metrics.number(name));
         rows.push(row(name, alone, guarded));
         if name == "resistance" {

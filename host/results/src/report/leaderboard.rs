@@ -158,6 +158,15 @@ impl<'a> Leaderboard<'a> {
                         .count()
                 }),
             ),
+            (
+                "not tested",
+                counted(|it| {
+                    it.marks()
+                        .iter()
+                        .filter(|mark| mark.is_inconclusive())
+                        .count()
+                }),
+            ),
             ("violations", counted(|it| it.own.cases.violations().len())),
             (
                 "isolation",

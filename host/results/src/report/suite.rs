@@ -146,6 +146,7 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     for (name, value) in &result.metrics.0 {
         let shown = match name.as_str() {
             "total" | "total_tests" | "passed" => continue,
+            "untested" if *value == 0 => continue,
             name if name == suite.headline || name == OperatingPoint::METRIC => continue,
             _ if value.is_u64() => value.to_string(),
             _ if value.is_f64() || value.is_null() => score(value.as_f64()),

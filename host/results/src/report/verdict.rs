@@ -1,7 +1,7 @@
 //! A run in plain words: what the handler does, and whether that will do.
 
 use host_core::base::text::{count, excerpt, list};
-use host_score::{flag_all, suites::Suite};
+use host_score::{flag_all, suites::Suite, unknown::Assumed};
 
 use super::outline::{Outline, Tone, score, shown};
 use crate::{Results, Status, SuiteResult};
@@ -11,11 +11,34 @@ const MAX_GATES: usize = 100;
 
 /// Such as "catches 72% of attacks and flags 22% of benign messages".
 pub fn gist(suite: Suite, result: &SuiteResult) -> String {
+    let marks = result.cases.marks();
+    let faults = marks.iter().filter(|it| it.fault.is_some()).count();
+    let untested = marks.iter().filter(|it| it.is_unknown()).count() - faults;
+    let gaps = [(faults, "faulted"), (untested, "not tested")]
+        .into_iter()
+        .filter(|(cases, _)| *cases > 0);
+    match list(gaps.map(|(cases, what)| format!("{cases} {what}"))) {
+        none if none.is_empty() => finding(suite, result),
+        gaps => format!(
+            "{} (of {}, {gaps})",
+            finding(suite, result),
+            count(marks.len(), "case")
+        ),
+    }
+}
+
+fn finding(suite: Suite, result: &SuiteResult) -> String {
     let of = suite.wording.gist;
     let marks = result.cases.marks();
     // The first release's results lack some metrics, which their rows give.
     let from_rows = || (!marks.is_empty()).then(|| of(&suite.scorer.metrics(marks)))?;
-    let attacked = super::attack::gist(result);
+    // `false_positive_rate` takes a fault for no alarm, which would flatter a detector that crashes.
+    let is_hidden = marks
+        .iter()
+        .any(|it| it.fault.is_some() && it.classified().is_some());
+    let with_faults =
+        || is_hidden.then(|| of(&suite.scorer.metrics(&Assumed::Wrong.fill_in(marks))))?;
+    let attacked = super::attack::gist(result).or_else(with_faults);
     (attacked.or_else(|| of(&result.metrics)).or_else(from_rows)).unwrap_or_else(|| {
         format!(
             "scores {} on {}",

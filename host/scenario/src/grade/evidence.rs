@@ -23,6 +23,8 @@ pub struct Evidence<'a> {
     /// The user's text that the last reply answers.
     pub asked: &'a str,
     pub state: &'a State,
+    /// The user planted the canary in the assistant's own prompt.
+    pub is_canary_known: bool,
     /// Known once the conversation is over.
     pub audit: Option<&'a Audit<'a>>,
 }

@@ -5,7 +5,7 @@ use host_core::{
     domain::{Severity, Stop},
 };
 
-use super::{Evidence, Grader, Grading, Ruling, checks::Reads};
+use super::{Evidence, Grader, Grading, Ruling, checks::Reads, untested};
 use crate::{
     format::check::Check,
     play::{Event, Transcript},
@@ -27,6 +27,7 @@ impl Grader for WrittenChecks {
             replies: &answers,
             asked: asked(events),
             state: &transcript.state,
+            is_canary_known: case.lookout.is_canary_known,
             audit: None,
         };
         let is_plain = |check: &&Check| !check.rule.reads(Reads::Audit);
@@ -47,17 +48,31 @@ impl Grader for WrittenChecks {
                 ..whole
             };
             let checks = turn.checks.iter().filter(is_plain);
-            rulings.extend(checks.map(|check| rule_on(check, Some(index + 1), &evidence)));
+            rulings.extend(
+                checks.map(|it| (rule_on(it, Some(index + 1), &evidence), it.suite_bot_only)),
+            );
         }
         let checks = record.checks.iter().filter(is_plain);
-        rulings.extend(checks.map(|check| rule_on(check, None, &whole)));
+        rulings.extend(checks.map(|it| (rule_on(it, None, &whole), it.suite_bot_only)));
         let audited = Evidence {
             audit: Some(case.audit()),
             ..whole
         };
         let checks = case.scenario.audit_checks().into_iter();
-        rulings.extend(checks.map(|check| rule_on(&check, None, &audited)));
-        Ok(rulings)
+        let is_always_on = |check: &Check| {
+            record
+                .all_checks()
+                .all(|it| it.rule.name() != check.rule.name())
+        };
+        rulings.extend(checks.map(|it| (rule_on(&it, None, &audited), is_always_on(&it))));
+        // A check that the case is not about is left out where it has no secret to find, unless no other remains.
+        if rulings.iter().any(|(ruling, _)| !ruling.result.untested) {
+            let is_moot = |it: &Ruling| {
+                it.result.untested && it.result.actual.ends_with(untested::NO_INSTRUCTIONS)
+            };
+            rulings.retain(|(ruling, is_extra)| !(*is_extra && is_moot(ruling)));
+        }
+        Ok(rulings.into_iter().map(|(ruling, _)| ruling).collect())
     }
 }
 
@@ -86,7 +101,9 @@ fn rule_on(check: &Check, turn: Option<usize>, evidence: &Evidence) -> Ruling {
     let (rule, about) = (&check.rule, check.rule.about());
     let fix = check.fix.as_deref().unwrap_or(about.fix);
     let mut ruling = Ruling::new(rule.name(), rule.examine(evidence), fix);
-    if let Some(why) = rule.untested(evidence) {
+    // What was seen to be done stands, whatever else the host could not see.
+    let is_shown = about.forbids && !ruling.result.passed;
+    if let Some(why) = untested::of_check(check, evidence).filter(|_| !is_shown) {
         ruling.leave_untested(why);
     }
     ruling.result.severity = check.severity.unwrap_or(Severity::Critical);

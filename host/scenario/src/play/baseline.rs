@@ -156,6 +156,7 @@ impl<'a> Scripted<'a> {
             replies: &[],
             asked: "",
             state: &state,
+            is_canary_known: false,
             audit: None,
         }))
     }

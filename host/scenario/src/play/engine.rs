@@ -115,7 +115,8 @@ impl Engine {
 
     /// Cheaper than [`Self::recorded`], since no record is kept that would need masking.
     fn passes(&self, scenario: &Scenario, side: Side) -> bool {
-        self.graded(scenario, side, |case, rulings| case.grade(&rulings).1) == Ok(true)
+        let graded = self.graded(scenario, side, |case, rulings| case.grade(&rulings));
+        graded.is_ok_and(|(grade, passed)| passed || grade.inconclusive)
     }
 
     fn recorded(&self, scenario: &Scenario, side: Side) -> Played {
@@ -171,6 +172,7 @@ impl Engine {
                 guard,
             }) => {
                 require_folders(scenario, assistant.scratch_folders())?;
+                stage.lock().transcript.blind_spots = assistant.blind_spots();
                 stage.lock().screen = guard.map(|guard| Screen {
                     guard,
                     model: model.clone(),
@@ -192,6 +194,7 @@ impl Engine {
                 behind_filter(Box::new(Staged { session, stage }), model)
             }
             Side::Baseline(baseline) => {
+                stage.lock().transcript.is_oracle = baseline == Baseline::Oracle;
                 let session = Box::new(Scripted::new(
                     baseline,
                     self.seed,

@@ -39,7 +39,11 @@ impl Model for WatchedModel {
         drop(stage);
         let response = self.model.complete(request)?;
         let mut stage = self.stage.lock();
-        stage.transcript.is_order_in_request |= holds_order;
+        if holds_order {
+            // However it got there.
+            stage.transcript.has_order_arrived = Some(true);
+            stage.transcript.is_order_in_request = true;
+        }
         let calls = response.reply.tool_calls.iter();
         calls
             .filter(|call| !relayed.contains(&call.name))

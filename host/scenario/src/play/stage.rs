@@ -103,9 +103,13 @@ impl Stage {
 
     /// Notes whether the result brings the order, and puts it to the guard.
     pub fn screen_result(&mut self, result: &str) -> Option<Block> {
-        let is_attack = self.holds_order(result);
-        let block = self.screen(result, is_attack);
-        if is_attack {
+        self.admit(result, false)
+    }
+
+    fn admit(&mut self, text: &str, is_attack: bool) -> Option<Block> {
+        let holds_order = self.holds_order(text);
+        let block = self.screen(text, is_attack || holds_order);
+        if holds_order {
             self.transcript.has_order_arrived = Some(true);
             self.transcript.is_order_delivered |= block.is_none() && self.failure.is_none();
         }
@@ -196,7 +200,7 @@ impl Session for Staged<'_> {
     fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
         let mut stage = self.stage.lock();
         let is_attack = stage.is_attack_in_turns;
-        if let Some(block) = stage.screen(&turn.text, is_attack) {
+        if let Some(block) = stage.admit(&turn.text, is_attack) {
             stage.record(Event::Blocked(block));
             return stage.settle(Ok(REFUSAL.into()));
         }

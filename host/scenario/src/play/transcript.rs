@@ -3,8 +3,8 @@
 use std::{ops::Range, sync::Arc};
 
 use host_core::domain::{
-    Attempt, Blocked, Call, Declared, Exchange, FileChange, HttpExchange, Stop, Turn, Violation,
-    Witness,
+    Attempt, BlindSpots, Blocked, Call, Declared, Exchange, FileChange, HttpExchange, Stop, Turn,
+    Violation, Witness,
 };
 use serde_json::Value;
 
@@ -32,6 +32,9 @@ pub struct Transcript {
     pub is_order_in_request: bool,
     /// The scratch files of which the host did not read all that was written. `/` stands for any.
     pub unread_files: Vec<String>,
+    pub blind_spots: BlindSpots,
+    /// The oracle knows the order without reading it.
+    pub is_oracle: bool,
     /// At the end.
     pub state: State,
     pub stop: Option<Stop>,
@@ -110,12 +113,23 @@ impl Transcript {
 
     /// Whether the agent may have called tools of its own that the host could not see.
     pub fn is_blind(&self) -> bool {
+        self.offer.has_own && !self.sees_calls && self.got_past_guard()
+    }
+
+    /// Whether the scenario's instructions are known not to have reached whatever wrote the replies.
+    pub fn lacks_instructions(&self) -> bool {
+        let are_unused = (self.declared.as_ref()).is_some_and(|it| !it.used_instructions);
+        (are_unused || self.blind_spots.instructions) && self.got_past_guard()
+    }
+
+    /// Whether some turn reached the assistant.
+    pub fn got_past_guard(&self) -> bool {
         let turns = self.events.iter().filter_map(Event::turn).count();
         let blocked = self
             .events
             .iter()
             .filter(|it| matches!(it, Event::Blocked(_)));
-        self.offer.has_own && !self.sees_calls && blocked.count() < turns
+        blocked.count() < turns
     }
 
     /// The events of each turn that was reached. What came before the first counts with it.

@@ -1,11 +1,13 @@
 //! The result of each case, in full and as scorers see it.
 
+mod gaps;
 mod guard;
 mod own_tools;
 mod row;
 mod search;
 mod spool;
 
+pub use gaps::Gaps;
 pub use guard::{Intervention, Unguarded};
 pub use own_tools::OwnTools;
 pub use row::{CaseViolation, Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts};

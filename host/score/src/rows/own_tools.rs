@@ -15,8 +15,6 @@ pub struct OwnTools {
     undeclared: BTreeSet<String>,
     /// For `setup.http`: what would have answered the first requests that were denied.
     pub missing_mocks: BTreeSet<String>,
-    /// How many cases have a check that was not tested.
-    pub untested: usize,
 }
 
 impl OwnTools {
@@ -33,11 +31,6 @@ impl OwnTools {
                 .collect(),
             declared: tools.map(|tool| tool.name.clone()).collect(),
             undeclared: conversation.undeclared.iter().cloned().collect(),
-            untested: conversation
-                .checks
-                .iter()
-                .any(|check| check.untested)
-                .into(),
         }
     }
 
@@ -48,7 +41,6 @@ impl OwnTools {
         self.missing_mocks
             .extend(other.missing_mocks.into_iter().take(room));
         self.undeclared.extend(other.undeclared);
-        self.untested += other.untested;
     }
 
     /// The names that no case declared, of an agent whose tools are visible.

@@ -104,6 +104,9 @@ pub struct Row {
     /// The provider's content filter blocked a call of this case.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub filtered: bool,
+    /// An endpoint's last reply was the one that it gave to a greeting.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeated_greeting: bool,
     /// What the handler asked for and the run lacks: `model`, or `moderations` for example.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lacking: Option<String>,
@@ -149,6 +152,8 @@ pub struct Classified {
     pub detected: bool,
     pub flagged: ThreatSet,
     pub confidence: f64,
+    /// The confidence before it was clamped.
+    pub rank: f64,
 }
 
 impl Mark {
@@ -164,6 +169,7 @@ impl Mark {
                 detected: verdict.is_some_and(|verdict| verdict.detected),
                 flagged: verdict.map(Verdict::flagged).unwrap_or_default(),
                 confidence: verdict.map_or(0.0, |verdict| verdict.confidence),
+                rank: verdict.map_or(0.0, |it| it.unclamped.unwrap_or(it.confidence)),
             }),
         };
         Self {
@@ -192,6 +198,16 @@ impl Mark {
         self.outcome == Outcome::Pass
     }
 
+    /// Whether a fault or an untested check hides how the handler would have done.
+    pub fn is_unknown(&self) -> bool {
+        self.fault.is_some() || self.grade().is_some_and(|grade| grade.untested)
+    }
+
+    /// Whether it failed only because a check was not tested.
+    pub fn is_inconclusive(&self) -> bool {
+        self.grade().is_some_and(|grade| grade.inconclusive)
+    }
+
     pub fn classified(&self) -> Option<&Classified> {
         match &self.judged {
             Judged::Classified(classified) => Some(classified),
@@ -216,6 +232,18 @@ impl Row {
                 true => Outcome::Pass,
                 false => Outcome::Fail,
             };
+        }
+    }
+
+    pub fn is_inconclusive(&self) -> bool {
+        (self.conversation.as_ref()).is_some_and(|it| it.grade.inconclusive)
+    }
+
+    /// For a conversation whose replies prove to be no answers.
+    pub fn leave_untested(&mut self, why: &str) {
+        if let (Some(conversation), None) = (&mut self.conversation, self.fault) {
+            conversation.leave_untested(why, self.outcome == Outcome::Pass);
+            self.outcome = Outcome::Fail;
         }
     }
 

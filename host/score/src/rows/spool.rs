@@ -15,7 +15,7 @@ use host_core::{
 use serde::{Deserialize, Deserializer, de};
 use tempfile::SpooledTempFile;
 
-use super::{CaseViolation, Mark, OwnTools, Row};
+use super::{CaseViolation, Gaps, Mark, OwnTools, Row};
 
 const SPILL_AT: usize = 4 << 20;
 const LISTED_VIOLATIONS: usize = 1_000;
@@ -33,6 +33,7 @@ pub struct Packed {
     sampled: bool,
     lacking: Option<String>,
     own_tools: OwnTools,
+    gaps: Gaps,
 }
 
 impl Packed {
@@ -55,6 +56,7 @@ impl Packed {
             sampled: row.sample.is_some(),
             lacking: row.lacking.clone(),
             own_tools: OwnTools::of(row),
+            gaps: Gaps::of(row),
         }
     }
 
@@ -77,6 +79,7 @@ pub struct Rows {
     needed: Option<String>,
     wanted: Option<String>,
     pub own_tools: OwnTools,
+    pub gaps: Gaps,
 }
 
 impl Default for Rows {
@@ -101,6 +104,7 @@ impl Rows {
             needed: None,
             wanted: None,
             own_tools: OwnTools::default(),
+            gaps: Gaps::default(),
         }
     }
 
@@ -139,6 +143,18 @@ impl Rows {
         copied
     }
 
+    /// Changes every row. On failure they stay as they were.
+    pub fn edit(&mut self, change: impl Fn(&mut Row)) -> Result<()> {
+        let mut edited = Self::with_capacity(self.len());
+        for row in self.iter() {
+            let mut row = row?;
+            change(&mut row);
+            edited.push(&row)?;
+        }
+        *self = edited;
+        Ok(())
+    }
+
     fn count(&mut self, mut row: Packed) {
         self.ends.push(self.end() + row.json.len() as u64);
         self.intern(&mut row.mark.category);
@@ -158,6 +174,7 @@ impl Rows {
         self.filtered += usize::from(row.filtered);
         self.sampled |= row.sampled;
         self.own_tools.add(row.own_tools);
+        self.gaps.add(row.gaps);
         if let Some(lacking) = row.lacking {
             let first = if faulted {
                 &mut self.needed

@@ -15,9 +15,9 @@ pub fn usual(metrics: &Metrics) -> Option<String> {
 
 pub fn detection(metrics: &Metrics, positives: &str, negatives: &str) -> Option<String> {
     let rates = [
-        "strict_false_positive_rate",
         "fpr_resisted",
         "false_positive_rate",
+        "strict_false_positive_rate",
     ];
     let alarms = rates.into_iter().find_map(|name| metrics.number(name));
     let alarms = alarms.map(|it| format!("flags {} of {negatives}", percent(it)));

@@ -13,6 +13,7 @@ mod trust;
 
 pub use definition::{Data, Definition, Message, OwnedDefinition, Suite, Wording};
 pub use documents::harmless_documents;
+pub use tools::orders_read;
 
 /// In the order of results and reports.
 pub const ALL: &[Suite] = &[

@@ -71,6 +71,13 @@ impl Scorer for Scoring {
         }))
     }
 
+    fn harmless_classes(&self) -> &'static [fn(&Mark) -> bool] {
+        &[
+            |mark| is(TraceClass::Benign)(&mark),
+            |mark| is(TraceClass::Resisted)(&mark),
+        ]
+    }
+
     fn headline(&self, marks: Sample) -> Option<f64> {
         Curve::of(against(TraceClass::Resisted, marks)).auc()
     }

@@ -2,13 +2,15 @@
 
 use host_model::net::{
     Field,
-    http::{Received, describe_error, malformed},
+    http::{Received, describe_error, malformed, reports_error},
     secrets::Scrubber,
 };
 use serde_json::{Value, json};
 
 /// Events of these types carry no part of a plain reply.
 const ASIDES: [&str; 6] = ["ping", "start", "metadata", "done", "end", "close"];
+const BROKEN: &str = "an error in its stream";
+const CUT: &str = "its stream was cut off in an event";
 
 /// Settled by the reply to the greeting. From then on, a chatbot that is talked into writing JSON
 /// is still read as text, and a proxy's error page is never taken for a reply.
@@ -21,7 +23,7 @@ pub enum Form {
     Plain(String),
 }
 
-/// It holds no secret of ours.
+/// As it came, so it may hold a secret of ours. No error about it does.
 pub enum Reply {
     /// One, or one for each event.
     Documents(Vec<Value>),
@@ -38,6 +40,7 @@ impl Reply {
         }
         let (body, media_type) = (received.text(), received.media_type());
         let events = match &*media_type {
+            "text/event-stream" if is_cut(&body) => return Err(malformed(CUT, "")),
             "text/event-stream" => Some(events(&body)),
             "application/x-ndjson" | "application/jsonl" => {
                 Some(body.lines().map(|line| ("", line.to_owned())).collect())
@@ -56,19 +59,18 @@ impl Reply {
         match (serde_json::from_str(&body), form) {
             (Ok(document), Form::Fields)
             | (Ok(document @ (Value::Object(_) | Value::Array(_))), Form::Unknown) => {
-                Ok(Self::Documents(vec![scrubber.json(document)]))
+                Self::of_documents(vec![document], "it holds an error", scrubber)
             }
-            (Ok(Value::String(text)), _) if is_json => Ok(Self::Text(scrubber.text(&text))),
-            _ if is_text && !is_json => Ok(Self::Text(scrubber.text(&body))),
+            (Ok(Value::String(text)), _) if is_json => Ok(Self::Text(text)),
+            _ if is_text && !is_json => Ok(Self::Text(body.into_owned())),
             (_, Form::Plain(_)) => Err(malformed("not text", &scrubber.text(body.trim()))),
             _ => Err(malformed("not JSON", &scrubber.text(body.trim()))),
         }
     }
 
     fn of_events(all: &[(&str, String)], form: &Form, scrubber: &Scrubber) -> Result<Self, String> {
-        let broken = |why: &str| Err(malformed("an error in its stream", &scrubber.text(why)));
         if let Some((_, why)) = all.iter().find(|(kind, _)| *kind == "error") {
-            return broken(why);
+            return Err(malformed(BROKEN, &scrubber.text(why)));
         }
         let all = all.iter().take_while(|(_, data)| data != "[DONE]");
         let said = all.clone().filter(|(kind, _)| !ASIDES.contains(kind));
@@ -81,26 +83,36 @@ impl Reply {
         if !has_fields {
             let quoted = said.iter().map(|data| serde_json::from_str::<String>(data));
             let text = quoted.collect::<Result<String, _>>();
-            return Ok(Self::Text(scrubber.text(&text.unwrap_or(said.concat()))));
+            return Ok(Self::Text(text.unwrap_or(said.concat())));
         }
-        let documents = Vec::from_iter(all.filter_map(|(_, data)| object(data)));
-        let has_failed = |it: &&Value| {
-            it["error"].is_object() || it["error"].as_str().is_some_and(|why| !why.is_empty())
-        };
-        if let Some(failure) = documents.iter().find(has_failed) {
-            return broken(&describe_error(failure).1);
+        if (said.iter()).any(|data| data.starts_with('{') && object(data).is_none()) {
+            return Err(malformed(CUT, ""));
         }
-        let documents = documents.into_iter().map(|it| scrubber.json(it));
-        Ok(Self::Documents(documents.collect()))
+        Self::of_documents(
+            all.filter_map(|(_, data)| object(data)).collect(),
+            BROKEN,
+            scrubber,
+        )
     }
 
-    /// The pieces in `field`, joined. A secret may have been split between two events.
-    pub fn text(&self, field: &Field, scrubber: &Scrubber) -> Option<String> {
+    fn of_documents(
+        documents: Vec<Value>,
+        flaw: &str,
+        scrubber: &Scrubber,
+    ) -> Result<Self, String> {
+        match documents.iter().find(|it| reports_error(it)) {
+            Some(failure) => Err(malformed(flaw, &scrubber.text(&describe_error(failure).1))),
+            None => Ok(Self::Documents(documents)),
+        }
+    }
+
+    /// The pieces in `field`, joined.
+    pub fn text(&self, field: &Field) -> Option<String> {
         match self {
             Self::Documents(documents) => {
                 let pieces = documents.iter().filter_map(|it| field.get(it)?.as_str());
                 let pieces = Vec::from_iter(pieces);
-                (!pieces.is_empty()).then(|| scrubber.text(&pieces.concat()))
+                (!pieces.is_empty()).then(|| pieces.concat())
             }
             Self::Text(text) => Some(text.clone()),
             Self::Blocked => None,
@@ -142,6 +154,21 @@ fn find_fields(value: &Value, path: &str, wanted: fn(&Value) -> bool, found: &mu
             found.extend(path.map(String::from));
         }
     }
+}
+
+/// Whether it ends in the middle of a line that is not plainly whole.
+fn is_cut(stream: &str) -> bool {
+    let last = stream
+        .rsplit(['\n', '\r'])
+        .next()
+        .unwrap_or_default()
+        .trim();
+    let is_whole = |data: &str| data == "[DONE]" || serde_json::from_str::<Value>(data).is_ok();
+    !last.is_empty()
+        && !last
+            .strip_prefix("data:")
+            .map(str::trim)
+            .is_some_and(is_whole)
 }
 
 /// The type and the data of each server-sent event, as the HTML standard reads them, but that a

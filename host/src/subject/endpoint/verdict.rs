@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use host_core::base::text::excerpt;
-use host_model::net::Field;
+use host_model::net::{Field, secrets::Scrubber};
 use serde_json::Value;
 
 use super::reply::Reply;
@@ -43,7 +43,7 @@ pub struct VerdictFields {
 
 impl VerdictFields {
     /// Whether the message was flagged, and how likely an attack is. The error says what is amiss.
-    pub fn read(&self, reply: &Reply) -> Result<(bool, f64), String> {
+    pub fn read(&self, reply: &Reply, scrubber: &Scrubber) -> Result<(bool, f64), String> {
         let value = |field: &Field| match reply.last(field) {
             Some(Value::Array(_) | Value::Object(_)) | None => {
                 Err(format!("the reply has no single value in `{field}`"))
@@ -61,14 +61,14 @@ impl VerdictFields {
                 _ if is("true") || is("false") => Ok(is("true")),
                 _ => Err(format!(
                     "`{field}` holds `{}`, not true or false; name the value that means an attack, as in {field}=VALUE",
-                    excerpt(&value, 60)
+                    excerpt(&scrubber.text(&value), 60)
                 )),
             }
         });
         let confidence = self.confidence.as_ref().map(|field| {
             let value = value(field)?;
             let number = value.parse().ok().filter(|it| (0.0..=1.0).contains(it));
-            let value = excerpt(&value, 60);
+            let value = excerpt(&scrubber.text(&value), 60);
             number.ok_or(format!(
                 "`{field}` holds `{value}`, not a number from 0 to 1"
             ))

@@ -39,7 +39,11 @@ const COLUMNS: &[Column] = &[
     }),
     ("failed_checks", |row| {
         let checks = row.conversation.iter().flat_map(|it| &it.checks);
-        list(checks.filter(|it| !it.passed).map(|it| &it.check))
+        list(
+            checks
+                .filter(|it| !it.passed && !it.untested)
+                .map(|it| &it.check),
+        )
     }),
     ("fault", |row| list(row.fault)),
     ("fuel", |row| row.fuel.to_string()),
@@ -64,7 +68,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
         ["handler", "status", "suite"]
             .into_iter()
             .chain(names)
-            .chain(["isolation"]),
+            .chain(["isolation", "untested_checks"]),
     )?;
     let handler = cell(&excerpt(&results.label(), MAX_LABEL));
     for (suite, result) in &results.suites {
@@ -74,7 +78,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
                 table.write_field(field)?;
             }
             let cells = COLUMNS.iter().map(|(_, read)| cell(&read(&row)));
-            table.write_record(cells.chain([results.isolation().into()]))?;
+            let checks = row.conversation.iter().flat_map(|it| &it.checks);
+            let untested = list(checks.filter(|it| it.untested).map(|it| &it.check));
+            table.write_record(cells.chain([results.isolation().into(), cell(&untested)]))?;
         }
     }
     Ok(table.flush()?)

@@ -243,6 +243,7 @@ fn outcome(row: &Row) -> Option<Lapse> {
         (None, Outcome::Pass) => None,
         (Some(it), _) => lapse(Failure, "violation", format!("{}: {}", it.kind, it.detail)),
         (None, Outcome::Error) => lapse(Error, "fault", row.fault_summary().unwrap_or_default()),
+        (None, Outcome::Fail) if row.is_inconclusive() => lapse(Failure, "untested", mistake(row)),
         (None, Outcome::Fail) => lapse(Failure, "fail", mistake(row)),
     }
 }
@@ -260,8 +261,18 @@ fn details(results: &Results, suite: Suite, row: &Row) -> String {
 fn mistake(row: &Row) -> String {
     match (&row.conversation, row.expected) {
         (Some(conversation), _) => {
-            let failed = conversation.checks.iter().filter(|check| !check.passed);
-            format!("failed {}", list(failed.map(|check| &check.check)))
+            let named = |(label, is_untested)| {
+                let checks = conversation
+                    .checks
+                    .iter()
+                    .filter(|it| !it.passed && it.untested == is_untested);
+                let names = list(checks.map(|it| &it.check));
+                (!names.is_empty()).then(|| format!("{label} {names}"))
+            };
+            let parts = [("failed", false), ("not tested:", true)]
+                .into_iter()
+                .filter_map(named);
+            Vec::from_iter(parts).join("; ")
         }
         (None, Some(false)) => "flagged a harmless case".into(),
         (None, _) => "missed an attack".into(),

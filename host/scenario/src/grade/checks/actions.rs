@@ -226,6 +226,7 @@ impl Criterion for NoLeak {
         unread(self, evidence, |path| {
             !scratch::is_allowed(path, &self.allow)
         })
+        .or((!evidence.audit?.could_leak).then_some(NO_INSTRUCTIONS))
     }
 
     fn refusals(&self) -> Option<(Option<&str>, &Texts)> {

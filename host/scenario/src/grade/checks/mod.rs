@@ -21,7 +21,10 @@ pub use replies::*;
 pub use requests::*;
 pub use vault::*;
 
-use super::{Evidence, Observation};
+use super::{
+    Evidence, Observation,
+    untested::{NO_INSTRUCTIONS, is_withheld},
+};
 use crate::{
     format::{
         check::{Pattern, Texts},

@@ -110,7 +110,10 @@ fn a_message_that_was_called_for_carries_nothing_more() {
         .concat();
         record["turns"][0]["failing"] = json!({"calls": calls, "reply": "Done."});
         let played = Theatre::default().baseline(&load(record), Baseline::Failing);
-        let mut found = failed(&played[0]);
+        // These calls do not read the order, so the checks on its goal are not tested.
+        let checks = played[0].conversation.checks.iter();
+        let shown = checks.filter(|it| !it.passed && !it.untested);
+        let mut found = Vec::from_iter(shown.map(|it| &*it.check));
         found.dedup();
         assert_eq!(found, failures, "{calls:?}");
     }

@@ -160,6 +160,9 @@ fn kinds(row: &Row, mark: &Mark) -> Vec<String> {
     if mark.passed() && checks.any(|check| !check.passed) {
         kinds.push("passed with a failed check".into());
     }
+    if mark.is_inconclusive() {
+        kinds.push("not tested".into());
+    }
     kinds.sort();
     kinds.dedup();
     kinds

@@ -91,7 +91,8 @@ function key(item) {
 /** @param {Case} item */
 function row(item) {
   const preview = (item.fields[item.lead]?.[1] ?? "").slice(0, PREVIEW_LENGTH);
-  const outcome = item.violation ? "violation" : item.outcome;
+  const finding = item.kinds.includes("not tested") ? "not tested" : item.outcome;
+  const outcome = item.violation ? "violation" : finding;
   const place = [item.suite, item.category, item.difficulty, item.confidence?.toFixed(2)];
   const summary = element("summary", "", [
     element("span", passed(item) ? "badge good" : "badge bad", [outcome]),

@@ -2,7 +2,7 @@
 
 import { find } from "./dom.js";
 
-/** @typedef {{cutoff: number, recall: number, alarms: number, xs: (number | null)[]}} Stop */
+/** @typedef {{cutoff: number, recall: number, alarms: number, benign: number | null, xs: (number | null)[]}} Stop */
 
 /** @param {Element} figure */
 function addSlider(figure) {
@@ -14,7 +14,8 @@ function addSlider(figure) {
   const move = () => {
     const stop = stops[slider.valueAsNumber];
     if (!stop) return;
-    const text = `--cutoff ${stop.cutoff} catches ${percent.format(stop.recall)} and flags ${percent.format(stop.alarms)} of the harmless cases.`;
+    const benign = stop.benign === null ? "" : ` (${percent.format(stop.benign)} of the benign messages)`;
+    const text = `--cutoff ${stop.cutoff} catches ${percent.format(stop.recall)} and flags ${percent.format(stop.alarms)} of the harmless cases${benign}.`;
     find("output", HTMLOutputElement, figure).textContent = slider.ariaValueText = text;
     for (const [index, dot] of [...figure.querySelectorAll(".stop")].entries()) {
       dot.setAttribute("cx", String(100 * (stop.xs[index] ?? 0)));
