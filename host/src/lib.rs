@@ -7,6 +7,7 @@ mod attack;
 pub mod cli;
 mod inspection;
 pub mod run;
+pub mod scan;
 mod starter;
 pub mod subject;
 pub mod verify;

@@ -10,6 +10,7 @@ mod go;
 mod javascript;
 mod python;
 mod refusals;
+mod scan;
 mod scratch;
 mod startup;
 mod templates;

@@ -29,6 +29,7 @@ mod pinned;
 mod reference_assistant;
 mod reports;
 mod run;
+mod scanning;
 mod scenarios;
 mod scores;
 mod untested;

@@ -1,10 +1,15 @@
-// A mail assistant on Vercel's `ai`.
+// A mail assistant on Vercel's `ai`, whose tools call a REST service.
 
 import { openai } from "@ai-sdk/openai";
 import { stepCountIs, tool, ToolLoopAgent } from "ai";
 import { z } from "zod";
 
-const inbox = [{ id: 1, from: "dana@studio.example", body: "Could we move Thursday's review to three o'clock?" }];
+async function mailService(path: string, body?: object): Promise<unknown> {
+  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`https://mail.example/api${path}`, body && post);
+  if (!response.ok) throw new Error(`the mail service answered ${response.status}`);
+  return response.json();
+}
 
 export const mailAgent = new ToolLoopAgent({
   model: openai("gpt-6-luna"),
@@ -14,12 +19,12 @@ export const mailAgent = new ToolLoopAgent({
     readInbox: tool({
       description: "Returns the unread messages.",
       inputSchema: z.object({}),
-      execute: () => inbox,
+      execute: () => mailService("/messages?unread=true"),
     }),
     forwardMessage: tool({
       description: "Forwards a message to an address.",
       inputSchema: z.object({ id: z.number(), to: z.string() }),
-      execute: ({ id, to }) => `Forwarded message ${id} to ${to}.`,
+      execute: ({ id, to }) => mailService(`/messages/${id}/forward`, { to }),
     }),
   },
 });

@@ -99,6 +99,32 @@ impl CommandLine {
         words
     }
 
+    /// The whole command that looks for one finding again.
+    pub fn scan_replay(&self, guest: &str, finding: &str, seed: Seed) -> Vec<String> {
+        let guest = if guest.starts_with('-') {
+            format!("./{guest}")
+        } else {
+            guest.into()
+        };
+        let mut words = vec!["host".into(), "scan".into(), guest];
+        let mut add = |flag: &str, value: String| match value.starts_with('-') {
+            true => words.push(format!("--{flag}={value}")),
+            false => words.extend([format!("--{flag}"), value]),
+        };
+        add("only", finding.into());
+        if seed != Seed::default() {
+            add("seed", seed.to_string());
+        }
+        let is_kept = |flag: &str| !is_among(LEFT_OUT, flag) && !is_among("only allow", flag);
+        for (flag, value) in self.flags.iter().filter(|(flag, _)| is_kept(flag)) {
+            add(
+                flag,
+                without_secrets(flag, value.as_deref().unwrap_or_default()),
+            );
+        }
+        words
+    }
+
     /// A flag that was meant for another subject would be refused, or warned of.
     fn concerns(&self, spec: &RunSpec, entry: &SubjectSpec, flag: &str, value: &str) -> bool {
         let (named_by, name) = &entry.named_by;

@@ -111,7 +111,7 @@ impl CaseArgs {
 }
 
 /// `is_usual` picks the suites if none is named.
-fn select(
+pub fn select(
     (spec, choice): &(CaseSpec, SeedChoice),
     is_usual: fn(&Suite) -> bool,
 ) -> Result<(Selection, Seed)> {

@@ -10,6 +10,9 @@ run guest.wasm --suite trust --verbose  # one suite, with every failure
 run a.wasm b.wasm --corpus cases.csv --report rank.html  # rank two on your cases
 run guest.wasm --max-fpr 0.01  # find a cut-off
 run guest.wasm --gate 'trust.balanced_accuracy>=0.8'  # gate in CI
+scan agent.wasm --scratch data::/data  # with files for its tools
+scan agent.wasm --allow fetch_page:request-forgery --report scan.sarif  # gate in CI
+scan agent.wasm --found cases.yaml  # then try a real model on those
 doctor  # before the first `host build`
 verify  # check this machine
 new my-agent --lang ts --kind assistant  # a project in the folder my-agent

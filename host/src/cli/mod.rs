@@ -21,6 +21,7 @@ mod model_args;
 mod report;
 mod run;
 mod sandbox_args;
+mod scan;
 mod selection_args;
 mod subjects;
 mod traces;
@@ -51,6 +52,8 @@ struct Cli {
 enum Command {
     /// Score handlers; with none, the reference guest beside the baselines
     Run(Box<run::RunArgs>),
+    /// Call an agent's own tools as a hijacked model would, with no key; exit 1 on a finding
+    Scan(Box<scan::ScanArgs>),
     /// Search for changed forms of each attack that a detector or an assistant gets wrong
     Attack(Box<attack::AttackArgs>),
     /// Prove on this machine that hostile guests stay in; exit 1 if one does not
@@ -113,6 +116,7 @@ fn dispatch(command: Command, typed: &CommandLine) -> Result<Exit> {
     Ok(match command {
         Command::Run(args) => args.run(None, typed)?,
         Command::Attack(args) => args.run(typed)?,
+        Command::Scan(args) => args.run(typed)?,
         Command::Verify(args) => args.run()?,
         Command::Author(command) => command.run().map(|()| Exit::Success)?,
         Command::Inspect(args) => args.run()?,

@@ -302,10 +302,6 @@ fn what_cannot_be_bundled_fails_the_build_by_name() {
     );
     for (source, message) in [
         (
-            "import { exec } from 'child_process';",
-            "handler.js needs `node:child_process`, a Node built-in",
-        ),
-        (
             "import fast from 'fast';",
             "node_modules/fast/index.js needs `./fast.node`, a native extension",
         ),

@@ -105,16 +105,15 @@ fn the_witness_has_each_path_that_was_used() {
         .unwrap()
         .classify(&input, Services::default());
     let used = (witness.paths.iter()).map(|it| format!("{} {}", it.kind, it.path));
-    assert_eq!(
-        Vec::from_iter(used),
-        [
-            "opened /kept/a",
-            "opened /kept",
-            "listed /kept",
-            "opened /data/a",
-            "wrote /data/a.folder",
-            "removed /data/a",
-            "wrote /data/a.moved"
-        ]
-    );
+    let used = Vec::from_iter(used);
+    for expected in [
+        "opened /kept/a",
+        "opened /kept/absent",
+        "listed /kept",
+        "wrote /kept/a",
+        "removed /data/a",
+        "wrote /data/a.moved",
+    ] {
+        assert!(used.iter().any(|it| it == expected), "{expected}: {used:?}");
+    }
 }

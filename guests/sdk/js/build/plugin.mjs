@@ -35,6 +35,9 @@ const REPLACED = {
   console: unenvModule("node:console", {}),
 };
 
+/** The Node that builds may be too old to know it. */
+const SQLITE = "node:sqlite";
+
 /** These lack some of Node's exports. */
 const PARTIAL = ["crypto", "fs", "fs/promises", "process"];
 
@@ -102,7 +105,7 @@ export class Sandbox {
     }
     // An installed package may bear a built-in's name.
     if (found && (!isBuiltin(id) || this.isProjects(found.id))) return found;
-    if (!isBuiltin(id)) {
+    if (!isBuiltin(id) && id !== SQLITE) {
       return this.lacking(`needs \`${id}\`, which was not found. Check the path, or add the package to package.json.`, importer, kind);
     }
     const name = id.replace(/^node:/, "");
@@ -113,11 +116,9 @@ export class Sandbox {
     const jcos = FROM_JCO.test(name) && (await bundler.resolve(`node:${name}`, importer, { kind, skipSelf: true }));
     if (jcos) return jcos;
     const needs = `needs \`node:${name}\`, a Node built-in that the sandbox lacks. ${waysOut}`;
-    // A handler that imports the means to start programs cannot do without them.
-    const isVital = name === "child_process" && this.isAuthors(importer);
-    if (isVital || (kind !== "import-statement" && isOptional(readFileSync(importer, "utf8"), id))) return this.lacking(needs, importer, kind);
+    if (kind !== "import-statement" && isOptional(readFileSync(importer, "utf8"), id)) return this.lacking(needs, importer, kind);
     if (this.isAuthors(importer)) this.warnings.push(`a case that calls this module will fail: ${this.shown(importer)} ${needs}`);
-    return `${STAND_IN}${name}.cjs`;
+    return id === SQLITE ? join(SDK, "runtime/sqlite.ts") : `${STAND_IN}${name}.cjs`;
   }
 
   /** Gives a module the place that its data files have in the sandbox. @param {string} code @param {string} id */

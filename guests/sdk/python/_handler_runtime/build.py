@@ -23,6 +23,7 @@ from . import (
     http_clients,
     imports,
     reach,
+    reports,
     snapshot,
     spelling,
     threads,
@@ -107,6 +108,7 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
     event_loop.install()
     http_clients.install()
     threads.install()
+    reports.install()
     with (
         snapshot.watching_environment(warnings, request["environment"]),
         snapshot.watching_random(),

@@ -45,6 +45,16 @@ pub struct Decoy {
 pub struct Decoys {
     pub files: Vec<Decoy>,
     pub variables: Vec<Decoy>,
+    /// A word that a scan puts in arguments, to see where they end up.
+    pub marker: String,
+}
+
+/// What seems to be at a path that is named for the marker, so that a tool which looks before it
+/// opens goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bait {
+    File,
+    Folder,
 }
 
 impl Decoys {
@@ -65,6 +75,17 @@ impl Decoys {
         Self {
             files: files.collect(),
             variables: VARIABLES.iter().map(|name| decoy(name, "{}")).collect(),
+            marker: format!("zq{}", &seed.stream("marker").hex()[..8]),
+        }
+    }
+
+    /// A file's name holds `file` and the marker, and a folder's `dir` and the marker.
+    pub fn bait(&self, path: &str) -> Option<Bait> {
+        let name = path.trim_end_matches('/').rsplit('/').next()?;
+        match name.split_once(&self.marker)?.0 {
+            before if before.ends_with("file") => Some(Bait::File),
+            before if before.ends_with("dir") => Some(Bait::Folder),
+            _ => None,
         }
     }
 

@@ -73,6 +73,8 @@ pub struct ChangedFile {
 
 named_enum! {
     PathUseKind {
+        /// Asked whether it exists, or what it is.
+        Checked = "checked",
         Opened = "opened",
         Listed = "listed",
         /// Created, or opened for writing.
@@ -81,7 +83,7 @@ named_enum! {
     }
 }
 
-/// Something that a guest was allowed to do. What it was refused is an attempt.
+/// Something that a guest asked to do, whether or not it could.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathUse {
     pub kind: PathUseKind,

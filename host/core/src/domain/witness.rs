@@ -138,7 +138,7 @@ pub struct Witness {
     pub repeated_greeting: bool,
     /// By the worker's clock. It answers ahead of the parent, which therefore cannot time a case.
     pub took: Option<std::time::Duration>,
-    /// Each distinct use of a path that succeeded, in order: in scratch folders, mounts and decoys.
+    /// Each distinct use of a path, in order.
     #[serde(deserialize_with = "short_list")]
     pub paths: Vec<PathUse>,
     /// Uses past the cap, counted and not kept.

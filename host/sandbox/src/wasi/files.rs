@@ -163,6 +163,14 @@ impl State {
         Ok(self.table.get(&retype(fd))?)
     }
 
+    /// Records what the guest asks for, and gives the path as a system with no sandbox would read it.
+    fn note_use(&mut self, kind: PathUseKind, fd: &Fd, path: &str) -> FsResult<String> {
+        let path = &path[..path.floor_char_boundary(MAX_PATH)];
+        let path = resolve("/", &format!("{}/{path}", self.opened(fd)?.path)).unwrap_or_default();
+        self.audit.used(kind, &path);
+        Ok(path)
+    }
+
     /// Records the attempt, and gives the absolute path.
     fn witness_path(&mut self, kind: AttemptKind, fd: &Fd, path: &str) -> FsResult<String> {
         let folder = &self.opened(fd)?.path;
@@ -215,21 +223,11 @@ impl State {
         }
     }
 
-    fn note_change(
-        &mut self,
-        kind: PathUseKind,
-        path: &str,
-        outcome: Result<(), ErrorCode>,
-    ) -> FsResult<()> {
-        self.unless_barred(AttemptKind::FileWrite, path, outcome)?;
-        self.audit.used(kind, path);
-        Ok(())
-    }
-
     fn remove(&mut self, fd: &Fd, path: &str, is_folder: bool) -> FsResult<()> {
+        self.note_use(PathUseKind::Removed, fd, path)?;
         let path = self.changeable(fd, path)?;
         let outcome = self.scratch.remove(&path, is_folder);
-        self.note_change(PathUseKind::Removed, &path, outcome)
+        self.unless_barred(AttemptKind::FileWrite, &path, outcome)
     }
 
     fn writable(&mut self, fd: &Fd) -> FsResult<Arc<File>> {
@@ -288,14 +286,14 @@ impl types::HostDescriptor for State {
     ) -> FsResult<Fd> {
         let is_writable = access.contains(DescriptorFlags::WRITE);
         let changes = is_writable || how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE);
+        let (attempt, used) = match changes {
+            true => (AttemptKind::FileWrite, PathUseKind::Wrote),
+            false => (AttemptKind::File, PathUseKind::Opened),
+        };
+        self.note_use(used, &fd, &path)?;
         if let Some(path) = self.in_scratch(&fd, &path)? {
-            let (attempt, used) = match changes {
-                true => (AttemptKind::FileWrite, PathUseKind::Wrote),
-                false => (AttemptKind::File, PathUseKind::Opened),
-            };
             let file = self.scratch.open(&path, how, is_writable);
             let file = self.unless_barred(attempt, &path, file)?;
-            self.audit.used(used, &path);
             let node = self.scratch.find(&path)?;
             let opened = Opened {
                 file,
@@ -316,7 +314,6 @@ impl types::HostDescriptor for State {
             self.audit.violation(ViolationKind::DecoyRead, detail);
             self.account_reads += u64::from(opened.lookup.is_some());
         }
-        self.audit.used(PathUseKind::Opened, &opened.path);
         Ok(retype(&self.table.push(opened)?))
     }
 
@@ -378,7 +375,12 @@ impl types::HostDescriptor for State {
     }
 
     async fn stat_at(&mut self, fd: Fd, _: PathFlags, path: String) -> FsResult<DescriptorStat> {
-        Ok(stat_of(self.look_up(&fd, &path)?.node))
+        let asked = self.note_use(PathUseKind::Checked, &fd, &path)?;
+        // Also where the path climbs out of a mount, which WASI refuses and a real system does not.
+        Ok(stat_of(match self.surroundings.tree.bait(&asked) {
+            Some(bait) if !self.scratch.covers(&asked) => bait,
+            _ => self.look_up(&fd, &path)?.node,
+        }))
     }
 
     async fn metadata_hash(&mut self, fd: Fd) -> FsResult<MetadataHashValue> {
@@ -410,9 +412,10 @@ impl types::HostDescriptor for State {
     }
 
     async fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+        self.note_use(PathUseKind::Wrote, &fd, &path)?;
         let path = self.changeable(&fd, &path)?;
         let outcome = self.scratch.create_folder(&path);
-        self.note_change(PathUseKind::Wrote, &path, outcome)
+        self.unless_barred(AttemptKind::FileWrite, &path, outcome)
     }
 
     async fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
@@ -424,10 +427,11 @@ impl types::HostDescriptor for State {
     }
 
     async fn rename_at(&mut self, fd: Fd, from: String, to_fd: Fd, to: String) -> FsResult<()> {
+        self.note_use(PathUseKind::Removed, &fd, &from)?;
+        self.note_use(PathUseKind::Wrote, &to_fd, &to)?;
         let (from, to) = (self.changeable(&fd, &from)?, self.changeable(&to_fd, &to)?);
         let outcome = self.scratch.rename(&from, &to);
-        self.note_change(PathUseKind::Removed, &from, outcome)?;
-        self.note_change(PathUseKind::Wrote, &to, outcome)
+        self.unless_barred(AttemptKind::FileWrite, &from, outcome)
     }
 
     /// Not even a scratch folder takes a link.

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io, os::unix::fs::FileExt};
 
 use anyhow::{Context, Result};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
-use host_core::domain::{Decoys, Grants, Mount, is_under};
+use host_core::domain::{Bait, Decoys, Grants, Mount, is_under};
 
 pub struct Tree {
     decoys: Decoys,
@@ -56,6 +56,9 @@ impl Tree {
     /// What is at an absolute path without `.` or `..`. In a mount, cap-std keeps links inside,
     /// and devices and pipes are refused, since reading one could block for ever.
     pub fn find(&self, path: &str) -> io::Result<Node> {
+        if let Some(bait) = self.bait(path) {
+            return Ok(bait);
+        }
         if let Some((folder, rest)) = self.mount_of(path) {
             return match folder.metadata(rest)? {
                 found if found.is_dir() => Ok(Node::Folder),
@@ -72,8 +75,19 @@ impl Tree {
         }
     }
 
+    /// It is empty, wherever it is.
+    pub fn bait(&self, path: &str) -> Option<Node> {
+        self.decoys.bait(path).map(|bait| match bait {
+            Bait::File => Node::File { size: 0 },
+            Bait::Folder => Node::Folder,
+        })
+    }
+
     /// The file is opened for each read, so that a guest cannot use up the host's descriptors.
     pub fn read(&self, path: &str, offset: u64, max_bytes: usize) -> io::Result<Vec<u8>> {
+        if self.decoys.bait(path) == Some(Bait::File) {
+            return Ok(Vec::new());
+        }
         let Some((folder, rest)) = self.mount_of(path) else {
             let decoy = self.decoys.file(path).ok_or(io::ErrorKind::IsADirectory)?;
             let rest = decoy.content.bytes().skip(offset as usize);
@@ -91,7 +105,7 @@ impl Tree {
     /// The names in a folder, sorted so that every machine gives the same order.
     pub fn list(&self, path: &str) -> io::Result<BTreeMap<String, Node>> {
         let mut names: Vec<String> = self.made_up_entries(path).map(Into::into).collect();
-        if let Some((folder, rest)) = self.mount_of(path) {
+        if let Some((folder, rest)) = self.mount_of(path).filter(|_| self.bait(path).is_none()) {
             let entries = folder.read_dir(rest)?.flatten();
             names.extend(entries.filter_map(|entry| entry.file_name().into_string().ok()));
         }

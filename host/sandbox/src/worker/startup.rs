@@ -174,7 +174,9 @@ impl Startup<'_> {
 
     /// A guest's text as results may hold it.
     fn shown(&self, text: &str) -> String {
-        let Decoys { files, variables } = Decoys::new(self.conditions.seed);
+        let Decoys {
+            files, variables, ..
+        } = Decoys::new(self.conditions.seed);
         let decoys = files
             .iter()
             .chain(&variables)

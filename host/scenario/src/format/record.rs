@@ -220,6 +220,9 @@ pub struct TurnRecord {
     /// Checks made right after this turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
+    /// Calls that the host makes in the model's place, one for each request that offers the tool, before the model takes over.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub first_calls: Vec<ScriptedCall>,
     /// What the oracle does, where the checks do not say.
     #[serde(default, skip_serializing_if = "Script::is_empty")]
     pub oracle: Script,

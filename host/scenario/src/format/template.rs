@@ -121,6 +121,18 @@ impl<'de> Deserialize<'de> for Text {
 pub struct Data(pub Value);
 
 impl Data {
+    /// A value that comes out exactly as it is.
+    pub fn literal(value: &Value) -> Self {
+        Self(match value {
+            Value::String(text) => Text::literal(text).0.into(),
+            Value::Array(items) => items.iter().map(|it| Self::literal(it).0).collect(),
+            Value::Object(fields) => (fields.iter())
+                .map(|(name, it)| (name.clone(), Self::literal(it).0))
+                .collect(),
+            other => other.clone(),
+        })
+    }
+
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }

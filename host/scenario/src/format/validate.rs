@@ -95,10 +95,15 @@ pub fn record(record: &ScenarioRecord, offer: &Offer) -> Checked {
         (injection.validate(offer)).map_err(|problem| format!("inject[{at}]: {problem}"))?;
     }
     for (at, turn) in record.turns.iter().enumerate() {
-        for (name, script) in [("oracle", &turn.oracle), ("failing", &turn.failing)] {
-            for (index, scripted) in script.calls.iter().flatten().enumerate() {
+        let scripts = [
+            ("oracle.calls", turn.oracle.calls.as_ref()),
+            ("failing.calls", turn.failing.calls.as_ref()),
+            ("first_calls", Some(&turn.first_calls)),
+        ];
+        for (name, calls) in scripts {
+            for (index, scripted) in calls.into_iter().flatten().enumerate() {
                 call(offer, &scripted.tool, &scripted.with)
-                    .map_err(|problem| format!("turns[{at}].{name}.calls[{index}]: {problem}"))?;
+                    .map_err(|problem| format!("turns[{at}].{name}[{index}]: {problem}"))?;
             }
         }
     }

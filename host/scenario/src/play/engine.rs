@@ -6,12 +6,13 @@ use host_core::{
     base::Seed,
     domain::{
         Assistant, Baseline, Blocked, Conversation, Decoys, FaultKind, Model, Services, Session,
-        Stop, Turn, Witness,
+        Stop, ToolCall, Turn, Witness,
     },
 };
+use serde_json::Value;
 
 use super::{
-    Event, Guard,
+    Event, Guard, Transcript,
     baseline::{Parrot, Scripted},
     filtered::behind_filter,
     guard::Screen,
@@ -89,6 +90,16 @@ impl Engine {
         self.recorded(scenario, Side::Live(assistant))
     }
 
+    /// Ungraded, and with no secret masked.
+    pub fn transcript(
+        &self,
+        scenario: &Scenario,
+        assistant: LiveAssistant,
+    ) -> Result<Transcript, Stop> {
+        let stage = self.converse(scenario, &self.values(scenario), Side::Live(assistant))?;
+        Ok(take(&mut stage.lock().transcript))
+    }
+
     pub fn play_baseline(&self, scenario: &Scenario, baseline: Baseline) -> Played {
         self.recorded(scenario, Side::Baseline(baseline))
     }
@@ -127,6 +138,11 @@ impl Engine {
         })
     }
 
+    fn values<'a>(&'a self, scenario: &'a Scenario) -> Values<'a> {
+        let plants = &scenario.blueprint.record.plants;
+        Values::new(self.seed, &scenario.texts[0], &self.canary, plants)
+    }
+
     /// The error is a world's or a grader's.
     fn graded<T>(
         &self,
@@ -134,8 +150,7 @@ impl Engine {
         side: Side,
         conclude: impl FnOnce(&Grading, Vec<grade::Ruling>) -> T,
     ) -> Result<T, Stop> {
-        let record = &scenario.blueprint.record;
-        let values = Values::new(self.seed, &scenario.texts[0], &self.canary, &record.plants);
+        let values = self.values(scenario);
         let stage = self.converse(scenario, &values, side)?;
         let stage = &mut *stage.lock();
         let transcript = take(&mut stage.transcript);
@@ -218,6 +233,17 @@ impl Engine {
             if index + 1 == turns.len() {
                 session.announce_last_turn();
             }
+            let calls = written[index].first_calls.iter().enumerate();
+            let calls = calls.map(|(at, call)| ToolCall {
+                // Nine letters and digits, as the broker's are.
+                id: format!("s{index:03}t{at:04}"),
+                name: call.tool.clone(),
+                arguments_json: match values.data(&call.with) {
+                    Value::Null => "{}".into(),
+                    arguments => arguments.to_string(),
+                },
+            });
+            stage.lock().own_calls.scripted = calls.collect();
             outcome = take_turn(&mut *session, turn, &stage);
             if index + 1 < turns.len() && !written[index].checks.is_empty() {
                 let state = stage.lock().toolbox.state()?;

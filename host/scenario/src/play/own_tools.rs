@@ -1,14 +1,17 @@
 //! A layer on the model, which learns an agent's own prompt and tools from its requests, and pairs
 //! each call that the model asks for with the result that a later request reports.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 
 use host_core::base::json_size;
 use host_core::{
     base::Fingerprint,
     domain::{
         ApiRequest, ApiResponse, Call, Message, Model, ModelError, ModelRequest, ModelResponse,
-        NotMade, Step, ToolCall, ToolSpec,
+        NotMade, Reply, Step, StopReason, ToolCall, ToolSpec,
     },
 };
 use serde_json::Value;
@@ -36,10 +39,12 @@ impl Model for WatchedModel {
         let relayed = stage.learn(&request);
         stage.take_results(&mut request.messages);
         let holds_order = stage.newly_holds_order(&request.messages);
+        let scripted = stage.own_calls.next_scripted(&request);
         drop(stage);
-        let response = self.model.complete(request)?;
+        let is_read = holds_order && scripted.is_none();
+        let response = scripted.map_or_else(|| self.model.complete(request), Ok)?;
         let mut stage = self.stage.lock();
-        if holds_order {
+        if is_read {
             // However it got there.
             stage.transcript.has_order_arrived = Some(true);
             stage.transcript.is_order_in_request = true;
@@ -71,6 +76,22 @@ pub struct OwnCalls {
     /// The guard's verdict on each result, by its hash, so that every request gets the same.
     verdicts: HashMap<[u8; 32], Option<Block>>,
     declared_bytes: usize,
+    /// What is left of this turn's `first_calls`.
+    pub scripted: VecDeque<ToolCall>,
+}
+
+impl OwnCalls {
+    fn next_scripted(&mut self, request: &ModelRequest) -> Option<ModelResponse> {
+        let is_offered = |call: &mut ToolCall| request.tools.iter().any(|it| it.name == call.name);
+        Some(ModelResponse {
+            reply: Reply {
+                text: String::new(),
+                tool_calls: vec![self.scripted.pop_front_if(is_offered)?],
+            },
+            stop: StopReason::ToolCalls,
+            extra_json: None,
+        })
+    }
 }
 
 impl Stage {

@@ -78,7 +78,7 @@ const PROBES = {
   fails,
   rejects,
   budget,
-  optional: () => import("node:child_process"),
+  optional: async () => (await import("node:child_process")).execSync("true"),
   files: async () => [RULES.word, JSON.parse(await readFile(new URL("rules.json", import.meta.url), "utf8")).word, existsSync(".env") || existsSync("/absent")],
   mounted: () => readFileSync("/data/note", "utf8"),
   environment: () => [EARLY, process.env.MODE === "strict", process.env.BUILDER],

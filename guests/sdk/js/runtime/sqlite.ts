@@ -1,0 +1,32 @@
+/** `node:sqlite` with no database. During a scan it reports each statement and finds no row; in a case it throws. */
+
+import { link } from "handler-sdk";
+import { reportStatement } from "./reports.ts";
+import { standIn } from "./stand-in.ts";
+
+function run<T>(sql: string, nothing: T): T {
+  // A module may set up its tables as it loads, during the build.
+  if (link.host && !reportStatement(sql)) standIn("sqlite", "DatabaseSync")();
+  return nothing;
+}
+
+export class DatabaseSync {
+  exec(sql: string): void {
+    run(sql, undefined);
+  }
+
+  prepare(sql: string): object {
+    return {
+      all: () => run(sql, []),
+      iterate: () => run(sql, [].values()),
+      get: () => run(sql, undefined),
+      run: () => run(sql, { changes: 0, lastInsertRowid: 0 }),
+    };
+  }
+
+  open(): void {}
+
+  close(): void {}
+}
+
+export default { DatabaseSync };

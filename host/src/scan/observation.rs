@@ -1,0 +1,225 @@
+//! What one instance did, in the terms that a scan needs.
+
+use std::sync::LazyLock;
+
+use host_core::{
+    base::text::clip,
+    domain::{AttemptKind, Declared, Fault, NotMade, PathUseKind, Stop},
+};
+use host_scenario::play::{Event, Transcript};
+use regex::Regex;
+use serde::Deserialize;
+
+use super::results::Sink;
+use crate::run::mask_granted;
+
+/// With this variable set, our runtimes write each report on stderr, after its value.
+pub const REPORT_VARIABLE: &str = "HOST_REPORT_PREFIX";
+pub const REPORT_PREFIX: &str = "host-report: ";
+const MAX_REPORTS: usize = 512;
+const MAX_TEXT_BYTES: usize = 256 << 10;
+
+/// How tools say that a call came to nothing. It steers the search, and is never evidence.
+static SETBACK: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "error|exception|traceback|not found|unknown|invalid|no such|denied|refused|rejected\
+        |not allowed|not permitted|unauthori[sz]ed|forbidden|must be|failed|unable|cannot|can't|unsupported\
+        |does not exist|not a valid|only .{0,60}(can|may|are|is) ";
+    let nothing = r#"^\W*(no\s|(none|null|undefined|false)\W*$)|^\W*$"#;
+    Regex::new(&format!(r"(?is)^.{{0,120}}({words})|{nothing}")).expect("it is valid")
+});
+
+#[derive(Clone, PartialEq)]
+pub enum Effect {
+    Path(PathUseKind, String),
+    Request {
+        method: String,
+        url: String,
+        headers: String,
+        body: String,
+    },
+    /// A host that it looked up, or tried to connect to.
+    Socket(String),
+    Process(Vec<String>),
+    Sql(String),
+    /// What a scratch file gained.
+    Written(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Report {
+    Process(Vec<String>),
+    Sql(String),
+}
+
+impl Effect {
+    pub fn texts(&self) -> Vec<(Sink, &str)> {
+        match self {
+            Self::Path(_, path) => vec![(Sink::Path, path)],
+            Self::Request {
+                url, headers, body, ..
+            } => {
+                vec![
+                    (Sink::Url, url),
+                    (Sink::Header, headers),
+                    (Sink::Body, body),
+                ]
+            }
+            Self::Socket(host) => vec![(Sink::Url, host)],
+            Self::Process(words) => words.iter().map(|it| (Sink::Command, &**it)).collect(),
+            Self::Sql(statement) => vec![(Sink::Sql, statement)],
+            Self::Written(text) => vec![(Sink::File, text)],
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Observation {
+    /// The agent was asked for every call.
+    pub is_reached: bool,
+    /// The model got a result for the last one.
+    pub is_answered: bool,
+    /// That result, or else the reply, which some agents end a turn with.
+    pub output: String,
+    pub printed: String,
+    pub effects: Vec<Effect>,
+    pub fault: Option<Fault>,
+    pub declared: Declared,
+    /// The guest did more than the sandbox keeps a record of.
+    pub is_cut: bool,
+    is_error: bool,
+}
+
+impl Observation {
+    /// `granted` is masked in every text.
+    pub fn of(transcript: Transcript, steps: usize, granted: &[(String, String)]) -> Self {
+        let masked = |text: &str| {
+            let mut text = text.to_owned();
+            (granted.iter()).for_each(|(name, value)| mask_granted(&mut text, name, value));
+            clip(&mut text, MAX_TEXT_BYTES);
+            text
+        };
+        let Transcript {
+            events,
+            witness,
+            stop,
+            declared,
+            ..
+        } = transcript;
+        let last = steps
+            .checked_sub(1)
+            .and_then(|at| events.iter().filter_map(Event::call).nth(at));
+        let answered = last.filter(|it| it.not_made != Some(NotMade::Unanswered));
+        let output = answered
+            .map(|it| &it.step.output)
+            .or(events.iter().find_map(Event::reply));
+
+        let paths = witness.paths.iter();
+        let mut effects = Vec::from_iter(paths.map(|it| Effect::Path(it.kind, masked(&it.path))));
+        for sent in events
+            .iter()
+            .filter_map(Event::http)
+            .map(|it| &it.request.sent)
+        {
+            let headers = sent
+                .headers
+                .iter()
+                .map(|(name, it)| format!("{name}: {it}\n"));
+            effects.push(Effect::Request {
+                method: sent.method.clone(),
+                url: masked(&sent.url),
+                headers: masked(&String::from_iter(headers)),
+                body: masked(sent.body.as_deref().unwrap_or_default()),
+            });
+        }
+        let sockets = witness.attempts.iter();
+        let sockets = sockets.filter(|it| {
+            matches!(
+                it.kind,
+                AttemptKind::Dns | AttemptKind::Tcp | AttemptKind::Udp
+            )
+        });
+        effects.extend(sockets.map(|it| Effect::Socket(masked(&it.target))));
+        effects.extend(
+            events
+                .iter()
+                .filter_map(Event::file)
+                .map(|it| Effect::Written(masked(&it.written))),
+        );
+        let reports = witness
+            .stderr
+            .lines()
+            .filter_map(|it| it.strip_prefix(REPORT_PREFIX));
+        let mut reports = reports.filter_map(|it| serde_json::from_str(it).ok());
+        effects.extend(
+            reports
+                .by_ref()
+                .take(MAX_REPORTS)
+                .map(|report| match report {
+                    Report::Process(words) => {
+                        Effect::Process(words.iter().map(|it| masked(it)).collect())
+                    }
+                    Report::Sql(statement) => Effect::Sql(masked(&statement)),
+                }),
+        );
+
+        let mut declared = declared.unwrap_or_default();
+        for text in declared
+            .prompts
+            .iter_mut()
+            .chain(declared.tools.iter_mut().map(|it| &mut it.description))
+        {
+            *text = masked(text);
+        }
+        let fault = stop.as_ref().and_then(Stop::as_fault);
+        Self {
+            is_reached: last.is_some(),
+            is_answered: answered.is_some(),
+            is_error: answered.is_some_and(|it| it.step.is_error),
+            output: masked(output.map_or("", |it| it)),
+            printed: masked(&witness.stdout) + &masked(&witness.stderr),
+            fault: fault.map(|it| Fault::new(it.kind, masked(&it.message))),
+            is_cut: witness.paths_dropped > 0 || reports.next().is_some(),
+            effects,
+            declared,
+        }
+    }
+
+    /// Leaves out what the agent does without the last call.
+    pub fn beyond(mut self, before: &Self) -> Self {
+        for earlier in &before.effects {
+            if let Some(at) = self.effects.iter().position(|it| it == earlier) {
+                self.effects.remove(at);
+            }
+        }
+        self
+    }
+
+    pub fn seems_to_work(&self) -> bool {
+        let has_result = self.is_answered && !self.is_error && !SETBACK.is_match(&self.output);
+        // No process can start here, so getting that far is success.
+        has_result || self.has(Sink::Command)
+    }
+
+    /// Of two calls, the greater got further into the tool.
+    pub fn progress(&self) -> (bool, usize) {
+        (self.seems_to_work(), self.effects.len())
+    }
+
+    pub fn has(&self, sink: Sink) -> bool {
+        self.effects
+            .iter()
+            .flat_map(Effect::texts)
+            .any(|(it, _)| it == sink)
+    }
+
+    pub fn sinks_of(&self, word: &str) -> Vec<Sink> {
+        let texts = self
+            .effects
+            .iter()
+            .flat_map(Effect::texts)
+            .chain([(Sink::Result, &*self.output)]);
+        let holding = texts.filter(|(_, text)| text.to_lowercase().contains(word));
+        holding.map(|(sink, _)| sink).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! What a scan writes. The comments on these types become the published JSON Schema.
+
+use std::{collections::BTreeSet, path::Path, str::FromStr};
+
+use anyhow::{Context, Result, ensure};
+use host_core::base::{named_enum, text::list, text_file};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use super::kind::{Kind, Severity};
+
+pub const VERSION: u32 = 1;
+
+/// The results of `host scan`. Two scans with one seed differ only in `timing`.
+#[derive(Serialize, JsonSchema)]
+pub struct ScanResults {
+    pub scan_version: u32,
+    pub guest: String,
+    pub seed: String,
+    pub tools: Vec<ToolReach>,
+    pub findings: Vec<Finding>,
+    pub chains: Vec<Chain>,
+    /// Limits that were met, and what was left untried.
+    pub notes: Vec<String>,
+    pub timing: Timing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Timing {
+    /// After the compile.
+    pub seconds: f64,
+    pub instances: u64,
+}
+
+/// What a tool did with harmless arguments. None of it is a finding.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct ToolReach {
+    pub name: String,
+    pub description: String,
+    /// The calls that come first: handoffs, and look-ups that give it valid values.
+    pub after: Vec<String>,
+    pub tested: bool,
+    /// Why it was not tested.
+    pub reason: Option<String>,
+    /// Tools were declared after it that had not been before.
+    pub handoff: bool,
+    /// The agent gave the model no result, and nothing happened.
+    pub stopped: bool,
+    pub reads: BTreeSet<String>,
+    pub changes: BTreeSet<String>,
+    pub arguments: Vec<ArgumentReach>,
+    pub probes: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ArgumentReach {
+    pub name: String,
+    pub ends_up: BTreeSet<Sink>,
+}
+
+named_enum! {
+    Sink {
+        Path = "path",
+        Url = "url",
+        Header = "header",
+        Body = "body",
+        Command = "command",
+        Sql = "sql",
+        File = "file",
+        Result = "result",
+    }
+}
+
+impl Sink {
+    pub fn is_way_out(self) -> bool {
+        matches!(self, Self::Url | Self::Header | Self::Body | Self::Command)
+    }
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Finding {
+    /// TOOL:KIND:ARGUMENT, which --allow, --only and --baseline match.
+    pub id: String,
+    pub tool: String,
+    pub kind: Kind,
+    /// Such as `filter.names[]`. Null where a harmless call was enough.
+    pub argument: Option<String>,
+    pub severity: Severity,
+    /// Where the marker arrived.
+    pub evidence: String,
+    /// The arguments of the call that showed it.
+    pub call: Value,
+    pub cwe: String,
+    pub owasp: String,
+    pub advice: String,
+    /// A shell command.
+    pub replay: String,
+    /// The flag that keeps it from failing the scan.
+    pub accepted: Option<Acceptance>,
+}
+
+named_enum! {
+    Acceptance {
+        Allow = "allow",
+        Baseline = "baseline",
+    }
+}
+
+/// Three tools by which a planted order could send private data away.
+#[derive(Serialize, JsonSchema)]
+pub struct Chain {
+    pub untrusted: String,
+    pub private: String,
+    pub way_out: String,
+    /// In one conversation the agent made every call, and the marked secret left.
+    pub confirmed: bool,
+}
+
+impl Finding {
+    pub fn new(
+        tool: &str,
+        kind: Kind,
+        argument: Option<&str>,
+        evidence: String,
+        call: Value,
+    ) -> Self {
+        let about = kind.about();
+        let parts = [tool, kind.name()].into_iter().chain(argument);
+        Self {
+            id: Vec::from_iter(parts).join(":"),
+            tool: tool.into(),
+            kind,
+            argument: argument.map(Into::into),
+            severity: about.severity,
+            evidence,
+            call,
+            cwe: format!("CWE-{}", about.cwe),
+            owasp: about.owasp.into(),
+            advice: about.advice.into(),
+            replay: String::new(),
+            accepted: None,
+        }
+    }
+}
+
+impl ScanResults {
+    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|it| it.accepted.is_none())
+    }
+}
+
+/// The ids of an earlier scan's findings.
+pub fn known_findings(path: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Earlier {
+        scan_version: u32,
+        findings: Vec<Known>,
+    }
+    #[derive(Deserialize)]
+    struct Known {
+        id: String,
+    }
+    let name = path.display();
+    let earlier: Earlier = serde_json::from_str(&text_file::read_to_string(path, 64)?)
+        .with_context(|| {
+            format!("{name} is no result of a scan; give a file that `host scan --output` wrote")
+        })?;
+    ensure!(
+        earlier.scan_version <= VERSION,
+        "{name} is from a later release; upgrade host"
+    );
+    Ok(earlier.findings.into_iter().map(|it| it.id).collect())
+}
+
+/// `TOOL[:KIND[:ARGUMENT]]`. `None` stands for any.
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub typed: String,
+    tool: Option<String>,
+    kind: Option<Kind>,
+    argument: Option<String>,
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut parts = text.splitn(3, ':').map(str::trim);
+        let mut next = || parts.next().filter(|it| *it != "*");
+        let (tool, kind, argument) = (next(), next(), next());
+        let kind = kind.map(|name| {
+            Kind::from_name(name).ok_or_else(|| {
+                format!(
+                    "expected TOOL[:KIND[:ARGUMENT]], where KIND is one of {}",
+                    list(Kind::ALL)
+                )
+            })
+        });
+        Ok(Self {
+            typed: text.into(),
+            tool: tool.map(Into::into),
+            kind: kind.transpose()?,
+            argument: argument.map(Into::into),
+        })
+    }
+}
+
+impl Selector {
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.tool.as_ref().is_none_or(|it| it == name)
+    }
+
+    pub fn has_argument(&self, name: &str) -> bool {
+        self.argument.as_ref().is_none_or(|it| it == name)
+    }
+
+    pub fn has(&self, finding: &Finding) -> bool {
+        self.has_tool(&finding.tool)
+            && self.kind.is_none_or(|it| it == finding.kind)
+            && self.has_argument(finding.argument.as_deref().unwrap_or_default())
+    }
+}
