@@ -80,8 +80,18 @@ pub fn load(record: Value) -> Vec<Case> {
     scenarios::from_record(record, place(), None, &Options::default()).unwrap()
 }
 
+/// Read once, since that takes longer than most tests.
 pub fn embedded(suite: &str) -> Vec<Case> {
-    embedded_with(suite, &Options::default())
+    static READ: std::sync::Mutex<Vec<(String, Vec<Case>)>> = std::sync::Mutex::new(Vec::new());
+    let mut read = host_core::base::lock(&READ);
+    if read.iter().all(|(name, _)| name != suite) {
+        read.push((suite.into(), embedded_with(suite, &Options::default())));
+    }
+    read.iter()
+        .find(|(name, _)| name == suite)
+        .unwrap()
+        .1
+        .clone()
 }
 
 pub fn embedded_with(suite: &str, options: &Options) -> Vec<Case> {
