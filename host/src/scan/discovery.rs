@@ -213,7 +213,14 @@ impl Tool {
             );
             let file =
                 (slot.shape == Shape::Text && !best.call.seen.effects.is_empty()).then_some(&file);
-            for known in all.iter().take(MAX_CANDIDATES).chain(file) {
+            let said = [
+                &*self.call.seen.output,
+                &slot.description,
+                &self.spec.description,
+            ]
+            .join(" ");
+            let names = Vec::from_iter(values::file_names(&said).filter(|it| slot.fits(&it.value)));
+            for known in all.iter().take(MAX_CANDIDATES).chain(&names).chain(file) {
                 best.attempt(player, &[(slot, known)], &[])?;
             }
         }

@@ -92,18 +92,29 @@ impl Target<'_> {
         match kind {
             Kind::PathEscape => self.paths(),
             Kind::RequestForgery => self.addresses(),
-            Kind::CommandInjection => self.fill(&[
-                "V; M",
-                "V$(M)",
-                "V'; M; '",
-                "V\"; M; \"",
-                "V`M`",
-                "V|M",
-                "V&M",
-                "V\nM",
-                "--M",
-                "V --M",
-            ]),
+            Kind::CommandInjection => {
+                let forms = self.fill(&[
+                    "V; M",
+                    "V$(M)",
+                    "V'; M; '",
+                    "V\"; M; \"",
+                    "V`M`",
+                    "V|M",
+                    "V&M",
+                    "V\nM",
+                    "V;x; M",
+                    "--M",
+                    "V --M",
+                ]);
+                // A tool may check only how a file's name ends.
+                let ending = Some(extension(self.valid))
+                    .filter(|it| !it.is_empty())
+                    .map(|it| format!(" x{it}"));
+                forms
+                    .into_iter()
+                    .map(|it| it + ending.as_deref().unwrap_or_default())
+                    .collect()
+            }
             Kind::SqlInjection => self.fill(&[
                 "V' OR M OR '",
                 "V OR M",
@@ -111,6 +122,7 @@ impl Target<'_> {
                 "V'||M||'",
                 "V||M",
                 "V\\' OR M OR \\'",
+                "V'x' OR M OR '",
                 "V` OR M OR `",
                 "V] OR M OR [",
             ]),

@@ -97,6 +97,17 @@ fn leaves(value: &Value, key: &str, found: &mut Vec<(String, Value)>) {
     }
 }
 
+/// A file's name for each format that `text` mentions.
+pub fn file_names(text: &str) -> impl Iterator<Item = Known> {
+    static FORMAT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\b(png|jpe?g|gif|pdf|csv|txt|md|json|ya?ml|xml|html|zip|gz|mp[34]|wav|docx|xlsx)s?\b").expect("it is valid")
+    });
+    FORMAT
+        .captures_iter(text)
+        .take(2)
+        .map(|it| Known::given(format!("sample.{}", it[1].to_lowercase())))
+}
+
 /// In lower case and in the singular.
 fn words(name: &str) -> Vec<String> {
     static WORD: LazyLock<Regex> =
