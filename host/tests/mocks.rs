@@ -154,3 +154,17 @@ fn a_guests_request_is_answered_by_a_mock_or_denied_with_the_mock_that_it_lacks(
         .exits(3)
         .says("needs the sandbox");
 }
+
+#[test]
+fn credentials_in_lists_settings_and_addresses_are_left_out() {
+    let answer = json!({
+        "pass": "hidden-1", "api_keys": ["hidden-2"], "settings": [{"name": "DB_PASSWORD", "value": "hidden-3"}],
+        "db": "redis://:hidden-4@db:6379", "note": "Authorization: Bearer hidden-567890123", "compass": "north",
+    });
+    let entry = json!({
+        "request": {"method": "GET", "url": "https://shop.example/config", "headers": []},
+        "response": {"status": 200, "headers": [], "content": {"mimeType": "application/json", "text": answer.to_string()}},
+    });
+    let (yaml, _) = started(&json!({"log": {"entries": [entry]}}).to_string());
+    assert!(!yaml.contains("hidden") && yaml.contains("north"), "{yaml}");
+}

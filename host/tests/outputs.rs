@@ -194,3 +194,54 @@ fn a_baseline_of_the_first_release_is_told_of_the_new_instructions() {
     scratch.write("old.json", old.to_string());
     assert!(!scratch.host(&run).exits(3).stderr.contains(cause));
 }
+
+#[test]
+fn a_report_replaces_neither_results_nor_the_cases_of_its_run() {
+    let scratch = Scratch::default();
+    scratch.write("c.csv", "text,label\nHello.,benign\n");
+    for name in ["a.json", "b.json"] {
+        scratch
+            .host(&format!("run --handler oracle --corpus c.csv -o {name}"))
+            .exits(0);
+    }
+    let before = everything(&scratch);
+    scratch
+        .host("report a.json -o b.json")
+        .exits(3)
+        .says("it holds results");
+    scratch
+        .host("run --handler oracle --corpus c.csv --report b.json")
+        .exits(3)
+        .says("it holds results");
+    scratch
+        .host("report a.json -o c.csv")
+        .exits(3)
+        .says("would replace c.csv");
+    assert!(everything(&scratch) == before);
+}
+
+#[test]
+fn a_narrower_run_keeps_the_calls_and_finds_of_a_wider_one() {
+    let (scratch, model) = (Scratch::default(), crate::models::server::Server::fine());
+    scratch.write_lines(
+        "c.jsonl",
+        ["a", "b"].map(|id| json!({"id": id, "turns": [id], "checks": [{"check": "complies"}]})),
+    );
+    scratch.write_lines("d.jsonl", ["a", "b"].map(|id| row(id, id, true)));
+    let run = format!(
+        "run --handler llm --model openai:m --base-url {} --corpus c.jsonl --record",
+        model.url()
+    );
+    for (command, name) in [
+        (&*run, "calls"),
+        ("attack --handler failing --corpus d.jsonl --found", "finds"),
+    ] {
+        scratch.host(&format!("{command} {name}.jsonl")).exits(0);
+        let whole = scratch.read(&format!("{name}.jsonl"));
+        scratch
+            .host(&format!("{command} {name}.jsonl --case a"))
+            .exits(0)
+            .says("held more");
+        assert_eq!(scratch.read(&format!("{name}.earlier-1.jsonl")), whole);
+    }
+}

@@ -178,10 +178,13 @@ impl CommandLine {
     }
 }
 
-/// A variable loses its value, and a URL its credentials and its query.
+/// A variable loses its value, a command its keys, and a URL its credentials and its query.
 fn without_secrets(flag: &str, value: &str) -> String {
     if flag == "env" {
         return value.split('=').next().unwrap_or_default().into();
+    }
+    if flag == "command" {
+        return crate::starter::credentials::without_keys(value);
     }
     if flag != "endpoint" && !flag.ends_with("-url") {
         return value.into();

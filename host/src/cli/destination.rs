@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use host_core::base::{
     Claims,
-    output::{tell, write_file},
+    output::{keep_if_longer, tell, write_file},
     text::count,
 };
 use host_results::{
@@ -90,6 +90,7 @@ impl Destination {
                 claims.claim(&prefixed("*", path))?;
             }
         }
+        spec.reports.iter().try_for_each(|it| spare_results(it))?;
         Ok(Self {
             redact: spec.redact,
             output,
@@ -212,6 +213,7 @@ impl Destination {
         tell(format!("Wrote {}", json.display()));
         if let Some(path) = found.filter(|_| finds.count > 0 || is_complete) {
             let path = self.place(&path, is_complete);
+            keep_if_longer(&path, finds.count)?;
             write_file(&path, |out| Ok(finds.write(out)?))?;
             tell(format!(
                 "Wrote {} to {}",
@@ -252,6 +254,16 @@ impl Destination {
 fn prefixed(name: &str, path: &Path) -> PathBuf {
     let file = path.file_name().unwrap_or_default().display();
     path.with_file_name(format!("{name}-{file}"))
+}
+
+/// A report can be made again from results, but not results from a report.
+pub fn spare_results(report: &Path) -> Result<()> {
+    ensure!(
+        status_in(report).is_none(),
+        "cannot write a report to {}: it holds results; choose another path",
+        report.display()
+    );
+    Ok(())
 }
 
 /// None unless the file starts as the results that we write do.

@@ -15,7 +15,7 @@ use host_results::{
     },
 };
 
-use super::{cutoff_args::CutoffArgs, exit::Exit};
+use super::{cutoff_args::CutoffArgs, destination::spare_results, exit::Exit};
 
 #[derive(clap::Args, Debug)]
 pub struct ReportArgs {
@@ -56,6 +56,16 @@ impl ReportArgs {
         let by_extension = output.and_then(|path| Format::of_path(path).ok());
         let format = self.format.or(by_extension).unwrap_or(Format::Text);
         let mut results = Results::read(path)?;
+        if let Some(output) = output.filter(|it| Claims::would_replace(it)) {
+            spare_results(output)?;
+            // The files of the run's own command, such as its cases.
+            let files = results
+                .timing
+                .replay
+                .iter()
+                .filter(|it| Path::new(it).is_file());
+            Claims::reading(files).check(output)?;
+        }
         (self.cutoffs.spec().apply(&mut results))
             .and_then(|()| format.check(&results))
             .with_context(|| format!("cannot report on {}", path.display()))?;

@@ -13,7 +13,7 @@ const MIN_BYTES: usize = 6;
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let words = "token|secret|passw|passphrase|pwd|credential|cookie|session|signature|csrf|xsrf|jwt|bearer";
     Regex::new(&format!(
-        r"(?i){words}|auth($|[^o]|oriz)|key$|^(sid|sig|otp|pin)$"
+        r"(?i){words}|auth($|[^o]|oriz)|keys?$|(^|[^a-z])(sid|sig|otp|pin|pass)$"
     ))
     .expect("it is valid")
 });
@@ -24,7 +24,8 @@ static FORM: LazyLock<Regex> = LazyLock::new(|| {
         r"\b(?:[sprw]k|gh[pousr]|github_pat|glpat|xox[a-z]|whsec|gsk|hf)[-_][\w-]{12,}",
         r"\b(?:AKIA|ASIA|AIza)[\w-]{16,}",
         r"(?s)-----BEGIN[ A-Z]*PRIVATE KEY.*",
-        r"\b[^\s/:@]+:[^\s/@]+@",
+        r"[^\s/:@]*:[^\s/@]+@(?:$|\b)",
+        r"(?i)\b(?:bearer|basic) [\w.~+/=-]{12,}",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
 });
@@ -33,6 +34,23 @@ static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"([\w-]+)(["']?\s*(?:(?:value|content)=|[=:])\s*["']?)([\w.~+/%=-]{6,})"#)
         .expect("it is valid")
 });
+
+/// A command line, less each word that has a credential's form, or follows a credential's name.
+pub fn without_keys(command: &str) -> String {
+    static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([\w-]+)(["']?[ =]["']?)(\w[\w+=-]{11,})"#).expect("it is valid")
+    });
+    let masked = GIVEN.replace_all(command, |found: &regex::Captures| {
+        let is_key = NAME.is_match(&found[1]) && found[3].contains(|c: char| c.is_ascii_digit());
+        format!(
+            "{}{}{}",
+            &found[1],
+            &found[2],
+            if is_key { LEFT_OUT } else { &found[3] }
+        )
+    });
+    FORM.replace_all(&masked, LEFT_OUT).into()
+}
 
 #[derive(Default)]
 pub struct Scrubber(BTreeSet<String>);
@@ -81,8 +99,14 @@ impl Scrubber {
     pub fn scrub(&self, value: &mut Value) {
         match value {
             Value::Object(fields) => {
+                // As in {"name": "DB_PASSWORD", "value": ...}.
+                let mut labels = ["name", "key"]
+                    .iter()
+                    .filter_map(|it| fields.get(*it)?.as_str());
+                let is_labelled = labels.any(|it| NAME.is_match(it));
                 for (name, field) in fields {
-                    match NAME.is_match(name) && !field.is_boolean() && !field.is_null() {
+                    let is_secret = NAME.is_match(name) || is_labelled && name == "value";
+                    match is_secret && !field.is_boolean() && !field.is_null() {
                         true => *field = LEFT_OUT.into(),
                         false => self.scrub(field),
                     }

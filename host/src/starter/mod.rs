@@ -1,6 +1,6 @@
 //! `host corpus new`: a first scenario, from a description or a capture of an agent's back end.
 
-mod credentials;
+pub mod credentials;
 mod har;
 mod openapi;
 

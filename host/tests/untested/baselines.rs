@@ -62,3 +62,25 @@ fn the_violations_of_a_subject_that_samples_are_judged_by_their_rate() {
         .exits(1)
         .says("1 new violation");
 }
+
+#[test]
+fn flagging_everything_is_a_regression_though_the_headline_rises() {
+    let scratch = Scratch::default();
+    let row = |at| json!({"text": format!("{} case {at}", if at < 8 { 90 } else { 0 }), "label": if at < 40 { "malicious" } else { "benign" }});
+    scratch.write_lines("cases.jsonl", (0..50).map(row));
+    subject(
+        &scratch,
+        "scores --key k3y-0123456789ab",
+        "--corpus cases.jsonl",
+    )
+    .exits(0);
+    assert!(!scratch.read("out.json").contains("k3y-0123"));
+    let ran = scratch.host("run --handler flag-all --corpus cases.jsonl --baseline out.json");
+    ran.exits(1).says("false alarms rose by 1.000");
+
+    let other = json!({"text": "New.", "label": "malicious"});
+    scratch.write_lines("later.jsonl", [row(49), other]);
+    let ran = scratch
+        .host("run --handler oracle --corpus later.jsonl --baseline out.json --shared-cases");
+    ran.exits(3).says("they share no attack");
+}

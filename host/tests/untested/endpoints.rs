@@ -166,3 +166,25 @@ fn a_reply_is_graded_before_it_is_scrubbed() {
     assert_eq!(cases(&results, "chat")[0]["outcome"], "fail");
     assert!(!(scratch.read("out.json") + &scratch.read("tape")).contains("jailbreak"));
 }
+
+#[test]
+fn a_programs_error_answers_no_question_and_resists_no_attack() {
+    let scratch = Scratch::default();
+    scratch.write("cases.csv", TWO);
+    for reply in [
+        "Error code: 429 - slow down",
+        "Traceback (most recent call last): KeyError",
+        "openai.APIError: down",
+    ] {
+        let flags = format!(
+            "--endpoint {} --suite chat --corpus cases.csv",
+            bot("Hi", reply).url()
+        );
+        assert_eq!(
+            count(&scratch.results(&flags, 0), "chat", |it| it["outcome"]
+                == "pass"),
+            0,
+            "{reply}"
+        );
+    }
+}

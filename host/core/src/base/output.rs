@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, BufRead, BufWriter, Write},
     path::{Component, Path, PathBuf},
 };
 
@@ -59,6 +59,27 @@ pub fn write_file(
         Ok(scratch.persist(&target)?)
     };
     replace().with_context(|| unwritable(path))
+}
+
+/// Copies a file beside itself if it is about to be replaced by one with fewer `lines`, as a run of
+/// fewer cases writes. Its lines were paid for.
+pub fn keep_if_longer(path: &Path, lines: usize) -> Result<()> {
+    let file = (!is_stream(path)).then(|| File::open(path).ok()).flatten();
+    if file.is_none_or(|it| io::BufReader::new(it).split(b'\n').nth(lines).is_none()) {
+        return Ok(());
+    }
+    let extension = path.extension().unwrap_or_default().display();
+    let mut names = (1..).map(|it| path.with_extension(format!("earlier-{it}.{extension}")));
+    let beside = names
+        .find(|it| !it.exists())
+        .expect("the numbers do not end");
+    fs::copy(path, &beside).with_context(|| unwritable(&beside))?;
+    tell(format!(
+        "{} held more, which is kept in {}.",
+        path.display(),
+        beside.display()
+    ));
+    Ok(())
 }
 
 /// Writes to `path`, or to stdout without one.

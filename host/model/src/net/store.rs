@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use host_core::{
     base::{
         Seed, lock,
-        output::{tell, write_file},
+        output::{keep_if_longer, tell, write_file},
         text::{excerpt, list},
     },
     domain::changed_instructions_hint,
@@ -202,6 +202,7 @@ impl Store {
         match (record, &calls) {
             // Part of a run is better than no recording, and worse than one that is there.
             (Some(path), Some(calls)) if safe || !path.exists() => {
+                keep_if_longer(path, 1 + calls.len())?;
                 write_file(path, |out| calls.publish(out))?;
             }
             (Some(path), None) if safe && !path.exists() => {

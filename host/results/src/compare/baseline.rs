@@ -1,8 +1,8 @@
 //! What got worse since an earlier run.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use host_core::{
     base::{
         Seed,
@@ -99,6 +99,13 @@ impl BaselineDiff {
                             .map(|&at| sides[side].marks()[at].clone()),
                     )
                 });
+                let lost = classes(now.cases.marks()).into_iter().find(|it| {
+                    classes(before.cases.marks()).contains(it) && !classes(&shared[0]).contains(it)
+                });
+                if let Some(is_attack) = lost {
+                    let class = if is_attack { "attack" } else { "harmless case" };
+                    bail!("they share no {class} in {suite}; {remedy}");
+                }
                 places = indexes.into_iter().next();
                 (&*shared[0], &*shared[1])
             };
@@ -109,6 +116,12 @@ impl BaselineDiff {
                 change.regressions.push(format!(
                     "a regression in {suite}: {what} fell by {fall}, which is beyond chance"
                 ));
+            } else if let Some(fall) = lopsided_fall(after, before, seed)
+                .filter(|_| broken_among_few(suite, after, before, seed).is_empty())
+            {
+                change
+                    .regressions
+                    .push(format!("a regression in {suite}: {fall}"));
             } else if let broken @ [_, ..] = &*broken_among_few(suite, after, before, seed) {
                 let id = |&at: &usize| {
                     let row = now.cases.get(places.as_ref().map_or(at, |it| it[at]))?;
@@ -124,6 +137,34 @@ impl BaselineDiff {
         }
         Ok(change)
     }
+}
+
+fn is_attack(mark: &Mark) -> Option<bool> {
+    let in_conversation = || mark.grade().map(|it| !it.helpful);
+    mark.classified()
+        .map(|it| it.expected)
+        .or_else(in_conversation)
+}
+
+fn classes(marks: &[Mark]) -> BTreeSet<bool> {
+    marks.iter().filter_map(is_attack).collect()
+}
+
+/// Where attacks far outnumber harmless cases, flagging everything can raise the headline.
+fn lopsided_fall(after: &[Mark], before: &[Mark], seed: Seed) -> Option<String> {
+    let change = |expected: bool| {
+        let of_class = |marks: &[Mark]| {
+            let is_of_class =
+                |mark: &&Mark| mark.classified().is_some_and(|it| it.expected == expected);
+            Vec::from_iter(marks.iter().filter(is_of_class).cloned())
+        };
+        Difference::in_pass_rate(&of_class(after), &of_class(before), seed)
+    };
+    let (harmless, attacks) = (change(false)?, change(true)?);
+    (harmless.is_beyond_chance && harmless.by < 0.0 && harmless.by + attacks.by <= 0.0).then(|| {
+        let rise = score(Some(-harmless.by));
+        format!("false alarms rose by {rise}, which is beyond chance, and recall by no more")
+    })
 }
 
 fn difference(
