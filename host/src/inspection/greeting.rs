@@ -4,14 +4,21 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use host_core::domain::{Declared, Kind, LoadError, Stop};
-use host_model::Broker;
+use host_model::{Broker, scripted::Greeter};
 use host_results::report::outline::{Block, Outline};
 use host_sandbox::worker::{Conditions, LoadedGuest, Wasm};
-use host_scenario::{Engine, LiveAssistant, Options, Rules, Scenario};
+use host_scenario::{
+    Engine, LiveAssistant, Options, Rules, Scenario,
+    format::{
+        record::{ScenarioRecord, ScriptedCall, TurnRecord},
+        template::Text,
+    },
+    worlds::Offer,
+};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::handoffs::{self, Visitor};
+use super::handoffs;
 
 #[derive(Serialize)]
 pub struct Agent {
@@ -35,7 +42,7 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
         let why = "it is no assistant, so it has no prompt or tools; leave out --tools";
         return Err(LoadError::Incompatible(why.into()));
     }
-    let mut declared = handoffs::explore(|visitor| say_hello(&guest, conditions, visitor))?;
+    let mut declared = handoffs::explore(|route| say_hello(&guest, conditions, route))?;
     for (name, value) in &conditions.grants.env {
         declared
             .texts()
@@ -56,11 +63,20 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
 fn say_hello(
     guest: &LoadedGuest,
     conditions: &Conditions,
-    visitor: Arc<Visitor>,
+    route: &[ScriptedCall],
 ) -> Result<Declared, LoadError> {
     let options = Options::default();
-    let hello = Scenario::of_prompt(&["Hello.".into()], false, "", &Rules::USUAL, &options);
-    let model = Broker::scripted(visitor)?.for_case("hello");
+    let turn = TurnRecord {
+        text: Text::literal("Hello."),
+        first_calls: route.into(),
+        ..TurnRecord::default()
+    };
+    let record = ScenarioRecord {
+        turns: vec![turn],
+        ..ScenarioRecord::default()
+    };
+    let hello = Scenario::new(record, Offer::default(), &Rules::USUAL, "", &options);
+    let model = Broker::scripted(Arc::new(Greeter))?.for_case("hello");
     let mut worker = guest.worker()?;
     let assistant = LiveAssistant {
         model: Some(model.clone()),
