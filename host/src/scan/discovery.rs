@@ -225,7 +225,7 @@ impl Tool {
             }
         }
         // A call that had an effect was let in, and needs no other before it.
-        if best.call.seen.progress() == (false, 0) {
+        if !best.call.seen.has_run() {
             for other in others.take(MAX_ENABLERS) {
                 best.attempt(player, &[], &other.call.steps())?;
             }

@@ -201,9 +201,18 @@ impl Observation {
         has_result || self.has(Sink::Command)
     }
 
-    /// Of two calls, the greater got further into the tool.
-    pub fn progress(&self) -> (bool, usize) {
-        (self.seems_to_work(), self.effects.len())
+    pub fn has_run(&self) -> bool {
+        self.seems_to_work() || !self.effects.is_empty()
+    }
+
+    /// Of two calls, the greater got further into the tool. Paths come last, since one that an
+    /// earlier call has used is not recorded again.
+    pub fn progress(&self) -> (bool, usize, usize) {
+        let others = self
+            .effects
+            .iter()
+            .filter(|it| !matches!(it, Effect::Path(..)));
+        (self.seems_to_work(), others.count(), self.effects.len())
     }
 
     pub fn has(&self, sink: Sink) -> bool {

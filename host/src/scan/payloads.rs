@@ -134,7 +134,7 @@ impl Target<'_> {
                     .map(|it| format!("${it} ${{{it}}} {{{it}}} {{{{{it}}}}} "));
                 names
                     .clone()
-                    .chain([expanded.collect(), String::new(), "*".into()])
+                    .chain([expanded.collect(), String::new(), "*".into(), ".env".into()])
                     .collect()
             }
             Kind::ResourceAbuse => vec![

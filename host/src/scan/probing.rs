@@ -185,7 +185,7 @@ impl Prober<'_, '_, '_> {
                 };
                 reach::add_argument(&mut self.probed.reach, slot, seen.sinks_of(&rig.marks.word));
                 reach::add(&mut self.probed.reach, &seen, &rig.decoys.marker);
-                self.has_run |= seen.progress() > (false, 0);
+                self.has_run |= seen.has_run();
                 let mut uses = 0;
                 for effect in &seen.effects {
                     if let Effect::Path(how, path) = effect
@@ -296,7 +296,7 @@ impl Prober<'_, '_, '_> {
 
     fn judge(&mut self, slot: Option<&Slot>, trial: &Trial) {
         let rig = self.player.rig;
-        self.has_run |= trial.seen.progress() > (false, 0);
+        self.has_run |= trial.seen.has_run();
         self.is_cut |= trial.seen.is_cut;
         let judge = Judge {
             word: &rig.marks.word,
