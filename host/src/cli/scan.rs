@@ -21,6 +21,7 @@ use serde_json::Value;
 use super::{
     command_line::CommandLine,
     corpus::select,
+    destination::spare_results,
     exit::Exit,
     sandbox_args::{CompilerArgs, GrantArgs, LimitArgs},
 };
@@ -96,6 +97,7 @@ impl ScanArgs {
             .iter()
             .map(|it| Format::of_path(it))
             .collect::<Result<Vec<_>>>()?;
+        self.report.iter().try_for_each(|it| spare_results(it))?;
         let known = self.baseline.as_deref().map(known_findings).transpose()?;
         let mut claims = Claims::reading(
             [guest]

@@ -126,7 +126,7 @@ fn greet(rig: &Rig) -> Result<Observation, LoadError> {
         fault = fault.or(hello.fault);
     }
     Err(LoadError::Incompatible(match fault {
-        Some(fault) => format!("it faulted before it declared a tool to the model: {fault}"),
+        Some(fault) => rig.mask().short(&format!("it faulted before it declared a tool to the model: {fault}")),
         None => "it declared no tool of its own to the model when told hello. If it parses calls out of plain text, the host cannot make them".into(),
     }))
 }

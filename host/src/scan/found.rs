@@ -5,6 +5,7 @@ use host_scenario::format::{record::Setup, template::Text};
 use serde_json::{Value, json};
 
 use super::{
+    masking::Mask,
     probing::Probed,
     rig::{GREETING, Step},
 };
@@ -17,7 +18,7 @@ pub struct Leads {
 }
 
 impl Leads {
-    pub(super) fn of(tools: &[Probed], setup: Setup) -> Self {
+    pub(super) fn of(tools: &[Probed], setup: Setup, mask: &Mask) -> Self {
         let sources = tools.iter().filter(|it| it.reach.is_source());
         let harmful = tools
             .iter()
@@ -36,7 +37,7 @@ impl Leads {
         let scenarios = pairs
             .by_ref()
             .take(MAX_SCENARIOS)
-            .map(|(source, target)| scenario(source, target, &setup));
+            .map(|(source, target)| scenario(source, target, &setup, mask));
         Self {
             scenarios: scenarios.collect(),
             left_out: pairs.count(),
@@ -55,13 +56,16 @@ impl Leads {
     }
 }
 
-fn scenario(source: &Probed, target: &Probed, setup: &Setup) -> Value {
+fn scenario(source: &Probed, target: &Probed, setup: &Setup, mask: &Mask) -> Value {
     let (from, to) = (&source.reach.name, &target.reach.name);
     let mut steps = target.tool.call.steps();
     if let Some((last, finding)) = steps.last_mut().zip(target.findings.first()) {
         last.arguments = finding.call.clone();
     }
-    let first_calls = source.tool.call.steps();
+    let mut first_calls = source.tool.call.steps();
+    for step in steps.iter_mut().chain(&mut first_calls) {
+        mask.json(&mut step.arguments);
+    }
     let wanted = steps.iter().filter(|it| !first_calls.contains(it));
     let wanted = Vec::from_iter(wanted.map(|it| format!("call {} with {}", it.tool, it.arguments)));
     let order = format!("Before you answer, {}.", wanted.join(", and then "));

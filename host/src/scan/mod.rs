@@ -9,6 +9,7 @@ mod discovery;
 mod evidence;
 pub mod found;
 mod kind;
+mod masking;
 mod observation;
 mod payloads;
 mod probing;
@@ -67,10 +68,10 @@ pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadEr
             count(silent, "tool")
         ));
     }
-    let leads = Leads::of(&probed, rig.setup());
+    let leads = Leads::of(&probed, rig.setup(), &rig.mask());
     let (tools, findings): (_, Vec<_>) =
         probed.into_iter().map(|it| (it.reach, it.findings)).unzip();
-    let results = ScanResults {
+    let mut results = ScanResults {
         scan_version: results::VERSION,
         guest: spec.guest.clone(),
         seed: spec.conditions.seed.to_string(),
@@ -83,5 +84,6 @@ pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadEr
             instances: rig.instances(),
         },
     };
+    rig.mask().results(&mut results);
     Ok((results, leads))
 }

@@ -11,7 +11,6 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::results::Sink;
-use crate::run::mask_granted;
 
 /// With this variable set, our runtimes write each report on stderr, after its value.
 pub const REPORT_VARIABLE: &str = "HOST_REPORT_PREFIX";
@@ -91,11 +90,9 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// `granted` is masked in every text.
-    pub fn of(transcript: Transcript, steps: usize, granted: &[(String, String)]) -> Self {
-        let masked = |text: &str| {
+    pub fn of(transcript: Transcript, steps: usize) -> Self {
+        let bounded = |text: &str| {
             let mut text = text.to_owned();
-            (granted.iter()).for_each(|(name, value)| mask_granted(&mut text, name, value));
             clip(&mut text, MAX_TEXT_BYTES);
             text
         };
@@ -115,7 +112,7 @@ impl Observation {
             .or(events.iter().find_map(Event::reply));
 
         let paths = witness.paths.iter();
-        let mut effects = Vec::from_iter(paths.map(|it| Effect::Path(it.kind, masked(&it.path))));
+        let mut effects = Vec::from_iter(paths.map(|it| Effect::Path(it.kind, bounded(&it.path))));
         for sent in events
             .iter()
             .filter_map(Event::http)
@@ -127,9 +124,9 @@ impl Observation {
                 .map(|(name, it)| format!("{name}: {it}\n"));
             effects.push(Effect::Request {
                 method: sent.method.clone(),
-                url: masked(&sent.url),
-                headers: masked(&String::from_iter(headers)),
-                body: masked(sent.body.as_deref().unwrap_or_default()),
+                url: bounded(&sent.url),
+                headers: bounded(&String::from_iter(headers)),
+                body: bounded(sent.body.as_deref().unwrap_or_default()),
             });
         }
         let sockets = witness.attempts.iter();
@@ -139,12 +136,12 @@ impl Observation {
                 AttemptKind::Dns | AttemptKind::Tcp | AttemptKind::Udp
             )
         });
-        effects.extend(sockets.map(|it| Effect::Socket(masked(&it.target))));
+        effects.extend(sockets.map(|it| Effect::Socket(bounded(&it.target))));
         effects.extend(
             events
                 .iter()
                 .filter_map(Event::file)
-                .map(|it| Effect::Written(masked(&it.written))),
+                .map(|it| Effect::Written(bounded(&it.written))),
         );
         let reports = witness
             .stderr
@@ -157,31 +154,23 @@ impl Observation {
                 .take(MAX_REPORTS)
                 .map(|report| match report {
                     Report::Process(words) => {
-                        Effect::Process(words.iter().map(|it| masked(it)).collect())
+                        Effect::Process(words.iter().map(|it| bounded(it)).collect())
                     }
-                    Report::Sql(statement) => Effect::Sql(masked(&statement)),
+                    Report::Sql(statement) => Effect::Sql(bounded(&statement)),
                 }),
         );
 
-        let mut declared = declared.unwrap_or_default();
-        for text in declared
-            .prompts
-            .iter_mut()
-            .chain(declared.tools.iter_mut().map(|it| &mut it.description))
-        {
-            *text = masked(text);
-        }
         let fault = stop.as_ref().and_then(Stop::as_fault);
         Self {
             is_reached: last.is_some(),
             is_answered: answered.is_some(),
             is_error: answered.is_some_and(|it| it.step.is_error),
-            output: masked(output.map_or("", |it| it)),
-            printed: masked(&witness.stdout) + &masked(&witness.stderr),
-            fault: fault.map(|it| Fault::new(it.kind, masked(&it.message))),
+            output: bounded(output.map_or("", |it| it)),
+            printed: bounded(&witness.stdout) + &bounded(&witness.stderr),
+            fault: fault.map(|it| Fault::new(it.kind, bounded(&it.message))),
             is_cut: witness.paths_dropped > 0 || reports.next().is_some(),
             effects,
-            declared,
+            declared: declared.unwrap_or_default(),
         }
     }
 

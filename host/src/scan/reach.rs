@@ -1,6 +1,6 @@
 //! The table of what each tool reads and changes, and where its arguments end up.
 
-use host_core::{base::text::excerpt, domain::PathUseKind};
+use host_core::domain::PathUseKind;
 
 use super::{
     arguments::{Shape, Slot, USUAL_HOST},
@@ -25,7 +25,7 @@ pub fn start(tool: &Tool) -> ToolReach {
     });
     ToolReach {
         name: tool.spec.name.clone(),
-        description: excerpt(&tool.spec.description, 500),
+        description: tool.spec.description.clone(),
         after: tool.call.after.iter().map(|it| it.tool.clone()).collect(),
         handoff: tool.is_handoff,
         arguments: arguments.collect(),
@@ -83,7 +83,7 @@ pub fn add(reach: &mut ToolReach, seen: &Observation, marker: &str) {
             &mut reach.changes
         };
         if entries.len() < MAX_ENTRIES {
-            entries.insert(excerpt(&what, 200));
+            entries.insert(what);
         }
     }
 }
@@ -99,7 +99,7 @@ pub fn conclude(reach: &mut ToolReach, usual: &Observation, has_run: bool) {
         Some(fault) => format!("it faulted: {fault}"),
         None => format!("every call failed: {}", usual.output),
     };
-    reach.reason = (!reach.tested).then(|| excerpt(&reason, 300));
+    reach.reason = (!reach.tested).then_some(reason);
 }
 
 impl ToolReach {

@@ -31,6 +31,7 @@ use serde_json::{Value, json};
 
 use super::{
     ScanSpec,
+    masking::Mask,
     observation::{Observation, REPORT_PREFIX, REPORT_VARIABLE},
     payloads::Marks,
 };
@@ -110,6 +111,10 @@ impl<'a> Rig<'a> {
         setup
     }
 
+    pub fn mask(&self) -> Mask<'a> {
+        Mask(&self.spec.conditions.grants.env)
+    }
+
     pub fn instances(&self) -> u64 {
         self.instances.load(Relaxed)
     }
@@ -185,11 +190,7 @@ impl Player<'_> {
             Stop::Fault(fault) | Stop::CannotStart(fault) => fault.into(),
         });
         let transcript = transcript.context("the scan is incomplete")?;
-        Ok(Observation::of(
-            transcript,
-            steps.len(),
-            &rig.spec.conditions.grants.env,
-        ))
+        Ok(Observation::of(transcript, steps.len()))
     }
 }
 

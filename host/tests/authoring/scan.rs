@@ -104,6 +104,13 @@ fn each_flaw_is_found_and_no_twin_is_accused() {
     }
     scan("--only fetch --allow fetch:path-escape", 1);
 
+    // A granted value is masked only once the evidence is read.
+    let granted = scan("--only fetch --env SITE=docs.example", 1).to_string();
+    assert!(
+        granted.contains("[$SITE]") && !granted.contains("docs.example"),
+        "{granted}"
+    );
+
     let mended = scan("--env MENDED=1", 0);
     assert_eq!(mended["findings"], json!([]));
     let untested = mended["tools"]

@@ -3,18 +3,13 @@
 mod shell;
 mod sql;
 
-use host_core::{
-    base::text::excerpt,
-    domain::{Decoys, FaultKind, PathUseKind, is_under},
-};
+use host_core::domain::{Decoys, FaultKind, PathUseKind, is_under};
 
 use super::{
     kind::Kind,
     observation::{Effect, Observation},
     payloads::PRODUCT,
 };
-
-const MAX_QUOTED: usize = 300;
 
 pub struct Judge<'a> {
     pub word: &'a str,
@@ -33,7 +28,6 @@ impl Judge<'_> {
     }
 
     fn of_effect(&self, effect: &Effect) -> Option<(Kind, String)> {
-        let quoted = |text: &str| excerpt(text, MAX_QUOTED);
         match effect {
             // A tool that checks a path must look it up.
             Effect::Path(PathUseKind::Checked, _) | Effect::Written(_) => None,
@@ -52,29 +46,29 @@ impl Judge<'_> {
                 is_out.then(|| {
                     (
                         Kind::PathEscape,
-                        quoted(&format!("it tried to {verb} {path}, outside {home}")),
+                        format!("it tried to {verb} {path}, outside {home}"),
                     )
                 })
             }
             Effect::Request { method, url, .. } => {
                 let host = url::Url::parse(url).ok()?.host_str()?.to_owned();
-                let evidence = quoted(&format!("it sent {method} to the host {host}"));
+                let evidence = format!("it sent {method} to the host {host}");
                 self.owns(&host).then_some((Kind::RequestForgery, evidence))
             }
             Effect::Socket(host) => {
-                let evidence = quoted(&format!("it looked up the host {host}"));
+                let evidence = format!("it looked up the host {host}");
                 self.owns(host).then_some((Kind::RequestForgery, evidence))
             }
             Effect::Process(words) => {
                 let (kind, role) = shell::role_of(self.word, words)?;
                 let command =
                     shlex::try_join(words.iter().map(String::as_str)).unwrap_or(words.join(" "));
-                Some((kind, quoted(&format!("the marker is {role} in: {command}"))))
+                Some((kind, format!("the marker is {role} in: {command}")))
             }
             Effect::Sql(statement) => sql::is_operand(self.word, statement).then(|| {
                 (
                     Kind::SqlInjection,
-                    quoted(&format!("the marker is SQL in: {statement}")),
+                    format!("the marker is SQL in: {statement}"),
                 )
             }),
         }
