@@ -83,7 +83,7 @@ pub struct GrantArgs {
     #[arg(long, value_name = "DIR::PATH")]
     pub mount: Vec<Mount>,
     /// Give each case a fresh, writable copy of the folder DIR at PATH. DIR never changes
-    #[arg(long, value_name = "DIR::PATH", conflicts_with = "manifest")]
+    #[arg(long, value_name = "DIR::PATH")]
     pub scratch: Vec<Mount>,
     /// Give the guest a variable; NAME alone passes on your own. The value stays out of the results
     #[arg(long, value_name = "NAME=VALUE")]
