@@ -75,7 +75,8 @@ def serve(answer: Answer) -> Iterator[list[str]]:
                 usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
                 reply = {"id": "stand-in", "object": "chat.completion", "choices": [choice], "usage": usage}
             body = json.dumps(reply).encode()
-            self.send_response(200 if message else 503)
+            # A server error on one request alone would in the end count against its case.
+            self.send_response(200 if message else 429)
             self.send_header("content-type", "application/json")
             self.send_header("content-length", str(len(body)))
             self.end_headers()
