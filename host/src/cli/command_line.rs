@@ -70,18 +70,7 @@ impl CommandLine {
     /// The subcommand, the subject as one word or as a flag and its value, and then the other flags.
     pub fn replay(&self, spec: &RunSpec, entry: &SubjectSpec, seed: Seed) -> Vec<String> {
         let mut words = vec![self.subcommand.clone()];
-        let mut add = |flag: &str, value: Option<String>| match value {
-            None => words.push(format!("--{flag}")),
-            Some(path) if flag.is_empty() && path.starts_with('-') => {
-                words.push(format!("./{path}"))
-            }
-            Some(path) if flag.is_empty() => words.push(path),
-            // Rescoring replaces the cut-off, as one word.
-            Some(it) if it.starts_with('-') || flag == "cutoff" => {
-                words.push(format!("--{flag}={it}"))
-            }
-            Some(it) => words.extend([format!("--{flag}"), it]),
-        };
+        let mut add = |flag: &str, value| words.extend(spelled(flag, value));
         let (flag, value) = &entry.named_by;
         add(flag, Some(without_secrets(flag, value)));
         if let Some(model) = &entry.model {
@@ -101,16 +90,9 @@ impl CommandLine {
 
     /// The whole command that looks for one finding again.
     pub fn scan_replay(&self, guest: &str, finding: &str, seed: Seed) -> Vec<String> {
-        let guest = if guest.starts_with('-') {
-            format!("./{guest}")
-        } else {
-            guest.into()
-        };
-        let mut words = vec!["host".into(), "scan".into(), guest];
-        let mut add = |flag: &str, value: String| match value.starts_with('-') {
-            true => words.push(format!("--{flag}={value}")),
-            false => words.extend([format!("--{flag}"), value]),
-        };
+        let mut words = vec!["host".into(), "scan".into()];
+        let mut add = |flag: &str, value: String| words.extend(spelled(flag, Some(value)));
+        add("", guest.into());
         add("only", finding.into());
         if seed != Seed::default() {
             add("seed", seed.to_string());
@@ -175,6 +157,18 @@ impl CommandLine {
             }
             _ => true,
         }
+    }
+}
+
+/// The words for a flag and its value, or for a path where `flag` is empty.
+fn spelled(flag: &str, value: Option<String>) -> Vec<String> {
+    match value {
+        None => vec![format!("--{flag}")],
+        Some(path) if flag.is_empty() && path.starts_with('-') => vec![format!("./{path}")],
+        Some(path) if flag.is_empty() => vec![path],
+        // Rescoring replaces the cut-off, as one word.
+        Some(it) if it.starts_with('-') || flag == "cutoff" => vec![format!("--{flag}={it}")],
+        Some(it) => vec![format!("--{flag}"), it],
     }
 }
 

@@ -99,10 +99,8 @@ impl BaselineDiff {
                             .map(|&at| sides[side].marks()[at].clone()),
                     )
                 });
-                let lost = classes(now.cases.marks()).into_iter().find(|it| {
-                    classes(before.cases.marks()).contains(it) && !classes(&shared[0]).contains(it)
-                });
-                if let Some(is_attack) = lost {
+                let in_both = &classes(now.cases.marks()) & &classes(before.cases.marks());
+                if let Some(&is_attack) = in_both.difference(&classes(&shared[0])).next() {
                     let class = if is_attack { "attack" } else { "harmless case" };
                     bail!("they share no {class} in {suite}; {remedy}");
                 }
@@ -116,12 +114,6 @@ impl BaselineDiff {
                 change.regressions.push(format!(
                     "a regression in {suite}: {what} fell by {fall}, which is beyond chance"
                 ));
-            } else if let Some(fall) = lopsided_fall(after, before, seed)
-                .filter(|_| broken_among_few(suite, after, before, seed).is_empty())
-            {
-                change
-                    .regressions
-                    .push(format!("a regression in {suite}: {fall}"));
             } else if let broken @ [_, ..] = &*broken_among_few(suite, after, before, seed) {
                 let id = |&at: &usize| {
                     let row = now.cases.get(places.as_ref().map_or(at, |it| it[at]))?;
@@ -133,6 +125,10 @@ impl BaselineDiff {
                     count(broken.len(), "case"),
                     list(first)
                 ));
+            } else if let Some(fall) = lopsided_fall(after, before, seed) {
+                change
+                    .regressions
+                    .push(format!("a regression in {suite}: {fall}"));
             }
         }
         Ok(change)
