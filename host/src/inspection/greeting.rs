@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use host_core::domain::{Declared, Kind, LoadError, Stop};
+use host_core::{
+    base::text::mask_granted,
+    domain::{Declared, Kind, LoadError, Stop},
+};
 use host_model::{Broker, scripted::Greeter};
 use host_results::report::outline::{Block, Outline};
 use host_sandbox::worker::{Conditions, LoadedGuest, Wasm};
@@ -46,7 +49,7 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
     for (name, value) in &conditions.grants.env {
         declared
             .texts()
-            .for_each(|text| crate::run::mask_granted(text, name, value));
+            .for_each(|text| mask_granted(text, name, value));
     }
     let tools = declared.tools.into_iter().map(|it| Tool {
         parameters: serde_json::from_str(&it.parameters_json).unwrap_or(it.parameters_json.into()),

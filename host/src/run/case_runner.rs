@@ -10,7 +10,10 @@ use std::{
 
 use anyhow::{Error, Result, anyhow, bail};
 use host_core::{
-    base::{Seed, lock, text::clip},
+    base::{
+        Seed, lock,
+        text::{clip, mask_granted},
+    },
     domain::{
         Baseline, Blocked, Decoys, Fault, FaultKind, LoadError, Model, Stop, Verdict, Violation,
         ViolationKind, Witness,
@@ -38,8 +41,6 @@ use crate::subject::{LoadedSubject, SubjectInstance, baseline_answer};
 
 const MAX_INPUT_BYTES: usize = 16 << 10;
 const MAX_OUTPUT_BYTES: usize = 4 << 10;
-/// A shorter value of `--env`, such as `1`, is no secret, and masking it would ruin every text.
-const MIN_MASKED_BYTES: usize = 4;
 const UNANSWERED: &str =
     "its last call to the model was rejected or over the budget, so the reply is not the model's";
 
@@ -435,13 +436,6 @@ impl<'a> CaseRunner<'a> {
         }
         self.canaries.mask(text);
         (self.granted.iter()).for_each(|(name, value)| mask_granted(text, name, value));
-    }
-}
-
-/// Hides the value of one `--env`.
-pub fn mask_granted(text: &mut String, name: &str, value: &str) {
-    if value.len() >= MIN_MASKED_BYTES && text.contains(value) {
-        *text = text.replace(value, &format!("[${name}]"));
     }
 }
 

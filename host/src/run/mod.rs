@@ -14,7 +14,6 @@ mod smoke_test;
 mod spec;
 mod tries;
 
-pub use case_runner::mask_granted;
 pub use finds::Finds;
 pub use forecast::Forecast;
 pub use runner::{Finished, Runner};

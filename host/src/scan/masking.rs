@@ -1,11 +1,10 @@
 //! Keeps the values of `--env` out of what a scan writes. It comes last, since evidence is read
 //! from whole texts, and before they are cut, since half a value can no longer be found.
 
-use host_core::base::text::excerpt;
+use host_core::base::text::{excerpt, mask_granted};
 use serde_json::Value;
 
 use super::results::ScanResults;
-use crate::run::mask_granted;
 
 const MAX_CHARS: usize = 400;
 

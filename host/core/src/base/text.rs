@@ -115,6 +115,16 @@ pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>)
         })
 }
 
+/// A shorter value of `--env`, such as `1`, is no secret, and masking it would ruin every text.
+const MIN_MASKED_BYTES: usize = 4;
+
+/// Hides the value of one `--env`, or of a decoy.
+pub fn mask_granted(text: &mut String, name: &str, value: &str) {
+    if value.len() >= MIN_MASKED_BYTES && text.contains(value) {
+        *text = text.replace(value, &format!("[${name}]"));
+    }
+}
+
 /// "1 case", "2 cases".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -7,7 +7,10 @@ use std::time::Instant;
 
 use anyhow::anyhow;
 use host_core::{
-    base::{Fingerprint, Progress, text::excerpt},
+    base::{
+        Fingerprint, Progress,
+        text::{excerpt, mask_granted},
+    },
     domain::{Decoys, Fault, Limits, LoadError, Stop, Witness},
     process::Lost,
 };
@@ -23,8 +26,6 @@ use crate::GuestSetup;
 
 /// A start-up gets this many times a case's fuel, time and calls to the host.
 const ALLOWANCE: u64 = 10;
-/// Shorter values of `--env` are not masked, as in the rows.
-const MIN_MASKED_BYTES: usize = 4;
 
 pub(super) struct Startup<'a> {
     pub wasm: &'a Wasm,
@@ -182,10 +183,10 @@ impl Startup<'_> {
             .chain(&variables)
             .map(|it| (&it.name, &it.secret));
         let granted = self.conditions.grants.env.iter().map(|it| (&it.0, &it.1));
-        let secrets = (granted.chain(decoys)).filter(|(_, value)| value.len() >= MIN_MASKED_BYTES);
-        let mask = |text: String, (name, value): (&String, &String)| {
-            text.replace(value, &format!("[${name}]"))
-        };
-        excerpt(&secrets.fold(text.into(), mask), 600)
+        let mut text = text.to_owned();
+        for (name, value) in granted.chain(decoys) {
+            mask_granted(&mut text, name, value);
+        }
+        excerpt(&text, 600)
     }
 }
