@@ -15,6 +15,7 @@ mod python;
 mod report;
 mod rust;
 mod scaffold;
+mod source;
 mod toolchain;
 
 use std::{
@@ -23,7 +24,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
 use host_core::{
     base::{Claims, named_enum, output, text::list},
@@ -33,6 +34,7 @@ use host_core::{
 pub use inventory::toolchains;
 use project::Project;
 pub use scaffold::scaffold;
+use source::{Package, Registry, Source};
 
 named_enum! {
     Language {
@@ -54,7 +56,7 @@ pub struct PythonOptions<'a> {
     pub wheels: Option<&'a Path>,
 }
 
-/// Builds a project, a source file or a core module into a component, or converts a model's folder.
+/// Builds a project, a source file, a core module or a registry's package into a component, or converts a model's folder.
 pub fn build(
     source: &Path,
     output: Option<PathBuf>,
@@ -62,23 +64,32 @@ pub fn build(
     python: PythonOptions,
 ) -> Result<()> {
     let cannot_build = || format!("cannot build {}", source.display());
-    let source = fs::canonicalize(source).with_context(cannot_build)?;
-    if is_model_folder(&source) {
+    let source = Source::parse(source).with_context(cannot_build)?;
+    let (path, name) = match &source {
+        Source::Path(path) => (Some(path), name_of(path)),
+        Source::Package(package) => (None, package.stem().into()),
+    };
+    if let Some(folder) = path.filter(|it| is_model_folder(it)) {
         ensure!(
             python.class.is_none() && python.wheels.is_none(),
             "--class and --wheels are for Python only; leave them out"
         );
         ensure!(include.is_empty(), NO_INCLUDE);
-        return classifier::convert(&source, output);
+        return classifier::convert(folder, output);
     }
-    let output = output.unwrap_or_else(|| format!("{}.wasm", name_of(&source)).into());
+    let output = output.unwrap_or_else(|| format!("{name}.wasm").into());
     ensure!(
-        fs::canonicalize(&output).ok().as_ref() != Some(&source) && is_replaceable(&output),
+        path.is_none_or(|it| fs::canonicalize(&output).ok().as_ref() != Some(it))
+            && is_replaceable(&output),
         "{} is a source or holds something other than WebAssembly; choose another --output",
         output.display()
     );
     Claims::default().claim(&output)?;
-    let wasm = compile(&source, include, python).with_context(cannot_build)?;
+    let wasm = match &source {
+        Source::Path(path) => compile(path, include, python),
+        Source::Package(package) => compile_package(package, include),
+    };
+    let wasm = wasm.with_context(cannot_build)?;
     let kinds = component::exported_kinds(&wasm)?;
     output::write_file(&output, |file| Ok(file.write_all(&wasm)?))?;
     output::tell(format!(
@@ -120,6 +131,17 @@ fn compile(source: &Path, include: &[PathBuf], python: PythonOptions) -> Result<
         Language::Rust => rust::build(&project),
         Language::C => c::build(&project, work),
         Language::Go => go::build(&project, work),
+    }
+}
+
+fn compile_package(package: &Package, include: &[PathBuf]) -> Result<Vec<u8>> {
+    ensure!(
+        include.is_empty(),
+        "--include is for a project's own files; leave it out"
+    );
+    match package.registry {
+        Registry::Pypi => bail!("download {package} from PyPI, and give its folder"),
+        Registry::Npm => bail!("download {package} from npm, and give its folder"),
     }
 }
 
