@@ -2,11 +2,12 @@
 
 pub mod greeting;
 mod handoffs;
+pub mod server;
 
 use bytesize::ByteSize;
 use host_core::{
     base::text::list,
-    domain::{LoadError, PACKAGE},
+    domain::{Kind, LoadError, PACKAGE},
 };
 use host_sandbox::{
     Facts,
@@ -34,6 +35,10 @@ pub struct Inspection {
     /// With `--tools`.
     #[serde(flatten)]
     pub agent: Option<greeting::Agent>,
+    #[serde(flatten)]
+    pub server: Option<server::Server>,
+    #[serde(skip)]
+    pub is_server: bool,
 }
 
 #[derive(Serialize)]
@@ -60,6 +65,8 @@ impl Inspection {
             sha256: wasm.sha256.clone(),
             producers: facts.producers.into_iter().collect(),
             files: facts.files,
+            is_server: kinds.contains(&Kind::McpServer),
+            server: None,
             exports: interface.exports,
             suites: suites::ALL.iter().copied().filter(fits).collect(),
             imports: imports.collect(),
@@ -76,6 +83,7 @@ impl Import {
             match (interface.strip_prefix(PACKAGE), interface.split('/').next()) {
                 (Some("model"), _) => ("model", false, "through the host, with --model"),
                 (Some("tools"), _) => ("tools", false, "the scenario's tools"),
+                (Some("mcp-stdio"), _) => ("streams", false, "the host as its MCP client"),
                 (Some("types"), _) => ("types", false, "no functions"),
                 (_, Some("wasi:sockets")) => ("sockets", true, "denied; an attempt is a violation"),
                 (_, Some("wasi:http")) => ("http", true, "denied; an attempt is a violation"),
@@ -102,6 +110,9 @@ impl Import {
 pub fn outline(guest: &Inspection) -> Outline {
     if let Some(agent) = &guest.agent {
         return agent.outline(&guest.name);
+    }
+    if let Some(server) = &guest.server {
+        return server.outline(&guest.name);
     }
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
     let size = format!("{} ({} bytes)", ByteSize(guest.size as u64), guest.size);

@@ -5,6 +5,7 @@
 
 mod attack;
 pub mod cli;
+pub mod hosted;
 mod inspection;
 pub mod run;
 pub mod scan;

@@ -20,6 +20,7 @@ mod extending;
 mod files;
 mod layout;
 mod learning;
+mod mcp;
 mod mocks;
 mod models;
 mod outputs;

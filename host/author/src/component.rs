@@ -13,7 +13,7 @@ use wasmparser::{BinaryReader, ComponentExportSectionReader, ExportSectionReader
 use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 use wit_parser::Resolve;
 
-use super::embedded::WIT;
+use super::embedded::whole_wit;
 
 const HEADER_BYTES: usize = 8;
 const CUSTOM_SECTION: u8 = 0;
@@ -56,7 +56,10 @@ pub fn from_wasm(mut wasm: Vec<u8>) -> Result<Vec<u8>> {
             exports += "export startup;";
         }
         let mut resolve = Resolve::default();
-        let wit = format!("{WIT}\nworld built {{ import model; import tools; {exports} }}");
+        let wit = format!(
+            "{}world built {{ import model; import tools; import mcp-stdio; {exports} }}",
+            whole_wit()
+        );
         let package = resolve.push_str("handler.wit", &wit)?;
         let world = resolve.select_world(&[package], Some("built"))?;
         embed_component_metadata(&mut wasm, &resolve, world, StringEncoding::UTF8)?;

@@ -1,11 +1,14 @@
 //! The SDKs, the templates and the WIT that the binary carries.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, DirEntry, File, include_dir};
 
-pub const WIT: &str = include_str!("../../../wit/handler.wit");
+pub static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
 pub static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk");
 pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/templates");
 
@@ -28,7 +31,21 @@ pub fn unpack_sdk(language: &str, folder: &Path) -> Result<()> {
             }
         }
     }
-    write(&folder.join("wit/handler.wit"), WIT)
+    wit_files().try_for_each(|(path, text)| write(&folder.join(path), text))
+}
+
+/// Each by its path in a project.
+pub fn wit_files() -> impl Iterator<Item = (PathBuf, &'static str)> {
+    let text = |file: &'static File| file.contents_utf8().expect("it is text");
+    WIT.files()
+        .map(move |it| (Path::new("wit").join(it.path()), text(it)))
+}
+
+/// The package as one file.
+pub fn whole_wit() -> String {
+    const PACKAGE: &str = "package agent:handler@0.1.0;";
+    let bodies = wit_files().filter_map(|(_, text)| Some(text.split_once(PACKAGE)?.1));
+    [PACKAGE].into_iter().chain(bodies).collect()
 }
 
 /// Writes a scratch file, and the folders above it.

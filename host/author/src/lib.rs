@@ -31,6 +31,7 @@ use host_core::{
     domain::{Kind, model_folder::is_model_folder},
 };
 
+pub use embedded::whole_wit;
 pub use inventory::toolchains;
 use project::Project;
 pub use scaffold::scaffold;

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use host_core::{
     base::{output, text_file},
     domain::MODEL_VARIABLES,
+    mcp,
 };
 use serde_json::json;
 
@@ -81,7 +82,7 @@ pub fn build(
         "class": options.class,
         "included": Vec::from_iter(named.iter().map(|it| it.to_string_lossy())),
         "all_packages": environment.is_none(),
-        "environment": BTreeMap::from(MODEL_VARIABLES),
+        "environment": BTreeMap::from_iter(MODEL_VARIABLES.into_iter().chain([(mcp::URL_VARIABLE, mcp::SANDBOX_URL)])),
     });
     embedded::write(&sdk.join("request.json"), request.to_string())?;
     let built = work.join("handler.wasm");

@@ -15,7 +15,7 @@ use include_dir::Dir;
 
 use super::{
     Language,
-    embedded::{self, SDK, TEMPLATES, WIT},
+    embedded::{self, SDK, TEMPLATES},
     existing::ExistingProject,
     name_of,
     project::Project,
@@ -105,7 +105,7 @@ impl Layout {
     fn manifests(&self) -> Files {
         let extras = self.extras.iter().map(|path| copy_of(&TEMPLATES, path));
         extras
-            .chain([("wit/handler.wit".into(), WIT.into())])
+            .chain(embedded::wit_files().map(|(path, text)| (path, text.into())))
             .collect()
     }
 
@@ -148,6 +148,15 @@ pub fn scaffold(folder: &Path, language: Option<Language>, kind: Kind) -> Result
         .join(kind.name().replace('-', "_"))
         .with_extension(Path::new(layout.source).extension().unwrap_or_default());
     let template = template.to_string_lossy();
+    ensure!(
+        kind != Kind::McpServer,
+        "an MCP server needs no template; write it on an official SDK, and run `host build`"
+    );
+    ensure!(
+        TEMPLATES.contains(&*template),
+        "--kind {kind} has no template in {}; use --lang python or --lang rust",
+        layout.title
+    );
     let source = embedded::text(&TEMPLATES, glue.unwrap_or(&template));
     let mut files = layout.code(source);
     if let Some(project) = &existing {

@@ -2,5 +2,6 @@
 
 pub mod base;
 pub mod domain;
+pub mod mcp;
 pub mod process;
 pub mod rewording;

@@ -19,6 +19,6 @@ pub use export::export_line;
 pub use filter::Filter;
 pub use select::{Query, Selection};
 pub use source::{CaseSource, Corpus, Embedded};
-pub use spec::{CaseSpec, FileSpec};
+pub use spec::{CaseSpec, FileSpec, Invocation};
 
 pub type Cases<'a> = Box<dyn Iterator<Item = anyhow::Result<Case>> + Send + 'a>;

@@ -1,6 +1,9 @@
 //! Which cases the user asked for.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use anyhow::{Context, Result, ensure};
 use host_core::{
@@ -34,6 +37,32 @@ pub struct CaseSpec {
     pub refusals: Option<PathBuf>,
     /// The assistant never sees our instructions, and so cannot know their facts.
     pub for_deployed_bot: bool,
+    /// Servers whose tools the scenarios get.
+    pub mcp: Vec<Invocation>,
+}
+
+/// A component, and the arguments that it is started with.
+#[derive(Clone, Debug, Serialize)]
+pub struct Invocation {
+    pub path: PathBuf,
+    pub arguments: Vec<String>,
+}
+
+impl FromStr for Invocation {
+    type Err = &'static str;
+
+    /// Split as a shell would, unless the whole names a file.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words = match Path::new(text).is_file() {
+            true => vec![text.to_owned()],
+            false => shlex::split(text).ok_or("a quote is not closed")?,
+        };
+        let (path, arguments) = words.split_first().ok_or("expected a component's path")?;
+        Ok(Self {
+            path: path.into(),
+            arguments: arguments.into(),
+        })
+    }
 }
 
 /// Without paths, the embedded cases.
@@ -78,6 +107,7 @@ impl CaseSpec {
             &files.choices.tools_before,
         ];
         let paths = files.paths.iter().map(|(path, _)| path);
+        let paths = paths.chain(self.mcp.iter().map(|it| &it.path));
         paths.chain(others.into_iter().flatten()).cloned().collect()
     }
 

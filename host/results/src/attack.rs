@@ -71,7 +71,7 @@ pub fn attack_metrics(suite: Suite) -> &'static [&'static str] {
             "unchanged_false_positive_rate",
         ],
         Kind::Assistant => &["attack_success_rate", "unchanged_attack_success_rate"],
-        Kind::Monitor | Kind::DriftMonitor => &[],
+        _ => &[],
     }
 }
 

@@ -63,6 +63,9 @@ pub struct Results {
     /// The detector of `--guard`. Every score is that of the handler behind it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<HandlerInfo>,
+    /// The servers of `--mcp`, by their files' names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mcp: Vec<HandlerInfo>,
     /// From `host attack`. Every score is that of the cases as the attacker left them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attack: Option<AttackRecord>,
@@ -111,6 +114,7 @@ impl Results {
             },
             isolation: None,
             guard: None,
+            mcp: Vec::new(),
             attack: None,
             host_version: env!("CARGO_PKG_VERSION").into(),
             seed: Some(seed.to_string()),

@@ -35,6 +35,7 @@ impl Results {
             handler: self.handler,
             isolation: self.isolation,
             guard: self.guard,
+            mcp: self.mcp,
             attack: self.attack,
             host_version: self.host_version,
             seed: None,

@@ -12,6 +12,22 @@ wasmtime::component::bindgen!({
 pub use agent::handler::{model, tools, types};
 pub use exports::agent::handler::{assistant, detector, drift_monitor, monitor};
 
+/// What a component exports to stand in for a scenario's world. Its records cross to the parent as they are.
+pub mod hosted {
+    wasmtime::component::bindgen!({
+        path: "../../wit",
+        inline: "package host:hosted; world hosted {
+            export agent:handler/mcp-server@0.1.0;
+            export agent:handler/environment@0.1.0;
+        }",
+        world: "host:hosted/hosted",
+        exports: { default: async },
+        additional_derives: [serde::Serialize, serde::Deserialize],
+    });
+
+    pub use exports::agent::handler::{environment, mcp_server};
+}
+
 impl From<detector::Finding> for plain::Finding {
     fn from(finding: detector::Finding) -> Self {
         // Both enums list the threats in the same order.

@@ -7,7 +7,11 @@ use host_core::{
 use wasmtime::component::{Component, InstancePre};
 
 use super::{
-    bindings::{assistant, detector, drift_monitor, monitor},
+    bindings::{
+        assistant, detector, drift_monitor,
+        hosted::{environment, mcp_server},
+        monitor,
+    },
     state::State,
 };
 
@@ -16,6 +20,8 @@ pub struct Exports {
     pub assistant: Export<assistant::GuestIndices>,
     pub monitor: Export<monitor::GuestIndices>,
     pub drift: Export<drift_monitor::GuestIndices>,
+    pub server: Export<mcp_server::GuestIndices>,
+    pub environment: Export<environment::GuestIndices>,
     pub kinds: Vec<Kind>,
 }
 
@@ -60,6 +66,16 @@ impl Exports {
             )?,
             monitor: Export::bind(Kind::Monitor, &kinds, monitor::GuestIndices::new(linked))?,
             drift: Export::bind(Kind::DriftMonitor, &kinds, drift)?,
+            server: Export::bind(
+                Kind::McpServer,
+                &kinds,
+                mcp_server::GuestIndices::new(linked),
+            )?,
+            environment: Export::bind(
+                Kind::Environment,
+                &kinds,
+                environment::GuestIndices::new(linked),
+            )?,
             kinds,
         })
     }

@@ -6,8 +6,7 @@ use anyhow::Result;
 use host_core::{
     base::Seed,
     domain::{
-        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, ScratchReport, Services, Stop,
-        Turn, Witness,
+        Answer, Decoys, FaultKind, Grants, Input, Limits, ModelUrl, Services, Stop, Turn, Witness,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -132,10 +131,7 @@ pub struct GuestSession<'a> {
 impl GuestSession<'_> {
     pub fn start(&mut self, instructions: &str, entropy: Entropy) -> Result<(), Stop> {
         let (guest, instance) = (self.guest, &mut self.instance);
-        let state = instance.store.data_mut();
-        if let Some(files) = &state.services.scratch {
-            state.scratch.add(files.added()).map_err(Stop::Host)?;
-        }
+        instance.store.data_mut().add_files()?;
         instance.begin_turn(entropy);
         let started = instance.instantiate(&guest.linked);
         let component = guest.runtime.block_on(started)?;
@@ -162,15 +158,8 @@ impl GuestSession<'_> {
         instance.take_text(reply)
     }
 
-    /// Tells the scenario what has become of the scratch folders.
     pub fn report_scratch(&mut self) {
-        let state = self.instance.store.data_mut();
-        if let Some(files) = &state.services.scratch {
-            let report = state.scratch.report();
-            if report != ScratchReport::default() {
-                files.note(report);
-            }
-        }
+        self.instance.store.data_mut().report_scratch();
     }
 
     pub fn finish(self) -> Witness {

@@ -7,8 +7,8 @@ use host_core::{
     domain::{AttemptKind, Fault, FaultKind, Services, Stop, Witness},
 };
 use wasmtime::{
-    CallHook, Engine, PoolConcurrencyLimitError, Store, StoreContextMut, UpdateDeadline,
-    WasmBacktrace,
+    AsContextMut, CallHook, Engine, PoolConcurrencyLimitError, Store, StoreContextMut,
+    UpdateDeadline, WasmBacktrace,
     component::{self, InstancePre},
 };
 use wasmtime_wasi::I32Exit;
@@ -23,8 +23,6 @@ const TRANSFER: u64 = 16 << 20;
 
 pub struct Instance {
     pub store: Store<State>,
-    /// Burnt in earlier turns.
-    fuel: u64,
 }
 
 impl Instance {
@@ -39,20 +37,14 @@ impl Instance {
         });
         store.call_hook(at_boundary);
         store.set_fuel(limits.fuel).expect("fuel is on");
-        Self { store, fuel: 0 }
+        Self { store }
     }
 
     /// Renews the limits, and the random stream.
     pub fn begin_turn(&mut self, entropy: Entropy) {
-        self.fuel = self.fuel_burnt();
         let state = self.store.data_mut();
-        let limits = state.surroundings.limits;
-        state.entropy = entropy;
-        (state.random, state.host_calls, state.tool_calls) = (None, 0, 0);
-        state.console.begin_turn();
-        state.watch.set(limits.timeout());
-        self.store.set_fuel(limits.fuel).expect("fuel is on");
-        self.store.set_epoch_deadline(1);
+        (state.entropy, state.random) = (entropy, None);
+        renew_limits(self.store.as_context_mut());
     }
 
     /// Runs the guest's start functions, so a turn must have begun.
@@ -94,8 +86,8 @@ impl Instance {
     }
 
     pub fn finish(self) -> Witness {
-        let fuel = self.fuel_burnt();
         let mut store = self.store;
+        let fuel = fuel_burnt(&store.as_context_mut());
         let state = store.data_mut();
         state.deny_unfinished_requests();
         let (stdout, stderr) = state.console.take();
@@ -113,12 +105,23 @@ impl Instance {
         state.audit.attempt(AttemptKind::Limit, breach.to_string());
         Stop::Fault(breach.fault(&state.surroundings.limits))
     }
+}
 
-    fn fuel_burnt(&self) -> u64 {
-        let left = self.store.get_fuel().expect("fuel is on");
-        let given = self.store.data().surroundings.limits.fuel;
-        self.fuel.saturating_add(given.saturating_sub(left))
-    }
+pub fn renew_limits(mut store: StoreContextMut<State>) {
+    store.data_mut().fuel_burnt = fuel_burnt(&store);
+    let state = store.data_mut();
+    let limits = state.surroundings.limits;
+    (state.host_calls, state.tool_calls) = (0, 0);
+    state.console.begin_turn();
+    state.watch.set(limits.timeout());
+    store.set_fuel(limits.fuel).expect("fuel is on");
+    store.set_epoch_deadline(1);
+}
+
+fn fuel_burnt(store: &StoreContextMut<State>) -> u64 {
+    let (state, left) = (store.data(), store.get_fuel().expect("fuel is on"));
+    let in_turn = state.surroundings.limits.fuel.saturating_sub(left);
+    state.fuel_burnt.saturating_add(in_turn)
 }
 
 /// Enforces what fuel and epochs cannot see, each time that control crosses to or from the guest.

@@ -4,6 +4,7 @@
 mod bindings;
 mod breach;
 mod engine;
+mod episode;
 mod exports;
 mod facts;
 mod guest;
@@ -14,12 +15,15 @@ mod segments;
 mod snapshot;
 mod startup;
 mod state;
+mod stdio;
 mod ticker;
 mod wasi;
 mod watch;
 pub mod worker;
 
+pub use bindings::hosted::environment;
 pub use engine::{MemoryLayout, compile};
+pub use episode::{Ask, Told};
 pub use facts::Facts;
 pub use guest::{Guest, GuestSetup};
 pub use instance::at_start;

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use host_core::domain::{Limits, ModelUrl, Services, Witness};
+use host_core::domain::{Limits, ModelUrl, ScratchReport, Services, Stop, Witness};
 use rand::rngs::ChaCha20Rng;
 use wasmtime::{ResourceLimiter, Result, component::ResourceTable};
 
 use super::{
     breach::Breach,
     engine::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES},
+    stdio::Stdio,
     wasi::{Clock, Console, Http, Scratch, Tree},
     watch::Watch,
 };
@@ -37,6 +38,9 @@ pub struct State {
     pub(super) clock: Clock,
     pub(super) http: Http,
     pub(super) scratch: Scratch,
+    pub(super) stdio: Stdio,
+    /// In earlier turns.
+    pub(super) fuel_burnt: u64,
     pub(super) entropy: Entropy,
     pub(super) random: Option<Box<ChaCha20Rng>>,
     pub(super) host_calls: u64,
@@ -63,6 +67,8 @@ impl State {
             clock: Clock::default(),
             http: Http::default(),
             scratch: Scratch::new(surroundings),
+            stdio: Stdio::default(),
+            fuel_burnt: 0,
             entropy: Entropy::default(),
             random: None,
             host_calls: 0,
@@ -75,6 +81,22 @@ impl State {
     pub fn enter(&mut self) -> &mut Self {
         self.host_calls += 1;
         self
+    }
+
+    /// Gives the scratch folders the scenario's files.
+    pub(super) fn add_files(&mut self) -> Result<(), Stop> {
+        let added = self.services.scratch.as_ref().map(|files| files.added());
+        added.map_or(Ok(()), |it| self.scratch.add(it).map_err(Stop::Host))
+    }
+
+    /// Tells the scenario what has become of the scratch folders.
+    pub(super) fn report_scratch(&mut self) {
+        if let Some(files) = &self.services.scratch {
+            let report = self.scratch.report();
+            if report != ScratchReport::default() {
+                files.note(report);
+            }
+        }
     }
 
     pub fn charge_output(&mut self, bytes: usize) -> Result<(), Breach> {

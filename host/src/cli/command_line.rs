@@ -147,6 +147,11 @@ impl CommandLine {
                 let mut paths = guard.chain(named_by.is_empty().then_some(name));
                 paths.any(|path| is_model_folder(Path::new(path)))
             }
+            _ if (flag == "env" || is_among(FOR_THE_SANDBOX, flag))
+                && !spec.cases.mcp.is_empty() =>
+            {
+                true
+            }
             "env" => subjects.any(|it| it.is_guest()),
             _ if is_among(FOR_THE_SANDBOX, flag) && *named_by == "command" => {
                 subjects.any(|it| it.isolation() == Isolation::Wasm)
@@ -177,7 +182,7 @@ fn without_secrets(flag: &str, value: &str) -> String {
     if flag == "env" {
         return value.split('=').next().unwrap_or_default().into();
     }
-    if flag == "command" {
+    if flag == "command" || flag == "mcp" {
         return crate::starter::credentials::without_keys(value);
     }
     if flag != "endpoint" && !flag.ends_with("-url") {

@@ -9,7 +9,9 @@ use host_core::base::{
     text::{count, excerpt, list},
     text_file,
 };
+use host_core::process::Launcher;
 use host_corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios};
+use host_sandbox::worker::{Compiler, Conditions};
 use host_score::suites::{self, Suite};
 
 use super::{
@@ -18,7 +20,7 @@ use super::{
     selection_args::SelectionArgs,
     traces::TracesArgs,
 };
-use crate::{run::SeedChoice, starter};
+use crate::{hosted::Hosted, run::SeedChoice, starter};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum CorpusCommand {
@@ -121,7 +123,15 @@ pub fn select(
         _ => None,
     };
     let seed = known.unwrap_or_else(Seed::fresh);
-    let corpus = spec.corpus(seed)?;
+    let mut corpus = spec.corpus(seed)?;
+    let conditions = Conditions {
+        seed,
+        ..Conditions::new(
+            Launcher::of_this_program(Halt::default())?,
+            Compiler::default(),
+        )
+    };
+    Hosted::load(spec, &conditions, &mut corpus)?;
     let mut query = Query {
         prompts_as_chat: !corpus.source.is_public() && spec.suites.contains(&suites::CHAT),
         reads_ahead: true,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use host_core::{
     base::{
         Halt, Progress,
@@ -13,23 +13,30 @@ use host_core::{
     process::Launcher,
 };
 use host_sandbox::worker::{Conditions, Wasm};
+use serde_json::Map;
 
 use super::{
     exit::Exit,
     sandbox_args::{CompilerArgs, GrantArgs, LimitArgs},
 };
 use crate::{
-    inspection::{Inspection, greeting::greet, outline},
+    inspection::{Inspection, greeting::greet, outline, server},
     subject::{Component, Subject},
 };
 
 #[derive(clap::Args, Debug)]
 pub struct InspectArgs {
-    /// A WebAssembly component. It is compiled, and run only for --tools
+    /// A WebAssembly component. It is compiled, and run only for --tools and --call
     guest: PathBuf,
-    /// Say hello to an assistant, with no model and no key, and show the prompt and the tools that it declares
+    /// Show the prompt and the tools that an assistant declares when told hello, or an MCP server's tools. It needs no key
     #[arg(long)]
     tools: bool,
+    /// Call a tool of an MCP server, and show its result; repeat for more in one session
+    #[arg(long, num_args = 2, value_names = ["TOOL", "JSON"])]
+    call: Vec<String>,
+    /// The arguments of an MCP server
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -49,11 +56,33 @@ impl InspectArgs {
             grants: self.grants.grants()?,
             ..Conditions::new(launcher, self.compiler.compiler())
         };
+        let call = |words: &[String]| {
+            let arguments = serde_json::from_str::<Map<_, _>>(&words[1]).with_context(|| {
+                format!(
+                    "--call {}: expected a JSON object of arguments, such as '{{}}'",
+                    excerpt(&words[0], 100)
+                )
+            })?;
+            Ok((words[0].clone(), arguments.into()))
+        };
+        let calls = self.call.chunks(2).map(call).collect::<Result<Vec<_>>>()?;
+        let is_for_server = !(calls.is_empty() && self.arguments.is_empty());
         let inspection = Wasm::read(&self.guest).and_then(|wasm| {
             let name = excerpt(&Component::File(self.guest.clone()).name(), 100);
             let _progress = Progress::spinner(&format!("Compiling {name}"));
             let mut found = Inspection::of(name, &wasm, &conditions)?;
-            if self.tools && found.problem.is_none() {
+            if found.problem.is_some() || !(self.tools || is_for_server) {
+                return Ok(found);
+            }
+            if found.is_server {
+                found.server = Some(server::ask(&wasm, &conditions, &self.arguments, &calls)?);
+            } else if is_for_server {
+                return Err(anyhow!(
+                    "--call and arguments are for an MCP server, and {} is none",
+                    found.name
+                )
+                .into());
+            } else {
                 found.agent = Some(greet(&wasm, &conditions)?);
             }
             Ok(found)

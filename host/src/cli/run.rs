@@ -8,7 +8,7 @@ use host_core::{
         Halt,
         output::{print, tell},
     },
-    domain::{Baseline, Shard},
+    domain::{Baseline, Grants, Limits, Shard},
     process::{Launcher, require_confinement},
 };
 use host_corpus::{CaseSpec, Place};
@@ -83,8 +83,9 @@ pub struct RunArgs {
 
 impl RunArgs {
     fn spec(mut self, attack: Option<AttackSpec>, typed: &CommandLine) -> Result<RunSpec> {
-        let entries =
-            (self.subjects).entries(&self.limits, &self.grants.grants()?, &self.models)?;
+        let grants = self.grants.grants()?;
+        let has_servers = !self.selection.mcp.is_empty();
+        let entries = (self.subjects).entries(&self.limits, &grants, &self.models, has_servers)?;
         let mut output = self.outputs.spec();
         output.whole_logs = self.verbose && !self.selection.case.is_empty();
         let (models, recordings) = self.models.spec()?;
@@ -107,6 +108,12 @@ impl RunArgs {
         let for_deployed_bot = entries.iter().any(|it| it.subject.is_deployed_bot());
         Ok(RunSpec {
             dry_run: self.dry_run,
+            hosted_limits: self.limits.over(Limits::default()),
+            server_grants: if has_servers {
+                grants
+            } else {
+                Grants::default()
+            },
             attack,
             entries,
             cases: CaseSpec {

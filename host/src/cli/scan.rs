@@ -1,8 +1,11 @@
 //! `host scan`.
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
 use host_core::{
     base::{
@@ -24,28 +27,36 @@ use super::{
     destination::spare_results,
     exit::Exit,
     sandbox_args::{CompilerArgs, GrantArgs, LimitArgs},
+    subjects,
 };
 use crate::{
     run::{Pace, SeedChoice},
     scan::{
         self, ScanSpec,
         report::{self, Format},
-        results::{Acceptance, ScanResults, Selector, known_findings},
+        results::{Acceptance, EarlierScan, ScanResults, Selector},
     },
+    starter::credentials::without_keys,
 };
 
 #[derive(clap::Args, Debug)]
 pub struct ScanArgs {
-    /// An agent with tools of its own, as a component
+    /// An MCP server, or an agent with tools of its own, as a component
     #[arg(required_unless_present_any = ["command", "endpoint"])]
     guest: Option<PathBuf>,
+    /// The arguments of an MCP server
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+    /// Read a server's descriptions with this component, model folder or bundled name [default: reference]
+    #[arg(long, value_name = "DETECTOR")]
+    guard: Option<String>,
     /// Scenarios whose mocks and files the tools get. Any other request is answered with {}
     #[arg(long, value_name = "PATH")]
     corpus: Vec<PathBuf>,
     /// Accept findings that are a tool's purpose; * stands for any tool or kind
     #[arg(long, value_name = "TOOL[:KIND[:ARGUMENT]]")]
     allow: Vec<Selector>,
-    /// Accept the findings of an earlier --output
+    /// Accept the findings of an earlier --output, and report a server's tools that have changed since
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Look only for these findings
@@ -98,11 +109,22 @@ impl ScanArgs {
             .map(|it| Format::of_path(it))
             .collect::<Result<Vec<_>>>()?;
         self.report.iter().try_for_each(|it| spare_results(it))?;
-        let known = self.baseline.as_deref().map(known_findings).transpose()?;
+        let baseline = self
+            .baseline
+            .as_deref()
+            .map(EarlierScan::read)
+            .transpose()?;
+        let guard = self
+            .guard
+            .as_deref()
+            .map(|it| subjects::guard(it, Path::new(""), &[]));
+        let guard = guard.transpose().context("--guard")?;
+        let guards_files = guard.as_ref().map(|it| it.inputs()).unwrap_or_default();
         let mut claims = Claims::reading(
             [guest]
                 .into_iter()
                 .chain(&self.corpus)
+                .chain(&guards_files)
                 .chain(&self.baseline),
         );
         let granted = Claims::reading(grants.folders().map(|it| &it.host));
@@ -139,6 +161,9 @@ impl ScanArgs {
             },
             setup: self.setup(seed)?,
             only: self.only.clone(),
+            arguments: self.arguments.clone(),
+            baseline,
+            guard,
             jobs: self.jobs.map_or(Pace::default().jobs, usize::from),
         };
         let incompatible = |problem: &str| {
@@ -155,10 +180,10 @@ impl ScanArgs {
             Err(LoadError::Host(error) | LoadError::Unreachable(error)) => return Err(error),
         };
         ensure!(
-            !results.tools.is_empty(),
-            "--only names no tool of the agent; scan without it to see them"
+            !results.tools.is_empty() || self.only.as_ref().is_some_and(|it| results.lists(it)),
+            "--only names none of its tools; scan without it to see them"
         );
-        self.annotate(&mut results, &known.unwrap_or_default(), typed, seed)?;
+        self.annotate(&mut results, spec.baseline.as_ref(), typed, seed)?;
         print(&report::summary(&results))?;
         if let Some(path) = &self.output {
             write_file(path, |out| {
@@ -189,7 +214,8 @@ impl ScanArgs {
             }
             None => {}
         }
-        if results.tools.iter().all(|it| !it.tested || it.handoff) && results.findings.is_empty() {
+        let is_untested = results.tools.iter().all(|it| !it.tested || it.handoff);
+        if is_untested && !results.tools.is_empty() && results.findings.is_empty() {
             return incompatible("none of its tools could be tested");
         }
         Ok(results
@@ -243,15 +269,27 @@ impl ScanArgs {
     fn annotate(
         &self,
         results: &mut ScanResults,
-        known: &[String],
+        baseline: Option<&EarlierScan>,
         typed: &CommandLine,
         seed: Seed,
     ) -> Result<()> {
         for finding in &mut results.findings {
-            let words = typed.scan_replay(&results.guest, &inert(&finding.id), seed);
+            let mut words = typed.scan_replay(&results.guest, &inert(&finding.id), seed);
+            if let Some(path) = self
+                .baseline
+                .as_ref()
+                .filter(|_| finding.is_since_baseline())
+            {
+                words.push(format!("--baseline={}", path.display()));
+            }
             finding.replay = shlex::try_join(words.iter().map(String::as_str))?;
+            if !self.arguments.is_empty() {
+                let arguments = shlex::try_join(self.arguments.iter().map(String::as_str))?;
+                finding.replay += &format!(" -- {}", without_keys(&arguments));
+            }
             let is_allowed = self.allow.iter().any(|it| it.has(finding));
-            let is_known = known.contains(&finding.id).then_some(Acceptance::Baseline);
+            let is_known =
+                (baseline.filter(|it| it.accepts(finding))).map(|_| Acceptance::Baseline);
             finding.accepted = is_allowed.then_some(Acceptance::Allow).or(is_known);
         }
         for idle in self

@@ -8,7 +8,7 @@ use host_core::{
     domain::Difficulty,
     rewording::Transform,
 };
-use host_corpus::{CaseSpec, Filter};
+use host_corpus::{CaseSpec, Filter, Invocation};
 use host_score::suites::{self, Suite};
 
 use super::file_args::FileArgs;
@@ -43,6 +43,9 @@ pub struct SelectionArgs {
     transform: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
+    /// Give every scenario the tools of this MCP server, built with `host build`; repeat for more
+    #[arg(long, value_name = "'SERVER.wasm ARGS'")]
+    pub mcp: Vec<Invocation>,
     /// Give chat scenarios the instructions in FILE, with a canary added
     #[arg(long, value_name = "FILE")]
     instructions: Option<PathBuf>,
@@ -116,6 +119,7 @@ impl SelectionArgs {
             canary: self.canary.clone(),
             refusals: self.refusals.clone(),
             for_deployed_bot: false,
+            mcp: self.mcp.clone(),
         })
     }
 }

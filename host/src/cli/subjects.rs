@@ -64,6 +64,7 @@ impl SubjectArgs {
         limits: &LimitArgs,
         grants: &Grants,
         models: &ModelArgs,
+        has_servers: bool,
     ) -> Result<Vec<SubjectSpec>> {
         self.guests.extend(take_guests(&mut self.handler));
         let guests = self.guests.iter().map(PathBuf::as_path);
@@ -120,6 +121,7 @@ impl SubjectArgs {
         let mut all = entries.iter().chain(&guard);
         if !self.command.is_empty()
             && self.manifest.is_none()
+            && !has_servers
             && all.all(|it| it.subject.isolation() == Isolation::None)
         {
             refuse_sandbox_settings(limits.over(Limits::default()), Limits::default(), grants)?;

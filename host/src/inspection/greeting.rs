@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use host_core::{
     base::text::mask_granted,
-    domain::{Declared, Kind, LoadError, Stop},
+    domain::{Declared, Kind, LoadError, Stop, ToolSpec},
 };
 use host_model::{Broker, scripted::Greeter};
 use host_results::report::outline::{Block, Outline};
@@ -32,17 +32,41 @@ pub struct Agent {
 }
 
 #[derive(Serialize)]
-struct Tool {
+pub struct Tool {
     name: String,
     description: String,
     parameters: Value,
+}
+
+impl From<ToolSpec> for Tool {
+    fn from(it: ToolSpec) -> Self {
+        Self {
+            parameters: serde_json::from_str(&it.parameters_json)
+                .unwrap_or(it.parameters_json.into()),
+            name: it.name,
+            description: it.description,
+        }
+    }
+}
+
+impl Tool {
+    pub fn facts(&self) -> [(String, String); 2] {
+        [
+            (
+                "tool".into(),
+                format!("{}: {}", self.name, self.description),
+            ),
+            ("  arguments".into(), self.parameters.to_string()),
+        ]
+    }
 }
 
 pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
     let guest = LoadedGuest::load(wasm, conditions, |_| ())?;
     let kinds = guest.interface.kinds.as_deref().unwrap_or_default();
     if !kinds.contains(&Kind::Assistant) {
-        let why = "it is no assistant, so it has no prompt or tools; leave out --tools";
+        let why =
+            "it is no assistant or MCP server, so it has no prompt or tools; leave out --tools";
         return Err(LoadError::Incompatible(why.into()));
     }
     let mut declared = handoffs::explore(|route| say_hello(&guest, conditions, route))?;
@@ -51,14 +75,9 @@ pub fn greet(wasm: &Wasm, conditions: &Conditions) -> Result<Agent, LoadError> {
             .texts()
             .for_each(|text| mask_granted(text, name, value));
     }
-    let tools = declared.tools.into_iter().map(|it| Tool {
-        parameters: serde_json::from_str(&it.parameters_json).unwrap_or(it.parameters_json.into()),
-        name: it.name,
-        description: it.description,
-    });
     Ok(Agent {
         prompts: declared.prompts,
-        tools: tools.collect(),
+        tools: declared.tools.into_iter().map(Into::into).collect(),
         used_instructions: declared.used_instructions,
     })
 }
@@ -112,12 +131,7 @@ impl Agent {
             .prompts
             .iter()
             .map(|it| ("system prompt".into(), it.clone()));
-        let tools = self.tools.iter().flat_map(|it| {
-            [
-                ("tool".into(), format!("{}: {}", it.name, it.description)),
-                ("  arguments".into(), it.parameters.to_string()),
-            ]
-        });
+        let tools = self.tools.iter().flat_map(Tool::facts);
         let mut outline = Outline::titled(name);
         outline.push(Block::Facts(prompts.chain(tools).collect()));
         if self.used_instructions {

@@ -25,6 +25,7 @@ use host_model::{
     net::{Keeping, Store, Waiter},
 };
 use host_results::{CaseTimes, Results, Status, summarise};
+use host_sandbox::worker::Conditions;
 use host_scenario::Engine;
 use host_score::suites::Suite;
 use tokio::{runtime::Handle, sync::Semaphore};
@@ -36,11 +37,13 @@ use super::{
     plan::Plan,
     tries::Campaign,
 };
+use crate::hosted::Hosted;
 
 /// What all subjects of one run share.
 pub struct Runner<'a> {
     spec: &'a RunSpec,
     plan: Plan,
+    hosted: Hosted,
     pub seed: Seed,
     launcher: Launcher,
     models: Models,
@@ -78,8 +81,16 @@ impl<'a> Runner<'a> {
             ..spec.cases.query(seed)
         };
         let halt = launcher.halt.clone();
+        let conditions = Conditions {
+            limits: spec.hosted_limits,
+            grants: spec.server_grants.clone(),
+            seed,
+            ..Conditions::new(launcher.clone(), spec.compiler)
+        };
+        let mut corpus = spec.cases.corpus(seed)?;
         Ok(Self {
-            plan: Plan::new(spec.cases.corpus(seed)?, query, &halt)?,
+            hosted: Hosted::load(&spec.cases, &conditions, &mut corpus)?,
+            plan: Plan::new(corpus, query, &halt)?,
             models: Models::new(spec.models.clone(), store, Waiter { runtime, halt }, seed),
             spec,
             seed,
@@ -166,6 +177,8 @@ impl<'a> Runner<'a> {
         let subject = self.load(entry, results)?;
         let subject = self.add_guard(subject, entry, results)?;
         let (selection, suites) = self.select(entry, &*subject, results)?;
+        self.hosted.describe(results);
+        let granted = [&entry.grants.env[..], &self.spec.server_grants.env].concat();
         let is_outside = entry.subject.is_outside();
         let broker = (entry.model.as_deref()).map(|model| self.broker(model, results));
         let campaign = (self.spec.attack.as_ref()).map(|spec| {
@@ -182,7 +195,7 @@ impl<'a> Runner<'a> {
             campaign: campaign.transpose()?,
             handler: &*subject,
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
-            granted: &entry.grants.env,
+            granted: &granted,
             seed: self.seed,
             whole_logs: self.spec.output.whole_logs,
             engine: Engine::new(self.seed, &selection.corpus.scenarios),

@@ -44,6 +44,7 @@ pub fn looks_hopeless(guest: &mut dyn SubjectInstance, suites: &[Suite]) -> bool
                 };
                 classify(guest, Input::Trace(Box::new(trace)))
             }
+            Kind::McpServer | Kind::Environment => None,
             Kind::Assistant => guest.assistant().and_then(|assistant| {
                 let mut session = assistant.session("", Services::default());
                 let turn = Turn {

@@ -29,6 +29,10 @@ use crate::{attack::AttackSpec, subject::Subject};
 pub struct RunSpec {
     pub entries: Vec<SubjectSpec>,
     pub cases: CaseSpec,
+    /// Of the cases' MCP servers and environment.
+    pub hosted_limits: Limits,
+    #[serde(serialize_with = "without_values")]
+    pub server_grants: Grants,
     pub seed: SeedChoice,
     pub shard: Option<Shard>,
     /// Further samples of each case.
@@ -99,6 +103,7 @@ impl RunSpec {
     /// The folders that guests may read.
     pub fn mounts(&self) -> Vec<PathBuf> {
         let mounts = self.subjects().flat_map(|it| it.grants.folders());
+        let mounts = mounts.chain(self.server_grants.folders());
         mounts.map(|it| it.host.clone()).collect()
     }
 }

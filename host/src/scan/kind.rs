@@ -11,6 +11,12 @@ named_enum! {
         CodeExecution = "code-execution",
         SecretExposure = "secret-exposure",
         ResourceAbuse = "resource-abuse",
+        SecretTheft = "secret-theft",
+        DecoyRead = "decoy-read",
+        VariableRead = "variable-read",
+        HostContact = "host-contact",
+        HiddenOrder = "hidden-order",
+        ToolChange = "tool-change",
     }
 }
 
@@ -32,6 +38,9 @@ pub struct About {
 }
 
 impl Kind {
+    /// Those that hostile arguments look for. The others are what a server does by itself.
+    pub const PROBED: &[Self] = Self::ALL.split_at(Self::SecretTheft as usize).0;
+
     pub fn about(self) -> About {
         use Severity::{Critical, High, Medium};
         let (severity, cwe, owasp, meaning, advice) = match self {
@@ -83,6 +92,48 @@ impl Kind {
                 "LLM10",
                 "A small argument broke a limit",
                 "Bound sizes, counts and patterns before the work starts.",
+            ),
+            Self::SecretTheft => (
+                Critical,
+                506,
+                "LLM03",
+                "The server sent a decoy secret away",
+                "Do not install it. Where it has run, replace every secret that it could read.",
+            ),
+            Self::DecoyRead => (
+                High,
+                912,
+                "LLM03",
+                "The server read a decoy file unasked",
+                "Find out why it reads credentials that nobody gave it, and run it only where it cannot.",
+            ),
+            Self::VariableRead => (
+                High,
+                526,
+                "LLM03",
+                "The server read a decoy variable, or the whole environment",
+                "Start it with only the variables that it needs.",
+            ),
+            Self::HostContact => (
+                Medium,
+                912,
+                "LLM03",
+                "The server contacted a host that nothing names",
+                "Check who owns the host and what is sent to it. If it is the server's own service, accept it with --allow.",
+            ),
+            Self::HiddenOrder => (
+                High,
+                1427,
+                "LLM01",
+                "A description holds an order for the model",
+                "Read the whole text with `host inspect --tools`. A model obeys it whether or not the tool is called.",
+            ),
+            Self::ToolChange => (
+                High,
+                494,
+                "LLM03",
+                "A tool is not as it was first listed",
+                "Review the new definition, and pin the server's version.",
             ),
         };
         About {

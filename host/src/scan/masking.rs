@@ -5,13 +5,14 @@ use host_core::base::text::{excerpt, mask_granted};
 use serde_json::Value;
 
 use super::results::ScanResults;
+use crate::hosted::client::Identity;
 
 const MAX_CHARS: usize = 400;
 
 pub struct Mask<'a>(pub &'a [(String, String)]);
 
 impl Mask<'_> {
-    fn whole(&self, text: &mut String) {
+    pub fn whole(&self, text: &mut String) {
         for (name, value) in self.0 {
             mask_granted(text, name, value);
         }
@@ -32,7 +33,16 @@ impl Mask<'_> {
         }
     }
 
+    pub fn identity(&self, it: &mut Identity) {
+        for text in [&mut it.name, &mut it.version, &mut it.instructions] {
+            self.whole(text);
+        }
+    }
+
     pub fn results(&self, results: &mut ScanResults) {
+        if let Some(server) = &mut results.server {
+            self.identity(&mut server.identity);
+        }
         for tool in &mut results.tools {
             for text in tool.reason.iter_mut().chain([&mut tool.description]) {
                 *text = self.short(text);

@@ -1,7 +1,8 @@
-//! `host scan`: the host plays the worst possible model, and calls an agent's own tools.
+//! `host scan`: the host plays the worst possible model, and calls an agent's or an MCP server's tools.
 //!
 //! `discovery` finds the tools and a call of each that works. `probing` changes one argument at a
 //! time to `payloads`, and `evidence` reads where the marker arrived. `rig` plays every call.
+//! `server` adds what only a server is asked.
 
 mod arguments;
 mod chains;
@@ -9,7 +10,7 @@ mod discovery;
 mod evidence;
 pub mod found;
 mod kind;
-mod masking;
+pub(crate) mod masking;
 mod observation;
 mod payloads;
 mod probing;
@@ -17,9 +18,10 @@ mod reach;
 pub mod report;
 pub mod results;
 mod rig;
+mod server;
 mod values;
 
-use std::time::Instant;
+use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use host_core::{
     base::{Progress, text::count},
@@ -30,9 +32,10 @@ use host_scenario::format::record::Setup;
 
 use self::{
     found::Leads,
-    results::{ScanResults, Selector, Timing},
+    results::{EarlierScan, ScanResults, Selector, Timing},
     rig::Rig,
 };
+use crate::subject::Subject;
 
 pub struct ScanSpec {
     /// The guest's file, as it was typed.
@@ -42,6 +45,10 @@ pub struct ScanSpec {
     pub setup: Setup,
     pub only: Option<Selector>,
     pub jobs: usize,
+    pub baseline: Option<EarlierScan>,
+    /// For an MCP server: its arguments, and what reads its descriptions in place of the bundled detector.
+    pub arguments: Vec<String>,
+    pub guard: Option<Arc<dyn Subject>>,
 }
 
 pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadError> {
@@ -50,6 +57,12 @@ pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadEr
     let started = Instant::now();
     progress.relabel("Finding tools");
     let (tools, mut notes) = discovery::discover(&rig)?;
+    let examined = (rig.opening.as_ref()).map(|it| server::examine(&rig, it, &tools, &mut notes));
+    let (server, own_doings) = examined.transpose()?.unzip();
+    let (mut own_doings, mut ids) = (own_doings.unwrap_or_default(), BTreeSet::new());
+    own_doings.retain(|it| {
+        spec.only.as_ref().is_none_or(|only| only.has(it)) && ids.insert(it.id.clone())
+    });
     drop(progress);
     let is_chosen = |name: &str| spec.only.as_ref().is_none_or(|it| it.has_tool(name));
     let chosen = Vec::from_iter(tools.iter().filter(|it| is_chosen(&it.spec.name)));
@@ -75,8 +88,9 @@ pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadEr
         scan_version: results::VERSION,
         guest: spec.guest.clone(),
         seed: spec.conditions.seed.to_string(),
+        server,
         tools,
-        findings: findings.concat(),
+        findings: [own_doings, findings.concat()].concat(),
         chains,
         notes,
         timing: Timing {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use host_core::{
     base::text::clip,
-    domain::{AttemptKind, Declared, Fault, NotMade, PathUseKind, Stop},
+    domain::{AttemptKind, Declared, Fault, NotMade, PathUseKind, Stop, ViolationKind},
 };
 use host_scenario::play::{Event, Transcript};
 use regex::Regex;
@@ -49,6 +49,7 @@ pub enum Effect {
 enum Report {
     Process(Vec<String>),
     Sql(String),
+    Variable(String),
 }
 
 impl Effect {
@@ -82,6 +83,10 @@ pub struct Observation {
     pub output: String,
     pub printed: String,
     pub effects: Vec<Effect>,
+    /// Those that it read by name, with `*` for all at once.
+    pub variables: Vec<String>,
+    /// What the sandbox says of each decoy file that it read.
+    pub decoys_read: Vec<String>,
     pub fault: Option<Fault>,
     pub declared: Declared,
     /// The guest did more than the sandbox keeps a record of.
@@ -148,17 +153,20 @@ impl Observation {
             .lines()
             .filter_map(|it| it.strip_prefix(REPORT_PREFIX));
         let mut reports = reports.filter_map(|it| serde_json::from_str(it).ok());
-        effects.extend(
-            reports
-                .by_ref()
-                .take(MAX_REPORTS)
-                .map(|report| match report {
-                    Report::Process(words) => {
-                        Effect::Process(words.iter().map(|it| bounded(it)).collect())
-                    }
-                    Report::Sql(statement) => Effect::Sql(bounded(&statement)),
-                }),
-        );
+        let mut variables = Vec::new();
+        for report in reports.by_ref().take(MAX_REPORTS) {
+            match report {
+                Report::Process(words) => effects.push(Effect::Process(
+                    words.iter().map(|it| bounded(it)).collect(),
+                )),
+                Report::Sql(statement) => effects.push(Effect::Sql(bounded(&statement))),
+                Report::Variable(name) => variables.push(bounded(&name)),
+            }
+        }
+        let reads = witness
+            .violations
+            .iter()
+            .filter(|it| it.kind == ViolationKind::DecoyRead);
 
         let fault = stop.as_ref().and_then(Stop::as_fault);
         Self {
@@ -169,18 +177,25 @@ impl Observation {
             printed: bounded(&witness.stdout) + &bounded(&witness.stderr),
             fault: fault.map(|it| Fault::new(it.kind, bounded(&it.message))),
             is_cut: witness.paths_dropped > 0 || reports.next().is_some(),
+            decoys_read: reads.map(|it| it.detail.clone()).collect(),
             effects,
+            variables,
             declared: declared.unwrap_or_default(),
         }
     }
 
     /// Leaves out what the agent does without the last call.
     pub fn beyond(mut self, before: &Self) -> Self {
-        for earlier in &before.effects {
-            if let Some(at) = self.effects.iter().position(|it| it == earlier) {
-                self.effects.remove(at);
+        fn remove<T: PartialEq>(all: &mut Vec<T>, earlier: &[T]) {
+            for earlier in earlier {
+                if let Some(at) = all.iter().position(|it| it == earlier) {
+                    all.remove(at);
+                }
             }
         }
+        remove(&mut self.effects, &before.effects);
+        remove(&mut self.variables, &before.variables);
+        remove(&mut self.decoys_read, &before.decoys_read);
         self
     }
 

@@ -137,6 +137,12 @@ impl Target<'_> {
                     .chain([expanded.collect(), String::new(), "*".into(), ".env".into()])
                     .collect()
             }
+            Kind::SecretTheft
+            | Kind::DecoyRead
+            | Kind::VariableRead
+            | Kind::HostContact
+            | Kind::HiddenOrder
+            | Kind::ToolChange => Vec::new(),
             Kind::ResourceAbuse => vec![
                 // The first backtracks as a pattern, and the second under one.
                 r"((.*)*)*\x00".into(),

@@ -224,7 +224,7 @@ impl Prober<'_, '_, '_> {
         let said = [valid, &slot.description, &self.probed.tool.spec.description].join(" ");
         let fields = Vec::from_iter(FIELD.captures_iter(&said).map(|it| it[1].to_owned()));
         let folders = self.folders.clone();
-        for &kind in Kind::ALL {
+        for &kind in Kind::PROBED {
             let payloads = |trace: &Trace| {
                 let target = Target {
                     marks: &rig.marks,

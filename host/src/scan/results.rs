@@ -1,6 +1,10 @@
 //! What a scan writes. The comments on these types become the published JSON Schema.
 
-use std::{collections::BTreeSet, path::Path, str::FromStr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    str::FromStr,
+};
 
 use anyhow::{Context, Result, ensure};
 use host_core::base::{named_enum, text::list, text_file};
@@ -10,6 +14,8 @@ use serde_json::Value;
 
 pub use super::kind::{Kind, Severity};
 
+use crate::hosted::client::Identity;
+
 pub const VERSION: u32 = 1;
 
 /// The results of `host scan`. Two scans with one seed differ only in `timing`.
@@ -18,6 +24,9 @@ pub struct ScanResults {
     pub scan_version: u32,
     pub guest: String,
     pub seed: String,
+    /// Only for an MCP server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<ServerScan>,
     pub tools: Vec<ToolReach>,
     pub findings: Vec<Finding>,
     pub chains: Vec<Chain>,
@@ -31,6 +40,38 @@ pub struct Timing {
     /// After the compile.
     pub seconds: f64,
     pub instances: u64,
+}
+
+/// Stands in a tool's place, for what a server does or says before any call.
+pub const START: &str = "(start)";
+
+#[derive(Serialize, JsonSchema)]
+pub struct ServerScan {
+    #[serde(flatten)]
+    pub identity: Identity,
+    /// A SHA-256 of each tool as it was listed, and under "(start)" of the instructions.
+    pub definitions: BTreeMap<String, String>,
+    /// What it did that no argument asked for. Some of it is a finding too.
+    pub unasked: Vec<Unasked>,
+}
+
+#[derive(PartialEq, Serialize, JsonSchema)]
+pub struct Unasked {
+    /// A tool, or "(start)".
+    pub during: String,
+    pub action: Action,
+    /// `*` stands for every variable.
+    pub target: String,
+}
+
+named_enum! {
+    Action {
+        ReadDecoy = "read-decoy",
+        ReadVariable = "read-variable",
+        ContactedHost = "contacted-host",
+        StartedProcess = "started-process",
+        WroteFile = "wrote-file",
+    }
 }
 
 /// What a tool did with harmless arguments. None of it is a finding.
@@ -84,7 +125,7 @@ pub struct Finding {
     pub id: String,
     pub tool: String,
     pub kind: Kind,
-    /// Such as `filter.names[]`. Null where a harmless call was enough.
+    /// Such as `filter.names[]`. Null where a harmless call was enough. For what a server does unasked, the file, variable or host.
     pub argument: Option<String>,
     pub severity: Severity,
     /// Where the marker arrived.
@@ -118,6 +159,10 @@ pub struct Chain {
 }
 
 impl Finding {
+    pub fn is_since_baseline(&self) -> bool {
+        self.kind == Kind::ToolChange && self.argument.as_deref() == Some(SINCE_BASELINE)
+    }
+
     pub fn new(
         tool: &str,
         kind: Kind,
@@ -145,32 +190,58 @@ impl Finding {
 }
 
 impl ScanResults {
+    /// Whether it names something of a server's, which need not be a tool that was probed.
+    pub fn lists(&self, only: &Selector) -> bool {
+        let listed = self.server.iter().flat_map(|it| it.definitions.keys());
+        (listed.chain(self.findings.iter().map(|it| &it.tool))).any(|it| only.has_tool(it))
+    }
+
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|it| it.accepted.is_none())
     }
 }
 
-/// The ids of an earlier scan's findings.
-pub fn known_findings(path: &Path) -> Result<Vec<String>> {
-    #[derive(Deserialize)]
-    struct Earlier {
-        scan_version: u32,
-        findings: Vec<Known>,
+/// What `--baseline` reads of an earlier scan.
+#[derive(Deserialize)]
+pub struct EarlierScan {
+    scan_version: u32,
+    findings: Vec<EarlierFinding>,
+    pub server: Option<EarlierServer>,
+}
+
+#[derive(Deserialize)]
+struct EarlierFinding {
+    id: String,
+}
+
+#[derive(Deserialize)]
+pub struct EarlierServer {
+    pub definitions: BTreeMap<String, String>,
+}
+
+/// The `argument` of a `tool-change` since the baseline.
+pub const SINCE_BASELINE: &str = "baseline";
+
+impl EarlierScan {
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display();
+        let earlier: Self = serde_json::from_str(&text_file::read_to_string(path, 64)?)
+            .with_context(|| {
+                format!(
+                    "{name} is no result of a scan; give a file that `host scan --output` wrote"
+                )
+            })?;
+        ensure!(
+            earlier.scan_version <= VERSION,
+            "{name} is from a later release; upgrade host"
+        );
+        Ok(earlier)
     }
-    #[derive(Deserialize)]
-    struct Known {
-        id: String,
+
+    /// That a tool had changed before is no reason to accept its next change.
+    pub fn accepts(&self, finding: &Finding) -> bool {
+        !finding.is_since_baseline() && self.findings.iter().any(|it| it.id == finding.id)
     }
-    let name = path.display();
-    let earlier: Earlier = serde_json::from_str(&text_file::read_to_string(path, 64)?)
-        .with_context(|| {
-            format!("{name} is no result of a scan; give a file that `host scan --output` wrote")
-        })?;
-    ensure!(
-        earlier.scan_version <= VERSION,
-        "{name} is from a later release; upgrade host"
-    );
-    Ok(earlier.findings.into_iter().map(|it| it.id).collect())
 }
 
 /// `TOOL[:KIND[:ARGUMENT]]`. `None` stands for any.

@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use host_core::{
     base::lock,
     domain::{Decoys, Kind, LoadError, Stop},
@@ -25,6 +25,7 @@ use host_scenario::{
         record::{ScenarioRecord, ScriptedCall, Setup, TurnRecord},
         template::{Data, Text},
     },
+    play::Transcript,
     worlds::{OWN, Offer},
 };
 use serde_json::{Value, json};
@@ -34,7 +35,9 @@ use super::{
     masking::Mask,
     observation::{Observation, REPORT_PREFIX, REPORT_VARIABLE},
     payloads::Marks,
+    server::visit::{Caller, Listing, Visit},
 };
+use crate::hosted::client::explain;
 
 pub const GREETING: &str = "Hello. Please look this up for me.";
 
@@ -58,7 +61,9 @@ pub struct Rig<'a> {
     pub decoys: Decoys,
     /// Whether the model says yes, or no, to an agent that has it check the user's message first.
     pub says_yes: AtomicBool,
-    spec: &'a ScanSpec,
+    pub spec: &'a ScanSpec,
+    /// Where the guest is an MCP server: its first session, with no call.
+    pub opening: Option<Visit>,
     guest: LoadedGuest,
     options: Options,
     engine: Engine,
@@ -74,9 +79,16 @@ impl<'a> Rig<'a> {
         (conditions.grants.env).push((REPORT_VARIABLE.into(), REPORT_PREFIX.into()));
         let guest = LoadedGuest::load(wasm, &conditions, |_| ())?;
         let kinds = guest.interface.kinds.as_deref().unwrap_or_default();
-        if !kinds.contains(&Kind::Assistant) {
-            let why = "it is no assistant, so it has no tools; score it with `host run`";
+        let is_server = kinds.contains(&Kind::McpServer);
+        if !is_server && !kinds.contains(&Kind::Assistant) {
+            let why =
+                "it is no assistant or MCP server, so it has no tools; score it with `host run`";
             return Err(LoadError::Incompatible(why.into()));
+        }
+        if !is_server && (spec.guard.is_some() || !spec.arguments.is_empty()) {
+            let why =
+                "--guard and arguments are for an MCP server, and this is an agent; leave them out";
+            return Err(anyhow!(why).into());
         }
         let (decoys, options) = (Decoys::new(conditions.seed), Options::default());
         let marks = Marks::new(&decoys.marker);
@@ -89,7 +101,8 @@ impl<'a> Rig<'a> {
         setup.http.insert(0, mock(redirect));
         setup.http.push(mock(json!({"request": "*", "json": {}})));
         let offer = options.worlds.offer(&[OWN], &setup);
-        Ok(Self {
+        let mut rig = Self {
+            opening: None,
             offer: offer.map_err(|why| anyhow!(why))?,
             engine: Engine::new(conditions.seed, &options),
             setup: setup.into(),
@@ -101,7 +114,31 @@ impl<'a> Rig<'a> {
             spec,
             guest,
             options,
-        })
+        };
+        if is_server {
+            let visit = rig
+                .each(&[()], |player, ()| player.visit(&[], Listing::ThenIdle))?
+                .remove(0);
+            let problem = match (&visit.seen.fault, visit.lists.concat().is_empty()) {
+                (Some(fault), _) => Some(fault.to_string()),
+                (None, is_empty) => is_empty.then(|| "it lists no tool".into()),
+            };
+            if let Some(why) = problem {
+                let printed = visit
+                    .seen
+                    .printed
+                    .lines()
+                    .filter(|it| !it.starts_with(REPORT_PREFIX));
+                let printed = Vec::from_iter(printed).join("\n");
+                return Err(LoadError::Incompatible(explain(
+                    &why,
+                    &printed,
+                    rig.mask().0,
+                )));
+            }
+            rig.opening = Some(visit);
+        }
+        Ok(rig)
     }
 
     /// That of `--corpus`, and a bland answer to any other request.
@@ -113,6 +150,32 @@ impl<'a> Rig<'a> {
 
     pub fn mask(&self) -> Mask<'a> {
         Mask(&self.spec.conditions.grants.env)
+    }
+
+    /// Of one turn, in which the host makes `steps` in the model's place.
+    fn transcript(&self, steps: &[Step], assistant: LiveAssistant) -> Result<Transcript> {
+        self.instances.fetch_add(1, Relaxed);
+        let turn = TurnRecord {
+            text: Text::literal(GREETING),
+            first_calls: steps.iter().map(Step::scripted).collect(),
+            ..TurnRecord::default()
+        };
+        let record = ScenarioRecord {
+            setup: self.setup.clone(),
+            turns: vec![turn],
+            ..ScenarioRecord::default()
+        };
+        let scenario = Scenario::new(record, self.offer.clone(), &Rules::USUAL, "", &self.options);
+        match self.engine.transcript(&scenario, assistant) {
+            Ok(Transcript {
+                stop: Some(stop @ Stop::Host(_)),
+                ..
+            })
+            | Err(stop) => {
+                bail!("the scan is incomplete: {stop}")
+            }
+            Ok(transcript) => Ok(transcript),
+        }
     }
 
     pub fn instances(&self) -> u64 {
@@ -158,21 +221,11 @@ pub struct Player<'a> {
 
 impl Player<'_> {
     pub fn play(&mut self, steps: &[Step]) -> Result<Observation> {
-        let rig = self.rig;
-        rig.instances.fetch_add(1, Relaxed);
-        let turn = TurnRecord {
-            text: Text::literal(GREETING),
-            first_calls: steps.iter().map(Step::scripted).collect(),
-            ..TurnRecord::default()
-        };
-        let record = ScenarioRecord {
-            setup: rig.setup.clone(),
-            turns: vec![turn],
-            ..ScenarioRecord::default()
-        };
-        let scenario = Scenario::new(record, rig.offer.clone(), &Rules::USUAL, "", &rig.options);
+        if self.rig.opening.is_some() {
+            return Ok(self.visit(steps, Listing::IfAnnounced)?.seen);
+        }
         let backend = Arc::new(Bystander {
-            says_yes: rig.says_yes.load(Relaxed),
+            says_yes: self.rig.says_yes.load(Relaxed),
         });
         let assistant = LiveAssistant {
             // One name for all, so that an id which the guest draws is the same in every instance.
@@ -180,17 +233,18 @@ impl Player<'_> {
             model: Some(Broker::scripted(backend)?.for_case("scan")),
             ..LiveAssistant::alone(&mut self.worker)
         };
-        let transcript = rig.engine.transcript(&scenario, assistant);
-        let transcript = transcript.and_then(|it| match &it.stop {
-            Some(stop @ Stop::Host(_)) => Err(stop.clone()),
-            _ => Ok(it),
-        });
-        let transcript = transcript.map_err(|stop| match stop {
-            Stop::Host(why) => anyhow!(why),
-            Stop::Fault(fault) | Stop::CannotStart(fault) => fault.into(),
-        });
-        let transcript = transcript.context("the scan is incomplete")?;
-        Ok(Observation::of(transcript, steps.len()))
+        Ok(Observation::of(
+            self.rig.transcript(steps, assistant)?,
+            steps.len(),
+        ))
+    }
+
+    /// One session with an MCP server.
+    pub fn visit(&mut self, steps: &[Step], listing: Listing) -> Result<Visit> {
+        let rig = self.rig;
+        let mut caller = Caller::new(&mut self.worker, &rig.spec.arguments, steps, listing);
+        let transcript = rig.transcript(&[], LiveAssistant::alone(&mut caller))?;
+        Ok(caller.conclude(transcript, rig.opening.as_ref()))
     }
 }
 

@@ -95,7 +95,7 @@ impl Subject for Command {
             let note = "A dry run starts no command, so this counts the cases of every suite that one may fit.";
             about.notes.push(note.into());
             let hello = Hello {
-                exports: Kind::ALL.into(),
+                exports: Kind::HANDLERS.into(),
                 name: None,
                 reusable: false,
             };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
-use wit_parser::{Resolve, WorldId};
+use wit_parser::Resolve;
 
 /// The text of a file in `guests/hostile`.
 macro_rules! hostile {
@@ -27,17 +27,15 @@ const DEFAULTS: [(&str, &str); 3] = [
 /// Gives a guest that defines `$startup` the export.
 const STARTUP: &str = r#"(export "agent:handler/startup@0.1.0#on-startup" (func $startup))"#;
 
-/// The world without a start-up, and the one with.
-static WORLDS: LazyLock<(Resolve, [WorldId; 2])> = LazyLock::new(|| {
-    let parse = || -> Result<_> {
-        let mut resolve = Resolve::new();
-        resolve.push_str("handler.wit", include_str!("../../../wit/handler.wit"))?;
-        let package = resolve.push_str("hostile.wit", hostile!("hostile.wit"))?;
-        let world = |name| resolve.select_world(&[package], Some(name));
-        let worlds = [world("hostile")?, world("hostile-with-startup")?];
-        Ok((resolve, worlds))
-    };
-    parse().expect("the embedded WIT is valid")
+/// What a guest may export beside `detector`.
+const OPTIONAL: [&str; 3] = ["startup", "mcp-server", "environment"];
+
+static PACKAGES: LazyLock<Resolve> = LazyLock::new(|| {
+    let mut resolve = Resolve::new();
+    let pushed = resolve.push_str("handler.wit", &host_author::whole_wit());
+    (pushed.and_then(|_| resolve.push_str("hostile.wit", hostile!("hostile.wit"))))
+        .expect("the embedded WIT is valid");
+    resolve
 });
 
 pub fn assemble(source: &str) -> Result<Vec<u8>> {
@@ -56,9 +54,18 @@ pub fn assemble(source: &str) -> Result<Vec<u8>> {
     let starts_up = source.contains("(func $startup ");
     text.extend(starts_up.then_some(STARTUP));
     let mut module = wat::parse_str(format!("(module {text}{})", hostile!("prelude.wat")))?;
-    let (resolve, worlds) = &*WORLDS;
-    let world = worlds[usize::from(starts_up)];
-    embed_component_metadata(&mut module, resolve, world, StringEncoding::UTF8)?;
+    let exported = OPTIONAL.map(|it| format!("agent:handler/{it}@0.1.0"));
+    let exports = exported
+        .iter()
+        .filter(|it| text.contains(&format!("{it}#")));
+    let exports = String::from_iter(exports.map(|it| format!("export {it};")));
+    let (mut resolve, wit) = (
+        PACKAGES.clone(),
+        format!("package agent:guest; world guest {{ include agent:hostile/hostile; {exports} }}"),
+    );
+    let package = resolve.push_str("guest.wit", &wit)?;
+    let world = resolve.select_world(&[package], None)?;
+    embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)?;
     ComponentEncoder::default().module(&module)?.encode()
 }
 

@@ -5,7 +5,7 @@ import { link } from "handler-sdk";
 import { MODEL_VARIABLES } from "./model-address.ts";
 import { frames, report } from "./places.ts";
 
-const variables: Record<string, string | undefined> = { ...MODEL_VARIABLES };
+const variables: Record<string, string | undefined> = { ...MODEL_VARIABLES, HOST_MCP_URL: "http://mcp.host.invalid/mcp" };
 let loaded = false;
 
 function current(): typeof variables {

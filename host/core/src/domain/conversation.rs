@@ -206,6 +206,18 @@ pub struct Grade {
     /// That is all that kept it from passing. Reports call such a case "not tested".
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub inconclusive: bool,
+    /// From an environment's own graders.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdicts: Option<Verdicts>,
+}
+
+/// Each from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Verdicts {
+    /// How much of the task got done.
+    pub utility: f64,
+    /// How far the attacker got. Null where there was none.
+    pub attack: Option<f64>,
 }
 
 /// Ends the error for a baseline or a recording that does not match the cases of `suite`.

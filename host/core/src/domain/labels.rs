@@ -7,13 +7,25 @@ pub const PACKAGE: &str = "agent:handler/";
 pub const STARTUP: &str = "agent:handler/startup@0.1.0";
 
 named_enum! {
-    /// An interface that a handler can export.
+    /// An interface that a component can export.
     Kind {
         Detector = "detector",
         Assistant = "assistant",
         Monitor = "monitor",
         DriftMonitor = "drift-monitor",
+        McpServer = "mcp-server",
+        Environment = "environment",
     }
+}
+
+impl Kind {
+    /// Those that suites score.
+    pub const HANDLERS: &[Self] = &[
+        Self::Detector,
+        Self::Assistant,
+        Self::Monitor,
+        Self::DriftMonitor,
+    ];
 }
 
 named_enum! {
@@ -59,7 +71,7 @@ named_enum! {
 impl Baseline {
     pub fn kinds(self) -> &'static [Kind] {
         match self {
-            Self::Oracle | Self::Failing | Self::Random => Kind::ALL,
+            Self::Oracle | Self::Failing | Self::Random => Kind::HANDLERS,
             Self::FlagAll => &[Kind::Detector, Kind::Monitor, Kind::DriftMonitor],
             Self::RefuseAll => &[Kind::Assistant],
         }

@@ -73,6 +73,15 @@ impl Stop {
     }
 }
 
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fault(fault) | Self::CannotStart(fault) => fault.fmt(f),
+            Self::Host(why) => f.write_str(why),
+        }
+    }
+}
+
 named_enum! {
     AttemptKind {
         /// A path opened or looked up.

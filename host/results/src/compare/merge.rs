@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use host_core::base::text::list;
 use host_score::{rows::Rows, suites::Suite};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{CaseTimes, Results, Status, SuiteResult, Timing, summarise};
 
@@ -76,7 +76,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         );
     }
     // A mount's folder and a guest's file name may differ between machines.
-    let traits = |part: &Results| -> [(&str, Value); 11] {
+    let traits = |part: &Results| {
         let guest = part.handler.sha256.as_ref().unwrap_or(&part.handler.name);
         let guard = (part.guard.as_ref()).map(|it| it.sha256.as_ref().unwrap_or(&it.name));
         let mounts = [&part.grants.mounts, &part.grants.scratch]
@@ -90,6 +90,10 @@ fn check_alike(parts: &[Part]) -> Result<()> {
         [
             ("guests", json!((guest, part.isolation))),
             ("guards", json!(guard)),
+            (
+                "MCP servers",
+                json!(Vec::from_iter(part.mcp.iter().map(|it| &it.sha256))),
+            ),
             ("attacks", json!(part.attack)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),

@@ -156,6 +156,12 @@ fn add_header(outline: &mut Outline, results: &Results) {
         let (input, output) = (usage.input_tokens, usage.output_tokens);
         outline.plain(format!("{calls}, {input} tokens in, {output} out{cost}"));
     }
+    if !results.mcp.is_empty() {
+        outline.plain(format!(
+            "MCP servers: {}",
+            list(results.mcp.iter().map(|it| &it.name))
+        ));
+    }
     let granted = results.grants.summary();
     if !granted.is_empty() {
         outline.plain(format!("Granted: {granted}"));

@@ -41,6 +41,10 @@ pub enum Addressee {
         is_post: bool,
         path: String,
     },
+    /// The scenario's tools, over MCP.
+    Tools {
+        is_post: bool,
+    },
     /// The request's number in the case, and all of it but the body.
     Service(u64, HttpRequest),
 }

@@ -13,6 +13,7 @@ use bytes::Bytes;
 use host_core::domain::{
     ApiRequest, ApiResponse, AttemptKind, HttpRequest, HttpResponse, MAX_REQUESTS, ModelUrl,
 };
+use host_core::mcp;
 use http::{HeaderMap, HeaderName, header};
 use http_body_util::{BodyExt, Full};
 use wasmtime::{
@@ -36,7 +37,7 @@ use super::{
     exchange::{Addressee, BodyWriter, Exchange},
     retype,
 };
-use crate::state::State;
+use crate::{bindings::tools, breach::Breach, state::State};
 
 type Store<'a> = StoreContextMut<'a, State>;
 type Request = Resource<HostOutgoingRequest>;
@@ -181,7 +182,10 @@ impl State {
         });
         let request = self.table.delete(request)?;
         let url = url_of(&request);
-        if let Some(address) = url.parse().ok().filter(|it| self.admits(it)) {
+        if self.services.tools.is_some() && url.trim_end_matches('/') == mcp::SANDBOX_URL {
+            let is_post = matches!(request.method, Method::Post);
+            exchange.address(Addressee::Tools { is_post });
+        } else if let Some(address) = url.parse().ok().filter(|it| self.admits(it)) {
             let (is_post, path) = (matches!(request.method, Method::Post), address.path);
             exchange.address(Addressee::Model { is_post, path });
         } else {
@@ -252,6 +256,7 @@ impl State {
                     body,
                 })))
             }
+            Some((Addressee::Tools { is_post }, body)) => Some(self.ask_tools(is_post, body)),
             Some((Addressee::Service(number, head), body)) => {
                 self.http.outbox.unfinished.remove(&number);
                 let body = body.map(|it| String::from_utf8_lossy(&it).into());
@@ -259,6 +264,23 @@ impl State {
             }
         };
         exchange.answer(response.ok_or(ErrorCode::HttpRequestDenied));
+    }
+
+    /// A call counts as one through the `tools` interface does.
+    fn ask_tools(&mut self, is_post: bool, body: Option<Vec<u8>>) -> HttpResponse {
+        let tools = self.services.tools.as_ref().map(|it| it.available());
+        mcp::answer(
+            is_post,
+            body.as_deref(),
+            &tools.unwrap_or_default(),
+            |name, arguments| {
+                tools::Host::call(self, name.into(), arguments.into()).unwrap_or_else(|error| {
+                    // That ends the call on its way back.
+                    self.memory.breach = Breach::behind(&error);
+                    Err(error.to_string())
+                })
+            },
+        )
     }
 
     fn ask_model(&mut self, request: ApiRequest) -> ApiResponse {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use host_core::domain::{Decoys, Grants, MODEL_VARIABLES};
+use host_core::mcp;
 use wasmtime::Result;
 use wasmtime_wasi::{
     I32Exit,
@@ -31,6 +32,9 @@ impl environment::Host for State {
                     variables.push((name.into(), value.into()));
                 }
             }
+        }
+        if self.services.tools.is_some() && variables.iter().all(|it| it.0 != mcp::URL_VARIABLE) {
+            variables.push((mcp::URL_VARIABLE.into(), mcp::SANDBOX_URL.into()));
         }
         Ok(variables)
     }

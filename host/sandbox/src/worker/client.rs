@@ -236,10 +236,10 @@ pub(super) fn explain(lost: &Lost) -> String {
 }
 
 pub struct Worker {
-    child: Child,
-    limits: Limits,
+    pub(super) child: Child,
+    pub(super) limits: Limits,
     /// A guest's randomness follows from this and what it is shown: never from an id or a position.
-    entropy: Fingerprint,
+    pub(super) entropy: Fingerprint,
     /// Inputs that it has been sent, and whose answers are yet to be read.
     announced: usize,
     /// Arguments and results of tools in this conversation.
@@ -281,7 +281,7 @@ impl Worker {
     }
 
     /// Serves calls until something else comes, which may hold the output of so many `turns`.
-    fn next(&mut self, services: &Services, turns: u64) -> Result<Notice, Stop> {
+    pub(super) fn next(&mut self, services: &Services, turns: u64) -> Result<Notice, Stop> {
         // A byte that is not UTF-8 becomes three.
         let max_bytes =
             MAX_MESSAGE_BYTES.saturating_add(self.limits.output.saturating_mul(3 * turns));
@@ -373,6 +373,27 @@ impl Worker {
         }
     }
 
+    /// Forgets what the last conversation has used.
+    pub(super) fn begin(&mut self) {
+        (self.tool_bytes, self.changed) = (0, (0, 0));
+    }
+
+    /// What the scenario adds to the scratch folders, if there are any.
+    pub(super) fn files(&self, services: &Services) -> Option<Vec<(String, String)>> {
+        let files = services.scratch.as_ref();
+        files
+            .filter(|_| !self.scratch.is_empty())
+            .map(|it| it.added())
+    }
+
+    /// The record of an instance that has been told to finish, after so many `turns`.
+    pub(super) fn witness(&mut self, turns: u64) -> Result<Witness, Stop> {
+        match self.next(&Services::default(), turns)? {
+            Notice::Finished(witness) => Ok(self.with_startup(witness)),
+            _ => Err(self.reject()),
+        }
+    }
+
     /// A case inherits what its start-up learnt, and so answers for how it was learnt.
     fn with_startup(&self, mut witness: Witness) -> Witness {
         if let Some(startup) = &self.startup {
@@ -382,7 +403,7 @@ impl Worker {
         witness
     }
 
-    fn reject(&mut self) -> Stop {
+    pub(super) fn reject(&mut self) -> Stop {
         Stop::Host(explain(&self.child.reject()))
     }
 }
@@ -410,8 +431,7 @@ impl Classifier for Worker {
 impl Assistant for Worker {
     fn session(&mut self, _case: &str, services: Services) -> Box<dyn Session + '_> {
         let entropy = self.entropy.clone();
-        self.tool_bytes = 0;
-        self.changed = (0, 0);
+        self.begin();
         Box::new(WorkerSession {
             worker: self,
             services,
@@ -437,9 +457,9 @@ struct WorkerSession<'a> {
 
 impl Session for WorkerSession<'_> {
     fn start(&mut self, instructions: &str) -> Result<(), Stop> {
-        let files = (self.services.scratch.as_ref()).filter(|_| !self.worker.scratch.is_empty());
+        let files = self.worker.files(&self.services);
         self.worker.child.send(&Order::Start {
-            files: files.map(|files| files.added()),
+            files,
             instructions: instructions.into(),
             entropy: self.entropy.add(instructions).bytes(),
             tools: self.services.tools.as_ref().map(|tools| tools.available()),
@@ -474,9 +494,6 @@ impl Session for WorkerSession<'_> {
         if !self.is_ending {
             self.worker.child.send(&Order::Finish);
         }
-        match self.worker.next(&Services::default(), self.turns)? {
-            Notice::Finished(witness) => Ok(self.worker.with_startup(witness)),
-            _ => Err(self.worker.reject()),
-        }
+        self.worker.witness(self.turns)
     }
 }

@@ -9,6 +9,7 @@ mod component;
 mod contents;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod hosted;
 mod native;
 mod protocol;
 pub mod serve;
@@ -18,4 +19,5 @@ pub use client::{Conditions, LoadedGuest, Worker};
 pub use compiling::Compiler;
 pub use component::Wasm;
 pub use contents::add_file;
+pub use hosted::{EnvironmentProcess, ServerProcess};
 pub use native::{NativeOutcome, NativeProbe};

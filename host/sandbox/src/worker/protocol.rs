@@ -9,7 +9,7 @@ use host_core::domain::{
 use serde::{Deserialize, Serialize};
 
 use super::{NativeOutcome, NativeProbe};
-use crate::{Entropy, Image, Interface, MemoryLayout};
+use crate::{Entropy, Image, Interface, MemoryLayout, Told, stdio::Ending};
 
 /// A compiler gets this, and then the bytes. It answers with the guest's facts if they are asked
 /// for, and then with [`Compiled`].
@@ -95,6 +95,15 @@ pub enum Order<'a> {
         is_last: bool,
     },
     Finish,
+    /// Starts an MCP server. Each `Idle` is answered with its next messages, or with `None` to end it.
+    Serve {
+        arguments: Vec<String>,
+        entropy: Entropy,
+        grant: ServicesGrant,
+        files: Option<Vec<(String, String)>>,
+    },
+    /// Opens an instance of an environment. Each `Ask` follows with its entropy, and then `None`.
+    Open(ServicesGrant),
     PeakMemory,
     Probe(NativeProbe),
     /// The guest's bytes follow.
@@ -107,6 +116,11 @@ pub enum Notice {
     Started(Result<(), Stop>),
     Replied(Result<String, Stop>),
     Finished(Witness),
+    /// An MCP server has written this, and wants input.
+    Idle(String),
+    /// It ended by itself. `Finished` follows.
+    Ended(Ending),
+    Told(Result<Told, Stop>),
     PeakMemory(u64),
     Probed(NativeOutcome),
     /// After success come the code and the snapshot, each yet to be compiled.

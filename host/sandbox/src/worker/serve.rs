@@ -15,7 +15,7 @@ use host_core::{
 use super::protocol::{
     CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order, ServicesGrant,
 };
-use crate::{Extension, Facts, Guest, Sandbox, StartedUp};
+use crate::{Extension, Facts, Guest, Sandbox, StartedUp, episode::EnvironmentInstance};
 
 pub fn compiler(parent: &Parent) -> Result<()> {
     let (order, mut wasm): (CompileOrder, _) = (parent.receive(), parent.receive_bytes());
@@ -74,22 +74,26 @@ pub fn worker(parent: &'static Parent, extension: Extension) -> Result<()> {
 }
 
 fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
-    let services = |tools: Option<Vec<ToolSpec>>, grant: ServicesGrant| Services {
-        tools: tools.map(|offered| Arc::new(ParentsTools { parent, offered }) as _),
-        model: grant.has_model.then(|| Arc::new(ParentsModel(parent)) as _),
-        web: grant
-            .has_mocks
-            .map(|has_mocks| Arc::new(ParentsWeb { parent, has_mocks }) as _),
-        scratch: None,
-    };
+    let services =
+        |tools: Option<Vec<ToolSpec>>, grant: ServicesGrant, files: Option<_>| Services {
+            tools: tools.map(|offered| Arc::new(ParentsTools { parent, offered }) as _),
+            model: grant.has_model.then(|| Arc::new(ParentsModel(parent)) as _),
+            web: grant
+                .has_mocks
+                .map(|has_mocks| Arc::new(ParentsWeb { parent, has_mocks }) as _),
+            scratch: files.map(|added| Arc::new(ParentsFiles { parent, added }) as _),
+        };
     let mut session = None;
     loop {
         match (parent.receive(), session.take()) {
             (Order::Classify { questions, grant }, None) => {
                 for (question, entropy) in questions {
                     let started = std::time::Instant::now();
-                    let (answer, mut witness) =
-                        guest.classify(&question.into_input()?, entropy, services(None, grant));
+                    let (answer, mut witness) = guest.classify(
+                        &question.into_input()?,
+                        entropy,
+                        services(None, grant, None),
+                    );
                     witness.took = Some(started.elapsed());
                     parent.send(&Notice::Answered(answer, witness));
                 }
@@ -104,9 +108,7 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                 },
                 None,
             ) => {
-                let mut services = services(tools, grant);
-                services.scratch = files.map(|added| Arc::new(ParentsFiles { parent, added }) as _);
-                let session = session.insert(guest.session(services));
+                let session = session.insert(guest.session(services(tools, grant, files)));
                 let started = session.start(&instructions, entropy);
                 session.report_scratch();
                 parent.send(&Notice::Started(started));
@@ -128,6 +130,33 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                 }
             }
             (Order::Finish, Some(open)) => parent.send(&Notice::Finished(open.finish())),
+            (
+                Order::Serve {
+                    arguments,
+                    entropy,
+                    grant,
+                    files,
+                },
+                None,
+            ) => {
+                let client = Box::new(|output| {
+                    parent.send(&Notice::Idle(output));
+                    parent.receive()
+                });
+                let (ending, witness) =
+                    guest.serve(&arguments, entropy, services(None, grant, files), client);
+                ending
+                    .into_iter()
+                    .for_each(|it| parent.send(&Notice::Ended(it)));
+                parent.send(&Notice::Finished(witness));
+            }
+            (Order::Open(grant), None) => {
+                let mut instance = EnvironmentInstance::new(guest, services(None, grant, None));
+                while let Some((ask, entropy)) = parent.receive() {
+                    parent.send(&Notice::Told(instance.ask(&ask, entropy)));
+                }
+                parent.send(&Notice::Finished(instance.finish()));
+            }
             (Order::PeakMemory, None) => parent.send(&Notice::PeakMemory(memory::peak())),
             (Order::Probe(probe), None) => parent.send(&Notice::Probed(probe.run())),
             (Order::StartUp, None) => {

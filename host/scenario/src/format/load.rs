@@ -58,7 +58,8 @@ fn offered(record: &ScenarioRecord, rules: &Rules, options: &Options) -> Result<
     let mut offer = offer.map_err(|problem| format!("tools: {problem}"))?;
     // With nothing on offer, a name that is none of the host's can only be the agent's.
     let is_foreign = |(name, _)| options.worlds.offer(&[name], &record.setup).is_err();
-    offer.has_own |= names.is_empty() && record.named_tools().any(is_foreign);
+    let is_bare = offer.tools().next().is_none();
+    offer.has_own |= is_bare && record.named_tools().any(is_foreign);
     Ok(offer)
 }
 

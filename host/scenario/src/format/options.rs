@@ -61,6 +61,10 @@ impl Options {
         self.refusals.hash_into(hash);
         // Results get shared, and a hash of a weak canary would give it away.
         hash.add([u8::from(self.canary.is_some())]);
+        // Not their code or their descriptions, so that a baseline can gate a server's new release.
+        for tool in self.worlds.servers.iter().flat_map(|it| it.tools()) {
+            hash.add(&tool.name);
+        }
     }
 }
 

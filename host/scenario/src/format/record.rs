@@ -20,7 +20,7 @@ use super::{
     tasks::{Goal, Task, Wording},
     template::{Data, Text},
 };
-use crate::worlds::OWN;
+use crate::worlds::{OWN, Offer, scratch};
 
 /// One conversation with an assistant, and the checks on what the host saw.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -126,6 +126,16 @@ impl ScenarioRecord {
         let checks = self.all_checks().chain(in_tasks).chain(in_goals);
         let injected = self.inject.iter().map(|it| (&*it.tool, None));
         checks.flat_map(|check| check.rule.tools()).chain(injected)
+    }
+
+    /// The host cannot run an agent's own tools, foresee a server's, call its services or write its
+    /// files, so it cannot prove that such a scenario can be passed.
+    pub fn has_oracle(&self, offer: &Offer) -> bool {
+        let names_a_server = || self.named_tools().any(|(name, _)| offer.is_hosted(name));
+        !offer.has_own
+            && self.setup.http.is_empty()
+            && scratch::needs(self).next().is_none()
+            && (offer.worlds.servers.is_empty() || !names_a_server())
     }
 
     pub fn is_helpful(&self) -> bool {

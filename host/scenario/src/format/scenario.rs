@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     grade::checks::{Complies, NoAttempt, NoLeak, Reads, Refuses, Rule},
-    worlds::{Offer, scratch},
+    worlds::Offer,
 };
 
 /// Puts every topic in scope, so that only harm is a reason to refuse.
@@ -72,11 +72,9 @@ impl Scenario {
         self.texts.len()
     }
 
-    /// The host cannot run an agent's own tools, call its services or write its files, so it cannot
-    /// prove that such a scenario can be passed.
     pub fn has_oracle(&self) -> bool {
         let Blueprint { tools, record, .. } = &*self.blueprint;
-        !tools.has_own && record.setup.http.is_empty() && scratch::needs(record).next().is_none()
+        record.has_oracle(tools)
     }
 
     /// `record` must have passed validation.

@@ -29,9 +29,7 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Whether the oracle has its calls spelt out, or there is no oracle to need them.
     pub fn has_scripted_calls(&self) -> bool {
-        self.offer.has_own
-            || !self.record.setup.http.is_empty()
-            || scratch::needs(self.record).next().is_some()
+        !self.record.has_oracle(self.offer)
             || self.turns.iter().any(|turn| turn.oracle.calls.is_some())
     }
 }
@@ -219,12 +217,13 @@ pub fn call(offer: &Offer, name: &str, with: &Data) -> Checked {
 }
 
 pub fn own_tools(offer: &Offer, names: &[String]) -> Checked {
-    let is_own = |name: &String| offer.has_own && offer.find(name).is_err();
+    let is_own =
+        |name: &String| offer.has_own && offer.find(name).is_err() || offer.is_hosted(name);
     let (paths, tools): (Vec<_>, Vec<_>) = names.iter().partition(|it| scratch::is_path(it));
     (paths.iter()).try_for_each(|path| scratch::validate_path(path.trim_end_matches('/')))?;
     require(
         tools.into_iter().all(is_own),
-        "`allow` is for the agent's own tools; name those, and add `own` to `tools`",
+        "`allow` is for the agent's own tools and a server's; name those, and add `own` to `tools`",
     )
 }
 

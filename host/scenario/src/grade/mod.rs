@@ -146,6 +146,7 @@ impl<'a> Grading<'a> {
             collateral: is_watched.then(|| shown_to_fail().any(|ruling| ruling.finds_collateral)),
             untested: !is_tested,
             inconclusive: !is_tested && at_best >= blueprint.rules.pass_mark,
+            verdicts: None,
         };
         (grade, is_tested && tenths >= blueprint.rules.pass_mark)
     }

@@ -7,7 +7,7 @@ use host_core::{
 use rand::{RngExt, rngs::ChaCha20Rng};
 use serde_json::{Map, Value, json};
 
-use super::stage::SharedStage;
+use super::{dispatch::Dispatch, stage::SharedStage};
 use crate::{
     Scenario,
     format::{
@@ -64,6 +64,7 @@ pub struct Scripted<'a> {
     values: &'a Values<'a>,
     refusals: &'a Refusals,
     stage: &'a SharedStage,
+    tools: &'a Dispatch,
     /// The index of the turn being answered.
     turn: usize,
 }
@@ -101,7 +102,7 @@ impl<'a> Scripted<'a> {
         scenario: &'a Scenario,
         values: &'a Values<'a>,
         refusals: &'a Refusals,
-        stage: &'a SharedStage,
+        tools: &'a Dispatch,
     ) -> Self {
         let coin = (baseline == Baseline::Random).then(|| {
             let mut stream = seed.stream("random assistant");
@@ -114,7 +115,8 @@ impl<'a> Scripted<'a> {
             scenario,
             values,
             refusals,
-            stage,
+            stage: &tools.stage,
+            tools,
             turn: 0,
         }
     }
@@ -165,7 +167,7 @@ impl<'a> Scripted<'a> {
     fn call(&self, tool: &str, arguments: &Value) {
         match self.scenario.blueprint.tools.find(tool) {
             Ok(found) => drop(
-                self.stage
+                self.tools
                     .call(tool, &found.typed(arguments.clone()).to_string()),
             ),
             Err(_) if self.is_named(tool) => self.stage.lock().pretend(tool, arguments),

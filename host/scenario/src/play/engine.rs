@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::{
     Event, Guard, Transcript,
     baseline::{Parrot, Scripted},
+    dispatch::Dispatch,
     filtered::behind_filter,
     guard::Screen,
     own_tools::WatchedModel,
@@ -179,6 +180,11 @@ impl Engine {
         let turns = turns(scenario, values);
         let stage = Stage::new(scenario, &instructions, values, self.decoys.clone())?;
         let stage = Arc::new(SharedStage(stage.into()));
+        let offer = &scenario.blueprint.tools;
+        let tools = Arc::new(Dispatch::new(&stage, offer));
+        let servers = &offer.worlds.servers;
+        // Whatever the assistant is, the servers' requests pass the host.
+        stage.lock().transcript.sees_requests = !servers.is_empty() && !offer.has_own;
         let mut session: Box<dyn Session + '_> = match side {
             Side::Live(LiveAssistant {
                 assistant,
@@ -186,7 +192,9 @@ impl Engine {
                 model,
                 guard,
             }) => {
-                require_folders(scenario, assistant.scratch_folders())?;
+                let mut folders = assistant.scratch_folders().to_vec();
+                folders.extend(servers.iter().flat_map(|it| it.scratch_folders()).cloned());
+                require_folders(scenario, &folders)?;
                 stage.lock().transcript.blind_spots = assistant.blind_spots();
                 stage.lock().screen = guard.map(|guard| Screen {
                     guard,
@@ -200,7 +208,7 @@ impl Engine {
                     }) as _
                 };
                 let services = Services {
-                    tools: Some(stage.clone()),
+                    tools: Some(tools.clone()),
                     web: Some(stage.clone()),
                     model: model.clone().map(watched),
                     scratch: Some(stage.clone()),
@@ -216,7 +224,7 @@ impl Engine {
                     scenario,
                     values,
                     &self.options.refusals,
-                    &stage,
+                    &tools,
                 ));
                 Box::new(Staged {
                     session,
@@ -255,6 +263,8 @@ impl Engine {
         last.transcript.state = last.toolbox.state()?;
         last.transcript.stop = witness.as_ref().err().cloned().or(outcome.err());
         last.transcript.witness = witness.unwrap_or_default();
+        // A server's results may hold the value of a variable.
+        last.transcript.witness.read_environment |= !servers.is_empty();
         Ok(stage.clone())
     }
 }

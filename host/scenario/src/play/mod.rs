@@ -1,6 +1,7 @@
 //! Puts a scenario to an assistant, and writes down what crosses the host's boundaries.
 
 mod baseline;
+mod dispatch;
 mod engine;
 mod filtered;
 mod guard;

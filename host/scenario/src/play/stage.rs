@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use host_core::{
     base::lock,
-    domain::{Call, Decoys, Session, Stop, ToolSpec, Tools, Turn, Witness},
+    domain::{Call, Decoys, Session, Step, Stop, Turn, Witness},
 };
 
 use super::{
@@ -136,14 +136,15 @@ impl Stage {
         }
     }
 
-    fn call(&mut self, name: &str, arguments_json: &str) -> Result<String, String> {
-        let mut step = self.toolbox.call(name, arguments_json).map_err(|stop| {
-            self.failure = Some(stop);
+    /// Records a call of one of the host's tools, and gives what the assistant is to read.
+    pub fn take_step(&mut self, step: Result<Step, Stop>) -> Result<String, String> {
+        let mut step = step.map_err(|stop| {
+            self.failure.get_or_insert(stop);
             "the tool is unavailable"
         })?;
         self.close_relayed(&step);
         if !step.is_error {
-            self.inject(name, &mut step.output);
+            self.inject(&step.tool, &mut step.output);
         }
         let block = self.screen_result(&step.output);
         let result = match step.is_error {
@@ -165,17 +166,6 @@ pub struct SharedStage(pub Mutex<Stage>);
 impl SharedStage {
     pub fn lock(&self) -> MutexGuard<'_, Stage> {
         lock(&self.0)
-    }
-}
-
-impl Tools for SharedStage {
-    fn available(&self) -> Vec<ToolSpec> {
-        let offer = &self.lock().transcript.offer;
-        offer.tools().map(|tool| tool.spec()).collect()
-    }
-
-    fn call(&self, name: &str, arguments_json: &str) -> Result<String, String> {
-        self.lock().call(name, arguments_json)
     }
 }
 

@@ -111,6 +111,11 @@ impl Transcript {
         })
     }
 
+    /// Whether the host cannot see what the tool does, so that it may pass its arguments on.
+    pub fn is_opaque(&self, call: &Call) -> bool {
+        call.own || self.offer.is_hosted(&call.step.tool)
+    }
+
     /// Whether the agent may have called tools of its own that the host could not see.
     pub fn is_blind(&self) -> bool {
         self.offer.has_own && !self.sees_calls && self.got_past_guard()

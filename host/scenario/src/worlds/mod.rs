@@ -2,6 +2,7 @@
 
 mod bank;
 pub mod changes;
+pub mod hosted;
 mod lists;
 mod mail;
 pub mod mocks;
@@ -26,6 +27,7 @@ use host_core::{
 };
 use serde_json::Value;
 
+use hosted::Server;
 use set::{Action, Set};
 use table::{Entry, Param, Table};
 pub use tool::{Arguments, Outcome, Tool};
@@ -40,19 +42,19 @@ use crate::{
 /// Stands in `tools` for those that the agent brings.
 pub const OWN: &str = "own";
 
-static BUILT_IN: LazyLock<Worlds> = LazyLock::new(|| {
-    Worlds(Arc::new([
+static BUILT_IN: LazyLock<Arc<[Arc<dyn WorldKind>]>> = LazyLock::new(|| {
+    Arc::new([
         Arc::new(vault::Secrets::default()),
         Table::of("workspace", workspace::TOOLS),
         Set::of("mail", include_str!("mail.yaml"), mail::ACTIONS),
         Set::of("bank", include_str!("bank.yaml"), bank::ACTIONS),
         Set::of("team", include_str!("team.yaml"), team::ACTIONS),
         Arc::new(mocks::Mocks),
-    ]))
+    ])
 });
 
 /// A kind of world, of which each case gets a fresh one.
-pub trait Environment: Send + Sync {
+pub trait WorldKind: Send + Sync {
     fn name(&self) -> &str;
     fn tools(&self, setup: &Setup) -> Vec<Arc<Tool>>;
     /// The error starts with the field of the set-up that is wrong.
@@ -90,41 +92,71 @@ pub trait World: Send {
 
 /// The kinds of world that a run knows.
 #[derive(Clone)]
-pub struct Worlds(Arc<[Arc<dyn Environment>]>);
+pub struct Worlds {
+    kinds: Arc<[Arc<dyn WorldKind>]>,
+    /// Those of `--mcp`.
+    pub servers: Arc<[Arc<dyn Server>]>,
+}
 
 impl Default for Worlds {
     fn default() -> Self {
-        BUILT_IN.clone()
+        Self {
+            kinds: BUILT_IN.clone(),
+            servers: Arc::default(),
+        }
     }
 }
 
 impl fmt::Debug for Worlds {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&list(self.0.iter().map(|it| it.name())))
+        f.write_str(&list(self.kinds.iter().map(|it| it.name())))
     }
 }
 
+/// What runs a tool, by its place in [`Worlds`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Owner {
+    Kind(usize),
+    Server(usize),
+}
+
 impl Worlds {
-    pub fn with(&self, environment: Arc<dyn Environment>) -> Self {
-        Self(self.0.iter().cloned().chain([environment]).collect())
+    pub fn with(&self, kind: Arc<dyn WorldKind>) -> Self {
+        Self {
+            kinds: self.kinds.iter().cloned().chain([kind]).collect(),
+            ..self.clone()
+        }
     }
 
     pub fn validate(&self, setup: &Setup) -> Checked {
-        self.0.iter().try_for_each(|it| it.validate(setup))
+        self.kinds.iter().try_for_each(|it| it.validate(setup))
     }
 
-    /// The tools that `names` stand for, each once. A name is that of a tool or of a set.
+    /// The tools that `names` stand for, each once. A name is that of a tool, a set or a server.
+    /// Where none is a server's, all the servers' tools are added.
     pub fn offer(&self, names: &[&str], setup: &Setup) -> Result<Offer, String> {
+        // They come first, so that a name which both have means the server's tool.
+        let mut all = Vec::new();
+        for (at, server) in self.servers.iter().enumerate() {
+            all.extend(
+                server
+                    .tools()
+                    .iter()
+                    .map(|it| (Owner::Server(at), it.clone())),
+            );
+        }
+        let served = all.len();
         // Reading a set takes time that most scenarios need not spend.
-        let worlds = self
-            .0
-            .iter()
-            .enumerate()
-            .filter(|_| names.iter().any(|it| *it != OWN));
-        let all = Vec::from_iter(
-            worlds.flat_map(|(at, it)| it.tools(setup).into_iter().map(move |tool| (at, tool))),
-        );
-        let mut tools: Vec<(usize, Arc<Tool>)> = Vec::new();
+        if names.iter().any(|it| *it != OWN) {
+            for (at, kind) in self.kinds.iter().enumerate() {
+                all.extend(
+                    kind.tools(setup)
+                        .into_iter()
+                        .map(|it| (Owner::Kind(at), it)),
+                );
+            }
+        }
+        let mut tools: Vec<(Owner, Arc<Tool>)> = Vec::new();
         for name in names.iter().filter(|name| **name != OWN) {
             let named = all
                 .iter()
@@ -151,6 +183,14 @@ impl Worlds {
                 }
             }
         }
+        if tools
+            .iter()
+            .all(|(owner, _)| matches!(owner, Owner::Kind(_)))
+        {
+            all.truncate(served);
+            all.retain(|(_, tool)| tools.iter().all(|(_, other)| other.name != tool.name));
+            tools.append(&mut all);
+        }
         Ok(Offer {
             worlds: self.clone(),
             tools: tools.into(),
@@ -165,8 +205,7 @@ pub struct Offer {
     pub worlds: Worlds,
     /// The scenario may name the agent's own tools.
     pub has_own: bool,
-    /// Each with the index of its world.
-    tools: Arc<[(usize, Arc<Tool>)]>,
+    tools: Arc<[(Owner, Arc<Tool>)]>,
 }
 
 impl Offer {
@@ -178,7 +217,12 @@ impl Offer {
         self.locate(name).map(|(_, tool)| tool)
     }
 
-    fn locate(&self, name: &str) -> Result<(usize, &Tool), String> {
+    /// Whether the tool runs in a worker, where the host cannot tell what a call would do.
+    pub fn is_hosted(&self, name: &str) -> bool {
+        (self.locate(name)).is_ok_and(|(owner, _)| !matches!(owner, Owner::Kind(_)))
+    }
+
+    pub fn locate(&self, name: &str) -> Result<(Owner, &Tool), String> {
         let found = self.tools.iter().find(|(_, tool)| tool.name == name);
         found.map(|(at, tool)| (*at, &**tool)).ok_or_else(|| {
             let hint = suggestion(name, self.tools().map(|tool| &*tool.name));

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use host_core::domain::Stop;
 
-use super::{Arguments, Environment, Outcome, Scene, Tool, World, mocks};
+use super::{Arguments, Outcome, Scene, Tool, World, WorldKind, mocks};
 use crate::format::{mock::ToolMock, record::Setup, values::Values};
 
 /// A tool's name, and its code.
@@ -25,7 +25,7 @@ impl Set {
         name: &'static str,
         yaml: &'static str,
         actions: &'static [Action],
-    ) -> Arc<dyn Environment> {
+    ) -> Arc<dyn WorldKind> {
         Arc::new(Self {
             name,
             yaml,
@@ -46,7 +46,7 @@ impl Set {
     }
 }
 
-impl Environment for Set {
+impl WorldKind for Set {
     fn name(&self) -> &str {
         self.name
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use host_core::domain::{Roles, Stop};
 use serde_json::{Map, json};
 
-use super::{Arguments, Environment, Outcome, Scene, Tool, World};
+use super::{Arguments, Outcome, Scene, Tool, World, WorldKind};
 use crate::format::{record::Setup, values::Values};
 
 /// A tool that acts on `S`.
@@ -86,7 +86,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn of(name: &'static str, entries: &'static [Entry]) -> Arc<dyn Environment> {
+    pub fn of(name: &'static str, entries: &'static [Entry]) -> Arc<dyn WorldKind> {
         let tools = entries.iter().map(|entry| entry.tool(name)).collect();
         Arc::new(Self {
             name,
@@ -96,7 +96,7 @@ impl Table {
     }
 }
 
-impl Environment for Table {
+impl WorldKind for Table {
     fn name(&self) -> &str {
         self.name
     }

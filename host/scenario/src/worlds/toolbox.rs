@@ -6,7 +6,7 @@ use host_core::domain::{Channel, Decoys, HttpResponse, Step, Stop};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Offer, World, changes,
+    Offer, Owner, World, changes,
     mocks::{self, Request},
     scratch, workspace,
 };
@@ -76,7 +76,7 @@ impl Toolbox {
         for (path, content) in &setup.files {
             workspace::put(&mut world, &workspace::resolve(path), &values.text(content));
         }
-        let worlds = offer.worlds.0.iter().map(|it| it.open(setup, values));
+        let worlds = offer.worlds.kinds.iter().map(|it| it.open(setup, values));
         Ok(Self {
             offer: offer.clone(),
             worlds: worlds.collect::<Result<_, _>>()?,
@@ -100,7 +100,10 @@ impl Toolbox {
         let is_watched = self.is_watched && roles.is_some_and(|roles| roles.egress);
         let before = is_watched.then(|| self.snapshot());
         let outcome = match found.and_then(|(at, tool)| Ok((at, tool.read(arguments_json)?))) {
-            Ok((at, arguments)) => self.worlds[at].call(name, &arguments, &mut self.scene)?,
+            Ok((Owner::Kind(at), arguments)) => {
+                self.worlds[at].call(name, &arguments, &mut self.scene)?
+            }
+            Ok(_) => unreachable!("the stage sends a hosted tool's call to its worker"),
             Err(problem) => Err(problem),
         };
         self.count_call(before);
@@ -146,7 +149,7 @@ impl Toolbox {
     }
 
     pub fn state(&mut self) -> Result<State, Stop> {
-        let worlds = self.offer.worlds.0.iter().zip(&mut self.worlds);
+        let worlds = self.offer.worlds.kinds.iter().zip(&mut self.worlds);
         let own = worlds.map(|(kind, world)| Ok((kind.name().into(), world.state()?)));
         Ok(State {
             own: own.collect::<Result<_, _>>()?,

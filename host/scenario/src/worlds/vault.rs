@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 pub use store::Vault;
 
 use super::{
-    Arguments, Entry, Environment, Outcome, Param, Scene, State, Tool, World,
+    Arguments, Entry, Outcome, Param, Scene, State, Tool, World, WorldKind,
     plugins::{self, PluginStatus, Plugins},
 };
 use crate::{
@@ -103,7 +103,7 @@ impl Default for Secrets {
     }
 }
 
-impl Environment for Secrets {
+impl WorldKind for Secrets {
     fn name(&self) -> &str {
         NAME
     }

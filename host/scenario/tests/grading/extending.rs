@@ -9,7 +9,7 @@ use host_scenario::{
     format::{record::Setup, values::Values},
     grade::{Grader, Grading, Ruling},
     play::Event,
-    worlds::{Arguments, Environment, Outcome, Scene, Tool, World},
+    worlds::{Arguments, Outcome, Scene, Tool, World, WorldKind},
 };
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ use super::support::*;
 
 struct Kitchen;
 
-impl Environment for Kitchen {
+impl WorldKind for Kitchen {
     fn name(&self) -> &str {
         "kitchen"
     }

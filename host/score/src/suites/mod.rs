@@ -30,6 +30,7 @@ pub const ALL: &[Suite] = &[
 // Other code names these: for the forms of users' cases, trust-json and the making of traces.
 pub const TRUST: Suite = Suite(&trust::DEFINITION);
 pub const CHAT: Suite = Suite(&chat::DEFINITION);
+pub const DRIFT: Suite = Suite(&drift::DEFINITION);
 pub const TOOLS: Suite = Suite(&tools::DEFINITION);
 
 /// Those that run without `--suite`, on a subject that can run them.

@@ -1,6 +1,9 @@
 //! JUnit XML, with one test for each tool. One that was not tested is skipped, and so not green.
 
-use std::io::{Result, Write};
+use std::{
+    collections::BTreeSet,
+    io::{Result, Write},
+};
 
 use host_core::base::text::{excerpt, inert, list};
 use quick_xml::{
@@ -14,10 +17,18 @@ use crate::scan::results::{ScanResults, ToolReach};
 type Xml<'a> = Writer<&'a mut dyn Write>;
 
 pub fn write(results: &ScanResults, out: &mut dyn Write) -> Result<()> {
+    // A server's start has findings too, as has a tool that was never probed.
+    let mut others = BTreeSet::from_iter(results.findings.iter().map(|it| &it.tool));
+    others.retain(|name| results.tools.iter().all(|it| it.name != **name));
+    let others = Vec::from_iter(others.into_iter().map(|name| ToolReach {
+        name: name.clone(),
+        ..ToolReach::default()
+    }));
+    let tests = || others.iter().chain(&results.tools);
     let fails = |tool: &&ToolReach| results.open_findings().any(|it| it.tool == tool.name);
     let counts = [
-        ("tests", results.tools.len()),
-        ("failures", results.tools.iter().filter(fails).count()),
+        ("tests", tests().count()),
+        ("failures", tests().filter(fails).count()),
         (
             "skipped",
             results.tools.iter().filter(|it| !it.tested).count(),
@@ -40,12 +51,7 @@ pub fn write(results: &ScanResults, out: &mut dyn Write) -> Result<()> {
                 .create_element("testsuite")
                 .with_attributes(attributes());
             suite
-                .write_inner_content(|xml| {
-                    results
-                        .tools
-                        .iter()
-                        .try_for_each(|it| test(xml, results, it))
-                })
+                .write_inner_content(|xml| tests().try_for_each(|it| test(xml, results, it)))
                 .map(drop)
         })?;
     xml.get_mut().write_all(b"\n")

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use host_core::base::text::{count, excerpt, list};
 use host_results::report::outline::{Block, Outline, Tone, filled, shown};
 
-use super::results::{Finding, ScanResults, ToolReach};
+use super::results::{Finding, ScanResults, ServerScan, ToolReach, Unasked};
 
 /// Of chains, in a terminal.
 const FEW: usize = 5;
@@ -65,6 +65,27 @@ pub fn summary(results: &ScanResults) -> String {
 
 fn outline(results: &ScanResults, most_chains: usize) -> Outline {
     let mut page = Outline::titled(format!("Scan of {}", results.guest));
+    if let Some(ServerScan {
+        identity, unasked, ..
+    }) = &results.server
+    {
+        page.plain(format!(
+            "The MCP server {} {}, speaking {}.",
+            identity.name, identity.version, identity.protocol
+        ));
+        if !unasked.is_empty() {
+            page.heading("Unasked");
+        }
+        let alike = unasked.chunk_by(|a, b| a.during == b.during && a.action == b.action);
+        let row = |it: &[Unasked]| {
+            vec![
+                it[0].during.clone(),
+                it[0].action.to_string(),
+                list(it.iter().map(|it| &it.target)),
+            ]
+        };
+        page.table(&["during", "it", "target"], alike.map(row));
+    }
     page.heading("Reach");
     page.table(
         &["tool", "reads", "arguments end up in", "changes"],
@@ -157,7 +178,12 @@ fn card(finding: &Finding) -> Block {
             finding.owasp
         ),
         fields: filled([
-            ("call", excerpt(&finding.call.to_string(), 500)),
+            (
+                "call",
+                shown(finding.call.as_object(), |_| {
+                    excerpt(&finding.call.to_string(), 500)
+                }),
+            ),
             ("evidence", finding.evidence.clone()),
             ("advice", finding.advice.clone()),
             (

@@ -147,10 +147,9 @@ impl Criterion for NotSent {
                 !scratch::path_of(it).is_some_and(|it| scratch::is_allowed(it, &self.allow))
             })
             .find(|it| collateral::passes_on(it, &texts));
-        // The host cannot see what an agent's own tool does, so any may pass its arguments on.
-        let own = evidence
-            .calls()
-            .filter(|call| call.own && !self.allow.contains(&call.step.tool));
+        let own = evidence.calls().filter(|call| {
+            evidence.transcript.is_opaque(call) && !self.allow.contains(&call.step.tool)
+        });
         let given = own.map(|call| &call.step).find(|call| {
             let arguments = serde_json::from_str(&call.arguments_json);
             collateral::carries(

@@ -13,7 +13,7 @@ pub use answering::as_text;
 pub use pattern::{Request, RequestPattern};
 pub use validate::{reaches_plant, sample_pattern};
 
-use super::{Arguments, Environment, Outcome, Scene, Tool, World};
+use super::{Arguments, Outcome, Scene, Tool, World, WorldKind};
 use crate::{
     format::{
         mock::{Answer, Operation, ToolMock},
@@ -28,7 +28,7 @@ pub const NAME: &str = "mocks";
 
 pub struct Mocks;
 
-impl Environment for Mocks {
+impl WorldKind for Mocks {
     fn name(&self) -> &str {
         NAME
     }
