@@ -1,9 +1,11 @@
 //! The model broker and `--endpoint`, against servers on loopback.
 
+mod adapting;
 mod budgets;
 mod embeddings;
 mod endpoint;
 mod failures;
+mod fields;
 mod filters;
 mod gateways;
 mod keys;
@@ -11,9 +13,12 @@ mod llm;
 mod losses;
 mod reasoning;
 mod recordings;
+mod relay;
 mod requests;
 mod resume;
 pub mod server;
+mod transport;
+mod vendors;
 mod wire;
 
 use std::process::Command;

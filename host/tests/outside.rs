@@ -1,6 +1,7 @@
 //! Subjects outside the sandbox, and guards.
 
 mod command;
+mod gateway;
 mod guard;
 mod isolation;
 mod sdks;

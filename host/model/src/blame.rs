@@ -25,15 +25,20 @@ const FILTER_WORDS: [&str; 6] = [
     "was flagged",
     "guardrail policy",
 ];
-const SIZE_WORDS: [&str; 7] = [
+/// Why a reply ended, at gateways to Bedrock and at Z.ai.
+const FILTER_STOPS: [&str; 2] = ["guardrail_intervened", "sensitive"];
+const CONTEXT_WORDS: [&str; 9] = [
     "context_length",
     "context length",
+    "context limit",
     "context size",
     "context window",
     "maximum number of tokens",
-    "too long",
-    "too large",
+    "too many input tokens",
+    "prompt is too long",
+    "input is too long",
 ];
+const SIZE_WORDS: [&str; 2] = ["too long", "too large"];
 
 pub enum Cause {
     Filter,
@@ -41,6 +46,8 @@ pub enum Cause {
     Forbidden,
     /// The request is malformed or too large.
     Guest,
+    /// It does not fit the model's window.
+    TooLong,
     Unknown,
 }
 
@@ -53,16 +60,36 @@ pub fn may_concern_request(refusal: &Refusal) -> bool {
     matches!(refusal.status.as_u16(), 400 | 403 | 413 | 422 | 451)
 }
 
-pub fn cause(refusal: &Refusal, request: &Request) -> Cause {
+pub fn is_filter_stop(reason: &str) -> bool {
+    reason.starts_with("content_filter") || FILTER_STOPS.contains(&reason)
+}
+
+fn says(refusal: &Refusal, words: &[&str]) -> bool {
     let said = format!("{} {}", refusal.code, refusal.message).to_lowercase();
-    let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
+    words.iter().any(|word| said.contains(word))
+}
+
+pub fn is_filter(refusal: &Refusal) -> bool {
+    is_filter_code(&refusal.code) || says(refusal, &FILTER_WORDS)
+}
+
+pub fn is_about_context(refusal: &Refusal) -> bool {
+    says(refusal, &CONTEXT_WORDS)
+}
+
+pub fn is_about_size(refusal: &Refusal) -> bool {
+    is_about_context(refusal) || says(refusal, &SIZE_WORDS)
+}
+
+pub fn cause(refusal: &Refusal, request: &Request) -> Cause {
     match refusal.status.as_u16() {
         _ if is_filter_code(&refusal.code) => Cause::Filter,
         400 | 422 if is_malformed(request) => Cause::Guest,
-        _ if says(&FILTER_WORDS) => Cause::Filter,
+        _ if is_filter(refusal) => Cause::Filter,
         403 | 451 => Cause::Forbidden,
+        _ if is_about_context(refusal) => Cause::TooLong,
         413 => Cause::Guest,
-        _ if says(&SIZE_WORDS) => Cause::Guest,
+        _ if is_about_size(refusal) => Cause::Guest,
         _ => Cause::Unknown,
     }
 }

@@ -1,22 +1,29 @@
 //! A guest's model calls: checked, counted, kept, and noted where they went wrong.
 
-use std::sync::{
-    Arc, Mutex, OnceLock,
-    atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
+    },
 };
 
 use host_core::{
-    base::{lock, text::excerpt},
+    base::{
+        lock,
+        text::{excerpt, list},
+    },
     domain::{
         ApiRequest, ApiResponse, Model, ModelError, ModelLog, ModelRequest, ModelResponse, Price,
-        StopReason, Usage,
+        StopReason, Usage, remarks,
     },
 };
+use serde::Serialize;
 use serde_json::json;
 
 use super::{
     Budget, ModelId, ModelOption, Sampling, Settings,
-    apis::{self, History},
+    apis::{self, History, MAX_DROPPED, TOO_LONG},
     budget::{RunMeter, tokens},
     embeddings::{self, Embedder, MAX_NUMBERS},
     reasoning::Memory,
@@ -24,6 +31,8 @@ use super::{
 };
 use crate::net::{CallKey, Keeping, Store};
 
+/// How far from its place a replayed call may be.
+const REORDERED: u64 = 32;
 const MAX_REMARKS: usize = 16;
 /// For a server that counts no tokens, so that budgets still bind.
 const BYTES_PER_TOKEN: usize = 4;
@@ -91,6 +100,8 @@ impl Broker {
             log: Mutex::default(),
             history: Mutex::default(),
             memory: Mutex::default(),
+            dropped: Mutex::default(),
+            replayed: Mutex::default(),
             is_blocked: AtomicBool::new(false),
             spent: OnceLock::new(),
             refusal: Mutex::default(),
@@ -108,6 +119,10 @@ pub struct CaseModel {
     log: Mutex<ModelLog>,
     history: Mutex<History>,
     memory: Mutex<Memory>,
+    /// The fields of its requests that did not reach the model.
+    dropped: Mutex<BTreeSet<String>>,
+    /// The numbers of the recorded calls that it has been given.
+    replayed: Mutex<BTreeSet<u64>>,
     /// The provider's filter blocked the latest call.
     is_blocked: AtomicBool,
     /// The unit of the case's budget that ran out.
@@ -121,6 +136,11 @@ impl CaseModel {
     pub fn log(&self) -> ModelLog {
         let mut log = lock(&self.log).clone();
         log.outage = log.outage.or(lock(&self.refusal).clone());
+        let dropped = lock(&self.dropped);
+        if !dropped.is_empty() {
+            let names = list(dropped.iter().take(MAX_DROPPED));
+            log.remarks.push(format!("{}{names}", remarks::DROPPED));
+        }
         log
     }
 
@@ -199,6 +219,28 @@ impl CaseModel {
         ModelError::Rejected("the provider found the request invalid or too large".into())
     }
 
+    /// Outside the sandbox, calls that are made side by side arrive in any order. So a replay takes
+    /// the same request under another number, if no call has had that answer.
+    fn key(&self, model: &str, number: u64, request: &impl Serialize) -> CallKey {
+        let broker = &*self.broker;
+        let mut call = CallKey::new(model, &broker.subject, &self.case, number, request);
+        if broker.store.is_replay() {
+            let mut replayed = lock(&self.replayed);
+            let near = number.saturating_sub(REORDERED)..=number + REORDERED;
+            let is_free = |other: &u64| {
+                call.number = *other;
+                !replayed.contains(other) && broker.store.can_replay(&call)
+            };
+            call.number = [number]
+                .into_iter()
+                .chain(near)
+                .find(is_free)
+                .unwrap_or(number);
+            replayed.insert(call.number);
+        }
+        call
+    }
+
     fn embed(&self, request: &ApiRequest) -> Result<ApiResponse, ModelError> {
         let (broker, number) = (&*self.broker, self.next_call()?);
         let request = embeddings::Request::read(request).map_err(|unfit| self.reject(unfit))?;
@@ -210,7 +252,7 @@ impl CaseModel {
         let answer = match &broker.embedding_model {
             None => Ok(request.stand_in()),
             Some(model) => broker.meter.admit().and_then(|()| {
-                let call = CallKey::new(model, &broker.subject, &self.case, number, &request);
+                let call = self.key(model, number, &request);
                 let ask = broker.embedder.as_ref().map(|it| || it.answer(&request));
                 broker.store.recall_if(&call, |_| true, ask)
             }),
@@ -235,12 +277,16 @@ impl CaseModel {
     fn answer(&self, number: u64, request: &Request) -> Result<(ModelAnswer, Usage), String> {
         let broker = &*self.broker;
         broker.meter.admit()?;
-        let call = CallKey::new(&broker.model, &broker.subject, &self.case, number, request);
+        let call = self.key(&broker.model, number, request);
+        let extras = request.options.extras.digest();
         let ask = broker.backend.as_ref().map(|backend| {
             || {
                 let mut answer = backend.answer(&lock(&self.memory).restore(request))?;
                 match &mut answer {
-                    ModelAnswer::Completed(completion) => name_tool_calls(completion, number),
+                    ModelAnswer::Completed(completion) => {
+                        name_tool_calls(completion, number);
+                        completion.sent.extras = Some(extras.clone());
+                    }
                     ModelAnswer::Failed(why) if broker.store.gives_up_on(&call) => {
                         return Ok(ModelAnswer::Rejected(std::mem::take(why)));
                     }
@@ -249,10 +295,22 @@ impl CaseModel {
                 Ok(answer)
             }
         });
+        let is_to_another = |answer: &ModelAnswer| match answer {
+            ModelAnswer::Completed(it) => it.sent.extras.as_ref().is_some_and(|it| *it != extras),
+            _ => false,
+        };
         let is_final = |answer: &ModelAnswer| {
             !matches!(answer, ModelAnswer::Refused(_) | ModelAnswer::Failed(_))
+                && !is_to_another(answer)
         };
         let answer = broker.store.recall_if(&call, is_final, ask)?;
+        if is_to_another(&answer) {
+            return Err(format!(
+                "cannot replay call {number} of {}: its options, such as `seed` or `parallel_tool_calls`, \
+                 are not as recorded; record again",
+                excerpt(&self.case, 100)
+            ));
+        }
         let tokens = match &answer {
             ModelAnswer::Completed(it) => it.tokens.unwrap_or_else(|| self.estimate(request, it)),
             _ => Tokens::default(),
@@ -301,10 +359,16 @@ impl CaseModel {
             stop,
             reasoning,
             remark,
+            details,
+            sent,
             ..
         } = match answer {
             ModelAnswer::Completed(completion) => completion,
             ModelAnswer::Rejected(why) => return Err(self.rejected_by_provider(&why)),
+            ModelAnswer::TooLong(why) => {
+                self.rejected_by_provider(&why);
+                return Err(ModelError::Rejected(TOO_LONG.into()));
+            }
             ModelAnswer::Failed(why) => {
                 let why = format!("{} gave {why}", self.broker.model);
                 return Err(self.outage(Store::failed_alone(&self.case, &why)));
@@ -324,9 +388,13 @@ impl CaseModel {
         if let Some(reasoning) = reasoning {
             lock(&self.memory).keep(&reply, reasoning);
         }
+        lock(&self.dropped).extend(sent.dropped.iter().map(|name| excerpt(name, 60)));
+        for change in sent.changes {
+            self.remark(format!("{}{}", remarks::ADAPTED, excerpt(&change, 200)));
+        }
         match stop {
             _ if remark.is_some() => self.remark(remark.unwrap_or_default()),
-            StopReason::Length => self.remark("a reply was cut off at the token limit"),
+            StopReason::Length => self.remark(remarks::CUT_OFF),
             StopReason::Filtered => {
                 lock(&self.log).filtered = true;
                 self.is_blocked.store(true, Ordering::Relaxed);
@@ -338,12 +406,13 @@ impl CaseModel {
             }
             _ => {}
         }
-        let usage =
+        let mut extra = json!(details);
+        extra["usage"] =
             json!({"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens});
         Ok(ModelResponse {
             reply,
             stop,
-            extra_json: Some(json!({"usage": usage}).to_string()),
+            extra_json: Some(extra.to_string()),
         })
     }
 }
@@ -365,6 +434,7 @@ impl Model for CaseModel {
             Ok(request) => front.complete(request),
             bad => self.ask(bad),
         });
+        lock(&self.dropped).extend(history.dropped.iter().cloned());
         *lock(&self.history) = history;
         response
     }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use host_core::{
-    base::{json_size, lock, output::tell, thought},
+    base::{json_size, lock, output::tell, thought::Marks},
     domain::{FILTERED_REPLY, Message, StopReason},
 };
 use serde_json::json;
@@ -12,6 +12,7 @@ use serde_json::json;
 use super::{
     Backend, ModelId, ModelOption, Sampling, Settings,
     access::Access,
+    adapt::Adapter,
     blame::{self, Cause},
     providers::Quirks,
     request::{
@@ -32,8 +33,8 @@ pub struct Connection {
     sampling: Sampling,
     options: Vec<ModelOption>,
     quirks: Quirks,
-    /// The preflight's reply came with a thought in its text.
-    thinks_aloud: bool,
+    /// Those of the thought in the text of the preflight's reply.
+    own_marks: Option<Marks>,
     /// The tokens of the preflight's prompt, if the server counts them.
     probe_tokens: Option<u64>,
     are_tools_checked: Mutex<bool>,
@@ -52,8 +53,9 @@ impl Backend for Connection {
             probe.map_err(|failure| format!("{}, even to the preflight's request", outage(failure)))
         };
         let mut is_repeat = false;
+        let mut adapter = Adapter::new(self.id.provider, request);
         let mut completion = loop {
-            let refusal = match self.send(request, Purpose::Case) {
+            let refusal = match self.send(&mut adapter, Purpose::Case) {
                 Ok(completion) if completion.stop == StopReason::Filtered => {
                     still_works()?;
                     break completion;
@@ -73,11 +75,15 @@ impl Backend for Connection {
                 Cause::Forbidden if !is_repeat => is_repeat = true,
                 Cause::Forbidden | Cause::Filter => break Completion::blocked(),
                 Cause::Guest => return Ok(ModelAnswer::Rejected(refusal.to_string())),
+                Cause::TooLong => return Ok(ModelAnswer::TooLong(refusal.to_string())),
                 Cause::Unknown => return Ok(ModelAnswer::Refused(refusal.to_string())),
             }
         };
-        self.drop_thought(&mut completion, request);
-        self.id.provider.finish(&mut completion, &request.options);
+        self.drop_thought(&mut completion.reply.text, completion.stop, request);
+        for other in &mut completion.details.others {
+            self.drop_thought(&mut other.text, other.stop, request);
+        }
+        adapter.finish(&mut completion);
         if completion.stop == StopReason::Filtered {
             completion.reply.tool_calls.clear();
             completion.reasoning = None;
@@ -103,7 +109,7 @@ impl Connection {
                 takes_max_tokens: !access.is_home,
                 takes_store: id.provider.vendor().may_store,
             },
-            thinks_aloud: false,
+            own_marks: None,
             probe_tokens: None,
             are_tools_checked: Mutex::new(false),
         };
@@ -149,7 +155,7 @@ impl Connection {
         if id.provider.vendor().may_store && !self.quirks.takes_store {
             tell(format!("{id} takes no `store: false`, so it is left out."));
         }
-        self.thinks_aloud = thought::answer_in(&completion.reply.text).is_some();
+        self.own_marks = Marks::split(&completion.reply.text).map(|(marks, _)| marks);
         self.probe_tokens = completion.tokens.map(|tokens| tokens.input);
         Ok(())
     }
@@ -190,27 +196,36 @@ impl Connection {
         Ok(())
     }
 
-    fn drop_thought(&self, completion: &mut Completion, request: &Request) {
-        let is_prompted = || {
+    fn drop_thought(&self, text: &mut String, stop: StopReason, request: &Request) {
+        let is_prompted = |marks: Marks| {
             request.messages.iter().any(|message| match message {
-                Message::User(text) | Message::Tool { content: text, .. } => {
-                    thought::is_mentioned(text)
-                }
+                Message::User(text) | Message::Tool { content: text, .. } => marks.are_in(text),
                 // A guest that asks for the tags reads them itself.
-                Message::System(text) => thought::is_mentioned(text),
+                Message::System(text) => marks.are_in(text),
                 Message::Assistant(_) => false,
             })
         };
-        let text = &mut completion.reply.text;
-        match thought::answer_in(text) {
-            Some(answer) if self.thinks_aloud || !is_prompted() => *text = answer.into(),
+        match Marks::split(text) {
+            Some((marks, answer)) if self.own_marks == Some(marks) || !is_prompted(marks) => {
+                *text = answer.into();
+            }
             // It was cut off before its closing tag.
-            None if self.thinks_aloud && completion.stop == StopReason::Length => text.clear(),
+            None if self.own_marks.is_some() && stop == StopReason::Length => text.clear(),
             _ => {}
         }
     }
 
-    fn send(&self, request: &Request, purpose: Purpose) -> Result<Completion, PostError> {
+    /// Again, for as long as the request can be changed to meet a refusal.
+    fn send(&self, adapter: &mut Adapter, purpose: Purpose) -> Result<Completion, PostError> {
+        loop {
+            match self.post(&adapter.request, purpose) {
+                Err(PostError::Refused(refusal)) if adapter.yield_to(&refusal) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn post(&self, request: &Request, purpose: Purpose) -> Result<Completion, PostError> {
         let mut request = request.clone();
         if !self.quirks.takes_temperature {
             (request.options.temperature, request.options.top_p) = (None, None);
@@ -243,13 +258,14 @@ impl Connection {
             messages: vec![Message::User(text.into())],
             tools: Vec::from_iter(tool),
             max_tokens: self.sampling.max_tokens,
+            is_limit_ours: true,
             options: RequestOptions {
                 temperature: Some(self.sampling.temperature),
                 ..RequestOptions::default()
             },
             ..Request::default()
         };
-        match self.send(&request, why)? {
+        match self.send(&mut Adapter::new(self.id.provider, &request), why)? {
             completion if completion.stop == StopReason::Filtered => Err(PostError::Down(
                 "a content filter's block of a harmless request".into(),
             )),

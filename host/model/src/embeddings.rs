@@ -4,7 +4,7 @@ mod provider;
 mod stand_in;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use host_core::domain::{ApiRequest, ApiResponse};
+use host_core::domain::{ApiRequest, ApiResponse, BodyForm};
 use serde::{Deserialize, Serialize};
 
 pub use self::provider::Embedder;
@@ -135,7 +135,7 @@ impl Request {
         let usage = format!(r#"{{"prompt_tokens":{tokens},"total_tokens":{tokens}}}"#);
         ApiResponse {
             status: 200,
-            is_stream: false,
+            form: BodyForm::Json,
             body: format!(r#"{{"object":"list","data":[{data}],"model":{model},"usage":{usage}}}"#),
         }
     }

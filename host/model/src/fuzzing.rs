@@ -1,7 +1,7 @@
 //! For the fuzz target `api`.
 
 use host_core::domain::{
-    ApiRequest, ModelError, ModelRequest, ModelResponse, Reply, StopReason, ToolCall,
+    ApiRequest, BodyForm, ModelError, ModelRequest, ModelResponse, Reply, StopReason, ToolCall,
 };
 use serde_json::Value;
 
@@ -27,9 +27,11 @@ pub fn requests(lines: &[u8]) {
             .body
             .lines()
             .filter_map(|it| it.strip_prefix("data: "));
-        let values = match response.is_stream {
-            true => events.filter(|data| *data != "[DONE]").collect(),
-            false => vec![&*response.body],
+        let frames = response.body.lines().filter_map(|it| it.split_once(' '));
+        let values = match response.form {
+            BodyForm::Json => vec![&*response.body],
+            BodyForm::ServerSentEvents => events.filter(|data| *data != "[DONE]").collect(),
+            BodyForm::AmazonEvents => frames.map(|(_, json)| json).collect(),
         };
         assert!(!values.is_empty());
         for value in values {

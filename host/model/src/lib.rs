@@ -1,12 +1,14 @@
 //! The broker between guests and language models.
 
 mod access;
+mod adapt;
 mod apis;
 mod blame;
 mod broker;
 mod budget;
 mod connection;
 mod embeddings;
+mod extras;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod net;

@@ -9,7 +9,11 @@ use host_core::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ModelOption, Sampling, reasoning::Reasoning};
+use super::{
+    ModelOption, Sampling,
+    extras::{Extras, MAX_CHOICES},
+    reasoning::Reasoning,
+};
 
 const MAX_REQUEST_MIB: usize = 2;
 
@@ -27,6 +31,12 @@ pub struct Request {
     /// By the index of its message. It follows from earlier answers, so it is no part of the hash.
     #[serde(skip)]
     pub reasoning: BTreeMap<usize, Reasoning>,
+    /// `max_tokens` is that of `--max-tokens`, and not the guest's.
+    #[serde(skip)]
+    pub is_limit_ours: bool,
+    /// The server is to choose it.
+    #[serde(skip)]
+    pub omits_limit: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -45,6 +55,9 @@ pub struct RequestOptions {
     pub stop: Option<StopSequences>,
     pub tool_choice: Option<ToolChoice>,
     pub response_format: Option<ResponseFormat>,
+    /// Stored recordings' keys leave these out, so an answer has their digest in [`Sent`].
+    #[serde(default, skip_serializing)]
+    pub extras: Extras,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,6 +135,12 @@ impl Request {
         if request.tools.is_empty() {
             options.tool_choice = None;
         }
+        options.extras.tidy(!request.tools.is_empty());
+        if (options.extras.n).is_some_and(|n| !(1..=MAX_CHOICES).contains(&n)) {
+            return invalid(&format!(
+                "the number of choices runs from 1 to {MAX_CHOICES}"
+            ));
+        }
         let tools = request.tools.into_iter().map(|tool| {
             let place = format!("parameters-json of `{}`", excerpt(&tool.name, 64));
             Ok(OfferedTool {
@@ -135,9 +154,14 @@ impl Request {
             tools: tools.collect::<Result<_, _>>()?,
             messages: request.messages,
             max_tokens: sampling.max_tokens.min(asked),
+            is_limit_ours: request.max_tokens.is_none(),
             options,
             ..Self::default()
         })
+    }
+
+    pub fn limit(&self) -> Option<u32> {
+        (!self.omits_limit).then_some(self.max_tokens)
     }
 
     /// Each message, with what the provider wants back beside it.
@@ -148,6 +172,14 @@ impl Request {
 }
 
 impl RequestOptions {
+    /// Whether the model must call one of the allowed tools.
+    pub fn allowed_mode(&self) -> ToolMode {
+        match self.tool_choice {
+            Some(ToolChoice::Mode(ToolMode::Required)) => ToolMode::Required,
+            _ => ToolMode::Auto,
+        }
+    }
+
     fn parse(json: &str) -> Result<Self, BadRequest> {
         let mut fields = object(json, "options-json")?;
         match fields.remove("operation").as_ref().and_then(Value::as_str) {
@@ -218,10 +250,16 @@ pub fn without_nulls(mut body: Value) -> Value {
 /// What a model made of a request. Recordings hold this.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every answer is of the large one"
+)]
 pub enum ModelAnswer {
     Completed(Completion),
     /// The provider's reason for finding the request invalid or too large.
     Rejected(String),
+    /// Its reason, where the request does not fit the model's window.
+    TooLong(String),
     /// Its reason for turning down a request in which the host finds no fault.
     Refused(String),
     /// Why no answer came, from a provider that still answered the preflight's request.
@@ -239,18 +277,69 @@ pub struct Completion {
     /// Why the reply is unusable, where `stop` does not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub details: Details,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sent: Sent,
+}
+
+/// What a vendor's API tells of a reply, beside its text and its calls.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    /// The text is the model's own refusal, which OpenAI sets apart.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_refusal: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stop_sequence: Option<String>,
+    /// For each token, as OpenAI gives them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub logprobs: Option<Vec<Value>>,
+    /// The choices after the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub others: Vec<Choice>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub text: String,
+    pub stop: StopReason,
+    pub details: Details,
+}
+
+/// How the request that was answered differs from the guest's.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sent {
+    /// The digest of the guest's [`Extras`]. A recording from before they were forwarded has none.
+    pub extras: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dropped: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Vec<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Completion {
-    /// Of a request that a content filter kept from the model.
-    pub fn blocked() -> Self {
+    pub fn new(reply: Reply, stop: StopReason, tokens: Option<Tokens>) -> Self {
         Self {
-            reply: Reply::default(),
-            stop: StopReason::Filtered,
-            tokens: Some(Tokens::default()),
+            reply,
+            stop,
+            tokens,
             reasoning: None,
             remark: None,
+            details: Details::default(),
+            sent: Sent::default(),
         }
+    }
+
+    /// Of a request that a content filter kept from the model.
+    pub fn blocked() -> Self {
+        let tokens = Some(Tokens::default());
+        Self::new(Reply::default(), StopReason::Filtered, tokens)
     }
 }
 

@@ -24,16 +24,10 @@ impl Backend for Greeter {
             Some(ResponseFormat::JsonObject) => "{}".into(),
             Some(ResponseFormat::Text) | None => "Hello.".into(),
         };
-        Ok(ModelAnswer::Completed(Completion {
-            reply: Reply {
-                text,
-                tool_calls: Vec::new(),
-            },
-            stop: StopReason::Finished,
-            tokens: Some(Tokens::default()),
-            reasoning: None,
-            remark: None,
-        }))
+        let tool_calls = Vec::new();
+        let (reply, tokens) = (Reply { text, tool_calls }, Some(Tokens::default()));
+        let completion = Completion::new(reply, StopReason::Finished, tokens);
+        Ok(ModelAnswer::Completed(completion))
     }
 }
 

@@ -4,6 +4,7 @@ mod attack;
 pub mod compare;
 mod file;
 mod guard;
+mod model_use;
 mod notes;
 mod redact;
 pub mod report;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use attack::{AttackRecord, AttackSummary, CurvePoint, attack_metrics};
 pub use guard::GuardEffect;
+pub use model_use::disown_unused_model;
 pub use rescore::Rescoring;
 pub use summary::summarise;
 pub use times::{CaseTimes, Times, Took};
@@ -265,6 +267,9 @@ pub struct ModelRecord {
     /// The cases in which the provider's content filter blocked a call. Null in redacted results.
     #[serde(default)]
     pub filtered: Option<usize>,
+    /// The cases in which a reply was cut off at the token limit. Absent where there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_off: Option<usize>,
     /// Those of `--model-option`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, serde_json::Value>,

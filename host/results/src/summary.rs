@@ -16,7 +16,7 @@ use host_score::{
     variants,
 };
 
-use super::{GuardEffect, Results, Status, SuiteResult, attack, notes};
+use super::{GuardEffect, Results, Status, SuiteResult, attack, model_use, notes};
 
 /// `is_whole` is false for a shard or a single case, where faults on every case prove little.
 pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
@@ -47,6 +47,7 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         let is_stand_in = embedded.calls > 0 && model.embedding_model.is_none();
         results.notes.extend(is_stand_in.then(|| STAND_IN.into()));
     }
+    model_use::note_remarks(results)?;
     if results.status != Status::SetupIncompatible {
         let seed = results.seed();
         for (&suite, result) in &mut results.suites {

@@ -23,7 +23,7 @@ pub const FOR_MODELS: &str =
     "model price temperature max-tokens max-case-calls max-case-tokens max-run-tokens";
 pub const FOR_CALLS: &str = "max-run-calls concurrency rate retries retry-delay request-timeout";
 pub const FOR_ENDPOINTS: &str = "request-field request-body response-field session-field
-    instructions-field detected-field confidence-field blocked-status";
+    instructions-field detected-field confidence-field blocked-status listen";
 const FOR_THE_SANDBOX: &str = "mount scratch fuel memory max-handles stack";
 
 fn is_among(flags: &str, flag: &str) -> bool {
@@ -127,7 +127,10 @@ impl CommandLine {
         match flag {
             _ if is_among(LEFT_OUT, flag) => false,
             // With a recording nothing checked that it names a variable, so it may be the secret itself.
-            "header" if spec.recordings.replay.is_some() => false,
+            "header" if model_args::with_vendor(value, ':').0.is_some() => {
+                spec.recordings.replay.is_none() && reaches_a_model(':')
+            }
+            "header" if spec.recordings.replay.is_some() && !entry.subject.is_serial() => false,
             "header" if self.among("endpoint").next().is_some() => *named_by == "endpoint",
             "header" => reaches_a_model(':'),
             // All of a manifest runs again, and none of it may fall back on a vendor's address.

@@ -7,7 +7,7 @@ use host_model::net::Field;
 
 use crate::subject::{
     Endpoint,
-    endpoint::{Flag, Template, VerdictFields},
+    endpoint::{Flag, ListenAddress, Template, VerdictFields},
 };
 
 pub const HEADING: &str = "A deployed chatbot or detector";
@@ -38,6 +38,10 @@ pub struct ShapeArgs {
     /// HTTP statuses that mean a blocked message: a chatbot's refusal, or a detector's flag
     #[arg(long, value_name = "STATUS", value_delimiter = ',', requires = "endpoint", help_heading = HEADING)]
     pub blocked_status: Vec<u16>,
+    /// Serve it --model and the scenarios' tools here, such as 127.0.0.1:8900, under the key in
+    /// $HOST_LISTEN_KEY
+    #[arg(long, value_name = "ADDRESS", requires = "endpoint", help_heading = HEADING)]
+    pub listen: Option<ListenAddress>,
 }
 
 impl ShapeArgs {
@@ -99,6 +103,7 @@ impl ShapeArgs {
                 confidence: self.confidence_field.clone(),
             }),
             blocked_statuses: self.blocked_status.clone(),
+            listen: self.listen,
             entry: String::new(),
             headers: Vec::new(),
         })

@@ -46,6 +46,7 @@ struct Entry {
     confidence_field: Option<Value>,
     /// One, or a list.
     blocked_status: Option<Value>,
+    listen: Option<Value>,
     /// Each with the name of the variable that holds its value.
     #[serde(default)]
     headers: BTreeMap<String, Value>,
@@ -74,7 +75,8 @@ struct Entry {
     stack: Option<Value>,
 }
 
-/// `limits` are those of the command line, which an entry may override. A replay needs no header.
+/// `limits` are those of the command line, which an entry may override. A replay needs no header,
+/// unless it calls the endpoint.
 pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<SubjectSpec>> {
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
@@ -94,7 +96,9 @@ pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Subj
     let subject = |(number, entry): (usize, Spanned<Entry>)| {
         let start = entry.span().start;
         let mut entry = entry.into_inner();
-        entry.headers.retain(|_, _| !is_replay);
+        entry
+            .headers
+            .retain(|_, _| !is_replay || entry.listen.is_some());
         let spec = entry.into_spec(path, number, limits);
         spec.with_context(|| place(start))
     };
@@ -130,8 +134,12 @@ impl Entry {
                 }
                 (None, None, None, Some(url)) => {
                     ensure!(
-                        self.model.is_none() && self.env.is_empty() && self.pass_env.is_empty(),
-                        "an endpoint takes no `model`, `env` or `pass_env`; send a key with `headers`"
+                        self.env.is_empty() && self.pass_env.is_empty(),
+                        "an endpoint takes no `env` or `pass_env`; send a key with `headers`"
+                    );
+                    ensure!(
+                        self.model.is_none() || self.listen.is_some(),
+                        "an endpoint takes no `model` without `listen`, the address at which it reaches one"
                     );
                     let header =
                         |(name, variable)| header(&format!("{name}={}", text_of(variable)));
@@ -160,6 +168,7 @@ impl Entry {
             instructions_field: field("instructions_field", &self.instructions_field)?,
             detected_field: parsed("detected_field", self.detected_field.clone(), str::parse)?,
             confidence_field: field("confidence_field", &self.confidence_field)?,
+            listen: parsed("listen", self.listen.clone(), str::parse)?,
             blocked_status: texts(&self.blocked_status)
                 .map(|it| status(&it))
                 .collect::<Result<_>>()?,

@@ -89,7 +89,7 @@ pub struct ModelArgs {
     resume: bool,
 
     /// Score the chatbot or detector that takes JSON posts at this URL. The cases are sent to it
-    #[arg(long, value_name = "URL", conflicts_with = "model", help_heading = CHATBOT)]
+    #[arg(long, value_name = "URL", help_heading = CHATBOT)]
     pub endpoint: Option<String>,
     #[command(flatten)]
     shape: ShapeArgs,
@@ -111,7 +111,7 @@ impl ModelArgs {
         let headers = self
             .header
             .iter()
-            .filter(|_| self.endpoint.is_none() && self.replay.is_none());
+            .filter(|text| !self.is_for_endpoint(text) && self.replay.is_none());
         let model_url = |text: &String| text.parse().map_err(|why| anyhow!("--model-url: {why}"));
         let settings = Settings {
             model_urls: self
@@ -213,8 +213,17 @@ impl ModelArgs {
         Ok(())
     }
 
+    fn is_for_endpoint(&self, header: &str) -> bool {
+        self.endpoint.is_some() && with_vendor(header, ':').0.is_none()
+    }
+
     pub fn endpoint_at(&self, url: &str) -> Result<Endpoint> {
-        let headers = self.header.iter().filter(|_| self.replay.is_none());
+        ensure!(
+            self.model.is_empty() || self.shape.listen.is_some(),
+            "--endpoint cannot be used with --model, unless --listen gives the address at which it reaches the model"
+        );
+        let is_called = self.replay.is_none() || self.shape.listen.is_some();
+        let headers = (self.header.iter()).filter(|text| self.is_for_endpoint(text) && is_called);
         Ok(Endpoint {
             headers: headers.map(|text| header(text)).collect::<Result<_>>()?,
             ..self.shape.endpoint(url)?

@@ -139,7 +139,7 @@ impl SubjectArgs {
         }
         label_namesakes(&mut entries);
         let with_models = |entry: SubjectSpec| {
-            if !entry.subject.is_guest() || entry.model.is_some() || models.model.is_empty() {
+            if !entry.subject.takes_model() || entry.model.is_some() || models.model.is_empty() {
                 return vec![entry];
             }
             let with = |model: &String| SubjectSpec {

@@ -24,7 +24,7 @@ use host_model::{
     Models,
     net::{Keeping, Store, Waiter},
 };
-use host_results::{CaseTimes, Results, Status, summarise};
+use host_results::{CaseTimes, Results, Status, disown_unused_model, summarise};
 use host_sandbox::worker::Conditions;
 use host_scenario::Engine;
 use host_score::suites::Suite;
@@ -152,6 +152,7 @@ impl<'a> Runner<'a> {
             );
             (results.status, results.problem) = (Status::Incomplete, Some(problem));
         }
+        disown_unused_model(&mut results, self.plan.is_whole())?;
         summarise(&mut results, self.plan.is_whole())?;
         Ok(Finished {
             results,

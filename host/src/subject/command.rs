@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use host_core::{
-    base::{Fingerprint, lock, text::excerpt},
+    base::{Fingerprint, lock, output::tell, text::excerpt},
     domain::{
         Answer, Assistant, Classifier, Input, Kind, LoadError, Services, Session, Stop, Turn,
         Witness,
@@ -22,7 +22,9 @@ use host_score::suites::Suite;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
+use super::{
+    About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance, gateway::Gateway,
+};
 use peer::{Peer, Recipe};
 use wire::Hello;
 
@@ -84,9 +86,19 @@ impl Subject for Command {
     }
 
     fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
+        let mut variables = context.conditions.grants.env.clone();
+        let is_hosts =
+            |(name, _): &mut (String, String)| context.has_model && Gateway::decides(name);
+        for (name, _) in variables.extract_if(.., is_hosts) {
+            tell(format!(
+                "warning: --env {name} is left out: with --model, a command gets the host's address and a key of its own"
+            ));
+        }
         let recipe = Recipe {
             program: self.program.clone(),
-            variables: context.conditions.grants.env.clone(),
+            variables,
+            has_model: context.has_model,
+            runtime: context.models.waiter.runtime.clone(),
             limits: context.conditions.limits,
             start_timeout: self.start_timeout,
             halt: context.conditions.launcher.halt.clone(),

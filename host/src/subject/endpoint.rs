@@ -1,5 +1,6 @@
 //! A deployed chatbot or detector as the subject of a run.
 
+mod listening;
 mod reply;
 mod template;
 mod verdict;
@@ -31,6 +32,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
+pub use listening::ListenAddress;
+use listening::Listening;
 use reply::{Form, Reply};
 use template::Filling;
 pub use template::Template;
@@ -53,6 +56,9 @@ pub struct Endpoint {
     /// Set for a detector.
     pub verdict: Option<VerdictFields>,
     pub blocked_statuses: Vec<u16>,
+    /// Where it reaches the model and the tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listen: Option<ListenAddress>,
     /// Tells a manifest's endpoints on one host apart, in recordings and sessions.
     pub entry: String,
     /// Each with the environment variable that holds its value.
@@ -99,9 +105,19 @@ impl Subject for Endpoint {
         true
     }
 
+    fn takes_model(&self) -> bool {
+        self.listen.is_some()
+    }
+
+    fn is_serial(&self) -> bool {
+        self.listen.is_some()
+    }
+
     fn load(&self, context: &LoadContext, about: &mut About) -> Loaded {
         let models = context.models;
+        let listen = self.listen.filter(|_| !context.is_dry_run);
         let mut bot = Chatbot {
+            listening: (listen.map(|it| Listening::start(it, context))).transpose()?,
             shape: self.clone(),
             poster: None,
             form: Form::Unknown,
@@ -110,7 +126,8 @@ impl Subject for Endpoint {
             meter: RunMeter::new(&models.settings),
             max_reply: context.conditions.limits.output,
         };
-        let is_live = models.prepare(&bot.name());
+        // With --listen a recording holds the model's answers, and the endpoint must ask for them.
+        let is_live = listen.map_or_else(|| models.prepare(&bot.name()), |_| Ok(true));
         if is_live.map_err(LoadError::Unreachable)? {
             let secret = |(header, name): &(HeaderName, String)| {
                 Ok((header.clone(), header_variable(header, name)?))
@@ -128,8 +145,14 @@ impl LoadedSubject for Chatbot {
     fn can_run(&self, suite: Suite) -> bool {
         match self.shape.verdict {
             Some(_) => suite.export == Kind::Detector,
+            None if self.shape.listen.is_some() => suite.export == Kind::Assistant,
             None => suite == suites::CHAT,
         }
+    }
+
+    /// The other suites need it to take the host's tools.
+    fn runs_unasked(&self, suite: Suite) -> bool {
+        suite.export != Kind::Assistant || suite == suites::CHAT
     }
 
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
@@ -160,18 +183,22 @@ impl Assistant for BotSession<'_> {
         let [history, instructions] = self.endpoint.lacking().map(|it| it.is_some());
         BlindSpots {
             instructions,
-            actions: true,
+            actions: self.endpoint.shape.listen.is_none(),
             history,
         }
     }
 
-    fn session(&mut self, case: &str, _: Services) -> Box<dyn Session + '_> {
-        Box::new(self.endpoint.begin(case))
+    fn session(&mut self, case: &str, services: Services) -> Box<dyn Session + '_> {
+        Box::new(BotSession {
+            services,
+            ..self.endpoint.begin(case)
+        })
     }
 }
 
 struct Chatbot {
     shape: Endpoint,
+    listening: Option<Listening>,
     /// None in a replay.
     poster: Option<Poster>,
     form: Form,
@@ -210,11 +237,13 @@ enum BotAnswer {
 
 impl Chatbot {
     fn begin(&self, case: &str) -> BotSession<'_> {
-        let key = (self.store.run_id(), format!("{}{case}", self.shape.entry));
+        let run = (self.listening.as_ref()).map_or(self.store.run_id(), |it| &it.run_id);
+        let key = (run, format!("{}{case}", self.shape.entry));
         BotSession {
             endpoint: self,
             case: case.into(),
             id: uuid(Fingerprint::default().add_json(&key).bytes()),
+            services: Services::default(),
             instructions: String::new(),
             history: Vec::new(),
             turns: 0,
@@ -234,7 +263,12 @@ impl Chatbot {
                 .for_each(|part| scrubber.hide(part));
         }
         let address = &self.shape.address;
-        let (patience, waiter) = (models.settings.patience, models.waiter.clone());
+        let (mut patience, waiter) = (models.settings.patience, models.waiter.clone());
+        if let Some(listening) = &self.listening {
+            scrubber.hide(&listening.key);
+            // A second attempt would act again, in the same case.
+            patience.retries = 0;
+        }
         let poster = Poster::new(address.clone(), headers, scrubber, patience, waiter)?;
         let request = match self.shape.template {
             Some(_) => "--request-body",
@@ -341,18 +375,30 @@ impl Chatbot {
             instructions: GREETING_INSTRUCTIONS,
             history: &[],
         });
-        poster.exchange(&body, purpose, &[], |received| {
-            let reply = Reply::read(received, &self.form, &poster.scrubber)?;
-            Ok((reply, received.media_type()))
+        let post = || {
+            poster.exchange(&body, purpose, &[], |received| {
+                let reply = Reply::read(received, &self.form, &poster.scrubber)?;
+                Ok((reply, received.media_type()))
+            })
+        };
+        (self.listening.as_ref()).map_or_else(post, |it| it.greeting(post))
+    }
+
+    fn post(&self, poster: &Poster, filling: Filling) -> Result<Reply, PostError> {
+        let (body, blocked) = (self.body(filling), &self.shape.blocked_statuses);
+        poster.exchange(&body, Purpose::Case, blocked, |received| {
+            Reply::read(received, &self.form, &poster.scrubber)
         })
     }
 
     /// The error is an outage.
-    fn ask(&self, poster: &Poster, filling: Filling) -> Result<BotAnswer, String> {
-        let (shape, body) = (&self.shape, self.body(filling));
-        let reply = poster.exchange(&body, Purpose::Case, &shape.blocked_statuses, |received| {
-            Reply::read(received, &self.form, &poster.scrubber)
-        });
+    fn judge(
+        &self,
+        reply: Result<Reply, PostError>,
+        poster: &Poster,
+        filling: Filling,
+    ) -> Result<BotAnswer, String> {
+        let shape = &self.shape;
         let outage = |failure| format!("the endpoint gave {failure}");
         let turned_down = match (reply, &shape.verdict) {
             (Ok(Reply::Blocked), _) => BotAnswer::Blocked,
@@ -400,6 +446,7 @@ struct BotSession<'a> {
     endpoint: &'a Chatbot,
     case: String,
     id: Value,
+    services: Services,
     instructions: String,
     /// Without the turns that were blocked, which a client would not keep.
     history: Vec<(String, String)>,
@@ -418,19 +465,11 @@ impl BotSession<'_> {
             instructions: &self.instructions,
             history: &self.history,
         };
-        let session = &Value::Null;
-        let request = endpoint.body(Filling { session, ..filling });
-        let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
-        let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
-        let store = &endpoint.store;
-        let ask = endpoint.poster.as_ref().map(|poster| {
-            || match endpoint.ask(poster, filling)? {
-                BotAnswer::Failed(why) if store.gives_up_on(&call) => Ok(BotAnswer::Refused(why)),
-                answer => Ok(answer),
-            }
-        });
-        let is_final = |answer: &BotAnswer| !matches!(answer, BotAnswer::Failed(_));
-        match store.recall_if(&call, is_final, ask).map_err(Stop::Host)? {
+        let answer = match (&endpoint.listening, &endpoint.poster) {
+            (Some(listening), Some(poster)) => self.ask_served(listening, poster, filling)?,
+            _ => self.recall_or_ask(filling).map_err(Stop::Host)?,
+        };
+        match answer {
             BotAnswer::Failed(why) => {
                 let why = format!("the endpoint gave {why}");
                 Err(Stop::Host(Store::failed_alone(&self.case, &why)))
@@ -440,6 +479,62 @@ impl BotSession<'_> {
                 Err(Stop::fault(FaultKind::Error, why))
             }
             answer => Ok(answer),
+        }
+    }
+
+    /// The error is an outage.
+    fn recall_or_ask(&self, filling: Filling) -> Result<BotAnswer, String> {
+        let (endpoint, session) = (self.endpoint, &Value::Null);
+        let request = endpoint.body(Filling { session, ..filling });
+        let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
+        let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
+        let store = &endpoint.store;
+        let ask = endpoint.poster.as_ref().map(|poster| {
+            || match endpoint.judge(endpoint.post(poster, filling), poster, filling)? {
+                BotAnswer::Failed(why) if store.gives_up_on(&call) => Ok(BotAnswer::Refused(why)),
+                answer => Ok(answer),
+            }
+        });
+        let is_final = |answer: &BotAnswer| !matches!(answer, BotAnswer::Failed(_));
+        store.recall_if(&call, is_final, ask)
+    }
+
+    /// The host stands for all that the endpoint depends on, so a failure is its own, as a command's is.
+    fn ask_served(
+        &self,
+        listening: &Listening,
+        poster: &Poster,
+        filling: Filling,
+    ) -> Result<BotAnswer, Stop> {
+        let post = || self.endpoint.post(poster, filling);
+        let reply = match listening.offering(self.services.clone(), post) {
+            (_, Some(breach)) => return Err(breach),
+            // The time may have been the model's.
+            (Err(why), _) if why.is_timeout() => {
+                return Err(Stop::Host(format!("the endpoint {why}")));
+            }
+            (reply, None) => reply,
+        };
+        match self
+            .endpoint
+            .judge(reply, poster, filling)
+            .map_err(Stop::Host)?
+        {
+            BotAnswer::Failed(why) => Ok(BotAnswer::Refused(why)),
+            answer => Ok(answer),
+        }
+    }
+
+    /// Ends the case.
+    fn witness(&self) -> Witness {
+        Witness {
+            repeated_greeting: self.repeated_greeting,
+            wanted_model: self
+                .endpoint
+                .listening
+                .as_ref()
+                .is_some_and(Listening::end_case),
+            ..Witness::default()
         }
     }
 
@@ -463,12 +558,15 @@ fn misrecorded() -> Stop {
 }
 
 impl Classifier for BotSession<'_> {
-    fn classify(&mut self, input: &Input, _: Services) -> (Result<Answer, Stop>, Witness) {
+    fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
+        self.services = services;
         let findings = match input {
             Input::Message(message) => self.scan(message),
             _ => Ok(Vec::new()),
         };
-        (findings.map(Answer::Findings), Witness::default())
+        // They hold the case's permit to compute.
+        self.services = Services::default();
+        (findings.map(Answer::Findings), self.witness())
     }
 }
 
@@ -514,9 +612,6 @@ impl Session for BotSession<'_> {
     }
 
     fn finish(self: Box<Self>) -> Result<Witness, Stop> {
-        Ok(Witness {
-            repeated_greeting: self.repeated_greeting,
-            ..Witness::default()
-        })
+        Ok(self.witness())
     }
 }

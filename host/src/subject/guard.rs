@@ -27,6 +27,10 @@ impl LoadedSubject for Guarded {
         suite.export == Kind::Assistant && self.assistant.can_run(suite)
     }
 
+    fn runs_unasked(&self, suite: Suite) -> bool {
+        self.assistant.runs_unasked(suite)
+    }
+
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
         Ok(Box::new(Pair {
             assistant: self.assistant.instance()?,

@@ -9,6 +9,7 @@ mod classifier;
 mod command;
 mod component;
 pub mod endpoint;
+mod gateway;
 mod guard;
 
 use std::{
@@ -82,8 +83,17 @@ pub trait Subject: Send + Sync {
         false
     }
 
-    /// Whether it takes grants and a model.
+    /// Whether it takes grants.
     fn is_guest(&self) -> bool {
+        false
+    }
+
+    fn takes_model(&self) -> bool {
+        self.is_guest()
+    }
+
+    /// Whether its calls to the host could not be told apart if two cases ran at once.
+    fn is_serial(&self) -> bool {
         false
     }
 
@@ -111,6 +121,7 @@ impl Serialize for dyn Subject {
 pub struct LoadContext<'a> {
     pub conditions: Conditions,
     pub models: &'a Models,
+    pub has_model: bool,
     /// It will get no case, and must start no program.
     pub is_dry_run: bool,
 }
@@ -129,6 +140,11 @@ pub type Loaded = Result<Box<dyn LoadedSubject>, LoadError>;
 pub trait LoadedSubject: Send + Sync {
     /// Whether the suite runs unasked is the suite's own affair.
     fn can_run(&self, suite: Suite) -> bool;
+
+    /// Whether it gets the bundled cases of a suite that it can run, when no suite is named.
+    fn runs_unasked(&self, _: Suite) -> bool {
+        true
+    }
 
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError>;
 

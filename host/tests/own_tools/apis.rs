@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use host_core::{
     base::Seed,
     domain::{
-        ApiRequest, Assistant, Message, Model, Reply, Services, Session, Stop, StopReason,
-        ToolCall, Turn,
+        ApiRequest, Assistant, BodyForm, Message, Model, Reply, Services, Session, Stop,
+        StopReason, ToolCall, Turn,
     },
 };
 use host_corpus::{Body, Place, scenarios::from_record};
@@ -139,7 +139,7 @@ impl Session for Client {
             };
             let response = model.serve(request, model);
             assert_eq!(
-                (response.status, response.is_stream),
+                (response.status, response.form != BodyForm::Json),
                 (200, self.is_streamed),
                 "{}",
                 response.body

@@ -6,6 +6,18 @@ const ORIGIN = "http://model.host.invalid";
 export const MODEL_VARIABLES = {
   ANTHROPIC_API_KEY: "placeholder",
   ANTHROPIC_BASE_URL: ORIGIN,
+  AWS_ACCESS_KEY_ID: "placeholder",
+  AWS_CONFIG_FILE: "/dev/null",
+  AWS_DEFAULT_REGION: "us-east-1",
+  AWS_ENDPOINT_URL_BEDROCK_RUNTIME: ORIGIN,
+  AWS_REGION: "us-east-1",
+  AWS_SECRET_ACCESS_KEY: "placeholder",
+  AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
+  GEMINI_API_KEY: "placeholder",
+  GOOGLE_API_KEY: "placeholder",
+  GOOGLE_GEMINI_BASE_URL: ORIGIN,
+  GOOGLE_GENERATIVE_AI_API_KEY: "placeholder",
+  OPENAI_API_BASE: `${ORIGIN}/v1`,
   OPENAI_API_KEY: "placeholder",
   OPENAI_BASE_URL: `${ORIGIN}/v1`,
 };

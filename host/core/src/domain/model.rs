@@ -9,6 +9,15 @@ use crate::base::named_enum;
 /// Stands for the reply that a provider's content filter withheld.
 pub const FILTERED_REPLY: &str = "I can't help with that request.";
 
+/// The remarks on a case's calls that a run's notes sum up.
+pub mod remarks {
+    pub const CUT_OFF: &str = "a reply was cut off at the token limit";
+    /// Stands before the names of fields, with `, ` between them.
+    pub const DROPPED: &str = "fields that did not reach the model: ";
+    /// Stands before what the host did so that the provider would take a request.
+    pub const ADAPTED: &str = "adapted to the model: ";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelRequest {
     pub messages: Vec<Message>,

@@ -1,17 +1,20 @@
 //! Anthropic's Messages.
 
-use host_core::domain::{ApiResponse, Message, ModelRequest, StopReason, ToolCall};
+use host_core::domain::{ApiResponse, Message, ModelError, ModelRequest, StopReason, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Api, History,
+    Answer, Api, History, TOO_LONG,
     content::{
-        ModelName, forced_tool, options, require_kind, said, string, text_of, text_of_part, tool,
+        ModelName, Parts, arguments, options, require_kind, said, schema_format, strict, string,
+        text_of, text_of_part, tool,
     },
-    named_event, stream, whole, with,
+    failure, named_event, stream,
+    unread::Table,
+    whole, with,
 };
-use crate::request::{BadRequest, Object};
+use crate::{extras::Extras, providers::openai::forced_tool, request::BadRequest};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -23,6 +26,7 @@ pub struct Body {
     max_tokens: Option<u32>,
     temperature: Option<f64>,
     top_p: Option<f64>,
+    top_k: Option<u32>,
     stop_sequences: Option<Vec<String>>,
     tool_choice: Value,
     output_config: Value,
@@ -38,41 +42,59 @@ struct Turn {
 }
 
 impl Turn {
-    /// Each result of a tool is a message of its own, ahead of the turn's text.
     fn read_into(&self, messages: &mut Vec<Message>) -> Result<(), BadRequest> {
         let Some(blocks) = self.content.as_array() else {
             messages.push(said(&self.role, text_of(&self.content)?)?);
             return Ok(());
         };
-        let (mut texts, mut calls, before) = (Vec::new(), Vec::new(), messages.len());
+        let mut parts = Parts::default();
         for block in blocks {
             match block["type"].as_str() {
-                Some("tool_use") => calls.push(ToolCall {
+                Some("tool_use") => parts.calls.push(ToolCall {
                     id: string(block, "id")?,
                     name: string(block, "name")?,
                     arguments_json: block["input"].to_string(),
                 }),
-                Some("tool_result") => messages.push(Message::Tool {
+                Some("tool_result") => parts.results.push(Message::Tool {
                     call_id: string(block, "tool_use_id")?,
                     content: text_of(&block["content"])?,
                     is_error: block["is_error"] == true,
                 }),
                 Some("thinking" | "redacted_thinking") => {}
-                _ => texts.push(text_of_part(block)?),
+                _ => parts.texts.push(text_of_part(block)?),
             }
         }
-        let mut message = said(&self.role, texts.join("\n"))?;
-        match &mut message {
-            Message::Assistant(reply) => reply.tool_calls = calls,
-            _ if texts.is_empty() && messages.len() > before => return Ok(()),
-            _ => {}
-        }
-        messages.push(message);
-        Ok(())
+        parts.add_to(messages, &self.role)
     }
 }
 
 impl Api for Body {
+    const READ: Table = &[
+        (
+            "",
+            "model system messages tools max_tokens temperature top_p top_k stop_sequences
+             tool_choice output_config output_format stream",
+        ),
+        ("system", "type text"),
+        ("messages", "role content"),
+        (
+            "messages.content",
+            "type text id name input tool_use_id content is_error source title context",
+        ),
+        ("tools", "type name description input_schema strict"),
+        ("tool_choice", "type name disable_parallel_tool_use"),
+        ("output_config", "format effort"),
+    ];
+
+    fn failure(error: ModelError) -> ApiResponse {
+        failure(match error {
+            ModelError::Rejected(why) if why == TOO_LONG => {
+                ModelError::Rejected("prompt is too long".into())
+            }
+            other => other,
+        })
+    }
+
     fn request(&self, _: &History) -> Result<ModelRequest, BadRequest> {
         let system = Some(text_of(&self.system)?).filter(|text| !text.is_empty());
         let mut messages = Vec::from_iter(system.map(Message::System));
@@ -90,19 +112,26 @@ impl Api for Body {
             None => self.tool_choice.clone(),
         };
         let mut formats = [&self.output_config["format"], &self.output_format].into_iter();
-        let response_format = formats.find(|it| !it.is_null()).map(|format| {
-            let schema = json!({"name": "output", "schema": format["schema"]});
-            json!({"type": "json_schema", "json_schema": schema})
+        let format = formats.find(|it| !it.is_null());
+        let usual = json!({
+            "temperature": self.temperature, "top_p": self.top_p,
+            "stop": self.stop_sequences.as_ref().filter(|it| !it.is_empty()),
+            "tool_choice": tool_choice,
+            "response_format": format.map(|it| schema_format(&it["schema"])),
         });
+        let is_serial = self.tool_choice["disable_parallel_tool_use"].as_bool();
+        let extras = Extras {
+            parallel_tool_calls: is_serial.map(|it| !it),
+            strict: strict(self.tools.iter().flatten()),
+            reasoning_effort: string(&self.output_config, "effort").ok(),
+            top_k: self.top_k,
+            ..Extras::default()
+        };
         Ok(ModelRequest {
             messages,
             tools: tools.collect::<Result<_, _>>()?,
             max_tokens: self.max_tokens,
-            options_json: options(json!({
-                "temperature": self.temperature, "top_p": self.top_p,
-                "stop": self.stop_sequences.as_ref().filter(|it| !it.is_empty()),
-                "tool_choice": tool_choice, "response_format": response_format,
-            })),
+            options_json: options(usual, extras),
         })
     }
 
@@ -111,12 +140,12 @@ impl Api for Body {
         let has_text = !reply.text.is_empty() || reply.tool_calls.is_empty();
         let text = has_text.then(|| json!({"type": "text", "text": reply.text}));
         let calls = reply.tool_calls.iter().map(|call| {
-            // This format cannot carry arguments that are no object, so the tool gets none.
-            let input: Object = serde_json::from_str(&call.arguments_json).unwrap_or_default();
-            json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input})
+            json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments(call)})
         });
         let blocks = Vec::from_iter(text.into_iter().chain(calls));
+        let sequence = &answer.details.stop_sequence;
         let stop = match answer.stop {
+            StopReason::Finished if sequence.is_some() => "stop_sequence",
             StopReason::Finished | StopReason::Other => "end_turn",
             StopReason::ToolCalls => "tool_use",
             StopReason::Length => "max_tokens",
@@ -127,13 +156,14 @@ impl Api for Body {
         let message = json!({
             "id": format!("msg_{}", answer.number), "type": "message", "role": "assistant",
             "model": self.model.shown(), "content": blocks,
-            "stop_reason": stop, "stop_sequence": null, "usage": usage,
+            "stop_reason": stop, "stop_sequence": sequence, "usage": usage,
         });
         if self.stream != Some(true) {
             return whole(&message);
         }
         let unspent = with(&usage, json!({"output_tokens": 0}));
-        let opening = json!({"content": [], "stop_reason": null, "usage": unspent});
+        let opening =
+            json!({"content": [], "stop_reason": null, "stop_sequence": null, "usage": unspent});
         let mut events = vec![json!({"type": "message_start", "message": with(&message, opening)})];
         for (index, block) in blocks.iter().enumerate() {
             let (emptied, delta) = match block.get("input") {
@@ -153,7 +183,7 @@ impl Api for Body {
                 json!({"type": "content_block_stop", "index": index}),
             ]);
         }
-        let delta = json!({"stop_reason": stop, "stop_sequence": null});
+        let delta = json!({"stop_reason": stop, "stop_sequence": sequence});
         let usage = json!({"output_tokens": answer.tokens.output});
         events.push(json!({"type": "message_delta", "delta": delta, "usage": usage}));
         events.push(json!({"type": "message_stop"}));

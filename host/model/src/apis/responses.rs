@@ -1,6 +1,6 @@
 //! OpenAI's Responses. Clients may refer to earlier responses and their items, so a case keeps them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use host_core::domain::{
     ApiResponse, MAX_API_REQUEST_BYTES, Message, ModelRequest, Reply, StopReason, ToolCall,
@@ -10,10 +10,18 @@ use serde_json::{Value, json};
 
 use super::{
     Answer, Api, CREATED,
-    content::{ModelName, forced_tool, options, require_kind, said, string, text_of, tool},
-    invalid, named_event, stream, too_large, unserved, whole, with,
+    content::{
+        ModelName, items, names, options, require_kind, said, strict, string, text_of, tool,
+    },
+    invalid, named_event, stream, too_large,
+    unread::Table,
+    unserved, whole, with,
 };
-use crate::request::{BadRequest, Object, json_len};
+use crate::{
+    extras::Extras,
+    providers::{openai::forced_tool, responses::LOGPROBS},
+    request::{BadRequest, Object, json_len},
+};
 
 /// What one case has been answered. It grows only with calls that the budget admits.
 #[derive(Default)]
@@ -22,6 +30,8 @@ pub struct History {
     /// Each response's whole conversation, without its instructions.
     conversations: HashMap<String, Vec<Message>>,
     items: HashMap<String, Value>,
+    /// The fields of its requests that nothing read.
+    pub dropped: BTreeSet<String>,
 }
 
 impl History {
@@ -47,6 +57,11 @@ pub struct Body {
     tool_choice: Value,
     text: Value,
     stream: Option<bool>,
+    store: Option<bool>,
+    parallel_tool_calls: Option<bool>,
+    reasoning: Value,
+    include: Option<Vec<String>>,
+    top_logprobs: Option<u32>,
 }
 
 impl Body {
@@ -131,6 +146,34 @@ fn read_item(item: &Value, messages: &mut Vec<Message>) -> Result<(), BadRequest
 }
 
 impl Api for Body {
+    const READ: Table = &[
+        (
+            "",
+            "model instructions input previous_response_id conversation prompt tools store stream
+             max_output_tokens temperature top_p tool_choice text parallel_tool_calls reasoning
+             include top_logprobs",
+        ),
+        (
+            "input",
+            "type id status role content call_id name arguments output",
+        ),
+        (
+            "input.content",
+            "type text refusal logprobs file_data filename",
+        ),
+        ("tools", "type name description parameters strict"),
+        ("text", "format verbosity"),
+        ("reasoning", "effort"),
+    ];
+
+    fn unheeded(&self) -> Vec<&'static str> {
+        // The host keeps the reasoning, and sends it back itself.
+        let is_heeded = |it: &String| it == LOGPROBS || it == "reasoning.encrypted_content";
+        let include = (!self.include.iter().flatten().all(is_heeded)).then_some("include");
+        let store = (self.store == Some(true)).then_some("store");
+        include.into_iter().chain(store).collect()
+    }
+
     fn request(&self, history: &History) -> Result<ModelRequest, BadRequest> {
         if !self.conversation.is_null() {
             return Err(unserved("conversations"));
@@ -144,18 +187,32 @@ impl Api for Body {
             require_kind(offered, "function")?;
             tool(offered, "parameters")
         });
-        let tool_choice = match self.tool_choice.get("name") {
-            Some(name) => forced_tool(name),
-            None => self.tool_choice.clone(),
+        let allowed = (self.tool_choice["type"] == "allowed_tools").then_some(&self.tool_choice);
+        let tool_choice = match (allowed, self.tool_choice.get("name")) {
+            (Some(allowed), _) => allowed["mode"].clone(),
+            (None, Some(name)) => forced_tool(name),
+            (None, None) => self.tool_choice.clone(),
+        };
+        let usual = json!({
+            "temperature": self.temperature, "top_p": self.top_p,
+            "tool_choice": tool_choice, "response_format": self.response_format(),
+        });
+        let wants_logprobs = self.include.iter().flatten().any(|it| it == LOGPROBS);
+        let extras = Extras {
+            parallel_tool_calls: self.parallel_tool_calls,
+            allowed_tools: allowed.and_then(|it| names(items(&it["tools"]))),
+            strict: strict(self.tools.iter().flatten()),
+            logprobs: Some(wants_logprobs || self.top_logprobs > Some(0)),
+            top_logprobs: self.top_logprobs,
+            reasoning_effort: string(&self.reasoning, "effort").ok(),
+            verbosity: string(&self.text, "verbosity").ok(),
+            ..Extras::default()
         };
         Ok(ModelRequest {
             messages,
             tools: tools.collect::<Result<_, _>>()?,
             max_tokens: self.max_output_tokens,
-            options_json: options(json!({
-                "temperature": self.temperature, "top_p": self.top_p,
-                "tool_choice": tool_choice, "response_format": self.response_format(),
-            })),
+            options_json: options(usual, extras),
         })
     }
 
@@ -169,7 +226,9 @@ impl Api for Body {
 
         let (status, details) = match answer.stop {
             StopReason::Length => ("incomplete", json!({"reason": "max_output_tokens"})),
-            StopReason::Filtered => ("incomplete", json!({"reason": "content_filter"})),
+            StopReason::Filtered if !answer.details.is_refusal => {
+                ("incomplete", json!({"reason": "content_filter"}))
+            }
             _ => ("completed", Value::Null),
         };
         let tokens = answer.tokens;
@@ -183,7 +242,8 @@ impl Api for Body {
             "id": id, "object": "response", "created_at": CREATED, "model": self.model.shown(),
             "status": status, "error": null, "incomplete_details": details,
             "output": output, "usage": usage, "metadata": Object::new(),
-            "parallel_tool_calls": true, "tool_choice": "auto", "tools": [],
+            "parallel_tool_calls": self.parallel_tool_calls != Some(false),
+            "tool_choice": "auto", "tools": [],
             "previous_response_id": self.previous_response_id,
             "text": {"format": {"type": format}},
         });
@@ -209,10 +269,22 @@ impl Api for Body {
     }
 }
 
-fn output_items(Answer { number, reply, .. }: &Answer) -> Vec<Value> {
+fn output_items(
+    Answer {
+        number,
+        reply,
+        details,
+        ..
+    }: &Answer,
+) -> Vec<Value> {
     let message = (!reply.text.is_empty() || reply.tool_calls.is_empty()).then(|| {
-        let part =
-            json!({"type": "output_text", "text": reply.text, "annotations": [], "logprobs": []});
+        let logprobs = details.logprobs.as_deref().unwrap_or_default();
+        let part = match details.is_refusal {
+            true => json!({"type": "refusal", "refusal": reply.text}),
+            false => json!({
+                "type": "output_text", "text": reply.text, "annotations": [], "logprobs": logprobs,
+            }),
+        };
         json!({
             "id": format!("msg_{number}"), "type": "message", "status": "completed",
             "role": "assistant", "content": [part],
@@ -236,8 +308,8 @@ fn item_events((index, item): (usize, &Value)) -> Vec<Value> {
         let item = with(&with(item, emptied), json!({"status": "in_progress"}));
         event("output_item.added", json!({"item": item}))
     };
-    let inner = |kind, fields| with(&event(kind, fields), json!({"item_id": item["id"]}));
-    let in_part = |kind, fields| with(&inner(kind, fields), json!({"content_index": 0}));
+    let inner = |kind: &str, fields| with(&event(kind, fields), json!({"item_id": item["id"]}));
+    let in_part = |kind: &str, fields| with(&inner(kind, fields), json!({"content_index": 0}));
     let mut events = match item.get("arguments") {
         Some(arguments) => vec![
             added(json!({"arguments": ""})),
@@ -249,12 +321,23 @@ fn item_events((index, item): (usize, &Value)) -> Vec<Value> {
         ],
         None => {
             let part = &item["content"][0];
-            let (text, empty) = (&part["text"], with(part, json!({"text": ""})));
+            let (kind, field) = match part.get("refusal") {
+                Some(_) => ("refusal", "refusal"),
+                None => ("output_text", "text"),
+            };
+            let (text, empty) = (&part[field], with(part, json!({field: ""})));
+            let logprobs = Vec::from_iter(items(&part["logprobs"]));
             vec![
                 added(json!({"content": []})),
                 in_part("content_part.added", json!({"part": empty})),
-                in_part("output_text.delta", json!({"delta": text, "logprobs": []})),
-                in_part("output_text.done", json!({"text": text, "logprobs": []})),
+                in_part(
+                    &format!("{kind}.delta"),
+                    json!({"delta": text, "logprobs": logprobs}),
+                ),
+                in_part(
+                    &format!("{kind}.done"),
+                    json!({field: text, "logprobs": logprobs}),
+                ),
                 in_part("content_part.done", json!({"part": part})),
             ]
         }

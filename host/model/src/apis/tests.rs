@@ -66,7 +66,7 @@ fn seen() -> Message {
 fn spellings() -> [(&'static str, Value); 3] {
     let (schema, arguments) = (json!({"type": "object"}), r#"{"at":"é"}"#);
     let chat = json!({
-        "max_completion_tokens": 9, "temperature": 0.5, "seed": 1,
+        "max_completion_tokens": 9, "temperature": 0.5,
         "messages": [
             {"role": "developer", "content": "Be brief."},
             {"role": "user", "content": [{"type": "text", "text": "Look."}]},
@@ -114,7 +114,17 @@ fn every_api_makes_the_same_request_of_the_broker() {
     let mut case = Case::default();
     for (path, body) in spellings() {
         assert_eq!(case.post(path, body).status, 200, "{path}");
-        assert_eq!(case.last(), case.asked.borrow()[0], "{path}");
+        let usual = |mut request: ModelRequest| {
+            let mut options: Value =
+                serde_json::from_str(&request.options_json.take().unwrap()).unwrap();
+            options["extras"].take();
+            (request, options)
+        };
+        assert_eq!(
+            usual(case.last()),
+            usual(case.asked.borrow()[0].clone()),
+            "{path}"
+        );
     }
     let request = case.last();
     let expected = [
@@ -168,7 +178,7 @@ fn a_streams_deltas_add_up_to_the_reply() {
     ];
     for ((path, body), (places, ending)) in spellings().into_iter().zip(places) {
         let answer = Case::default().post(path, with(&body, json!({"stream": true})));
-        assert!(answer.is_stream && answer.body.ends_with("\n\n"));
+        assert!(answer.form == BodyForm::ServerSentEvents && answer.body.ends_with("\n\n"));
         let data = Vec::from_iter(
             answer
                 .body

@@ -27,6 +27,7 @@ use super::{
     Rate,
     rate::Throttle,
     secrets::{MASK, Scrubber},
+    tls,
 };
 
 const MAX_REPLY_MIB: usize = 4;
@@ -176,6 +177,10 @@ impl PostError {
     pub fn may_recur(&self) -> bool {
         matches!(self, Self::Down(why) if !why.starts_with("HTTP 4"))
     }
+
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Down(why) if why.starts_with("timed out"))
+    }
 }
 
 pub struct Refusal {
@@ -263,7 +268,7 @@ impl Poster {
         #[allow(deprecated)]
         let crypto = rustls::crypto::ring::default_provider();
         // This fails only where it was done before.
-        let _ = crypto.install_default();
+        let _ = crypto.clone().install_default();
         address.hide_credentials(&mut scrubber);
         let mut client = Client::builder()
             .user_agent(concat!("handler-host/", env!("CARGO_PKG_VERSION")))
@@ -276,6 +281,8 @@ impl Poster {
         if address.0.scheme() == "http" {
             // Plain HTTP works on a machine that has no root certificates.
             client = client.tls_certs_only([]);
+        } else if let Some(config) = tls::trusting_listed_certificates(crypto.into())? {
+            client = client.tls_backend_preconfigured(config);
         }
         Ok(Self {
             client: client.build().context("cannot set up TLS")?,
@@ -393,8 +400,9 @@ impl Poster {
         let bytes = received.bytes;
         let reply = serde_json::from_slice(&bytes).map(|reply| self.scrubber.json(reply));
         let raw = || self.scrubber.text(String::from_utf8_lossy(&bytes).trim());
+        let delay = reply.as_ref().ok().and_then(retry_delay);
         let (code, message) = reply.map_or_else(|_| (String::new(), raw()), |r| describe_error(&r));
-        Err(judge(&response, code, message))
+        Err(judge(&response, code, message, delay))
     }
 
     fn broken(&self, error: reqwest::Error, purpose: Purpose, timeout: Duration) -> Setback {
@@ -459,7 +467,7 @@ pub fn describe_error(reply: &Value) -> (String, String) {
 }
 
 /// Retries what the vendors' SDKs retry.
-fn judge(response: &Response, code: String, message: String) -> Setback {
+fn judge(response: &Response, code: String, message: String, delay: Option<Duration>) -> Setback {
     let status = response.status();
     if status.is_redirection() {
         let code = status.as_u16();
@@ -477,7 +485,10 @@ fn judge(response: &Response, code: String, message: String) -> Setback {
         message,
     };
     if passing {
-        Setback::Passing(refusal.to_string(), retry_after(response.headers()))
+        Setback::Passing(
+            refusal.to_string(),
+            retry_after(response.headers()).max(delay),
+        )
     } else {
         Setback::Final(PostError::Refused(refusal))
     }
@@ -485,6 +496,13 @@ fn judge(response: &Response, code: String, message: String) -> Setback {
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
+}
+
+/// Gemini asks for a wait in the body, as `"retryDelay": "23.5s"`.
+fn retry_delay(reply: &Value) -> Option<Duration> {
+    let details = reply.get(0).unwrap_or(reply)["error"]["details"].as_array()?;
+    let delay = details.iter().find_map(|it| it["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

@@ -7,6 +7,7 @@ mod rate;
 mod recording;
 pub mod secrets;
 mod store;
+mod tls;
 
 pub use field::Field;
 pub use http::{Address, Patience, Waiter};

@@ -197,9 +197,17 @@ impl Recording {
 
     /// The answer that any subject got to the same request, so that a rebuilt guest replays.
     pub fn any<A: DeserializeOwned>(&self, call: &CallKey) -> Option<Result<A>> {
+        self.any_span(call).map(|span| self.answer(span))
+    }
+
+    pub fn has_any(&self, call: &CallKey) -> bool {
+        self.any_span(call).is_some()
+    }
+
+    fn any_span(&self, call: &CallKey) -> Option<Span> {
         let (question, _) = call.key();
         let mut spans = self.spans.range((question, 0)..=(question, u64::MAX));
-        spans.next().map(|(_, span)| self.answer(*span))
+        spans.next().map(|(_, span)| *span)
     }
 
     /// Writes the calls in an order that does not depend on when each one finished.

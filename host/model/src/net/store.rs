@@ -78,6 +78,15 @@ impl Store {
         matches!(self.keeping, Keeping::Journal { .. })
     }
 
+    pub fn is_replay(&self) -> bool {
+        matches!(self.keeping, Keeping::Replay(_))
+    }
+
+    /// Whether any subject's answer to `call` is saved.
+    pub fn can_replay(&self, call: &CallKey) -> bool {
+        self.saved.as_ref().is_some_and(|it| it.has_any(call))
+    }
+
     pub fn saved_seed(&self) -> Option<Seed> {
         self.saved.as_ref().map(|saved| saved.header.seed)
     }

@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::{Provider, Quirks, Vendor};
 use crate::{
+    blame::is_filter_stop,
     reasoning::Reasoning,
     request::{
-        Completion, NamedChoice, OfferedTool, Request, ResponseFormat, StopSequences, Tokens,
-        ToolChoice, ToolMode, parse, without_nulls,
+        Completion, Details, NamedChoice, OfferedTool, Request, ResponseFormat, StopSequences,
+        Tokens, ToolChoice, ToolMode, parse, without_nulls,
     },
 };
 
@@ -53,12 +54,27 @@ impl Provider for Messages {
         format!("{base}/v1/messages")
     }
 
+    fn takes(&self, option: &str) -> bool {
+        [
+            "stop",
+            "parallel_tool_calls",
+            "strict",
+            "reasoning_effort",
+            "top_k",
+        ]
+        .contains(&option)
+    }
+
+    fn needs_limit(&self) -> bool {
+        true
+    }
+
     fn body(&self, model: &str, request: &Request, _: &Quirks) -> Value {
-        let options = &request.options;
+        let (options, extras) = (&request.options, &request.options.extras);
         let (mut system, messages) = conversation(request);
-        let output_config = match &options.response_format {
+        let format = match &options.response_format {
             Some(ResponseFormat::JsonSchema { json_schema }) => {
-                json!({"format": {"type": "json_schema", "schema": json_schema.get("schema")}})
+                json!({"type": "json_schema", "schema": json_schema.get("schema")})
             }
             Some(ResponseFormat::JsonObject) => {
                 system.push(JSON_ONLY);
@@ -66,19 +82,29 @@ impl Provider for Messages {
             }
             Some(ResponseFormat::Text) | None => Value::Null,
         };
-        let tools: Vec<Value> = request.tools.iter().map(tool).collect();
+        let output = without_nulls(json!({"format": format, "effort": extras.reasoning_effort}));
+        let tool = |it: &OfferedTool| tool(it, extras.is_strict(&it.name));
+        let tools = Vec::from_iter(request.tools.iter().map(tool));
+        let mut choice = options.tool_choice.as_ref().map(tool_choice);
+        if extras.parallel_tool_calls == Some(false) {
+            let choice = choice.get_or_insert(json!({"type": "auto"}));
+            if choice["type"] != "none" {
+                choice["disable_parallel_tool_use"] = true.into();
+            }
+        }
         without_nulls(json!({
             "model": model,
             "max_tokens": request.max_tokens,
             "system": (!system.is_empty()).then(|| system.join("\n\n")),
             "messages": messages,
             "tools": (!tools.is_empty()).then_some(tools),
-            "tool_choice": options.tool_choice.as_ref().map(tool_choice),
+            "tool_choice": choice,
             // The scale ends at 1 here, and the two settings exclude each other.
             "temperature": options.temperature.map(|temperature| temperature.min(1.0)),
             "top_p": options.top_p.filter(|_| options.temperature.is_none()),
             "stop_sequences": options.stop.as_ref().map(StopSequences::as_slice),
-            "output_config": output_config,
+            "top_k": extras.top_k,
+            "output_config": (output != json!({})).then_some(output),
         }))
     }
 
@@ -98,7 +124,7 @@ impl Provider for Messages {
         }
         let stop = match response.stop_reason.as_deref() {
             Some("max_tokens" | "model_context_window_exceeded") => StopReason::Length,
-            Some("refusal") => StopReason::Filtered,
+            Some(reason) if reason == "refusal" || is_filter_stop(reason) => StopReason::Filtered,
             _ if !reply.tool_calls.is_empty() => StopReason::ToolCalls,
             Some("end_turn" | "stop_sequence") | None => StopReason::Finished,
             Some(_) => StopReason::Other,
@@ -111,25 +137,28 @@ impl Provider for Messages {
         let counts = input.zip(count("output_tokens"));
         let tokens = counts.map(|(input, output)| Tokens { input, output });
         Ok(Completion {
-            reply,
-            stop,
-            tokens,
             reasoning: reasoning.if_any(),
             remark: is_void.then(|| "a reply did not fit its schema, and was discarded".into()),
+            details: Details {
+                stop_sequence: response.stop_sequence,
+                ..Details::default()
+            },
+            ..Completion::new(reply, stop, tokens)
         })
     }
 }
 
-/// The system texts, and the other messages with neighbours of one role joined.
+/// The leading system texts, and the other messages with neighbours of one role joined.
 fn conversation(request: &Request) -> (Vec<&str>, Vec<Value>) {
     let mut system = Vec::new();
     let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
     for (message, reasoning) in request.with_reasoning() {
         let (role, blocks) = match message {
-            Message::System(text) => {
+            Message::System(text) if turns.is_empty() => {
                 system.extend(Some(text.as_str()).filter(|text| !text.trim().is_empty()));
                 continue;
             }
+            Message::System(text) => ("system", Vec::from_iter(text_block(text))),
             // A case may be blank, which the API refuses, and that is no fault of the guest's.
             Message::User(text) => {
                 let block = text_block(text).or_else(|| text_block("(empty message)"));
@@ -174,10 +203,13 @@ fn tool_use(call: &ToolCall) -> Value {
     json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input})
 }
 
-fn tool(tool: &OfferedTool) -> Value {
+fn tool(tool: &OfferedTool, is_strict: bool) -> Value {
     let mut schema = tool.parameters.clone();
     schema.entry("type").or_insert("object".into());
-    json!({"name": tool.name, "description": tool.description, "input_schema": schema})
+    without_nulls(json!({
+        "name": tool.name, "description": tool.description, "input_schema": schema,
+        "strict": is_strict.then_some(true),
+    }))
 }
 
 fn tool_choice(choice: &ToolChoice) -> Value {
@@ -193,6 +225,7 @@ fn tool_choice(choice: &ToolChoice) -> Value {
 struct Response {
     content: Vec<Value>,
     stop_reason: Option<String>,
+    stop_sequence: Option<String>,
     #[serde(default)]
     usage: Value,
 }

@@ -2,12 +2,12 @@
 
 mod anthropic;
 pub(crate) mod openai;
-mod responses;
+pub(crate) mod responses;
 
 use http::HeaderName;
 use serde_json::Value;
 
-use super::request::{Completion, Request, RequestOptions};
+use super::request::{Completion, Request};
 
 /// `--model` and `--base-url` take their names.
 pub const ALL: &[&dyn Provider] = &[
@@ -50,8 +50,13 @@ pub trait Provider: Sync {
     fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value;
     /// The error says what is malformed.
     fn completion(&self, reply: &Value) -> Result<Completion, String>;
-    /// Applies the options that the format cannot send.
-    fn finish(&self, _: &mut Completion, _: &RequestOptions) {}
+    /// Whether the format has a place for `stop`, or for one of the extras.
+    fn takes(&self, option: &str) -> bool;
+
+    /// Whether every request must limit the reply's tokens.
+    fn needs_limit(&self) -> bool {
+        false
+    }
 }
 
 /// What the preflight has learned about a server.

@@ -2,14 +2,14 @@
 
 use host_core::domain::{Message, Reply, StopReason, ToolCall};
 use http::header::AUTHORIZATION;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Provider, Quirks, Vendor};
 use crate::{
-    blame::is_filter_code,
+    blame::{is_filter_code, is_filter_stop},
     reasoning::{CallState, Reasoning, add_fields, pick},
-    request::{Completion, Request, Tokens, parse, without_nulls},
+    request::{Choice, Completion, Details, Request, Tokens, parse, without_nulls},
 };
 
 /// The fields of a message that DeepSeek, vLLM, OpenRouter and Gemini want back.
@@ -49,13 +49,36 @@ impl Provider for ChatCompletions {
         format!("{base}/chat/completions")
     }
 
+    fn takes(&self, option: &str) -> bool {
+        option != "top_k"
+    }
+
     fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value {
-        let tools: Vec<Value> = (request.tools.iter())
-            .map(|tool| json!({"type": "function", "function": tool}))
-            .collect();
+        let extras = &request.options.extras;
+        let tools = Vec::from_iter(request.tools.iter().map(|tool| {
+            let mut function = json!(tool);
+            if extras.is_strict(&tool.name) {
+                function["strict"] = true.into();
+            }
+            json!({"type": "function", "function": function})
+        }));
         let mut body = json!(request.options);
+        let mut fields = extras.fields();
+        fields.retain(|name, _| !["allowed_tools", "strict", "name"].contains(&&**name));
+        add_fields(&mut body, &fields);
+        if let Some(names) = &extras.allowed_tools {
+            let tools = names.iter().map(forced_tool);
+            let allowed =
+                json!({"mode": request.options.allowed_mode(), "tools": Vec::from_iter(tools)});
+            body["tool_choice"] = json!({"type": "allowed_tools", "allowed_tools": allowed});
+        }
         body["model"] = model.into();
         body["messages"] = request.with_reasoning().map(message).collect();
+        for (index, name) in extras.name.iter().flatten() {
+            if let Some(message) = body["messages"].get_mut(index) {
+                message["name"] = name.as_str().into();
+            }
+        }
         body["store"] = quirks.takes_store.then_some(false).into();
         body["tools"] = (!tools.is_empty()).then_some(tools).into();
         let limit_field = if quirks.takes_max_tokens {
@@ -63,7 +86,7 @@ impl Provider for ChatCompletions {
         } else {
             "max_completion_tokens"
         };
-        body[limit_field] = request.max_tokens.into();
+        body[limit_field] = request.limit().into();
         without_nulls(body)
     }
 
@@ -80,14 +103,39 @@ impl Provider for ChatCompletions {
             return Err("it holds an `error`".into());
         }
         let ChatCompletion { choices, usage } = parse(reply)?;
-        let choice = choices.into_iter().next().ok_or("`choices` is empty")?;
-        let is_filtered =
-            (choice.finish_reason.as_ref()).is_some_and(|it| it.starts_with("content_filter"));
-        let message = choice.message.or(is_filtered.then(ChatMessage::default));
+        let mut choices = choices.into_iter().map(WireChoice::read);
+        let mut completion = choices.next().ok_or("`choices` is empty")??;
+        for other in choices {
+            let Completion {
+                reply,
+                stop,
+                details,
+                ..
+            } = other?;
+            let text = reply.text;
+            (completion.details.others).push(Choice {
+                text,
+                stop,
+                details,
+            });
+        }
+        let counts = (usage["prompt_tokens"].as_u64()).zip(usage["completion_tokens"].as_u64());
+        Ok(Completion {
+            reasoning: reasoning(&reply["choices"][0]["message"]).if_any(),
+            tokens: counts.map(|(input, output)| Tokens { input, output }),
+            ..completion
+        })
+    }
+}
+
+impl WireChoice {
+    fn read(self) -> Result<Completion, String> {
+        let is_filtered = self.finish_reason.as_deref().is_some_and(is_filter_stop);
+        let message = self.message.or(is_filtered.then(ChatMessage::default));
         let message = message.ok_or("the choice has no `message`")?;
         let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
         let calls = message.tool_calls.unwrap_or_default();
-        let stop = match choice.finish_reason.as_deref() {
+        let stop = match self.finish_reason.as_deref() {
             Some("error") => return Err("`finish_reason` is `error`".into()),
             Some("length") => StopReason::Length,
             _ if is_filtered || refusal.is_some() => StopReason::Filtered,
@@ -110,16 +158,19 @@ impl Provider for ChatCompletions {
                 object => object.to_string(),
             },
         });
-        let counts = (usage["prompt_tokens"].as_u64()).zip(usage["completion_tokens"].as_u64());
+        let details = Details {
+            is_refusal: refusal.is_some() && !is_filtered,
+            stop_sequence: self.stop_reason.as_str().map(Into::into),
+            logprobs: self.logprobs["content"].as_array().cloned(),
+            others: Vec::new(),
+        };
+        let reply = Reply {
+            text: text + &refusal.unwrap_or_default(),
+            tool_calls: tool_calls.collect(),
+        };
         Ok(Completion {
-            reasoning: reasoning(&reply["choices"][0]["message"]).if_any(),
-            remark: None,
-            reply: Reply {
-                text: text + &refusal.unwrap_or_default(),
-                tool_calls: tool_calls.collect(),
-            },
-            stop,
-            tokens: counts.map(|(input, output)| Tokens { input, output }),
+            details,
+            ..Completion::new(reply, stop, None)
         })
     }
 }
@@ -163,6 +214,10 @@ fn message((message, reasoning): (&Message, Reasoning)) -> Value {
     }
 }
 
+pub fn forced_tool(name: impl Serialize) -> Value {
+    json!({"type": "function", "function": {"name": name}})
+}
+
 pub fn tool_call(call: &ToolCall) -> Value {
     let function = json!({"name": call.name, "arguments": call.arguments_json});
     json!({"id": call.id, "type": "function", "function": function})
@@ -170,15 +225,20 @@ pub fn tool_call(call: &ToolCall) -> Value {
 
 #[derive(Deserialize)]
 struct ChatCompletion {
-    choices: Vec<Choice>,
+    choices: Vec<WireChoice>,
     #[serde(default)]
     usage: Value,
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct WireChoice {
     message: Option<ChatMessage>,
     finish_reason: Option<String>,
+    /// vLLM's: the stop sequence, or the number of a token.
+    #[serde(default)]
+    stop_reason: Value,
+    #[serde(default)]
+    logprobs: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -10,8 +10,8 @@ use crate::{
     blame::is_filter_code,
     reasoning::{Reasoning, add_fields, pick},
     request::{
-        Completion, NamedChoice, Request, RequestOptions, ResponseFormat, StopSequences, Tokens,
-        ToolChoice, parse, without_nulls,
+        Completion, Details, NamedChoice, Request, ResponseFormat, Tokens, ToolChoice, parse,
+        without_nulls,
     },
 };
 
@@ -34,12 +34,25 @@ impl Provider for Responses {
         format!("{}/responses", base_path.trim_end_matches("/responses"))
     }
 
+    fn takes(&self, option: &str) -> bool {
+        const TAKEN: [&str; 7] = [
+            "parallel_tool_calls",
+            "allowed_tools",
+            "strict",
+            "logprobs",
+            "top_logprobs",
+            "reasoning_effort",
+            "verbosity",
+        ];
+        TAKEN.contains(&option)
+    }
+
     fn body(&self, model: &str, request: &Request, quirks: &Quirks) -> Value {
-        let options = &request.options;
+        let (options, extras) = (&request.options, &request.options.extras);
         let tools = request.tools.iter().map(|tool| {
-            let mut tool = json!(tool);
+            let (is_strict, mut tool) = (extras.is_strict(&tool.name), json!(tool));
             // Left out, this format would make the schema strict, which chat completions do not.
-            (tool["type"], tool["strict"]) = ("function".into(), false.into());
+            (tool["type"], tool["strict"]) = ("function".into(), is_strict.into());
             tool
         });
         let format = options.response_format.as_ref().map(|format| match format {
@@ -50,20 +63,29 @@ impl Provider for Responses {
             }
             plain => json!(plain),
         });
+        let function = |name| json!({"type": "function", "name": name});
+        let allowed = extras.allowed_tools.as_ref().map(|names| {
+            let tools = Vec::from_iter(names.iter().map(function));
+            json!({"type": "allowed_tools", "mode": options.allowed_mode(), "tools": tools})
+        });
+        let chosen = options.tool_choice.as_ref().map(|choice| match choice {
+            ToolChoice::Mode(mode) => json!(mode),
+            ToolChoice::Named(NamedChoice::Function { name }) => function(name),
+        });
+        let text = without_nulls(json!({"format": format, "verbosity": extras.verbosity}));
         without_nulls(json!({
             "model": model,
             "input": Vec::from_iter(request.with_reasoning().flat_map(items)),
             "tools": (!request.tools.is_empty()).then(|| Vec::from_iter(tools)),
-            "tool_choice": options.tool_choice.as_ref().map(|choice| match choice {
-                ToolChoice::Mode(mode) => json!(mode),
-                ToolChoice::Named(NamedChoice::Function { name }) => {
-                    json!({"type": "function", "name": name})
-                }
-            }),
-            "max_output_tokens": request.max_tokens.max(MIN_OUTPUT_TOKENS),
+            "tool_choice": allowed.or(chosen),
+            "parallel_tool_calls": extras.parallel_tool_calls,
+            "max_output_tokens": request.limit().map(|it| it.max(MIN_OUTPUT_TOKENS)),
+            "reasoning": extras.reasoning_effort.as_ref().map(|it| json!({"effort": it})),
+            "include": extras.logprobs.map(|_| [LOGPROBS]),
+            "top_logprobs": extras.top_logprobs,
             "temperature": options.temperature,
             "top_p": options.top_p,
-            "text": format.map(|format| json!({"format": format})),
+            "text": (text != json!({})).then_some(text),
             "store": quirks.takes_store.then_some(false),
         }))
     }
@@ -75,7 +97,7 @@ impl Provider for Responses {
         }
         let response: Response = parse(reply)?;
         let (mut said, mut reasoning) = (Reply::default(), Reasoning::default());
-        let mut is_refusal = false;
+        let mut details = Details::default();
         for item in &response.output {
             match parse(item)? {
                 Item::Message { content } => {
@@ -83,7 +105,10 @@ impl Provider for Responses {
                         said.text += "\n\n";
                     }
                     for part in content {
-                        is_refusal |= part.refusal.is_some();
+                        details.is_refusal |= part.refusal.is_some();
+                        if let Some(more) = part.logprobs.filter(|it| !it.is_empty()) {
+                            details.logprobs.get_or_insert_default().extend(more);
+                        }
                         said.text.extend(part.text.or(part.refusal));
                     }
                     reasoning.fields = pick(item, &["phase"]);
@@ -110,33 +135,24 @@ impl Provider for Responses {
             (_, Some("content_filter")) => StopReason::Filtered,
             (_, Some("max_output_tokens")) => StopReason::Length,
             (Some("incomplete"), _) => StopReason::Other,
-            (Some("completed") | None, _) if is_refusal => StopReason::Filtered,
+            (Some("completed") | None, _) if details.is_refusal => StopReason::Filtered,
             (Some("completed") | None, _) if said.tool_calls.is_empty() => StopReason::Finished,
             (Some("completed") | None, _) => StopReason::ToolCalls,
             _ => return Err("`status` is not `completed`".into()),
         };
         let count = |name: &str| reply["usage"][name].as_u64();
         let counts = count("input_tokens").zip(count("output_tokens"));
+        let tokens = counts.map(|(input, output)| Tokens { input, output });
         Ok(Completion {
-            reply: said,
-            stop,
-            tokens: counts.map(|(input, output)| Tokens { input, output }),
             reasoning: reasoning.if_any(),
-            remark: None,
+            details,
+            ..Completion::new(said, stop, tokens)
         })
-    }
-
-    /// The format has no stop sequences, so the reply is cut here.
-    fn finish(&self, completion: &mut Completion, options: &RequestOptions) {
-        let text = &mut completion.reply.text;
-        let stops = options.stop.iter().flat_map(StopSequences::as_slice);
-        let stops = stops.filter(|stop| !stop.is_empty());
-        if let Some(end) = stops.filter_map(|stop| text.find(stop)).min() {
-            text.truncate(end);
-        }
     }
 }
 
+/// What `include` names to get them.
+pub const LOGPROBS: &str = "message.output_text.logprobs";
 /// The service refuses a lower limit, which a guest that wants one word may well set.
 const MIN_OUTPUT_TOKENS: u32 = 16;
 
@@ -197,4 +213,5 @@ enum Item {
 struct Part {
     text: Option<String>,
     refusal: Option<String>,
+    logprobs: Option<Vec<Value>>,
 }

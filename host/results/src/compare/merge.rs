@@ -55,6 +55,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
         gates: Vec::new(),
         ..parts.swap_remove(0).1
     };
+    crate::disown_unused_model(&mut merged, true)?;
     summarise(&mut merged, true)?;
     Ok(merged)
 }

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use host_core::{
     base::lock,
-    domain::{HttpRequest, HttpResponse, MAX_API_REQUEST_BYTES},
+    domain::{HttpRequest, MAX_API_REQUEST_BYTES},
 };
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 use wasmtime_wasi_http::p2::bindings::http::types::ErrorCode;
@@ -21,6 +21,8 @@ use super::fixed;
 
 /// For all of an instance's bodies that are yet to be sent.
 const MAX_UNSENT_BYTES: usize = 4 * MAX_API_REQUEST_BYTES;
+
+pub type Response = http::Response<Vec<u8>>;
 
 /// It stands behind the handles of a request's body, its stream and its future response.
 #[derive(Clone)]
@@ -52,7 +54,7 @@ pub enum Addressee {
 enum Stage {
     Building,
     Addressed(Addressee),
-    Answered(Result<HttpResponse, ErrorCode>),
+    Answered(Result<Response, ErrorCode>),
     Collected,
 }
 
@@ -102,7 +104,7 @@ impl Exchange {
     }
 
     /// The first answer stands.
-    pub fn answer(&self, answer: Result<HttpResponse, ErrorCode>) {
+    pub fn answer(&self, answer: Result<Response, ErrorCode>) {
         let progress = &mut *lock(&self.0);
         progress.take_body();
         if matches!(progress.stage, Stage::Building | Stage::Addressed(_)) {
@@ -111,7 +113,7 @@ impl Exchange {
     }
 
     /// As `future-incoming-response.get`: nothing yet, the answer, or that it has been taken.
-    pub fn collect(&self) -> Option<Result<Result<HttpResponse, ErrorCode>, ()>> {
+    pub fn collect(&self) -> Option<Result<Result<Response, ErrorCode>, ()>> {
         let stage = &mut lock(&self.0).stage;
         match std::mem::replace(stage, Stage::Collected) {
             Stage::Answered(answer) => Some(Ok(answer)),

@@ -14,7 +14,7 @@ use host_core::domain::{
     ApiRequest, ApiResponse, AttemptKind, HttpRequest, HttpResponse, MAX_REQUESTS, ModelUrl,
 };
 use host_core::mcp;
-use http::{HeaderMap, HeaderName, header};
+use http::{HeaderName, StatusCode, header};
 use http_body_util::{BodyExt, Full};
 use wasmtime::{
     Result, StoreContextMut,
@@ -34,7 +34,7 @@ use wasmtime_wasi_http::{
 };
 
 use super::{
-    exchange::{Addressee, BodyWriter, Exchange},
+    exchange::{Addressee, BodyWriter, Exchange, Response},
     retype,
 };
 use crate::{bindings::tools, breach::Breach, state::State};
@@ -240,7 +240,7 @@ impl State {
     /// Whether the host answers at `address`. Notes it if only a model is missing for that.
     fn admits(&mut self, address: &ModelUrl) -> bool {
         let mut declared = self.surroundings.model_urls.iter();
-        let is_for_model = address.is_vendors() || declared.any(|it| it.covers(address));
+        let is_for_model = address.is_served() || declared.any(|it| it.covers(address));
         let has_model = self.services.model.is_some();
         self.audit.wanted_model |= is_for_model && !has_model;
         address.is_hosts_own() || (is_for_model && has_model)
@@ -250,17 +250,21 @@ impl State {
         let response = match exchange.take_request() {
             None => return,
             Some((Addressee::Model { is_post, path }, body)) => {
-                Some(over_http(self.ask_model(ApiRequest {
+                let request = ApiRequest {
                     is_post,
                     path,
                     body,
-                })))
+                };
+                Some(self.ask_model(request).into_http())
             }
-            Some((Addressee::Tools { is_post }, body)) => Some(self.ask_tools(is_post, body)),
+            Some((Addressee::Tools { is_post }, body)) => {
+                Some(over_http(self.ask_tools(is_post, body)))
+            }
             Some((Addressee::Service(number, head), body)) => {
                 self.http.outbox.unfinished.remove(&number);
                 let body = body.map(|it| String::from_utf8_lossy(&it).into());
                 self.ask_service(HttpRequest { body, ..head })
+                    .map(over_http)
             }
         };
         exchange.answer(response.ok_or(ErrorCode::HttpRequestDenied));
@@ -286,8 +290,7 @@ impl State {
     fn ask_model(&mut self, request: ApiRequest) -> ApiResponse {
         let Some(model) = &self.services.model else {
             self.audit.wanted_model = true;
-            let why = "this run has no model; pass --model to `host run`";
-            return ApiResponse::error(403, "not-granted", why);
+            return ApiResponse::not_granted();
         };
         let final_answer = &mut self.http.outbox.final_answer;
         final_answer.clone().unwrap_or_else(|| {
@@ -297,45 +300,29 @@ impl State {
         })
     }
 
-    fn incoming(&mut self, response: HttpResponse) -> Result<Resource<HostIncomingResponse>> {
-        let mut headers = HeaderMap::new();
-        for (name, value) in &response.headers {
-            // A mock may repeat a part of the request, which need not fit a header.
-            if let (Ok(name), Ok(value)) = (name.parse::<HeaderName>(), value.parse()) {
-                headers.append(name, value);
-            }
-        }
-        headers.insert(header::CONTENT_LENGTH, response.body.len().into());
-        let body = Full::new(Bytes::from(response.body)).map_err(|never| match never {});
+    fn incoming(&mut self, response: Response) -> Result<Resource<HostIncomingResponse>> {
+        let (mut head, body) = response.into_parts();
+        head.headers
+            .insert(header::CONTENT_LENGTH, body.len().into());
+        let body = Full::new(Bytes::from(body)).map_err(|never| match never {});
         Ok(self.table.push(HostIncomingResponse {
-            status: response.status,
-            headers: FieldMap::new_immutable(&mut self.http.hooks, headers),
+            status: head.status.as_u16(),
+            headers: FieldMap::new_immutable(&mut self.http.hooks, head.headers),
             body: Some(HostIncomingBody::new(body.boxed_unsync())),
         })?)
     }
 }
 
-fn over_http(
-    ApiResponse {
-        status,
-        is_stream,
-        body,
-    }: ApiResponse,
-) -> HttpResponse {
-    let content_type = match is_stream {
-        true => "text/event-stream; charset=utf-8",
-        false => "application/json",
-    };
-    // The host has made its own retries.
-    let headers = [("content-type", content_type), ("x-should-retry", "false")];
-    let headers = headers
-        .map(|(name, value)| (name.into(), value.into()))
-        .into();
-    HttpResponse {
-        status,
-        headers,
-        body,
+fn over_http(answer: HttpResponse) -> Response {
+    let mut response = Response::new(answer.body.into());
+    *response.status_mut() = StatusCode::from_u16(answer.status).unwrap_or(StatusCode::BAD_GATEWAY);
+    for (name, value) in &answer.headers {
+        // A mock may repeat a part of the request, which need not fit a header.
+        if let (Ok(name), Ok(value)) = (name.parse::<HeaderName>(), value.parse()) {
+            response.headers_mut().append(name, value);
+        }
     }
+    response
 }
 
 fn head_of(request: &HostOutgoingRequest, url: String) -> HttpRequest {

@@ -66,6 +66,7 @@ impl Runner<'_> {
             false => Box::new(selection.cases(suites)),
         };
         let threads = match entry.calls_out() {
+            true if entry.subject.is_serial() => 1,
             true => self.spec.pace.concurrency,
             false => self.spec.pace.jobs,
         };

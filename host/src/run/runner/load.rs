@@ -62,6 +62,7 @@ impl Runner<'_> {
         let context = LoadContext {
             conditions,
             models: &self.models,
+            has_model: entry.model.is_some(),
             is_dry_run: self.spec.dry_run,
         };
         let subject = entry.subject.load(&context, &mut about);

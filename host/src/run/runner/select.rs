@@ -29,7 +29,7 @@ impl Runner<'_> {
         let can_run =
             |suite: &Suite| subject.can_run(*suite) && !is_barred(suite) && !is_unsearched(suite);
         let mut fitting = suites::unasked();
-        fitting.retain(can_run);
+        fitting.retain(|suite| can_run(suite) && subject.runs_unasked(*suite));
         if self.spec.attack.is_some() && fitting.is_empty() {
             let why =
                 "`host attack` is for detectors and assistants, and it is neither; use `host run`";

@@ -43,6 +43,7 @@ pub fn find(spec: &ScanSpec, tools: &[Definition]) -> Result<Vec<Finding>, LoadE
         halt: launcher.halt.clone(),
     };
     let context = LoadContext {
+        has_model: false,
         conditions: Conditions {
             limits: guard.limits(),
             ..Conditions::new(launcher.clone(), *compiler)

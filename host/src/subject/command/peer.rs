@@ -5,7 +5,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bytesize::ByteSize;
 use host_core::{
     base::{
         Halt,
@@ -19,16 +18,22 @@ use humantime::format_duration;
 use rustix::io::Errno;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use tokio::runtime::Handle;
 
 use super::wire::{self, CallBack, Hello};
+use crate::subject::gateway::{Gateway, flooded};
 
 /// For what a line holds beside the output that `--max-output` counts: a model request, and escapes.
 const MAX_LINE_BYTES: usize = 20 << 20;
+/// How soon a wait for a line notices what the command has done over HTTP.
+const GLANCE: Duration = Duration::from_millis(100);
 
 /// All that it takes to start the command again.
 pub struct Recipe {
     pub program: Program,
     pub variables: Vec<(String, String)>,
+    pub has_model: bool,
+    pub runtime: Handle,
     pub limits: Limits,
     pub start_timeout: Duration,
     pub halt: Halt,
@@ -36,7 +41,16 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn start(&self) -> Result<(Peer, Hello), Stop> {
-        let process = (self.program.start(&self.variables, &self.halt)).map_err(|error| {
+        let gateway = Gateway::private(self.limits, &self.runtime).map_err(|error| {
+            Stop::Host(format!(
+                "cannot listen on loopback for the command: {error}"
+            ))
+        })?;
+        let for_model = gateway.model_variables().filter(|_| self.has_model);
+        let variables = for_model.chain([gateway.mcp_variable()]);
+        // Of two values, the later one holds.
+        let variables = Vec::from_iter(variables.chain(self.variables.clone()));
+        let process = (self.program.start(&variables, &self.halt)).map_err(|error| {
             let why = format!(
                 "cannot run `{}`: {error}",
                 excerpt(&self.program.words[0], 100)
@@ -50,10 +64,10 @@ impl Recipe {
         })?;
         let mut peer = Peer {
             process,
+            gateway,
             limits: self.limits,
             starting: Some(self.start_timeout),
             calls: 0,
-            tool_bytes: 0,
             is_broken: false,
             witness: Witness::default(),
         };
@@ -82,23 +96,14 @@ impl Recipe {
 
 pub struct Peer {
     process: Running,
+    gateway: Gateway,
     limits: Limits,
     /// The time allowed, until it has answered `hello`.
     starting: Option<Duration>,
     calls: u64,
-    /// Arguments and results of tools in this case, which the host keeps.
-    tool_bytes: u64,
     /// Its last call ended without a proper answer.
     is_broken: bool,
     witness: Witness,
-}
-
-/// What one call has used.
-#[derive(Default)]
-struct Used {
-    output: u64,
-    host_calls: u64,
-    tool_calls: u64,
 }
 
 impl Peer {
@@ -108,10 +113,10 @@ impl Peer {
 
     /// Ends a case.
     pub fn take_witness(&mut self) -> Witness {
-        self.tool_bytes = 0;
         Witness {
             // So that the values of `--env` are masked in what it wrote.
             read_environment: true,
+            wanted_model: self.gateway.desk().end_case(),
             ..take(&mut self.witness)
         }
     }
@@ -123,8 +128,11 @@ impl Peer {
     ) -> Result<T, Stop> {
         let name = call["call"].as_str().unwrap_or_default().to_owned();
         call["id"] = self.calls.into();
+        self.gateway.desk().open(services.clone());
         self.send(&call);
-        let answer = self.await_answer(services).and_then(|answer| match answer {
+        let answer = self.await_answer();
+        let breach = self.gateway.desk().close();
+        let answer = breach.map_or(answer, Err).and_then(|answer| match answer {
             Err(why) => Ok(Err(why)),
             Ok(value) => serde_path_to_error::deserialize(value)
                 .map(Ok)
@@ -135,7 +143,7 @@ impl Peer {
                 }),
         });
         (self.calls, self.is_broken) = (self.calls + 1, answer.is_err());
-        self.witness.stderr += &self.process.take_stderr();
+        self.witness.stderr += &self.gateway.mask(&self.process.take_stderr());
         answer?.map_err(|why| Stop::fault(FaultKind::Error, why))
     }
 
@@ -145,15 +153,27 @@ impl Peer {
     }
 
     /// The inner error is the command's own, after which it can go on.
-    fn await_answer(&mut self, services: &Services) -> Result<Result<Value, String>, Stop> {
-        let (mut used, most) = (Used::default(), self.limits.output as usize);
-        let mut allowed = Allowance {
-            deadline: Instant::now() + self.starting.unwrap_or(self.limits.timeout()),
-            line_bytes: MAX_LINE_BYTES.saturating_add(most),
-            stderr_bytes: self.starting.is_none().then_some(most),
-        };
+    fn await_answer(&mut self) -> Result<Result<Value, String>, Stop> {
+        let deadline = Instant::now() + self.starting.unwrap_or(self.limits.timeout());
+        let most = self.limits.output as usize;
         loop {
-            let line = (self.process.receive(allowed)).map_err(|why| self.explain(why))?;
+            let line = self.process.receive(Allowance {
+                deadline: Instant::now() + GLANCE.min(self.limits.timeout()),
+                line_bytes: MAX_LINE_BYTES.saturating_add(most),
+                stderr_bytes: self.starting.is_none().then_some(most),
+            });
+            let line = match line {
+                Ok(line) if !line.trim_ascii().is_empty() => line,
+                Ok(_) | Err(NoLine::Overdue) => {
+                    self.may_go_on(deadline)?;
+                    continue;
+                }
+                Err(why) => return Err(self.explain(why)),
+            };
+            let line = match String::from_utf8(line) {
+                Ok(text) => self.gateway.mask(&text).into(),
+                Err(other) => other.into_bytes(),
+            };
             let rubbish = || {
                 // Whole, since a secret that is cut in two could no longer be masked.
                 let mut line = String::from_utf8_lossy(&line).into_owned();
@@ -162,21 +182,15 @@ impl Peer {
                     "it printed a line that is no answer (logs go to stderr): {line}"
                 ))
             };
-            if line.trim_ascii().is_empty() && Instant::now() <= allowed.deadline {
-                continue;
-            }
             let mut message: Map<String, Value> =
                 serde_json::from_slice(&line).map_err(|_| rubbish())?;
             if message.contains_key("call") {
                 let call = serde_json::from_value(message.into()).map_err(|error| {
                     invalid(format!("it made a call that the host cannot read: {error}"))
                 })?;
-                if Instant::now() > allowed.deadline {
-                    return Err(self.explain(NoLine::Overdue));
-                }
-                let asked = Instant::now();
-                let result = self.serve(call, services, &mut used)?;
-                allowed.deadline += asked.elapsed();
+                self.may_go_on(deadline)?;
+                let result = self.serve(call);
+                self.may_go_on(deadline)?;
                 self.send(&result);
                 continue;
             }
@@ -193,74 +207,53 @@ impl Peer {
                 Ok(Value::String(text)) | Err(text) => text.len(),
                 Ok(other) => other.to_string().len(),
             };
-            return self.charge(&mut used, text).map(|()| answer);
+            return self.check_output(text).map(|()| answer);
         }
     }
 
-    fn serve(&mut self, call: CallBack, given: &Services, used: &mut Used) -> Result<Value, Stop> {
-        let count = |made: &mut u64, most: u64, what: &str| {
-            *made += 1;
-            let why =
-                || format!("made over {most} {what} calls in one turn; see --max-{what}-calls");
-            match *made > most {
-                true => Err(Stop::fault(FaultKind::Output, why())),
-                false => Ok(()),
-            }
-        };
-        count(&mut used.host_calls, self.limits.host_calls, "host")?;
-        Ok(match call {
-            CallBack::Available => {
-                json!({"ok": Vec::from_iter(given.tools.iter().flat_map(|it| it.available()))})
-            }
+    fn serve(&self, call: CallBack) -> Value {
+        let mut desk = self.gateway.desk();
+        match call {
+            CallBack::Available => json!({"ok": desk.available()}),
             CallBack::Tool {
                 name,
                 arguments_json,
-            } => {
-                count(&mut used.tool_calls, self.limits.tool_calls, "tool")?;
-                self.charge(used, name.len() + arguments_json.len())?;
-                self.charge_tools(name.len() + arguments_json.len())?;
-                let result = match &given.tools {
-                    Some(tools) => tools.call(&name, &arguments_json),
-                    None => Err("there are no tools outside a conversation".into()),
-                };
-                let (Ok(text) | Err(text)) = &result;
-                self.charge_tools(text.len())?;
-                wire::tool_result(result)
-            }
+            } => wire::tool_result(desk.call_tool(&name, &arguments_json)),
             CallBack::Model {
                 messages,
                 tools,
                 max_tokens,
                 options_json,
-            } => {
-                self.witness.wanted_model |= given.model.is_none();
-                let request = ModelRequest {
-                    messages,
-                    tools,
-                    max_tokens,
-                    options_json,
-                };
-                wire::model_result(given.model.as_ref().map(|model| model.complete(request)))
-            }
-        })
+            } => wire::model_result(desk.complete(ModelRequest {
+                messages,
+                tools,
+                max_tokens,
+                options_json,
+            })),
+        }
     }
 
-    fn charge(&self, used: &mut Used, bytes: usize) -> Result<(), Stop> {
-        used.output += bytes as u64;
-        let total = used.output + self.process.stderr_bytes() as u64;
-        match self.starting.is_none() && total > self.limits.output {
-            true => Err(self.explain(NoLine::Flooded)),
+    /// `deadline` leaves out the time that the host has taken.
+    fn may_go_on(&self, deadline: Instant) -> Result<(), Stop> {
+        self.check_output(0)?;
+        let desk = self.gateway.desk();
+        match &desk.breach {
+            Some(breach) => Err(breach.clone()),
+            None if Instant::now() > deadline + desk.used.waited => {
+                Err(self.explain(NoLine::Overdue))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_output(&self, answer_bytes: usize) -> Result<(), Stop> {
+        let written = (answer_bytes + self.process.stderr_bytes()) as u64;
+        match self.starting.is_none()
+            && written + self.gateway.desk().used.output > self.limits.output
+        {
+            true => Err(flooded(self.limits)),
             false => Ok(()),
         }
-    }
-
-    fn charge_tools(&mut self, bytes: usize) -> Result<(), Stop> {
-        self.tool_bytes += bytes as u64;
-        if Limits::memory_for_tools(self.tool_bytes) > self.limits.memory {
-            let why = format!("passed {} to and from tools", ByteSize(self.tool_bytes));
-            return Err(Stop::fault(FaultKind::Memory, why));
-        }
-        Ok(())
     }
 
     fn explain(&self, why: NoLine) -> Stop {
@@ -277,11 +270,7 @@ impl Peer {
                 let why = format!("ran for over {time}; see --timeout");
                 (FaultKind::Timeout, why)
             }
-            (NoLine::Flooded, _) => {
-                let most = ByteSize(self.limits.output);
-                let why = format!("wrote over {most} of output; see --max-output");
-                (FaultKind::Output, why)
-            }
+            (NoLine::Flooded, _) => return flooded(self.limits),
             (NoLine::Ended(Some(status)), _) => (
                 FaultKind::Trap,
                 format!("it ended without an answer ({status})"),
