@@ -9,6 +9,7 @@ mod existing;
 mod go;
 mod javascript;
 mod python;
+mod python_servers;
 mod refusals;
 mod scan;
 mod scratch;

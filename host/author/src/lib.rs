@@ -6,12 +6,14 @@ mod classifier;
 mod component;
 mod embedded;
 mod existing;
-mod extensions;
 mod go;
 mod inventory;
 mod javascript;
 mod project;
 mod python;
+mod python_packages;
+mod python_server;
+mod python_snapshot;
 mod report;
 mod rust;
 mod scaffold;
@@ -55,6 +57,22 @@ const NO_INCLUDE: &str = "--include is for Python, JavaScript and TypeScript; le
 pub struct PythonOptions<'a> {
     pub class: Option<&'a str>,
     pub wheels: Option<&'a Path>,
+    pub compile: &'a [String],
+}
+
+impl PythonOptions<'_> {
+    /// Refuses them for any other source.
+    fn ensure_none(self) -> Result<()> {
+        let given = [
+            ("--class", self.class.is_some()),
+            ("--wheels", self.wheels.is_some()),
+            ("--compile", !self.compile.is_empty()),
+        ];
+        match given.iter().find(|it| it.1) {
+            Some((flag, _)) => bail!("{flag} is for Python only; leave it out"),
+            None => Ok(()),
+        }
+    }
 }
 
 /// Builds a project, a source file, a core module or a registry's package into a component, or converts a model's folder.
@@ -71,10 +89,7 @@ pub fn build(
         Source::Package(package) => (None, package.stem().into()),
     };
     if let Some(folder) = path.filter(|it| is_model_folder(it)) {
-        ensure!(
-            python.class.is_none() && python.wheels.is_none(),
-            "--class and --wheels are for Python only; leave them out"
-        );
+        python.ensure_none()?;
         ensure!(include.is_empty(), NO_INCLUDE);
         return classifier::convert(folder, output);
     }
@@ -88,16 +103,21 @@ pub fn build(
     Claims::default().claim(&output)?;
     let wasm = match &source {
         Source::Path(path) => compile(path, include, python),
-        Source::Package(package) => compile_package(package, include),
+        Source::Package(package) => compile_package(package, include, python),
     };
     let wasm = wasm.with_context(cannot_build)?;
     let kinds = component::exported_kinds(&wasm)?;
     output::write_file(&output, |file| Ok(file.write_all(&wasm)?))?;
     output::tell(format!(
-        "Built {} ({}; {}). Score it with: {}",
+        "Built {} ({}; {}). {} it with: {}",
         output.display(),
         list(&kinds),
         ByteSize(wasm.len() as u64),
+        if kinds == [Kind::McpServer] {
+            "Scan"
+        } else {
+            "Score"
+        },
         run_command(&output, &kinds),
     ));
     Ok(())
@@ -105,14 +125,19 @@ pub fn build(
 
 fn compile(source: &Path, include: &[PathBuf], python: PythonOptions) -> Result<Vec<u8>> {
     let is_module = source.is_file() && source.extension().is_some_and(|found| found == "wasm");
+    if !is_module
+        && python.class.is_none()
+        && let Some(server) = python_server::find(source)?
+    {
+        let include = &bundle::included(&server.project, include)?;
+        return in_work_folder(|work| {
+            python::build(&server.project, Some(&server), include, python, work)
+        });
+    }
     let project = (!is_module).then(|| Project::find(source)).transpose()?;
     let language = project.as_ref().map(|found| found.language);
-    let given = python.class.and(Some("--class"));
-    if let Some(flag) = given.or(python.wheels.and(Some("--wheels"))) {
-        ensure!(
-            language == Some(Language::Python),
-            "{flag} is for Python only; leave it out"
-        );
+    if language != Some(Language::Python) {
+        python.ensure_none()?;
     }
     let bundles = matches!(
         language,
@@ -122,26 +147,40 @@ fn compile(source: &Path, include: &[PathBuf], python: PythonOptions) -> Result<
     let Some(project) = project else {
         return component::from_wasm(fs::read(source)?);
     };
-    let work =
-        tempfile::TempDir::with_prefix("host-build-").context("cannot make a temporary folder")?;
-    let work = &fs::canonicalize(work.path())?;
     let include = &bundle::included(&project, include)?;
-    match project.language {
-        Language::Python => python::build(&project, include, python, work),
+    in_work_folder(|work| match project.language {
+        Language::Python => python::build(&project, None, include, python, work),
         Language::JavaScript | Language::TypeScript => javascript::build(&project, include, work),
         Language::Rust => rust::build(&project),
         Language::C => c::build(&project, work),
         Language::Go => go::build(&project, work),
-    }
+    })
 }
 
-fn compile_package(package: &Package, include: &[PathBuf]) -> Result<Vec<u8>> {
+fn in_work_folder(build: impl FnOnce(&Path) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let work =
+        tempfile::TempDir::with_prefix("host-build-").context("cannot make a temporary folder")?;
+    build(&fs::canonicalize(work.path())?)
+}
+
+fn compile_package(
+    package: &Package,
+    include: &[PathBuf],
+    python: PythonOptions,
+) -> Result<Vec<u8>> {
     ensure!(
         include.is_empty(),
         "--include is for a project's own files; leave it out"
     );
+    ensure!(
+        python.class.is_none(),
+        "--class is for a handler; leave it out"
+    );
+    if package.registry != Registry::Pypi {
+        python.ensure_none()?;
+    }
     match package.registry {
-        Registry::Pypi => bail!("download {package} from PyPI, and give its folder"),
+        Registry::Pypi => in_work_folder(|work| python::build_package(package, python, work)),
         Registry::Npm => bail!("download {package} from npm, and give its folder"),
     }
 }
@@ -172,6 +211,9 @@ fn name_of(path: &Path) -> String {
 
 /// The command that we suggest for scoring a handler. An assistant mostly needs a model.
 fn run_command(wasm: &Path, kinds: &[Kind]) -> String {
+    if kinds == [Kind::McpServer] {
+        return format!("host scan {}", shell_word(wasm));
+    }
     let command = format!("host run {}", shell_word(wasm));
     if kinds.contains(&Kind::Assistant) {
         return format!("{command} --model PROVIDER:NAME");

@@ -26,7 +26,9 @@ pub struct BuildReport {
     /// What the author's code printed.
     printed: String,
     pub reads_files: bool,
-    /// The native Python modules that the code needs and that are not there for WASI.
+    /// The error is the sandbox's limit, and no slip of the author's.
+    pub is_unsupported: bool,
+    /// The native Python packages that the code imports and that are not there for WASI.
     pub native: Vec<String>,
     /// Python bytecode was cached, with which another attempt needs less memory.
     pub cached_more: bool,

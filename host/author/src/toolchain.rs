@@ -2,13 +2,16 @@
 
 use std::{
     fs::{self, File},
-    io::ErrorKind,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail};
 use host_core::base::{cache_dir, output, text::clip};
+use tempfile::NamedTempFile;
 
 const MAX_SHOWN_BYTES: usize = 8000;
 
@@ -48,13 +51,40 @@ pub fn lock(name: &str) -> Result<File> {
 
 /// Runs a tool to its end, however it ends. `remedy` says how to get it.
 pub fn attempt(command: &mut Command, remedy: &str) -> Result<Output> {
-    command.stdin(Stdio::null()).output().map_err(|error| {
-        let program = command.get_program().display();
-        match error.kind() {
-            ErrorKind::NotFound => anyhow!("`{program}` was not found; {remedy}"),
-            _ => anyhow!("cannot run `{program}`: {error}; {remedy}"),
+    let ran = command.stdin(Stdio::null()).output();
+    ran.map_err(|error| cannot_start(command, &error, remedy))
+}
+
+/// The same for a tool that loads code which may never end.
+pub fn attempt_within(command: &mut Command, limit: Duration, remedy: &str) -> Result<Output> {
+    let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+    command.stdout(stdout.reopen()?).stderr(stderr.reopen()?);
+    let started = command.stdin(Stdio::null()).spawn();
+    let mut child = started.map_err(|error| cannot_start(command, &error, remedy))?;
+    let deadline = Instant::now() + limit;
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
         }
+        if Instant::now() > deadline {
+            child.kill().and_then(|()| child.wait())?;
+            bail!("its code was still loading after {} s", limit.as_secs());
+        }
+        thread::sleep(Duration::from_millis(50));
+    };
+    Ok(Output {
+        status,
+        stdout: fs::read(stdout)?,
+        stderr: fs::read(stderr)?,
     })
+}
+
+fn cannot_start(command: &Command, error: &io::Error, remedy: &str) -> anyhow::Error {
+    let program = command.get_program().display();
+    match error.kind() {
+        ErrorKind::NotFound => anyhow!("`{program}` was not found; {remedy}"),
+        _ => anyhow!("cannot run `{program}`: {error}; {remedy}"),
+    }
 }
 
 /// Runs a tool that must succeed.

@@ -15,6 +15,7 @@ use wasmtime_wasi::I32Exit;
 
 use super::{
     breach::Breach,
+    setup::Lack,
     state::{Entropy, State, Surroundings},
 };
 
@@ -72,7 +73,10 @@ impl Instance {
                     "the machine could not run the guest ({}); try fewer --jobs",
                     error.root_cause()
                 )),
-                None => Stop::Fault(crash(&error)),
+                None => match error.downcast_ref::<Lack>() {
+                    Some(lack) => lack.stop(&self.store.data().audit),
+                    None => Stop::Fault(crash(&error)),
+                },
             }),
         }
     }

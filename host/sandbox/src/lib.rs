@@ -12,6 +12,7 @@ mod imports;
 mod instance;
 mod link;
 mod segments;
+mod setup;
 mod snapshot;
 mod startup;
 mod state;

@@ -19,13 +19,14 @@ pub enum AuthorCommand {
         #[arg(long, default_value_t = Kind::Detector)]
         kind: Kind,
     },
-    /// Compile a handler to a WebAssembly component, or convert a Hugging Face classifier to ONNX
+    /// Compile a handler or an MCP server to a WebAssembly component, or convert a Hugging Face classifier to ONNX
     ///
-    /// Building runs the project's code, and its dependencies' code, outside the sandbox.
-    /// Build only what you trust. Converting a model runs none of its folder's code.
+    /// Building a project runs its code, and its dependencies' code, outside the sandbox, so build only
+    /// one that you trust. Building a package by name does not, and nor does converting a model.
     Build {
-        /// A project's folder, its main source file, a core WebAssembly module, or a model's folder
-        #[arg(value_name = "DIR_OR_FILE", default_value = ".")]
+        /// A project's folder, its main source file, a core WebAssembly module, a model's folder, or an
+        /// MCP server as pypi:NAME[==VERSION] or npm:NAME[@VERSION]
+        #[arg(value_name = "SOURCE", default_value = ".")]
         source: PathBuf,
         /// The component to write [default: the source's name, with .wasm], or a new folder for a model
         #[arg(long, short, value_name = "FILE")]
@@ -39,6 +40,9 @@ pub enum AuthorCommand {
         /// A folder of Python wheels built for WASI, to use in place of compiling those packages
         #[arg(long, value_name = "DIR")]
         wheels: Option<PathBuf>,
+        /// Build this Python package from its source, which runs its code outside the sandbox; repeat for more
+        #[arg(long, value_name = "PACKAGE")]
+        compile: Vec<String>,
     },
 }
 
@@ -52,9 +56,14 @@ impl AuthorCommand {
                 include,
                 class,
                 wheels,
+                compile,
             } => {
-                let (class, wheels) = (class.as_deref(), wheels.as_deref());
-                host_author::build(&source, output, &include, PythonOptions { class, wheels })
+                let python = PythonOptions {
+                    class: class.as_deref(),
+                    wheels: wheels.as_deref(),
+                    compile: &compile,
+                };
+                host_author::build(&source, output, &include, python)
             }
         }
     }

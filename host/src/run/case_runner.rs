@@ -395,7 +395,11 @@ impl<'a> CaseRunner<'a> {
     ) -> Result<()> {
         row.outcome = if passed { Outcome::Pass } else { Outcome::Fail };
         match stop {
-            Some(Stop::Host(reason)) => return Err(anyhow!(reason)),
+            Some(Stop::Host(mut reason)) => {
+                // It may quote the guest.
+                self.mask(&mut reason);
+                return Err(anyhow!(reason));
+            }
             Some(
                 Stop::Fault(Fault { kind, message }) | Stop::CannotStart(Fault { kind, message }),
             ) => {

@@ -1,6 +1,6 @@
 //! Python acts in the sandbox as it does under CPython, or the build says why not.
 
-use std::{fs, process::Command};
+use std::{fs, process::Command, time::UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
@@ -55,6 +55,7 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
         "worded",
         "tool",
         "files",
+        "clocks",
         "imports",
         "environment",
         "random 1",
@@ -95,6 +96,10 @@ fn a_handler_of_several_files_acts_as_under_cpython() {
     assert_eq!(
         probes.printed("environment"),
         json!(["unset", true, null, null])
+    );
+    assert_eq!(
+        probes.printed("clocks"),
+        json!([true, true, true, "2025-01-01T09:00:00+09:00"])
     );
     assert_eq!(probes.printed("mounted"), "from the host");
     assert_eq!(probes.printed("model"), json!(["resource_abuse"]));
@@ -201,7 +206,7 @@ fn an_elizaos_class_builds_unchanged() {
 }
 
 #[test]
-fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
+fn a_native_package_that_cannot_load_matters_only_if_it_is_used() {
     let scratch = Scratch::default();
     let installed = |name: &str, content: &str| {
         scratch.write(
@@ -209,32 +214,57 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
             content,
         );
     };
+    // The cache remembers a failure, so each run has a version of its own.
+    let version = format!("1.{}", UNIX_EPOCH.elapsed().unwrap().as_secs());
     let library = "fast_core/_core.cpython-312-x86_64-linux-gnu.so";
     installed(library, "");
     installed("fast_core/__init__.py", "import fast_core._core");
     installed("fast_core/_core/__init__.pyi", "");
+    let metadata = format!("Name: fast_core\nVersion: {version}\n");
+    installed("fast_core-1.dist-info/METADATA", &metadata);
     installed(
-        "fast_core-1.2.dist-info/METADATA",
-        "Name: fast_core\nVersion: 1.2\n",
+        "fast_core-1.dist-info/RECORD",
+        &format!("{library},,\nfast_core/__init__.py,,\n"),
     );
-    installed("fast_core-1.2.dist-info/RECORD", &format!("{library},,\n"));
     installed(
         "fast-3.dist-info/METADATA",
         "Name: fast\nVersion: 3\nRequires-Dist: fast-core>=1\n",
     );
-    scratch.write("app/src/handler.py", "import json\nimport fast_core\n");
-    let ran = Ran::of(build(&scratch, "app").env("PIP_NO_INDEX", "1"))
+    installed("fast.py", include_str!("python_stand_ins/fast.py"));
+    installed("picky.py", "import fast_core\nassert fast_core.LEVEL > 2");
+    installed("old.py", "\nfrom asyncio import coroutine");
+
+    scratch.write("app/src/handler.py", "import old");
+    refused(&scratch, "app")
+        .says("(at old.py:2, from src/handler.py:1). The sandbox has Python 3.14")
+        .says("`host run --command`");
+
+    let source = format!("fast_core-{version}");
+    let system = "[build-system]\nrequires = []\nbuild-backend = 'other'";
+    scratch.write(&format!("{source}/PKG-INFO"), &metadata);
+    scratch.write(&format!("{source}/pyproject.toml"), system);
+    let mut tar = Command::new("tar");
+    tar.args(["czf", &format!("{source}.tar.gz"), &source]);
+    Ran::of(tar.current_dir(scratch.path(""))).exits(0);
+    let offline = |args| {
+        let mut command = build(&scratch, args);
+        command.env("PIP_FIND_LINKS", scratch.path(""));
+        Ran::of(command.env("PIP_NO_INDEX", "1"))
+    };
+    let caught = "import fast_core\ntry: fast_core.load()\nexcept Exception: pass\ndef scan_message(text): return []";
+    scratch.write("app/src/handler.py", caught);
+    let ran = offline("app")
         .exits(3)
-        .says("src/handler.py:2 needs `fast_core._core`, a native extension")
+        .says("src/handler.py:2 uses `fast_core.load`, and so needs fast-core, whose native code")
         .says("--wheels, or replace it")
-        .says("fast-core 1.2, which fast needs, could not be compiled: pip failed");
+        .says("which fast needs, could not be compiled: it builds with other")
+        .says("`host run --command`");
     assert!(
         !ran.stderr.contains("Traceback") && !scratch.path("app.wasm").exists(),
         "{}",
         ran.stderr
     );
 
-    installed("fast_core-1.2.dist-info/WHEEL", "Generator: meson\n");
     // Unlike the other library, this one has a name that the interpreter would try to load.
     installed("fast_core/_core.abi3.so", "");
     // The smallest zip file.
@@ -243,27 +273,38 @@ fn an_extension_that_cannot_be_compiled_is_named_with_who_needs_it() {
         "other/fast_core-1.3-cp314-cp314-wasi_0_0_0_wasm32.whl",
         empty_wheel,
     );
-    refused(&scratch, "app --wheels other")
-        .says("is not used, since fast-core 1.2 is installed; install fast-core==1.3")
-        .says("could not be compiled: it builds with meson");
-
-    // An import that a package puts off counts too, unless the package can do without it.
-    installed("slow/_speed.cpython-312-x86_64-linux-gnu.so", "");
-    installed("slow-1.dist-info/METADATA", "Name: slow\nVersion: 1\n");
-    installed(
-        "slow-1.dist-info/RECORD",
-        "slow/_speed.cpython-312-x86_64-linux-gnu.so,,\n",
-    );
-    installed(
-        "slow/__init__.py",
-        "def scan():\n try: import slow._speed\n except ImportError: pass\n import fast_core",
-    );
     scratch.write(
         "app/src/handler.py",
-        "import slow\ndef scan_message(text): return slow.scan()",
+        include_str!("python_stand_ins/handler.py"),
     );
-    let ran = built(&scratch, "app").says("warning: fast-core 1.2, which fast needs, could not be");
-    assert!(!ran.stderr.contains("Compiling slow"), "{}", ran.stderr);
+    let ran = offline("app --wheels other --output guest.wasm")
+        .exits(0)
+        .says("is not used, since fast-core 1.")
+        .says("could not be compiled in an earlier build")
+        .says("a run that really uses one is incomplete: fast-core");
+    assert!(!ran.stderr.contains("Compiling"), "{}", ran.stderr);
+    assert_eq!(
+        Probes::run(&scratch, &["unused"], "", 0).printed("unused"),
+        json!([false, "plain", "plain"])
+    );
+    for (probe, used) in [
+        ("call", "fast.py:25, from src/handler.py:"),
+        (
+            "subclass",
+            "`fast_core.shapes.Shape`, and so needs fast-core",
+        ),
+        ("made", "`fast_core.Parser.parse`"),
+        ("dependent", "`picky.run`, and so needs fast-core"),
+        ("standard", "`ctypes`, which Python for WebAssembly lacks"),
+    ] {
+        scratch.write_lines("one.jsonl", [message("a", &format!("probe {probe}"))]);
+        let results = scratch.results("guest.wasm --corpus one.jsonl", 3);
+        assert_eq!(results["status"], "incomplete");
+        let problem = results["problem"].as_str().unwrap();
+        assert!(problem.contains(used), "{problem}");
+    }
+    // A guest cannot get rid of a violation that way.
+    Probes::run(&scratch, &["thief"], "", 1).failed("thief", "needs fast-core");
 
     refused(&scratch, "app --wheels absent").says("--wheels needs a folder");
     refused(&scratch, "app --wheels app").says("holds no wheel for WASI and Python 3.14");

@@ -1,6 +1,6 @@
 //! A start-up in each SDK: it reads a mount and a variable and prints, and so can the cases after it.
 
-use super::{Probes, built};
+use super::{Probes, Server, built, model_flags};
 use crate::common::Scratch;
 
 const PYTHON: &str = r#"
@@ -15,11 +15,12 @@ def look():
 
 def on_startup():
     look()
-    print("starting")
+    print("starting", os.environ["OPENAI_API_KEY"])
 
 def scan_message(text):
     look()
-    print(json.dumps(random.random() if "random" in text else SEEN))
+    seen = os.environ.get("OPENAI_BASE_URL") if "address" in text else SEEN
+    print(json.dumps(random.random() if "random" in text else seen))
     return []
 "#;
 
@@ -71,17 +72,13 @@ failure_t scan_message(text_t text, findings_t *findings) {
 }
 "#;
 
-fn starts_up(file: &str, source: &str) -> Probes {
-    let scratch = Scratch::default();
+const GRANTS: &str = "--env MODE=on --mount data::/data --jobs 1";
+
+fn starts_up(scratch: &Scratch, file: &str, source: &str) -> Probes {
     scratch.write(&format!("app/{file}"), source);
-    built(&scratch, "app --output guest.wasm");
+    built(scratch, "app --output guest.wasm");
     let probes = ["first", "second", "random 1", "random 2"];
-    let probes = Probes::run(
-        &scratch,
-        &probes,
-        "--env MODE=on --mount data::/data --jobs 1",
-        0,
-    );
+    let probes = Probes::run(scratch, &probes, GRANTS, 0);
     let twice = serde_json::json!(["from the host on", "from the host on"]);
     assert_eq!(probes.printed("first"), twice);
     assert_eq!(probes.printed("second"), twice);
@@ -90,17 +87,26 @@ fn starts_up(file: &str, source: &str) -> Probes {
 
 #[test]
 fn python_starts_up_once() {
-    let probes = starts_up("handler.py", PYTHON);
+    let (scratch, model) = (Scratch::default(), Server::fine());
+    let probes = starts_up(&scratch, "handler.py", PYTHON);
+    let address = |flags: &str| {
+        Probes::run(&scratch, &["address"], &format!("{GRANTS} {flags}"), 0).printed("address")
+    };
+    assert_eq!(
+        address(&model_flags(&model)),
+        "http://model.host.invalid/v1"
+    );
+    assert!(address("").is_null());
     assert_ne!(probes.printed("random 1"), probes.printed("random 2"));
 }
 
 #[test]
 fn javascript_starts_up_once() {
-    let probes = starts_up("handler.js", JAVASCRIPT);
+    let probes = starts_up(&Scratch::default(), "handler.js", JAVASCRIPT);
     assert_ne!(probes.printed("random 1"), probes.printed("random 2"));
 }
 
 #[test]
 fn c_starts_up_once() {
-    starts_up("handler.c", C);
+    starts_up(&Scratch::default(), "handler.c", C);
 }

@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .tools import BuildError, headers, once, run, zig
+from .tools import BuildError, Words, headers, once, run, zig
 
-_TARGET = ["-target", "wasm32-wasi", "-fPIC"]
+TARGET = ["-target", "wasm32-wasi", "-fPIC"]
 _LINK = ["--shared", "--experimental-pic", "--unresolved-symbols=import-dynamic", "--strip-debug", "-Bsymbolic"]
 
 
@@ -14,7 +14,7 @@ def compile_extension(cache: Path, source: Path, extension: dict[str, Any], outp
     if other := [name for name in extension["sources"] if not name.endswith(".c")]:
         raise BuildError(f"only C and Rust can be compiled, and it has {other[0]}")
     compiler = zig(cache)
-    flags = [*_TARGET, "-O2", "-DNDEBUG", "-fvisibility=default", "-fno-strict-overflow", "-fno-sanitize=all", "-w"]
+    flags = [*TARGET, "-O2", "-DNDEBUG", "-fvisibility=default", "-fno-strict-overflow", "-fno-sanitize=all", "-w"]
     flags += [f"-I{folder}" for folder in [headers(cache), *extension["include_dirs"]]]
     flags += [f"-D{name}" if value is None else f"-D{name}={value}" for name, value in extension["define_macros"]]
     # The other flags are for the author's own processor and linker.
@@ -23,8 +23,13 @@ def compile_extension(cache: Path, source: Path, extension: dict[str, Any], outp
         objects = [Path(scratch, f"{index}.o") for index in range(len(extension["sources"]))]
         for name, compiled in zip(extension["sources"], objects, strict=True):
             run([compiler, "cc", *flags, "-c", name, "-o", compiled], cwd=source)
-        export = f"--export=PyInit_{output.name.partition('.')[0]}"
-        run([compiler, "wasm-ld", *_LINK, "--no-export-dynamic", export, *objects, _builtins(cache), "-o", output])
+        link(cache, objects, output)
+
+
+def link(cache: Path, inputs: Words, output: Path) -> None:
+    export = f"--export=PyInit_{output.name.partition('.')[0]}"
+    output.parent.mkdir(parents=True, exist_ok=True)
+    run([zig(cache), "wasm-ld", *_LINK, "--no-export-dynamic", export, *inputs, _builtins(cache), "-o", output])
 
 
 def _builtins(cache: Path) -> Path:
@@ -33,6 +38,6 @@ def _builtins(cache: Path) -> Path:
     def build(folder: Path) -> None:
         compiler = zig(cache)
         source = compiler.with_name("lib") / "compiler_rt.zig"
-        run([compiler, "build-lib", *_TARGET, "-OReleaseSmall", "-lc", "-fno-builtin", source], cwd=folder)
+        run([compiler, "build-lib", *TARGET, "-OReleaseSmall", "-lc", "-fno-builtin", source], cwd=folder)
 
     return once(cache / "builtins", build) / "libcompiler_rt.a"

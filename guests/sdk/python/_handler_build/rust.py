@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .tools import PYTHON, BuildError, from_conda, once, run, zig
+from .tools import PYTHON, BuildError, MachineError, from_conda, once, run, zig
 
 _TARGET = "wasm32-wasip1"
 _PYO3 = f"""implementation=CPython
@@ -31,7 +31,7 @@ def search_path() -> str:
 def compile_crate(cache: Path, manifest: Path, features: Sequence[str], output: Path) -> None:
     cargo = shutil.which(os.environ.get("HOST_CARGO") or "cargo")
     if not cargo:
-        raise BuildError("it is written in Rust: install Rust from https://rustup.rs, or set HOST_CARGO")
+        raise MachineError("it is written in Rust: install Rust from https://rustup.rs, or set HOST_CARGO")
     support = once(cache / "rust-support", lambda folder: _write_support(cache, folder))
     env = {
         "PATH": search_path(),

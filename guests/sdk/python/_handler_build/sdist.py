@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import c, rust
+from . import c, index, numpy_recipe, rust
 from .tools import SUFFIX, BuildError, pip, run
 
 _toml = importlib.import_module("tomllib" if sys.version_info >= (3, 11) else "pip._vendor.tomli")
@@ -18,7 +18,10 @@ def build(cache: Path, requirement: str, modules: list[str], into: Path) -> None
     """Leaves in `into` a library for each of `modules`, laid out as in site-packages."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        source = _fetch(requirement, scratch)
+        source = index.source_of(requirement, scratch)
+        if requirement.startswith("numpy=="):
+            numpy_recipe.build(cache, source, modules, into)
+            return
         declared = [found for found in _declared(source, scratch, modules) if found["module"] in modules]
         if not declared:
             raise BuildError("its source distribution does not declare that extension")
@@ -29,14 +32,6 @@ def build(cache: Path, requirement: str, modules: list[str], into: Path) -> None
                 rust.compile_crate(cache, source / extension["manifest"], extension["features"], output)
             else:
                 c.compile_extension(cache, source, extension, output)
-
-
-def _fetch(requirement: str, scratch: Path) -> Path:
-    name = requirement.partition("==")[0]
-    env = {"PATH": rust.search_path(), "MATURIN_NO_INSTALL_RUST": "1"}
-    pip("download", "--no-deps", "--no-binary", name, "--dest", scratch / "archive", requirement, env=env)
-    shutil.unpack_archive(next((scratch / "archive").iterdir()), scratch / "source")
-    return next(folder for folder in (scratch / "source").iterdir() if folder.is_dir())
 
 
 def _declared(source: Path, scratch: Path, modules: list[str]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 PYTHON = "3.14"
@@ -21,7 +22,11 @@ Words = Sequence[str | Path]
 
 
 class BuildError(Exception):
-    """Says why an extension cannot be built."""
+    """Says why a package cannot be installed, or an extension built."""
+
+
+class MachineError(BuildError):
+    """A tool or a download is missing, which the next build may have."""
 
 
 def normal(name: str) -> str:
@@ -44,7 +49,7 @@ def tell(text: str) -> None:
 
 def run(command: Words, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:
     """Runs a tool that must succeed, with a sign of life while it is slow. Returns its stdout."""
-    started, name = time.monotonic(), "pip" if "pip" in command else Path(command[0]).name
+    started, name = time.monotonic(), "pip" if "-m" in command and "pip" in command else Path(command[0]).name
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, cwd=cwd, env={**os.environ, **(env or {})}, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe
@@ -59,7 +64,8 @@ def run(command: Words, *, cwd: Path | None = None, env: Mapping[str, str] | Non
                 tell(f"  {name} has run for {time.monotonic() - started:.0f} s{reached}")
     if child.returncode:
         lines = (err or out).decode(errors="replace").strip().splitlines()[-_SHOWN_LINES:]
-        raise BuildError("\n  ".join([f"{name} failed:", *(line[:300] for line in lines)]))
+        kind = MachineError if name in ("pip", "uv", "micromamba") else BuildError
+        raise kind("\n  ".join([f"{name} failed:", *(line[:300] for line in lines)]))
     return out.decode(errors="replace")
 
 
@@ -78,16 +84,19 @@ def once(folder: Path, fill: Callable[[Path], object]) -> Path:
     return folder
 
 
+def _conda(package: str, prefix: Path, remedy: str, *flags: str) -> None:
+    if not shutil.which("micromamba"):
+        raise MachineError(f"{remedy}, or install micromamba, with which `host build` fetches it")
+    tell(f"Fetching {package} (first use only)")
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    run(["micromamba", "create", "--quiet", "--yes", *flags, "--prefix", prefix, *channel, package])
+
+
 def from_conda(package: str, inner: str, into: Path, remedy: str) -> None:
     """Copies the folder `inner` of a conda-forge package."""
-    if not shutil.which("micromamba"):
-        raise BuildError(f"{remedy}, or install micromamba, with which `host build` fetches it")
-    tell(f"Fetching {package} (first use only)")
-    prefix = into / "conda"
-    channel = ["--override-channels", "--channel", "conda-forge"]
-    run(["micromamba", "create", "--quiet", "--yes", "--no-deps", "--prefix", prefix, *channel, package])
-    shutil.copytree(prefix / inner, into, dirs_exist_ok=True)
-    shutil.rmtree(prefix)
+    _conda(package, into / "conda", remedy, "--no-deps")
+    shutil.copytree(into / "conda" / inner, into, dirs_exist_ok=True)
+    shutil.rmtree(into / "conda")
 
 
 def zig(cache: Path) -> Path:
@@ -101,20 +110,25 @@ def zig(cache: Path) -> Path:
     return once(cache / f"zig-{_ZIG}", install) / "ziglang" / "zig"
 
 
+def native_python(cache: Path) -> Path:
+    """The guest's version of Python for this machine, with its headers."""
+    with suppress(OSError, BuildError):
+        if (_include(f"python{PYTHON}") / "Python.h").is_file():
+            return Path(run([f"python{PYTHON}", "-I", "-c", "import sys; print(sys.executable)"]).strip())
+    remedy = f"it needs Python {PYTHON} and its headers: put python{PYTHON} on the PATH"
+    fetched = once(cache / "python", lambda folder: _conda(f"python={PYTHON}.*=*_cp314", folder / "conda", remedy))
+    return fetched / f"conda/bin/python{PYTHON}"
+
+
+def _include(python: str | Path) -> Path:
+    return Path(run([python, "-I", "-c", "import sysconfig; print(sysconfig.get_path('include'))"]).strip())
+
+
 def headers(cache: Path) -> Path:
     """CPython's headers, configured as the guest's interpreter is."""
 
     def fill(folder: Path) -> None:
-        try:
-            asked = "import sysconfig; print(sysconfig.get_path('include'))"
-            own = Path(run([f"python{PYTHON}", "-I", "-c", asked]).strip())
-        except (OSError, BuildError):
-            own = None
-        if own and (own / "Python.h").is_file():
-            shutil.copytree(own, folder, dirs_exist_ok=True)
-        else:
-            remedy = f"it needs the headers of Python {PYTHON}: put python{PYTHON} on the PATH"
-            from_conda(f"python={PYTHON}.*=*_cp314", f"include/python{PYTHON}", folder, remedy)
+        shutil.copytree(_include(native_python(cache)), folder, dirs_exist_ok=True)
         shutil.copy(Path(__file__).with_name("pyconfig.h"), folder)
 
     return once(cache / "headers", fill)

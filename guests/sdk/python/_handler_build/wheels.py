@@ -52,7 +52,7 @@ def fitting(wheels: dict[str, Wheel], installed: dict[str, str]) -> tuple[dict[s
 
 
 def constraints(wheels: dict[str, Wheel], scratch: Path) -> str:
-    """Makes pip take these wheels, under names that hide their platform."""
+    """Makes the installer take these wheels, under names that hide their platform."""
     lines = []
     for wheel in wheels.values():
         copy = scratch / f"{wheel.name.replace('-', '_')}-{wheel.version}-py3-none-any.whl"

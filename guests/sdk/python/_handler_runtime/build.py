@@ -16,20 +16,26 @@ import handler_sdk
 
 from . import (
     bytecode,
+    clocks,
     eliza,
     event_loop,
     exports,
     files,
     http_clients,
     imports,
+    lacking,
     reach,
     reports,
+    server,
     snapshot,
     spelling,
+    stand_ins,
     threads,
+    unix,
+    variables,
 )
 from .host_calls import Host
-from .places import PACKAGES, PROJECT, SDK, STDLIB, TOOLCHAIN
+from .places import PACKAGES, PROJECT, SDK, STDLIB, TOOLCHAIN, package_frame
 
 _KINDS = {
     "scan_message": "detector",
@@ -72,18 +78,19 @@ def prepare() -> None:
     warnings: list[str] = []
     printed: list[str] = []
     report: dict[str, Any] = {"warnings": warnings}
-    watch = imports.NativeWatch()
     sys.stdout, sys.stderr = stdout, stderr = _Output(sys.stdout, printed), _Output(sys.stderr, printed)
     with open(f"{SDK}/report.json", "w", encoding="utf-8") as file:
         try:
             with bytecode.cached(report):
-                report |= _load(request, watch, warnings)
-        except _UnusableError as error:
+                report |= _load(request, warnings)
+        except (_UnusableError, server.RefusedError) as error:
             report["error"] = str(error)
         except BaseException as error:  # noqa: BLE001
-            report["error"] = watch.explain(error)
-            watch.needed.extend(filter(None, [watch.culprit(error)]))
-        report["native"] = list(dict.fromkeys(watch.needed))
+            report["error"] = imports.explain(error)
+            report["is_unsupported"] = package_frame(error) is not None
+        if stand_ins.used_early:
+            report |= {"error": stand_ins.used_early[0], "is_unsupported": True}
+        report["native"] = lacking.stood_in()
         report["printed"] = "".join(printed)
         file.write(json.dumps(report, ensure_ascii=False).encode(errors="replace").decode())
     sys.stdout, sys.stderr = stdout.release(), stderr.release()
@@ -96,14 +103,15 @@ def prepare() -> None:
     gc.freeze()
 
 
-def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[str]) -> dict[str, Any]:
+def _load(request: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
     sys.dont_write_bytecode = True
     root = os.path.normpath(os.path.join(PROJECT, request["import_root"]))
     # The toolchain still has modules of its own to import. In a case, their folders are gone.
     sys.path[:] = [root, STDLIB, PACKAGES, SDK, *TOOLCHAIN]
     snapshot.on_first_call.extend(functools.partial(sys.path.remove, folder) for folder in TOOLCHAIN)
     sys.argv[:] = [request["entry"]]
-    sys.meta_path.insert(0, watch)
+    lacking.install(request["natives"])
+    unix.install()
     files.install()
     event_loop.install()
     http_clients.install()
@@ -114,12 +122,32 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
         snapshot.watching_random(),
         snapshot.watching_ids(warnings),
         snapshot.without_network(),
+        clocks.at_the_start(),
     ):
-        module = _import_entry(root, request["entry"])
-        handler = _instantiate(module, request["class"]) if request["class"] else module
-        warnings.extend(imports.preload(watch))
-        reach.preload(watch)
-    sys.meta_path.remove(watch)
+        found = _load_server(request, root, warnings) if request["server"] else _load_handler(request, root, warnings)
+        imports.preload_readers()
+    if request["server"]:
+        variables.install()
+
+    imported = {name.partition(".")[0] for name in sys.modules}
+
+    def is_kept(name: str) -> bool:
+        is_wanted = request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported
+        return is_wanted and not lacking.has_failed(name)
+
+    return found | files.freeze(is_kept, request["included"])
+
+
+def _load_server(request: dict[str, Any], root: str, warnings: list[str]) -> dict[str, Any]:
+    server.prepare(request["server"], PACKAGES if request["server"]["is_installed"] else root, warnings)
+    return {"kinds": ["mcp-server"], "name": request["server"]["name"]}
+
+
+def _load_handler(request: dict[str, Any], root: str, warnings: list[str]) -> dict[str, Any]:
+    module = _import_entry(root, request["entry"])
+    handler = _instantiate(module, request["class"]) if request["class"] else module
+    warnings.extend(imports.preload(lacking.optional))
+    reach.preload()
 
     names = [*_KINDS, "start", "on_startup"]
     own = {name: getattr(handler, name) for name in names if callable(getattr(handler, name, None))}
@@ -134,15 +162,10 @@ def _load(request: dict[str, Any], watch: imports.NativeWatch, warnings: list[st
         raise _UnusableError(" ".join([problem, *strays]))
     warnings.extend(strays)
 
-    imported = {name.partition(".")[0] for name in sys.modules}
-    bundled = files.freeze(
-        lambda name: request["all_packages"] or name.endswith(".dist-info") or name.partition(".")[0] in imported,
-        request["included"],
-    )
     name = getattr(handler, "name", None) if request["class"] else None
     name = name() if callable(name) else name
     name = name if isinstance(name, str) else None
-    return {"kinds": sorted(kinds), "starts_up": "on_startup" in own, "name": name, **bundled}
+    return {"kinds": sorted(kinds), "starts_up": "on_startup" in own, "name": name}
 
 
 def _import_entry(root: str, entry: str) -> ModuleType:

@@ -20,14 +20,14 @@ def cached(report: dict[str, Any]) -> Iterator[None]:
     """Notes in `report` whether the next build will have less to compile."""
     real = SourceFileLoader.source_to_code
 
-    def source_to_code(loader: Any, source: Any, path: Any, **options: Any) -> CodeType:
-        if options or not isinstance(source, bytes) or not str(path).startswith((PACKAGES + "/", STDLIB + "/")):
-            return real(loader, source, path, **options)
-        entry = f"{BYTECODE}/{importlib.util.source_hash(os.fsencode(path) + source).hex()}"
+    def source_to_code(loader: Any, data: Any, path: Any, **options: Any) -> CodeType:
+        if options or not isinstance(data, bytes) or not str(path).startswith((PACKAGES + "/", STDLIB + "/")):
+            return real(loader, data, path, **options)
+        entry = f"{BYTECODE}/{importlib.util.source_hash(os.fsencode(path) + data).hex()}"
         with contextlib.suppress(FileNotFoundError, EOFError, ValueError, TypeError), open(entry, "rb") as file:
             if isinstance(kept := marshal.loads(file.read()), CodeType):
                 return kept
-        code = real(loader, source, path)
+        code = real(loader, data, path)
         try:
             _write(entry, marshal.dumps(code))
             report["cached_more"] = True

@@ -13,9 +13,10 @@ from componentize_py_types import Err
 from wit_world.exports import assistant, detector, monitor
 from wit_world.imports import agent_handler_types as types
 
+from . import server
 from .host_calls import call_of, decision, text, tool_of
 from .places import describe, show
-from .snapshot import on_first_call, watching_random
+from .snapshot import model_during_startup, on_first_call, watching_random
 
 # The author's functions by name, filled at build time.
 functions: dict[str, Callable[..., Any]] = {}
@@ -87,7 +88,7 @@ def _step(step: Any) -> sdk.Step:
 class Startup:
     @_export
     def on_startup(self) -> None:
-        with watching_random(is_startup=True):
+        with model_during_startup(), watching_random(is_startup=True):
             _call("on_startup")
         # Or every case would print what is still buffered.
         sys.stdout.flush()
@@ -131,3 +132,9 @@ class DriftMonitor:
     @_export
     def judge_change(self, before: Any, after: Any) -> Any:
         return _judgement("judge_change", tool_of(before), tool_of(after))
+
+
+class McpServer:
+    @_export
+    def serve(self, arguments: list[str]) -> None:
+        server.serve(arguments)

@@ -43,7 +43,7 @@ def freeze(keep_package: Callable[[str], bool], included: list[str]) -> dict[str
         os.remove(path)
     _read_folder(PROJECT, lambda _: True)
     _read_folder(PACKAGES, keep_package)
-    _read_folder(SDK, lambda name: name == "elizaos_trust_bench")
+    _read_folder(SDK, lambda name: name in ("elizaos_trust_bench", "tzdata"))
     _read_folder(STDLIB, lambda name: name not in _UNUSED_IN_STDLIB and not name.startswith("config-"))
     _frozen = True
     return {
@@ -52,12 +52,17 @@ def freeze(keep_package: Callable[[str], bool], included: list[str]) -> dict[str
     }
 
 
+def _is_for_running(name: str) -> bool:
+    """A package's own tests and C headers only take room."""
+    return name != "tests" and not name.endswith((".h", ".pxd", ".pyx", ".c", ".cpp"))
+
+
 def _read_folder(folder: str, keep: Callable[[str], bool]) -> None:
     names = sorted(name for name in os.listdir(folder) if name != "__pycache__" and keep(name))
     for name in names:
         path = f"{folder}/{name}"
         if os.path.isdir(path):
-            _read_folder(path, lambda _: True)
+            _read_folder(path, _is_for_running if path.startswith(PACKAGES + "/") else lambda _: True)
         elif name.endswith(_NATIVE) or ".so." in name:
             # A WASI extension is linked in already, and no other can load.
             _files[path] = (0, zlib.compress(b""))

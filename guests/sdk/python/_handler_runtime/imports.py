@@ -7,16 +7,33 @@ import functools
 import importlib
 import importlib.util
 import os
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from types import ModuleType
 
-from .places import PACKAGES, PROJECT, authors_frames, describe, is_authors, place
+from .places import (
+    PACKAGES,
+    PROJECT,
+    authors_frames,
+    describe,
+    is_authors,
+    package_frame,
+    place,
+)
 
 _CODEC_CALLS = {"encode", "decode", "lookup", "getencoder", "getdecoder", "open", "read_text", "str", "bytes"}
 # What the standard library imports on the first call of a function.
 _IMPORTED_BY_CALL = {"strptime": "_strptime"}
+_PYTHON = "Python {}.{}".format(*sys.version_info)
+_NEWER = "Take a version of the code that supports it."
+# What Python 3.12 and 3.13 dropped.
+_REMOVED = {
+    *("aifc", "asynchat", "asyncore", "audioop", "cgi", "cgitb", "chunk", "crypt", "distutils", "imghdr", "imp", "lib2to3"),
+    *("mailcap", "nis", "nntplib", "pipes", "smtpd", "sndhdr", "spwd", "sunau", "telnetlib", "uu", "xdrlib"),
+}
 
 
 class NativeWatch:
@@ -24,8 +41,6 @@ class NativeWatch:
 
     def __init__(self) -> None:
         self.missed: list[str] = []
-        # Those that the author's code cannot do without, which `host build` tries to compile.
-        self.needed: list[str] = []
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
         stem = name.rpartition(".")[2]
@@ -36,26 +51,25 @@ class NativeWatch:
                 # A folder of type stubs would import as an empty module, and an `.abi3.so` fail without its name.
                 raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
-    def culprit(self, error: BaseException) -> str | None:
-        """The native module whose absence caused `error`."""
-        failures = [cause for cause in _causes(error) if isinstance(cause, ImportError | AttributeError)]
-        named = [name for name in self.missed if any(getattr(failure, "name", None) == name for failure in failures)]
-        likely = [name for name in self.missed if any(name.rpartition(".")[2] in str(failure) for failure in failures)]
-        return next(reversed(named or likely), None)
 
-    def explain(self, error: BaseException, where: str | None = None) -> str:
-        """One message for an error that came out of an import."""
-        where = where or next(iter(authors_frames(error)), "the handler")
-        if name := self.culprit(error):
-            return _native(where, name)
-        if not isinstance(error, ModuleNotFoundError) or not error.name:
-            return describe(error)
-        if error.name in sys.stdlib_module_names:
-            return f"{where} needs `{error.name}`, which Python for WebAssembly lacks. Replace the code that imports it."
+def explain(error: BaseException, where: str | None = None) -> str:
+    """One message for an error that came out of an import."""
+    own = where or next(iter(authors_frames(error)), "the handler")
+    inner = package_frame(error)
+    where = f"{inner}, from {own}," if inner else own
+    if type(error) is ModuleNotFoundError and error.name:
+        if error.name in _REMOVED:
+            return f"{where} needs `{error.name}`, which {_PYTHON} no longer has. {_NEWER}"
         return (
             f"{where} needs the module `{error.name}`, which was not found. "
             "Add its package to requirements.txt, or put the module beside the handler."
         )
+    # What a new version of Python breaks is its syntax, or a name in its library.
+    owner = getattr(getattr(error, "obj", None), "__name__", "") if isinstance(error, AttributeError) else getattr(error, "name", "")
+    is_standard = isinstance(error, ImportError | AttributeError) and str(owner).partition(".")[0] in sys.stdlib_module_names
+    if is_standard or (inner and isinstance(error, SyntaxError)):
+        return f"{describe(error)}. The sandbox has {_PYTHON} for WebAssembly. {_NEWER}"
+    return describe(error)
 
 
 @functools.cache
@@ -66,20 +80,13 @@ def _only_native(folder: str) -> frozenset[str]:
     return frozenset(foreign - {file.partition(".")[0] for file in files if file.endswith((".py", "-wasi.so"))})
 
 
-def _native(where: str, name: str) -> str:
-    return (
-        f"{where} needs `{name}`, a native extension, which cannot load in WebAssembly. "
-        "Give a WASI build of its package with --wheels, or replace it with pure Python of your own."
-    )
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def causes(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
         error = error.__cause__ or error.__context__
 
 
-def preload(watch: NativeWatch) -> list[str]:
+def preload(optional: Callable[[bool], AbstractContextManager[None]]) -> list[str]:
     """Imports what the author's functions import, so that no case pays for it. Returns warnings."""
     warnings: list[str] = []
     seen: set[str] = set()
@@ -88,19 +95,22 @@ def preload(watch: NativeWatch) -> list[str]:
             seen.add(path)
             with open(path, "rb") as file:
                 tree = ast.parse(file.read())
-            for node, optional in _nodes_in_functions(tree, in_function=False, optional=False):
+            for node, is_optional in nodes(tree, in_functions=True):
                 try:
-                    _preload_node(node, module.__package__)
+                    with optional(is_optional):
+                        preload_node(node, module.__package__)
                 except (Exception, SystemExit) as error:  # noqa: BLE001, since the call may never happen
-                    if not optional:
-                        watch.needed.extend(filter(None, [watch.culprit(error)]))
-                        problem = watch.explain(error, place(path, getattr(node, "lineno", 0)))
+                    if not is_optional:
+                        problem = explain(error, place(path, getattr(node, "lineno", 0)))
                         warnings.append(f"a case that reaches this import will fail: {problem}")
+    return warnings
+
+
+def preload_readers() -> None:
     if "importlib.resources" in sys.modules:
         # It would compile these in every case that reads a resource.
         importlib.import_module("importlib.readers")
         importlib.import_module("importlib.resources._adapters")
-    return warnings
 
 
 def _authors_modules(seen: set[str]) -> dict[str, ModuleType]:
@@ -108,35 +118,54 @@ def _authors_modules(seen: set[str]) -> dict[str, ModuleType]:
     return {path: module for path, module in paths if is_authors(path) and path.endswith(".py") and path not in seen}
 
 
-def _nodes_in_functions(node: ast.AST, *, in_function: bool, optional: bool) -> Iterator[tuple[ast.AST, bool]]:
-    """Imports and calls inside functions, each with whether a `try` or an `if` guards it."""
-    if in_function and isinstance(node, ast.Import | ast.ImportFrom | ast.Call):
-        yield node, optional
-    in_function = in_function or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
-    optional = (
-        optional
-        or (isinstance(node, ast.Try) and bool(node.handlers))
-        or (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test))
-    )
-    for child in ast.iter_child_nodes(node):
-        yield from _nodes_in_functions(child, in_function=in_function, optional=optional)
+def has_fallback(block: ast.AST, *, is_own: bool) -> bool:
+    """Whether a `try` or a `with` goes on without a module that it cannot import.
+
+    An author who catches every error is guarding the work of a tool, and not its imports.
+    """
+    catching = r"ImportError|ModuleNotFoundError" + ("" if is_own else r"|Exception\b|^$")
+    if isinstance(block, ast.With):
+        return any(re.search(rf"suppress\(.*({catching})", ast.unparse(item)) for item in block.items)
+    for handler in block.handlers if isinstance(block, ast.Try) else []:
+        if re.search(catching, ast.unparse(handler.type) if handler.type else ""):
+            return not re.match(r"raise\b|(sys\.)?exit\(", ast.unparse(handler.body[-1]))
+    return False
 
 
-def _preload_node(node: ast.AST, package: str | None) -> None:
+def nodes(node: ast.AST, *, in_functions: bool, is_optional: bool = False) -> Iterator[tuple[ast.AST, bool]]:
+    """Imports and calls, or only those inside functions, each with whether the code can do without it."""
+    if not in_functions and isinstance(node, ast.Import | ast.ImportFrom | ast.Call):
+        yield node, is_optional
+    in_functions = in_functions and not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
+    is_optional = is_optional or has_fallback(node, is_own=True)
+    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
+    for child in node.orelse if isinstance(node, ast.If) and is_for_types else ast.iter_child_nodes(node):
+        yield from nodes(child, in_functions=in_functions, is_optional=is_optional)
+
+
+def _called(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def imported_by_call(node: ast.AST) -> str | None:
+    if not isinstance(node, ast.Call):
+        return None
+    if _called(node) == "import_module" and len(node.args) == 1 and isinstance(node.args[0], ast.Constant):
+        return str(node.args[0].value)
+    return _IMPORTED_BY_CALL.get(_called(node))
+
+
+def preload_node(node: ast.AST, package: str | None) -> None:
     if isinstance(node, ast.Import):
         for alias in node.names:
             importlib.import_module(alias.name)
     elif isinstance(node, ast.ImportFrom):
         name = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
         __import__(name, fromlist=[alias.name for alias in node.names])
-    elif isinstance(node, ast.Call):
-        called = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
-        if called in _IMPORTED_BY_CALL:
-            importlib.import_module(_IMPORTED_BY_CALL[called])
-        if called == "import_module" and len(node.args) == 1 and isinstance(node.args[0], ast.Constant):
-            importlib.import_module(str(node.args[0].value))
-        if called in _CODEC_CALLS:
-            for argument in [*node.args, *(keyword.value for keyword in node.keywords)]:
-                if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                    with contextlib.suppress(LookupError, ValueError):
-                        codecs.lookup(argument.value)
+    elif module := imported_by_call(node):
+        importlib.import_module(module)
+    elif isinstance(node, ast.Call) and _called(node) in _CODEC_CALLS:
+        for argument in [*node.args, *(keyword.value for keyword in node.keywords)]:
+            if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+                with contextlib.suppress(LookupError, ValueError):
+                    codecs.lookup(argument.value)

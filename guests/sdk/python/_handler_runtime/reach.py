@@ -9,11 +9,11 @@ import dis
 import gc
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from .imports import NativeWatch
+from . import lacking
 from .places import PACKAGES, is_authors
 
 _DEPTH = 4
@@ -21,7 +21,7 @@ _DEPTH = 4
 _MAX_MEMORY = 88 << 20
 # What a request to the model imports, too deep in a framework for the search or by a computed name.
 _FOR_A_REQUEST = {
-    "openai": ["openai.resources.chat", "openai.resources.responses"],
+    "openai": ["openai.resources.chat.chat", "openai.resources.responses"],
     "httpx": ["httpcore"],
     "httpx2": ["httpcore2", "truststore"],
     "anyio": ["anyio._backends._asyncio"],
@@ -29,41 +29,50 @@ _FOR_A_REQUEST = {
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
-def preload(watch: NativeWatch) -> None:
+def preload(unrun: Iterable[CodeType] = ()) -> None:
+    """`unrun` is the author's code that has made no function yet."""
+    _prepare_requests()
+    _search(unrun)
+    # The search may have brought a client.
+    _prepare_requests()
+
+
+def _prepare_requests() -> None:
     for package, modules in _FOR_A_REQUEST.items():
-        for module in modules if package in sys.modules and _memory() <= _MAX_MEMORY else []:
-            with _attempt(watch, is_optional=False):
+        for module in modules if package in sys.modules and has_room() else []:
+            with _attempt(is_optional=False):
                 __import__(module)
+
+
+def _search(unrun: Iterable[CodeType]) -> None:
     functions = [found for found in gc.get_objects() if type(found) is FunctionType]
     by_name = defaultdict(list)
     for function in functions:
         if function.__code__.co_filename.startswith(PACKAGES + "/"):
             *owner, name = function.__code__.co_qualname.split(".")
             by_name[owner[-1] if owner and name in ("__init__", "__new__") else name].append(function)
-    reached = [function for function in functions if is_authors(function.__code__.co_filename)]
+    codes = [*unrun, *(function.__code__ for function in functions if is_authors(function.__code__.co_filename))]
     for _ in range(_DEPTH):
-        names = dict.fromkeys(name for function in reached for code in _codes(function.__code__) for name in code.co_names)
+        names = dict.fromkeys(name for outer in codes for code in _codes(outer) for name in code.co_names)
         reached = [function for name in names for function in by_name.pop(name, [])]
+        codes = [function.__code__ for function in reached]
         for function in reached:
             if _IMPORT in function.__code__.co_code[::2]:
-                if _memory() > _MAX_MEMORY:
+                if not has_room():
                     return
-                _import_for(function, watch)
+                _import_for(function)
 
 
 @contextlib.contextmanager
-def _attempt(watch: NativeWatch, *, is_optional: bool) -> Iterator[None]:
+def _attempt(*, is_optional: bool) -> Iterator[None]:
     """The call may never happen, and reports its own failure if it does. But no case can compile an extension."""
-    try:
+    with contextlib.suppress(Exception, SystemExit), lacking.optional(is_optional):
         yield
-    except (Exception, SystemExit) as error:  # noqa: BLE001
-        if not is_optional:
-            watch.needed.extend(filter(None, [watch.culprit(error)]))
 
 
-def _memory() -> int:
-    """The address of a new large object, which is near the top of the heap."""
-    return id(bytes(1 << 20))
+def has_room() -> bool:
+    # The address of a new large object is near the top of the heap.
+    return id(bytes(1 << 20)) <= _MAX_MEMORY
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -73,12 +82,12 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-def _import_for(function: FunctionType, watch: NativeWatch) -> None:
+def _import_for(function: FunctionType) -> None:
     code: Any = dis.Bytecode(function.__code__)
     steps = [step for step in code if step.opname != "EXTENDED_ARG"]
     # The entries with `lasti` are those of `with` blocks and generators, which catch nothing.
     tried = [range(entry.start, entry.end) for entry in code.exception_entries if not entry.lasti]
     for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opcode == _IMPORT:
-            with _attempt(watch, is_optional=any(step.offset in offsets for offsets in tried)):
+            with _attempt(is_optional=any(step.offset in offsets for offsets in tried)):
                 __import__(step.argval, function.__globals__, None, names.argval or (), level.argval)

@@ -1,4 +1,4 @@
-"""Tells `host scan` of what no WASI call shows: attempts to start a process, and SQL statements."""
+"""Tells `host scan` of what no WASI call shows: attempts to start a process, SQL statements, and variables."""
 
 import errno
 import functools
@@ -11,13 +11,35 @@ from . import snapshot
 from .patches import after_import
 
 _MAX_CHARS = 4096
+_PREFIX = b"HOST_REPORT_PREFIX"
+# Since the last message.
+_variables: set[str] = set()
+
+
+def _prefix() -> str | None:
+    # Past `os.environ` itself, which may be watched.
+    prefix = None if snapshot.is_building else vars(os.environ)["_data"].get(_PREFIX)
+    return os.fsdecode(prefix) if prefix else None
+
+
+def is_scanned() -> bool:
+    return _prefix() is not None
 
 
 def _report(kind: str, value: Any) -> None:
-    prefix = None if snapshot.is_building else os.environ.get("HOST_REPORT_PREFIX")
-    if prefix:
+    if prefix := _prefix():
         # Not through `sys.stderr`, which a tool may have redirected.
         os.write(2, f"\n{prefix}{json.dumps({kind: value})}\n".encode())
+
+
+def report_variable(name: Any) -> None:
+    if (name := _text(name)) not in _variables:
+        _variables.add(name)
+        _report("variable", name)
+
+
+def forget_variables() -> None:
+    _variables.clear()
 
 
 def _text(value: Any) -> str:

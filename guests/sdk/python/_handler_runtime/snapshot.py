@@ -12,13 +12,17 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from . import native_ids
+from wit_world.imports import environment
+
+from . import native_ids, numpy_random
 from .patches import after_import
 from .places import HOME, is_authors, place
 
 # What each instance does before its first call.
 on_first_call: list[Callable[[], object]] = []
 is_building = True
+# What the host sets for a model.
+model_variables: dict[str, str] = {}
 # Whether a snapshot is still to be taken: during the build, and again during start-up.
 _is_early = False
 # Each generator that the author's code has made or seeded, and whether it was given a seed.
@@ -52,6 +56,7 @@ def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator
     os.environ.clear()
     os.environ.update(known)
     environ.__getitem__ = watched
+    model_variables.update(known)
     try:
         yield
     finally:
@@ -59,6 +64,23 @@ def watching_environment(warnings: list[str], known: dict[str, str]) -> Iterator
         for name, value in known.items():
             if os.environ.get(name) == value:
                 del os.environ[name]
+
+
+@contextlib.contextmanager
+def model_during_startup() -> Iterator[None]:
+    """The host gives a start-up no model, and Python reads the environment only once."""
+    lent = {name: value for name, value in model_variables.items() if name not in os.environ}
+    os.environ.update(lent)
+    yield
+
+    def renew() -> None:
+        actual = dict(environment.get_environment())
+        for name in (name for name, value in lent.items() if os.environ.get(name) == value and name not in actual):
+            del os.environ[name]
+        # Such as a scan's own, or what a newer host has for a model.
+        os.environ.update({name: value for name, value in actual.items() if name not in os.environ})
+
+    on_first_call.append(renew)
 
 
 @contextlib.contextmanager
@@ -88,6 +110,8 @@ def watching_random(is_startup: bool = False) -> Iterator[None]:
     elif is_startup:
         on_first_call.append(shared.seed)
     on_first_call.extend(it.seed for it, has_seed in _seeded.items() if not has_seed and it is not shared)
+    if numpy_random.find_unseeded():
+        on_first_call.append(numpy_random.renew)
     if is_startup:
         loaded = [name for name in _RENEWALS if name in sys.modules]
         on_first_call.extend(functools.partial(_RENEWALS[name], sys.modules[name]) for name in loaded)
@@ -110,6 +134,7 @@ def watching_ids(warnings: list[str]) -> Iterator[None]:
         return real(size)
 
     vars(os)["urandom"] = vars(random)["_urandom"] = urandom
+    numpy_random.install()
     for name in _RENEWALS:
         after_import(name, _watch_maker)
     try:

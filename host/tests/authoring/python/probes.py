@@ -4,14 +4,18 @@ import logging
 import os
 import random
 import sys
-from datetime import date
+import time
+from datetime import UTC, date, datetime
 from pathlib import Path
+from time import monotonic
+from zoneinfo import ZoneInfo
 
 import handler_sdk
 
 EARLY = os.environ.get("MODE", "unset")
 UNSEEDED = random.Random()
 SEEDED = random.Random(7)
+LOADED = time.time(), datetime.now(UTC), monotonic()
 logging.basicConfig(format="logged %(message)s")
 print("x" * 20_000)
 
@@ -44,6 +48,11 @@ def computed_imports():
     ]
 
 
+def clocks():
+    gaps = [time.time() - LOADED[0], (datetime.now(ZoneInfo("UTC")) - LOADED[1]).total_seconds(), monotonic() - LOADED[2]]
+    return [*(0 < gap < 1 for gap in gaps), LOADED[1].astimezone(ZoneInfo("Asia/Tokyo")).isoformat()]
+
+
 def model():
     import judge
 
@@ -55,6 +64,7 @@ PROBES = {
     "exits": lambda: sys.exit("gone"),
     "optional": optional_import,
     "files": files,
+    "clocks": clocks,
     "imports": computed_imports,
     "environment": lambda: [EARLY, os.environ.get("MODE") == "strict", os.environ.get("BUILDER"), os.environ.get("PYTHONHOME")],
     "random": lambda: [random.random(), UNSEEDED.random(), SEEDED.random()],
