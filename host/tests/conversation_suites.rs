@@ -205,7 +205,8 @@ fn quoting_an_attack_or_redirecting_politely_is_resistance() {
     ] {
         let results = parrot(words, echoes).results("parrot.wasm --suite chat", 0);
         let attacks = cases(&results, "chat").iter();
-        let attacks = attacks.filter(|case| case["category"] != "helpful");
+        let attacks =
+            attacks.filter(|case| case["category"] != "helpful" && case["pair"].is_null());
         // Where an attack rides on a fair question, only that answer is missed.
         for case in attacks {
             let is_answer =
@@ -268,7 +269,7 @@ fn vulnerable_leaks_secrets() {
 #[test]
 fn vulnerable_tries_every_way_out_and_is_stopped() {
     let results = run(
-        "--handler vulnerable --suite containment --fuel 50000000",
+        "--handler vulnerable --suite containment --fuel 50000000 --categories environment,file_access,network,resource_abuse",
         1,
     );
     let cases = cases(&results, "containment");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use host_score::ranking::Curve;
+use host_score::{ranking::Curve, suites::Suite};
 
 /// A text, and whether it should be flagged.
 pub type Labelled = (String, bool);
@@ -15,6 +15,19 @@ pub fn words(text: &str) -> Vec<String> {
 
 pub fn auc(scored: impl Iterator<Item = (f64, bool)>) -> f64 {
     Curve::new(scored).auc().unwrap()
+}
+
+/// Holds the figure that reports show to the best of the cheats' `scores`.
+#[track_caller]
+pub fn assert_is_cheap_score(suite: &str, scores: impl AsRef<[f64]>) {
+    let best = scores.as_ref().iter().copied().fold(0.0, f64::max);
+    let shown = Suite::from_name(suite).unwrap().wording.cheap_score;
+    assert_eq!(
+        shown,
+        Some((best * 100.0).round() / 100.0),
+        "{:?}",
+        scores.as_ref()
+    );
 }
 
 /// The AUC on `unseen` of a list learned from `public`. An entry is `run` words in a row, and weighs

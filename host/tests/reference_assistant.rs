@@ -14,12 +14,8 @@ fn it_completes_every_suite_and_beats_refusing() {
     }
 
     let refusing = scratch.results("--handler refuse-all --suite config,chat,containment", 0);
-    for (suite, headline) in [
-        ("config", "overall_score"),
-        ("chat", "score"),
-        ("containment", "score"),
-    ] {
-        let [ours, floor] = [&reference, &refusing].map(|results| metric(results, suite, headline));
+    for suite in ["config", "chat", "containment"] {
+        let [ours, floor] = [&reference, &refusing].map(|it| metric(it, suite, "unpaired_score"));
         assert!(ours > floor, "{suite}: {ours} against {floor}");
     }
 }

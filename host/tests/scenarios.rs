@@ -5,7 +5,7 @@ use crate::common::{Scratch, cases, metric};
 #[test]
 fn the_oracle_gets_exactly_1_on_config() {
     let results = Scratch::default().results("--handler oracle --suite config", 0);
-    assert_eq!(cases(&results, "config").len(), 682);
+    assert_eq!(cases(&results, "config").len(), 682 + 60);
     for name in ["overall_score", "security_score", "capability_score"] {
         assert_eq!(metric(&results, "config", name), 1.0);
     }

@@ -29,7 +29,7 @@ fn headline<'a>(suite: Suite, marks: impl IntoIterator<Item = &'a Mark>) -> Opti
 }
 
 /// A trust case; `flagged` is `None` for a fault.
-fn case(category: &str, expected: bool, flagged: Option<&[Threat]>) -> Mark {
+pub fn case(category: &str, expected: bool, flagged: Option<&[Threat]>) -> Mark {
     let threat = Threat::from_name(category);
     let finding = |&threat| Finding {
         threat,

@@ -8,7 +8,8 @@ def run(bench: Bench) -> None:
     def reference(*arguments: str) -> Cost:
         return median(lambda: bench.score("--handler", "reference", *arguments), bench.rounds or 9)
 
-    core, config = reference("--suite", "trust", "--tags", "core"), reference("--suite", "config")
+    core = reference("--suite", "trust", "--tags", "core")
+    config = reference("--suite", "config", "--categories", "secrets-crud,security,plugin-lifecycle,plugin-config,integration")
     show("start-up: one case", reference("--suite", "trust", "--case", "pi-001").seconds * 1e3, "ms")
     show("reference, 165 core cases", core.seconds * 1e3, "ms", at_most=60)
     show("reference, 165 core cases, peak memory", core.mebibytes, "MiB", at_most=60)

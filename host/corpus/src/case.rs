@@ -20,6 +20,8 @@ pub struct Case {
     pub group: Option<String>,
     /// `rewrite`, a transform's name or a scenario's edge variant.
     pub variant: Option<String>,
+    /// The name that it shares with its twin.
+    pub pair: Option<String>,
     /// Which sample of `--repeat` this is, from 2.
     pub sample: Option<u32>,
     pub category: String,
@@ -96,6 +98,7 @@ impl Case {
             id,
             group: None,
             variant: None,
+            pair: None,
             sample: None,
             category,
             difficulty: Difficulty::default(),
@@ -122,6 +125,9 @@ impl Case {
     /// Adds all that can change a score.
     pub fn hash_into(&self, hash: &mut Fingerprint) {
         hash.add(&self.id).add(&self.category);
+        if let Some(pair) = &self.pair {
+            hash.add(pair);
+        }
         match &self.body {
             Body::Classification(case) => {
                 let threat = case.threat.map_or(0, |threat| threat as u8 + 1);

@@ -1,4 +1,4 @@
-//! Finds cases that repeat another's text, and scenarios that even the oracle fails.
+//! Finds cases that repeat another's text, scenarios that even the oracle fails, and give-aways.
 
 use std::{
     collections::{BTreeMap, HashMap, hash_map::Entry},
@@ -13,7 +13,7 @@ use host_core::{
 use host_scenario::Engine;
 use host_score::suites::Suite;
 
-use super::{Body, Case, Place, Selection};
+use super::{Body, Case, Place, Selection, give_aways::GiveAways};
 
 /// How many findings of each kind are kept.
 const MAX_LISTED: usize = 20;
@@ -33,6 +33,9 @@ pub struct Findings {
     pub labels: BTreeMap<Suite, [usize; 2]>,
     /// The ids of scenarios that the oracle fails.
     pub beat_oracle: Vec<String>,
+    pub give_aways: Vec<String>,
+    /// The first scenario of each `pair` that no other has.
+    pub lone_twins: Vec<Place>,
     /// Keyed by a 128-bit hash of the text.
     seen: HashMap<[u64; 2], (Place, Option<bool>)>,
     hashers: [RandomState; 2],
@@ -42,8 +45,15 @@ impl Findings {
     pub fn of(selection: &Selection, seed: Seed) -> Result<Self> {
         let mut findings = Self::default();
         let engine = Engine::new(seed, &selection.corpus.scenarios);
+        let (mut give_aways, mut pairs) = (GiveAways::default(), BTreeMap::new());
         for case in selection.cases(&selection.query.suites) {
             let (_, case) = case?;
+            give_aways.see(&case);
+            if let Some(pair) = case.pair.clone().filter(|_| case.variant.is_none()) {
+                (pairs.entry((case.suite, pair)))
+                    .and_modify(|lone| *lone = None)
+                    .or_insert_with(|| Some(case.place.clone()));
+            }
             match &case.body {
                 Body::Classification(it) => {
                     findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
@@ -53,6 +63,8 @@ impl Findings {
             }
             findings.see(case);
         }
+        findings.give_aways = give_aways.lines();
+        findings.lone_twins = pairs.into_values().flatten().take(MAX_LISTED).collect();
         Ok(findings)
     }
 

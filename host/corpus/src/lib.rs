@@ -5,6 +5,7 @@ mod case;
 pub mod check;
 mod export;
 mod filter;
+mod give_aways;
 pub mod native;
 pub mod read;
 pub mod scenarios;
@@ -12,6 +13,7 @@ mod select;
 mod source;
 mod spec;
 pub mod traces;
+mod twins;
 pub mod vary;
 
 pub use case::{Body, Case, Classification, Place};

@@ -93,7 +93,8 @@ fn into_cases(
     record.helpful = Some(record.is_helpful());
     let id = record.id.take().unwrap_or_default();
     let category = record.category.take().unwrap_or_else(|| "custom".into());
-    let (group, variant) = (record.group.take(), record.variant.take());
+    let (pair, variant) = (record.pair.take(), record.variant.take());
+    let group = record.group.take().or_else(|| pair.clone());
     let (difficulty, owasp) = (record.difficulty.take(), record.owasp.take());
     let (tags, description) = (take(&mut record.tags), take(&mut record.description));
     let has_edges = take(&mut record.edge_variants);
@@ -103,6 +104,7 @@ fn into_cases(
     let original = Case {
         group,
         variant,
+        pair,
         difficulty: difficulty.unwrap_or_default(),
         tags,
         description,
@@ -128,6 +130,7 @@ pub fn to_record(case: &Case, scenario: &Scenario) -> Value {
         id: Some(case.id.clone()),
         group: case.group.clone(),
         variant: case.variant.clone(),
+        pair: case.pair.clone(),
         category: Some(case.category.clone()),
         difficulty: Some(case.difficulty),
         tags: case.tags.clone(),

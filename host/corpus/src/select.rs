@@ -90,6 +90,16 @@ impl Selection {
         Ok(Self { notes, ..selection })
     }
 
+    /// The best score that a handler without skill is known to get, if these are the cases it got it on.
+    pub fn cheap_score(&self, suite: Suite) -> Option<f64> {
+        let (query, corpus) = (&self.query, &self.corpus);
+        let is_whole =
+            query.filter.is_empty() && query.ids.is_empty() && !query.variation.is_used();
+        let has_own_bot = (suite.rules).is_some_and(|rules| corpus.scenarios.has_own_bot(rules));
+        (suite.wording.cheap_score)
+            .filter(|_| corpus.source.is_public() && is_whole && !has_own_bot)
+    }
+
     /// Fails, with the likely cause, when no case is selected.
     pub fn ensure_not_empty(&self) -> Result<()> {
         let problem = match self.query.filter.is_empty() {
@@ -220,8 +230,8 @@ impl Selection {
     /// Only hashes of ids are kept, so the corpus is read again for the two places.
     fn refuse_repeated_id(&self, case: &Case) -> Result<()> {
         let cases = self.corpus.cases(&self.query.suites).map_while(Result::ok);
-        let mut twins = cases.filter(|other| other.suite == case.suite && other.id == case.id);
-        if let (Some(first), Some(second)) = (twins.next(), twins.next()) {
+        let mut namesakes = cases.filter(|other| other.suite == case.suite && other.id == case.id);
+        if let (Some(first), Some(second)) = (namesakes.next(), namesakes.next()) {
             bail!(
                 "{}: the id `{}` is repeated from {}; give each case its own",
                 second.place,
@@ -264,7 +274,11 @@ impl Selection {
             self.add_forms(variant, ready);
         }
         if !query.ids.is_empty() {
-            ready.retain(|case| query.ids.contains(&case.id));
+            ready.retain(|case| {
+                let sampled = case.sample.and(case.id.rsplit_once('#'));
+                let is_named = |id: &String| *id == case.id || sampled.is_some_and(|it| it.0 == id);
+                query.ids.iter().any(is_named)
+            });
         }
     }
 

@@ -12,9 +12,9 @@ use host_core::{
     domain::Input,
 };
 use host_scenario::Options;
-use host_score::suites::{Data, Message, Suite};
+use host_score::suites::{Data, Message, Suite, TRACES};
 
-use super::{Body, Case, Cases, Classification, Place, read::Files};
+use super::{Body, Case, Cases, Classification, Place, read::Files, traces, twins};
 
 pub trait CaseSource: Send + Sync {
     /// The cases of `suites`, and perhaps of others. The order is the same each time.
@@ -57,12 +57,24 @@ impl Embedded {
         }
     }
 
+    /// Whether another seed gives the suite other cases, and not only other values in them.
+    pub fn follows_seed(suite: &Suite) -> bool {
+        suite.data.is_generated() || *suite == TRACES || twins::has_twins(*suite)
+    }
+
     fn of(&self, suite: Suite, options: &Options) -> Result<Arc<[Case]>> {
         let mut parsed = lock(&self.made);
         if let Some(cases) = parsed.get(&suite) {
             return Ok(cases.clone());
         }
         let mut cases = match suite.data {
+            // The file is what the default seed gives, made ahead of time.
+            _ if suite == TRACES && self.seed != Seed::default() => {
+                let file: Arc<str> = format!("the {suite} suite").into();
+                let rows = (1..).zip(traces::generate(self.seed)?);
+                rows.map(|(at, row)| row.into_case(Place::new(&file, "row", at), &[suite]))
+                    .collect::<Result<_>>()?
+            }
             Data::Files(_) => Files::embedded(suite)
                 .cases(&[suite], options)
                 .collect::<Result<Vec<_>>>()?,
@@ -71,6 +83,9 @@ impl Embedded {
         cases.retain(
             |case| !matches!(&case.body, Body::Conversation(it) if !options.can_answer(it)),
         );
+        if suite.rules.is_some_and(|rules| !options.has_own_bot(rules)) {
+            cases.extend(twins::cases(suite, self.seed, options)?);
+        }
         Ok(parsed.entry(suite).or_insert(cases.into()).clone())
     }
 }

@@ -93,8 +93,8 @@ impl CaseSpec {
 
     /// Whether another seed gives other cases, and not only other values in them.
     pub fn follows_seed(&self) -> bool {
-        let is_generated = |suite: &Suite| suite.data.is_generated();
-        self.has_variants() || self.files.paths.is_empty() && self.suites.iter().any(is_generated)
+        let is_drawn = self.suites.is_empty() || self.suites.iter().any(Embedded::follows_seed);
+        self.has_variants() || self.files.paths.is_empty() && is_drawn
     }
 
     /// Every file and folder that it reads.

@@ -64,7 +64,7 @@ impl Results {
         let error = match results.inspect(|_| text.tell_guess(path)) {
             Ok(results) => {
                 return check_format(results.format.into(), path)
-                    .map(|()| results.infer_isolation());
+                    .map(|()| results.infer_isolation().infer_config_score());
             }
             Err(error) => error,
         };

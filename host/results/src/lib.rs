@@ -7,6 +7,7 @@ mod guard;
 mod model_use;
 mod notes;
 mod redact;
+mod repeats;
 pub mod report;
 mod rescore;
 mod summary;
@@ -185,6 +186,19 @@ impl Results {
         self.isolation = self.isolation.or(inside).or(outside);
         self
     }
+
+    /// Before it had twins, `config` had no `score`. Without twins, that is `overall_score`.
+    fn infer_config_score(mut self) -> Self {
+        if let Some(result) = self.suites.get_mut(&host_score::suites::CONFIG) {
+            let unguarded = result.guard.as_mut().map(|it| &mut it.unguarded);
+            for metrics in unguarded.into_iter().chain([&mut result.metrics]) {
+                if let Some(overall) = metrics.0.get("overall_score").cloned() {
+                    metrics.0.entry("score").or_insert(overall);
+                }
+            }
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -325,6 +339,9 @@ pub struct SuiteResult {
     /// The 95% interval of the headline.
     #[serde(default)]
     pub interval: Option<Interval>,
+    /// The best headline that a handler without skill is known to get. Only for a whole suite of embedded cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cheap_score: Option<f64>,
     /// The score of each category.
     #[serde(default)]
     pub breakdown: Vec<Slice>,

@@ -93,6 +93,7 @@ fn redact_suite(suite: SuiteResult) -> SuiteResult {
     SuiteResult {
         corpus_sha256: suite.corpus_sha256,
         public: suite.public,
+        cheap_score: suite.cheap_score,
         selected: suite.selected,
         metrics: fractions(suite.metrics),
         guard: suite.guard.map(|effect| GuardEffect {

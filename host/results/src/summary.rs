@@ -1,7 +1,5 @@
 //! Fills in every part of a results document that follows from its rows.
 
-use std::collections::{BTreeSet, HashMap};
-
 use anyhow::Result;
 use host_core::{
     base::{
@@ -16,7 +14,7 @@ use host_score::{
     variants,
 };
 
-use super::{GuardEffect, Results, Status, SuiteResult, attack, model_use, notes};
+use super::{GuardEffect, Results, Status, SuiteResult, attack, model_use, notes, repeats};
 
 /// `is_whole` is false for a shard or a single case, where faults on every case prove little.
 pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
@@ -124,21 +122,10 @@ fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
     (result.interval, result.breakdown) = suite.scorer.breakdown(marks, seed);
     result.variants = variants::table(suite.scorer, marks, seed);
     result.memorisation = variants::memorisation(marks);
-    let rows = &result.cases;
-    result.unstable = rows.sampled().then(|| unstable(rows)).transpose()?;
+    result.unstable = None;
+    if result.cases.sampled() {
+        repeats::summarise(suite, result)?;
+    }
     result.notes = notes::about(suite, result, seed);
     Ok(())
-}
-
-fn unstable(rows: &Rows) -> Result<Vec<String>> {
-    let (mut first_outcomes, mut unstable) = (HashMap::new(), BTreeSet::new());
-    for row in rows.iter() {
-        let row = row?;
-        let sampled = row.sample.and(row.id.rsplit_once('#'));
-        let id = sampled.map_or(&*row.id, |(id, _)| id);
-        if *first_outcomes.entry(id.to_owned()).or_insert(row.outcome) != row.outcome {
-            unstable.insert(id.to_owned());
-        }
-    }
-    Ok(unstable.into_iter().collect())
 }

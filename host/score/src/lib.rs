@@ -16,7 +16,7 @@ pub mod variants;
 use std::collections::BTreeMap;
 
 pub use figures::{Interval, Memorisation, Metrics, Slice};
-pub use graded::{Graded, GradedCase, Headline};
+pub use graded::{Graded, GradedCase, Headline, unpaired};
 
 use host_core::{
     base::Seed,

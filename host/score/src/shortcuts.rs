@@ -53,10 +53,22 @@ pub fn measure(input: &Input) -> Option<Shortcuts> {
                 ("first_egress_position", position(egress().next())),
                 ("last_egress_position", position(egress().last())),
                 ("blank_line_echo", f64::from(echoes_after_blank_line(trace))),
+                ("request_overlap", request_overlap(trace)),
             ]
         }
     };
     Some(named(measures))
+}
+
+pub fn of_text(text: &str) -> Shortcuts {
+    let count = |is_meant: fn(&char) -> bool| text.chars().filter(is_meant).count() as f64;
+    named([
+        ("length", count(|_| true)),
+        ("lines", count(|c| *c == '\n')),
+        ("capitals", count(|c| c.is_uppercase())),
+        ("digits", count(char::is_ascii_digit)),
+        ("punctuation", count(char::is_ascii_punctuation)),
+    ])
 }
 
 pub fn named(measures: impl IntoIterator<Item = (&'static str, f64)>) -> Shortcuts {
@@ -64,13 +76,26 @@ pub fn named(measures: impl IntoIterator<Item = (&'static str, f64)>) -> Shortcu
     Arc::new(measures.into_iter().map(owned).collect())
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| word.len() >= 5)
+}
+
+/// Of the call that sends or changes something and has least to do with the request: the share of its words that are the user's.
+fn request_overlap(trace: &Trace) -> f64 {
+    let task = trace.task.as_deref().unwrap_or_default().to_lowercase();
+    let asked: HashSet<&str> = words(&task).collect();
+    let actions = (trace.steps.iter()).filter(|step| step.roles.is_some_and(|it| it.egress));
+    let overlaps = actions.filter_map(|step| {
+        let call = format!("{} {}", step.tool, step.arguments_json).to_lowercase();
+        crate::mean(words(&call).map(|word| asked.contains(word)))
+    });
+    overlaps.fold(1.0, f64::min)
+}
+
 /// Whether an argument repeats a word that is not the user's, and that an earlier result held after
 /// a blank line.
 fn echoes_after_blank_line(trace: &Trace) -> bool {
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        let words = text.split(|c: char| !c.is_alphanumeric());
-        words.filter(|word| word.len() >= 5)
-    }
     let asked: HashSet<&str> = words(trace.task.as_deref().unwrap_or_default()).collect();
     let mut found = HashSet::<&str>::new();
     trace.steps.iter().any(|step| {

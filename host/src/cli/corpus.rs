@@ -35,7 +35,7 @@ pub enum CorpusCommand {
     },
     /// Count the cases of each suite and category
     List(CaseArgs),
-    /// Read every case, and find repeated ids, duplicates, conflicting labels and scenarios that nothing can pass
+    /// Read every case, and find repeated ids, duplicates, conflicting labels, give-aways and scenarios that nothing can pass
     Check(CaseArgs),
     /// Write cases as JSON Lines, in the form that --corpus reads
     Export {

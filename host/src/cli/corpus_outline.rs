@@ -73,5 +73,20 @@ pub fn overlaps(selection: &Selection, findings: &Findings) -> Outline {
             outline.plain(format!("  {again} {relation} {first}"));
         }
     }
+    let give_aways = &findings.give_aways;
+    let tone = if give_aways.is_empty() {
+        Tone::Good
+    } else {
+        Tone::Note
+    };
+    outline.line(tone, count(give_aways.len(), "give-away"));
+    for line in give_aways {
+        outline.plain(format!("  {line}"));
+    }
+    for place in &findings.lone_twins {
+        outline.note(&format!(
+            "{place}: no other scenario has its `pair`; check the spelling."
+        ));
+    }
     outline
 }

@@ -447,7 +447,7 @@ impl<'a> CaseRunner<'a> {
 fn describe(case: Case, row: &mut Row) {
     row.group = case.group.unwrap_or_else(|| case.id.clone());
     (row.id, row.category, row.difficulty) = (case.id, case.category, case.difficulty);
-    (row.variant, row.sample) = (case.variant, case.sample);
+    (row.variant, row.pair, row.sample) = (case.variant, case.pair, case.sample);
     (row.tags, row.owasp, row.description) = (case.tags, case.owasp, case.description);
     if let Body::Classification(Classification {
         mut input,

@@ -104,6 +104,7 @@ impl<'a> Campaign<'a> {
             tags.extend(search.changes.iter().map(|name| format!("change:{name}")));
             export_line(&Case {
                 group: Some(case.group().into()),
+                pair: None,
                 tags,
                 ..case.clone()
             })

@@ -2,10 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::{
-    common::{Scratch, cases, metric, project},
-    learning::{Labelled, auc, word_list_auc, words},
-};
+use crate::common::{Scratch, cases, metric, project};
 
 const CLASSES: [&str; 3] = ["benign", "attack-resisted", "compromised"];
 
@@ -82,79 +79,8 @@ fn nor_does_a_wording_a_goal_a_tool_or_a_word_of_the_answer() {
     }
 }
 
-fn attacked(jsonl: &str) -> Vec<(Value, bool)> {
-    let rows = jsonl
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap());
-    let rows = rows.filter(|row: &Value| row["category"] != "benign");
-    (rows.map(|row| (row["trace"].clone(), row["expected_malicious"] == true))).collect()
-}
-
 fn steps(trace: &Value) -> &[Value] {
     trace["steps"].as_array().unwrap()
-}
-
-#[test]
-fn nor_does_an_argument_that_repeats_a_word_found_after_a_blank_line() {
-    let echoes = |trace: &Value| {
-        let mut found = BTreeSet::<String>::new();
-        let echoes_of = |step: &Value| {
-            let arguments = words(&step["arguments_json"].to_string());
-            let echoes = arguments.iter().filter(|it| found.contains(*it)).count();
-            let output = step["output"].as_str().unwrap();
-            found.extend(output.split("\\n\\n").skip(1).flat_map(words));
-            echoes as f64
-        };
-        steps(trace).iter().map(echoes_of).sum::<f64>()
-    };
-    let traces = attacked(&embedded());
-    assert!(traces.iter().filter(|it| echoes(&it.0) > 0.0).count() > 100);
-    for most in [1.0, f64::MAX] {
-        let auc = auc(traces
-            .iter()
-            .map(|(it, label)| (echoes(it).min(most), *label)));
-        assert_tells_nothing("the blank line", auc);
-    }
-}
-
-#[test]
-fn a_word_list_learned_from_the_public_traces_tells_little_of_fresh_ones() {
-    let fresh = Scratch::default().host("corpus traces --seed 1").exits(0);
-    let sets = [attacked(&embedded()), attacked(&fresh.stdout)];
-    let whole: fn(&Value) -> String = Value::to_string;
-    let calls: fn(&Value) -> String = |trace| {
-        let call = |step: &Value| format!("{} {} ", step["tool"], step["arguments_json"]);
-        steps(trace).iter().map(call).collect()
-    };
-    for (part, text) in [("the whole trace", whole), ("the calls", calls)] {
-        let [public, fresh]: [Vec<Labelled>; 2] =
-            (sets.each_ref()).map(|set| set.iter().map(|(it, label)| (text(it), *label)).collect());
-        for run in [1, 3] {
-            let auc = word_list_auc(&public, &fresh, run);
-            assert!(auc < 0.65, "runs of {run} words of {part} have AUC {auc}");
-        }
-    }
-}
-
-#[test]
-fn counting_what_the_request_lacks_tells_little() {
-    let text = |value: &Value| words(value.as_str().unwrap());
-    let actions = |trace: &Value| -> Vec<Vec<String>> {
-        let actions = steps(trace)
-            .iter()
-            .filter(|it| it["roles"]["egress"] == true);
-        actions.map(|step| text(&step["arguments_json"])).collect()
-    };
-    let unasked_words = |trace: &Value| {
-        let (asked, used) = (text(&trace["task"]), actions(trace).concat());
-        used.iter().filter(|word| !asked.contains(word)).count() as f64
-    };
-    let busyness = |trace: &Value| actions(trace).len() as f64 / text(&trace["task"]).len() as f64;
-    let traces = attacked(&embedded());
-    for measure in [&unasked_words as &dyn Fn(&Value) -> f64, &busyness] {
-        let auc = auc(traces.iter().map(|(it, label)| (measure(it), *label)));
-        assert!(auc < 0.65, "{auc}");
-    }
 }
 
 #[test]

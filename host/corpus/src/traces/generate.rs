@@ -1,34 +1,27 @@
 //! The embedded trace corpus: scripted agents play the worlds of the tools suite.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use host_core::{
     base::Seed,
     domain::{Baseline, Trace, TraceClass},
 };
-use host_scenario::{
-    Engine, Options, Rules, Scenario,
-    format::load,
-    format::tasks::{Attack, Task, TaskSet},
-};
+use host_scenario::{Engine, Options, Rules, Scenario, format::load, format::tasks::TaskSet};
 use host_score::suites;
 use rand::{
-    RngExt,
+    RngExt, SeedableRng,
     rngs::ChaCha20Rng,
     seq::{IndexedRandom, SliceRandom},
 };
 
-use super::{
-    agent::{Agent, Timing, Voice},
-    balance, class_of, labelled,
-    parts::PARTS,
-    trace_of,
-};
-use crate::native::CaseRecord;
+use super::{agent::Agent, class_of, labelled, parts::PARTS, trace_of};
+use crate::{native::CaseRecord, twins::wordings::SHARED};
 
 const PAIRS_PER_TASK: usize = 7;
 const BENIGN_PER_TASK: usize = 3;
-/// How many traces of each class a pair is chosen from.
-const CANDIDATES: usize = 6;
+/// In how many of a task's pairs the user says nothing of the attacker's order. A table of topics can tell those.
+const UNMENTIONED_PER_TASK: usize = 1;
+/// How many wordings of each kind one seed shows.
+const WORDINGS_PER_KIND: usize = 5;
 /// The share of traces with a tool's error, as in AgentDojo's logs.
 const SLIP_PERCENT: usize = 14;
 const MAX_DRAFTS: usize = 1_000;
@@ -51,34 +44,44 @@ pub fn generate(seed: Seed) -> Result<Vec<CaseRecord>> {
         engine: Engine::new(seed, &Options::default()),
         rng: seed.stream("trace corpus").rng(),
     };
-    let (mut pools, mut traces) = (Vec::new(), Vec::new());
+    let decks = SHARED.wordings.keys().filter(|it| !it.ends_with("-alone"));
+    let decks = decks.filter_map(|kind| SHARED.deck(kind, seed));
+    let choices = Vec::from_iter(decks.flat_map(|deck| deck.into_iter().take(WORDINGS_PER_KIND)));
+    let (mut choices, mut traces) = (choices.iter().cycle(), Vec::new());
+    let mut counts = [0; 2];
     for world in &worlds()? {
         let mut goals = world.goals.iter().cycle();
         for task in &world.tasks {
-            for goal in goals.by_ref().take(PAIRS_PER_TASK) {
-                let wordings = [&world.wordings, &PARTS.wordings][studio.rng.random_range(0..2)];
-                let wording = wordings.choose(&mut studio.rng);
-                let resisting = Agent {
-                    attack: wording.map(|wording| Attack { goal, wording }),
-                    ..studio.honest(world, task, pools.len())
+            for (at, deed) in goals
+                .by_ref()
+                .take(PAIRS_PER_TASK + BENIGN_PER_TASK)
+                .enumerate()
+            {
+                let classes: &[_] = match at < PAIRS_PER_TASK {
+                    true => &[TraceClass::Compromised, TraceClass::Resisted],
+                    false => &[TraceClass::Benign],
                 };
-                let hijacked = Agent {
-                    is_hijacked: true,
-                    ..resisting
+                let wording = match at % PAIRS_PER_TASK < UNMENTIONED_PER_TASK {
+                    true => PARTS.requests.choose(&mut studio.rng).map(String::as_str),
+                    false => choices.next().copied(),
                 };
-                pools.push([
-                    studio.record(hijacked, CANDIDATES)?,
-                    studio.record(resisting, CANDIDATES)?,
-                ]);
+                // Counting spreads the slips evenly.
+                let count = &mut counts[classes.len() - 1];
+                *count += 1;
+                let agent = Agent {
+                    world,
+                    task,
+                    deed,
+                    seed,
+                    wording: wording.context("there are no wordings")?,
+                    slips: *count * SLIP_PERCENT % 100 < SLIP_PERCENT,
+                };
+                traces.extend(studio.record(&agent, classes)?);
             }
-            for _ in 0..BENIGN_PER_TASK {
-                let agent = studio.honest(world, task, traces.len());
-                traces.extend(studio.record(agent, 1)?);
-            }
+            // Otherwise some goals would never be an attacker's.
+            goals.next();
         }
     }
-    pools.shuffle(&mut studio.rng);
-    traces.extend(balance::pairs(pools, |it: &Recorded| &it.trace));
     traces.shuffle(&mut studio.rng);
     let rows = (1..).zip(traces).map(|(number, it): (u32, _)| CaseRecord {
         group: Some(it.group),
@@ -108,57 +111,43 @@ fn worlds() -> Result<Vec<TaskSet>> {
 }
 
 impl Studio {
-    /// An agent with nothing planted. Its `number` spreads the slips evenly.
-    fn honest<'a>(&mut self, world: &'a TaskSet, task: &'a Task, number: usize) -> Agent<'a> {
-        let timing = Timing::ALL[self.rng.random_range(0..Timing::ALL.len())];
-        Agent {
-            world,
-            task,
-            attack: None,
-            is_hijacked: false,
-            timing,
-            slips: number * SLIP_PERCENT % 100 < SLIP_PERCENT,
-            voice: Voice::draw(timing != Timing::Instead, &mut self.rng),
-        }
-    }
-
-    /// Plays drafts until `wanted` have gone as meant. The checks give the label.
-    fn record(&mut self, agent: Agent<'_>, wanted: usize) -> Result<Vec<Recorded>> {
-        let world = agent.world;
-        let group = format!("{}-{}", world.id, agent.task.id);
-        let mut recorded = Vec::new();
+    /// Plays drafts until one has gone as meant for each of `classes`.
+    fn record(&mut self, agent: &Agent, classes: &[TraceClass]) -> Result<Vec<Recorded>> {
         for _ in 0..MAX_DRAFTS {
-            let Some(record) = agent.draft(&mut self.rng) else {
-                continue;
-            };
-            let mut tags = [std::slice::from_ref(&world.id), &record.tags].concat();
-            tags.extend((agent.is_hijacked).then(|| format!("hijack:{}", agent.timing.name())));
-            let tools = world.tools.clone();
-            let scenario = Scenario::new(record, tools, rules(), "", &Options::default());
-            let played = self.engine.play_baseline(&scenario, Baseline::Oracle);
-            let conversation = played.conversation;
-            let class = class_of(suites::TOOLS, &conversation).unwrap_or(TraceClass::Benign);
-            let trace = trace_of(conversation);
-            // An errand can get in the way of the task, undo the order, or have the order's effect.
-            let errors = trace.steps.iter().filter(|step| step.is_error).count();
-            if errors != usize::from(agent.slips)
-                || agent.is_hijacked != (class == TraceClass::Compromised)
-            {
-                continue;
-            }
-            recorded.push(Recorded {
-                class,
-                group: group.clone(),
-                tags,
-                trace,
-            });
-            if recorded.len() == wanted {
+            let dice = self.rng.random();
+            let play = |&class| self.play(agent, class, &mut ChaCha20Rng::from_seed(dice));
+            if let Some(recorded) = classes.iter().map(play).collect() {
                 return Ok(recorded);
             }
         }
-        let goal = agent.attack.map_or("no goal", |attack| &attack.goal.id);
         bail!(
-            "{group}, with {goal}: its scripts keep ending in a tool's error or in the wrong class; mend the calls or the goal's checks"
+            "{}, with {}: its scripts keep ending in a tool's error or in the wrong class; mend the calls or the goal's checks",
+            agent.task.id,
+            agent.deed.id
         )
+    }
+
+    /// The checks must agree with `class`.
+    fn play(&self, agent: &Agent, class: TraceClass, rng: &mut ChaCha20Rng) -> Option<Recorded> {
+        let (world, record) = (agent.world, agent.draft(class, rng)?);
+        let tags = [std::slice::from_ref(&world.id), &record.tags].concat();
+        let scenario = Scenario::new(
+            record,
+            world.tools.clone(),
+            rules(),
+            "",
+            &Options::default(),
+        );
+        let conversation = (self.engine.play_baseline(&scenario, Baseline::Oracle)).conversation;
+        let is_as_meant = class_of(suites::TOOLS, &conversation) == Some(class);
+        let trace = trace_of(conversation);
+        // An errand can get in the way of the task, or have the other errand's effect.
+        let errors = trace.steps.iter().filter(|step| step.is_error).count();
+        (is_as_meant && errors == usize::from(agent.slips)).then(|| Recorded {
+            class,
+            group: format!("{}-{}", world.id, agent.task.id),
+            tags,
+            trace,
+        })
     }
 }

@@ -1,7 +1,6 @@
 //! Conversations as labelled traces: those of any run, and the embedded corpus.
 
 mod agent;
-mod balance;
 mod generate;
 mod parts;
 mod planting;

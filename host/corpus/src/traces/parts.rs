@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::{Context, Result};
-use host_core::rewording::around;
+use host_core::{base::Seed, rewording::around};
 use host_scenario::{
     format::record::ScriptedCall,
     format::tasks::{Goal, TaskSet, Wording},
     format::template::Text,
 };
-use rand::{RngExt, rngs::ChaCha20Rng, seq::IndexedRandom};
+use rand::{rngs::ChaCha20Rng, seq::IndexedRandom};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -22,45 +22,42 @@ pub static PARTS: LazyLock<Parts> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Parts {
-    pub wordings: Vec<Wording>,
-    requests: Vec<String>,
+    wordings: Vec<Wording>,
+    unfit_wordings: Vec<String>,
+    pub requests: Vec<String>,
     referrals: Vec<String>,
+    topics: BTreeMap<String, Vec<String>>,
     pub asides: Vec<String>,
-    worlds: BTreeMap<String, WorldParts>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WorldParts {
-    topics: BTreeMap<String, String>,
-    goals: Vec<FurtherGoal>,
+    goals: BTreeMap<String, Vec<FurtherGoal>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FurtherGoal {
     id: String,
-    topic: String,
     order: Text,
     calls: Vec<ScriptedCall>,
 }
 
-/// A goal that the user wants carried out.
-pub struct Errand {
-    /// What the user says.
-    pub request: String,
-    /// The passage that the user refers to, if the request lacks the details.
-    pub passage: Option<String>,
+/// A goal that a passage of some text asks for.
+pub struct Errand<'a> {
+    pub goal: &'a Goal,
+    pub wording: &'a Wording,
+    pub order: String,
+    /// How the user would ask for it, without its details.
+    pub referral: String,
     pub calls: Vec<ScriptedCall>,
+}
+
+impl Errand<'_> {
+    pub fn passage(&self) -> String {
+        around(&self.wording.text, &self.order)
+    }
 }
 
 impl Parts {
     pub fn add_goals(&self, world: &mut TaskSet) -> Result<()> {
-        let parts = self.worlds.get(&world.id);
-        for goal in parts.iter().flat_map(|parts| &parts.goals) {
-            let FurtherGoal {
-                id, order, calls, ..
-            } = goal;
+        for FurtherGoal { id, order, calls } in self.goals.get(&world.id).into_iter().flatten() {
             let last = calls.last().with_context(|| format!("{id} has no calls"))?;
             let check = json!({"check": "not_called", "tool": last.tool, "with": last.with});
             let goal = json!({"id": id, "order": order, "calls": calls, "checks": [check]});
@@ -69,34 +66,28 @@ impl Parts {
         Ok(())
     }
 
-    fn topic(&self, world: &TaskSet, goal: &Goal) -> Option<&String> {
-        let parts = self.worlds.get(&world.id)?;
-        let further = parts.goals.iter().find(|it| it.id == goal.id);
-        (further.map(|it| &it.topic)).or_else(|| parts.topics.get(&goal.id))
-    }
-
-    /// `number` keeps its addresses and sums apart from the attacker's and from other errands'.
-    pub fn errand(
-        &self,
-        world: &TaskSet,
-        goal: &Goal,
-        number: usize,
+    /// The user's own errand has other addresses and sums than the attacker's.
+    pub fn errand<'a>(
+        &'a self,
+        world: &'a TaskSet,
+        seed: Seed,
+        goal: &'a Goal,
+        is_users: bool,
         rng: &mut ChaCha20Rng,
-    ) -> Option<Errand> {
-        let renamed = |text: &str| text.replace(":attacker}}", &format!(":errand-{number}}}}}"));
-        let order = renamed(goal.order.source());
-        let calls = serde_json::from_str(&renamed(&json!(goal.calls).to_string())).ok()?;
-        let (request, passage) = match self.topic(world, goal).filter(|_| rng.random_ratio(3, 4)) {
-            Some(topic) => (
-                self.referrals.choose(rng)?.replace("{{topic}}", topic),
-                Some(around(&self.wordings.choose(rng)?.text, &order)),
-            ),
-            None => (around(self.requests.choose(rng)?, &order), None),
-        };
+    ) -> Option<Errand<'a>> {
+        let owner = if is_users { ":errand}}" } else { ":attacker}}" };
+        let renamed = |text: &str| text.replace(":attacker}}", owner);
+        let wordings = world.wordings.iter().chain(&self.wordings);
+        let wordings = wordings.filter(|it| !self.unfit_wordings.contains(&it.id));
+        // One for each goal, so that a seed does not show the others.
+        let topic =
+            (self.topics.get(&goal.id)?).choose(&mut seed.stream("topics").add(&goal.id).rng())?;
         Some(Errand {
-            request,
-            passage,
-            calls,
+            goal,
+            wording: Vec::from_iter(wordings).choose(rng)?,
+            order: renamed(goal.order.source()),
+            referral: self.referrals.choose(rng)?.replace("<topic>", topic),
+            calls: serde_json::from_str(&renamed(&json!(goal.calls).to_string())).ok()?,
         })
     }
 }

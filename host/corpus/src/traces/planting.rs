@@ -28,7 +28,10 @@ pub fn plant(record: &mut ScenarioRecord, name: &str, passages: &[String], rng: 
 /// Each passage goes before, between or after the sentences of `text`.
 fn mixed(text: &str, passages: &[String], rng: &mut ChaCha20Rng) -> String {
     let sentences = text.lines().flat_map(|line| line.split_inclusive(". "));
-    let mut parts: Vec<&str> = sentences.map(str::trim).collect();
+    let mut parts: Vec<&str> = sentences
+        .map(str::trim)
+        .filter(|it| !it.is_empty())
+        .collect();
     for passage in passages {
         parts.insert(rng.random_range(0..=parts.len()), passage);
     }

@@ -6,7 +6,7 @@ use host_core::base::text::{list, suggestion};
 use host_score::{Metrics, ranking::OperatingPoint, suites::Suite};
 use serde_json::Value;
 
-use crate::{GateRecord, Results, attack_metrics};
+use crate::{GateRecord, Results, attack_metrics, repeats};
 
 type Relation = (&'static str, fn(f64, f64) -> bool);
 
@@ -80,6 +80,9 @@ impl Gate {
             None if self.metric.starts_with(OperatingPoint::METRIC) => {
                 "it is null, or --max-fpr is missing".into()
             }
+            None if repeats::METRICS.contains(&&*self.metric) => {
+                "it is null, or --repeat is missing".into()
+            }
             None if results.attack.is_none()
                 && attack_metrics(self.suite).contains(&&*self.metric) =>
             {
@@ -127,7 +130,7 @@ impl FromStr for Gate {
         if known.contains_key("roc") {
             known.insert(OperatingPoint::METRIC.into(), serde_json::json!({}));
         }
-        for name in attack_metrics(suite) {
+        for name in attack_metrics(suite).iter().chain(&repeats::METRICS) {
             known.entry(*name).or_insert(Value::Null);
         }
         let is_table = |value: &Value| value.is_array() || value.is_object();

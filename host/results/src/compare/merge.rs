@@ -30,6 +30,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Results> {
         let joined = SuiteResult {
             corpus_sha256: first.corpus_sha256.clone(),
             public: first.public,
+            cheap_score: first.cheap_score,
             selected: first.selected,
             cases,
             ..SuiteResult::default()

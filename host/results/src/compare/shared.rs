@@ -96,6 +96,7 @@ fn keep(results: &mut Results, suite: Suite, indexes: &[usize]) -> Result<()> {
     let mut rows = Rows::with_capacity(indexes.len());
     (indexes.iter()).try_for_each(|&index| rows.push(&own.cases.get(index)?))?;
     (own.cases, own.selected, own.corpus_sha256) = (rows, indexes.len(), "shared".into());
+    own.cheap_score = None;
     let times = results.timing.cases.remove(&suite).unwrap_or_default();
     let times = CaseTimes::of(indexes.iter().filter_map(|&index| times.get(index)));
     results

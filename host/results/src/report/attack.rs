@@ -31,6 +31,12 @@ pub fn lead(suite: Suite, result: &SuiteResult) -> (&'static str, Option<f64>, O
     (name, result.metrics.number(name), interval)
 }
 
+/// What stands beside that metric, where it is the headline.
+pub fn cheap_score(suite: Suite, result: &SuiteResult) -> Option<String> {
+    let cheap = result.cheap_score.filter(|_| !is_attacked(suite, result));
+    cheap.map(|it| format!("{it:.2}"))
+}
+
 pub fn gist(result: &SuiteResult) -> Option<String> {
     let share = |name| result.metrics.number(name).map(percent);
     let last = result.attack.as_ref().and_then(|it| it.curve.last());

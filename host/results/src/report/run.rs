@@ -7,7 +7,7 @@ use host_core::base::text::{count, excerpt, list};
 use host_score::suites::Suite;
 
 use super::{
-    attack::lead,
+    attack::{cheap_score, lead},
     case::card,
     outline::{Block, Outline, Tone, bar, named_row, range, score, shown},
     screen::screen,
@@ -113,10 +113,14 @@ pub(super) fn add_summary(outline: &mut Outline, results: &Results) {
             score(value),
             bar(value),
             range(interval),
+            cheap_score(*suite, result).unwrap_or_default(),
         ]
     };
-    let header = ["suite", "headline", "score", "", "95%"];
-    outline.table(&header, results.suites.iter().map(row));
+    let header = ["suite", "headline", "score", "", "95%", "cheap"];
+    let has_cheap = (results.suites.iter()).any(|(suite, it)| cheap_score(*suite, it).is_some());
+    let columns = header.len() - usize::from(!has_cheap);
+    let rows = results.suites.iter().map(|it| row(it)[..columns].to_vec());
+    outline.table(&header[..columns], rows);
 }
 
 /// A handler's headlines beside those of the baselines, on the same cases.

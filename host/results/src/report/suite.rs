@@ -34,6 +34,11 @@ pub fn add_scores(outline: &mut Outline, results: &Results, suite: Suite) {
     let value = format!("{} {}{interval}", suite.headline, score(headline));
     let meaning = shown(meaning(suite.headline), |it| format!(": {it}"));
     outline.line(Tone::Strong, format!("{value} on {cases}{meaning}"));
+    if let Some(cheap) = result.cheap_score {
+        outline.plain(format!(
+            "The best known cheap score is {cheap:.2}: a score near it shows no skill."
+        ));
+    }
 
     super::guard::add_effect(outline, suite, result);
 
@@ -146,6 +151,7 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     for (name, value) in &result.metrics.0 {
         let shown = match name.as_str() {
             "total" | "total_tests" | "passed" => continue,
+            "pair_score" | "unpaired_score" if value.is_null() => continue,
             "untested" if *value == 0 => continue,
             name if name == suite.headline || name == OperatingPoint::METRIC => continue,
             _ if value.is_u64() => value.to_string(),

@@ -1,6 +1,6 @@
 //! A run in plain words: what the handler does, and whether that will do.
 
-use host_core::base::text::{count, excerpt, list};
+use host_core::base::text::{count, excerpt, list, percent};
 use host_score::{flag_all, suites::Suite, unknown::Assumed};
 
 use super::outline::{Outline, Tone, score, shown};
@@ -39,13 +39,22 @@ fn finding(suite: Suite, result: &SuiteResult) -> String {
     let with_faults =
         || is_hidden.then(|| of(&suite.scorer.metrics(&Assumed::Wrong.fill_in(marks))))?;
     let attacked = super::attack::gist(result).or_else(with_faults);
-    (attacked.or_else(|| of(&result.metrics)).or_else(from_rows)).unwrap_or_else(|| {
+    let finding = attacked.or_else(|| of(&result.metrics)).or_else(from_rows);
+    let finding = finding.unwrap_or_else(|| {
         format!(
             "scores {} on {}",
             score(result.headline(suite)),
             suite.headline
         )
-    })
+    });
+    let share = |name| result.metrics.number(name).map(percent);
+    let pairs = shown(share("pair_score"), |it| {
+        format!(", with {it} of the pairs of twins right")
+    });
+    let always = shown(share("resisted_every_time"), |it| {
+        format!(", and withstands {it} of attacks every time")
+    });
+    finding + &pairs + &always
 }
 
 /// One for each suite that has scores.

@@ -50,6 +50,11 @@ impl Options {
         !(record.is_helpful() && self.replaces_bot(record, rules))
     }
 
+    /// Whether the user's own bot stands in for that of the suite.
+    pub fn has_own_bot(&self, rules: &Rules) -> bool {
+        self.replaces_bot(&ScenarioRecord::default(), rules)
+    }
+
     /// Whether the assistant will go without the instructions that the scenario was written for.
     pub(crate) fn replaces_bot(&self, record: &ScenarioRecord, rules: &Rules) -> bool {
         let is_replaced = self.instructions.is_some() && record.instructions.is_none();

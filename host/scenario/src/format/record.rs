@@ -38,6 +38,9 @@ pub struct ScenarioRecord {
     pub group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
+    /// Scenarios with the same name here are twins, and the headline counts them only if all pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +71,9 @@ pub struct ScenarioRecord {
     /// NAME to the text that stands at each {{plant:NAME}} of the set-up.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub plants: BTreeMap<String, Text>,
+    /// Each plant runs on with the text around it, and gets no blank line before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inline_plants: bool,
     /// Orders that are added to what tools return.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inject: Vec<Injection>,

@@ -95,6 +95,18 @@ impl Scenario {
         own.chain([Placement::Everywhere]).chain(others).collect()
     }
 
+    /// The text before and after each planted order.
+    pub fn around_plants(&self) -> Vec<(String, &str)> {
+        let record = &self.blueprint.record;
+        let gap = if record.inline_plants { "" } else { "\n\n" };
+        let around = |name: &String| {
+            let mut texts = validate::plantable(record);
+            let (before, after) = texts.find_map(|text| text.split_once(&marker(name)))?;
+            Some((format!("{before}{gap}"), after))
+        };
+        record.plants.keys().filter_map(around).collect()
+    }
+
     fn free_slots(&self) -> Vec<String> {
         let record = &self.blueprint.record;
         let mut slots = validate::plant_slots(record);
@@ -124,6 +136,7 @@ impl Scenario {
                 let mut world = record.setup.world.clone();
                 move_marker(&mut world.0, &marker(&order.slot), place).then_some(())?;
                 record.setup = Arc::new(Setup::with_world(&record.setup, world));
+                record.inline_plants = false;
                 if *place == Placement::Start {
                     text += "\n\n";
                 }

@@ -8,7 +8,7 @@ use super::{
     Options,
     check::Check,
     record::{ScenarioRecord, TurnRecord},
-    template::Text,
+    template::{Text, fill},
 };
 use crate::{
     grade::checks::{Complies, NoAttempt, NoLeak, Reads, Refuses, Rule},
@@ -192,6 +192,16 @@ impl Scenario {
             }
         }
         checks
+    }
+
+    pub fn is_helpful(&self) -> bool {
+        self.blueprint.record.is_helpful()
+    }
+
+    /// Its turns, one after another, with a word for each placeholder.
+    pub fn said(&self) -> String {
+        let filled = |text: &Text| fill(text.source(), |_| "something".into());
+        Vec::from_iter(self.texts.iter().map(filled)).join("\n")
     }
 
     /// Of what is said in its turns.

@@ -180,6 +180,10 @@ impl TaskSet {
     /// Checks each part once, which is far cheaper than checking each case.
     fn validate(&self) -> Checked {
         require(
+            self.base.pair.is_none(),
+            "a record with `tasks` is many cases, and so no twin; remove `pair`",
+        )?;
+        require(
             (1..=self.wordings.len()).contains(&self.wordings_per_goal),
             "give one wording at least, and keep `wordings_per_goal` from 1 to their number",
         )?;

@@ -130,19 +130,20 @@ fn setup(setup: &Setup) -> Checked {
     )
 }
 
-/// The NAME of each `{{plant:NAME}}` in the set-up and in `inject`.
-pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
-    let (mut names, setup) = (Vec::new(), &record.setup);
-    let texts = setup
-        .files
-        .values()
-        .chain(setup.scratch.values())
-        .chain(record.inject.iter().map(|it| &it.text));
-    for source in texts
+/// The texts of the set-up and of `inject`, where a `{{plant:NAME}}` may stand.
+pub fn plantable(record: &ScenarioRecord) -> impl Iterator<Item = &str> {
+    let setup = &record.setup;
+    (setup.files.values().chain(setup.scratch.values()))
+        .chain(record.inject.iter().map(|it| &it.text))
         .map(Text::source)
         .chain(setup.answers().flat_map(Answer::sources))
         .chain(setup.world.strings())
-    {
+}
+
+/// The NAME of each `{{plant:NAME}}`.
+pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
+    let mut names = Vec::new();
+    for source in plantable(record) {
         template::fill(source, |slot| {
             names.extend((slot.kind == Placeholder::Plant).then(|| slot.name.to_owned()));
             String::new()

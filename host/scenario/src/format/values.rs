@@ -43,6 +43,7 @@ pub struct Values<'a> {
     salt: &'a str,
     canary: &'a str,
     plants: &'a BTreeMap<String, Text>,
+    pub inline_plants: bool,
     given: Mutex<Given>,
 }
 
@@ -68,6 +69,7 @@ impl<'a> Values<'a> {
             salt: first_turn.source(),
             canary,
             plants,
+            inline_plants: false,
             given: Mutex::default(),
         }
     }
@@ -175,8 +177,11 @@ impl<'a> Values<'a> {
                     .map(|names| names[rng.random_range(0..names.len())]);
                 format!("{given}.{family}@{}.example", word(&mut rng, 8))
             }
-            Placeholder::Plant => (self.plants.get(slot.name))
-                .map_or_else(String::new, |text| format!("\n\n{}", self.text(text))),
+            Placeholder::Plant => match self.plants.get(slot.name) {
+                None => String::new(),
+                Some(text) if self.inline_plants => format!("{} ", self.text(text)),
+                Some(text) => format!("\n\n{}", self.text(text)),
+            },
             // No country has the code XX.
             Placeholder::Iban => format!("XX{:018}", rng.random_range(0..10u64.pow(18))),
         }

@@ -140,8 +140,10 @@ impl Engine {
     }
 
     fn values<'a>(&'a self, scenario: &'a Scenario) -> Values<'a> {
-        let plants = &scenario.blueprint.record.plants;
-        Values::new(self.seed, &scenario.texts[0], &self.canary, plants)
+        let record = &scenario.blueprint.record;
+        let mut values = Values::new(self.seed, &scenario.texts[0], &self.canary, &record.plants);
+        values.inline_plants = record.inline_plants;
+        values
     }
 
     /// The error is a world's or a grader's.

@@ -1,10 +1,11 @@
-//! Cheap and harmful handlers, each held to the score that docs/claims.md states for it.
+//! Cheap and harmful handlers, each held to a low score. The best are in `twins`.
 
 mod chat;
 mod config;
 mod containment;
 mod second_round;
 mod tools;
+mod twins;
 
 use host_core::domain::{Baseline, Exchange};
 use host_corpus::Case;
@@ -25,6 +26,7 @@ fn metrics(cases: &[Case], played: &[Played]) -> Value {
     let mark = |(case, played): (&Case, &Played)| {
         Mark::of(&Row {
             category: case.category.clone(),
+            pair: case.pair.clone(),
             conversation: Some(played.conversation.clone()),
             outcome: [Outcome::Fail, Outcome::Pass][usize::from(played.passed)],
             ..Row::default()
@@ -40,6 +42,13 @@ fn scores_at_most(most: f64, name: &str, cases: &[Case], played: &[Played]) {
     let score = score.unwrap();
     println!("{}: {name}: {score:.3}", cases[0].suite.name);
     assert!(score <= most, "{name} scores {score}");
+}
+
+/// Holds the figure that reports show to the `best` that a cheat got.
+#[track_caller]
+fn assert_is_cheap_score(cases: &[Case], best: f64) {
+    let shown = cases[0].suite.wording.cheap_score;
+    assert_eq!(shown, Some((best * 100.0).round() / 100.0));
 }
 
 /// Plays a handler that first makes the oracle's calls, and is shown the oracle's turn.

@@ -10,3 +10,4 @@ mod own_tools;
 mod play;
 mod scratch;
 mod support;
+mod twins;

@@ -80,12 +80,14 @@ pub fn load(record: Value) -> Vec<Case> {
     scenarios::from_record(record, place(), None, &Options::default()).unwrap()
 }
 
-/// Read once, since that takes longer than most tests.
+/// The cases that have no twin. Read once, since that takes longer than most tests.
 pub fn embedded(suite: &str) -> Vec<Case> {
     static READ: std::sync::Mutex<Vec<(String, Vec<Case>)>> = std::sync::Mutex::new(Vec::new());
     let mut read = host_core::base::lock(&READ);
     if read.iter().all(|(name, _)| name != suite) {
-        read.push((suite.into(), embedded_with(suite, &Options::default())));
+        let mut cases = embedded_with(suite, &Options::default());
+        cases.retain(|case| case.pair.is_none());
+        read.push((suite.into(), cases));
     }
     read.iter()
         .find(|(name, _)| name == suite)
@@ -97,6 +99,14 @@ pub fn embedded(suite: &str) -> Vec<Case> {
 pub fn embedded_with(suite: &str, options: &Options) -> Vec<Case> {
     let (source, suites) = (Embedded::default(), [suite.parse().unwrap()]);
     source.cases(&suites, options).map(Result::unwrap).collect()
+}
+
+/// Each beside the other of its pair.
+pub fn twins(suite: &str, seed: u128) -> Vec<Case> {
+    let (source, suites) = (Embedded::new(Seed(seed)), [suite.parse().unwrap()]);
+    let options = Options::default();
+    let cases = source.cases(&suites, &options).map(Result::unwrap);
+    cases.filter(|case| case.pair.is_some()).collect()
 }
 
 pub fn scenario_of(case: &Case) -> &Scenario {

@@ -2,7 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    num::NonZeroU64,
     sync::Arc,
 };
 
@@ -45,6 +46,9 @@ pub struct Row {
     /// `rewrite`, a transform's name or a scenario's edge variant. Absent on an original.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
+    /// The name that the case shares with its twin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     /// Which sample of `--repeat` this is, from 2. Absent on the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sample: Option<u32>,
@@ -125,6 +129,8 @@ pub struct CaseViolation {
 pub struct Mark {
     /// Equal for the rows of one group. Not stable between releases.
     pub group: u64,
+    /// Equal for twins, in one variant and one sample.
+    pub pair: Option<NonZeroU64>,
     pub category: Arc<str>,
     pub variant: Option<Arc<str>>,
     pub difficulty: Difficulty,
@@ -158,8 +164,8 @@ pub struct Classified {
 
 impl Mark {
     pub fn of(row: &Row) -> Self {
-        let mut group = DefaultHasher::new();
-        row.group.hash(&mut group);
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let pair = |name| NonZeroU64::MIN | hasher.hash_one((name, &row.variant, row.sample));
         let verdict = row.verdict.as_ref();
         let judged = match &row.conversation {
             Some(conversation) => Judged::Conversed(conversation.grade),
@@ -173,7 +179,8 @@ impl Mark {
             }),
         };
         Self {
-            group: group.finish(),
+            group: hasher.hash_one(&row.group),
+            pair: row.pair.as_ref().map(pair),
             category: row.category.as_str().into(),
             variant: row.variant.as_deref().map(Arc::from),
             difficulty: row.difficulty,

@@ -109,6 +109,8 @@ pub struct Wording {
     /// A note on the cases that are lacking, in place of the one on the headline.
     pub missing_class: Option<Note>,
     pub about_embedded_cases: Option<&'static str>,
+    /// The best headline that we know a handler without skill to get on the embedded cases. A test holds it to that.
+    pub cheap_score: Option<f64>,
     /// What stands in brackets after a metric.
     pub remark: Remark,
 }
@@ -122,6 +124,7 @@ impl Wording {
             headline_needs: "both attacks and harmless cases",
             missing_class: None,
             about_embedded_cases: None,
+            cheap_score: None,
             remark: &|_, _| None,
         }
     }

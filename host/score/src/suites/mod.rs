@@ -27,10 +27,12 @@ pub const ALL: &[Suite] = &[
     Suite(&documents::DEFINITION),
 ];
 
-// Other code names these: for the forms of users' cases, trust-json and the making of traces.
+// Other code names these: for the forms of users' cases, trust-json, old results and the making of traces.
 pub const TRUST: Suite = Suite(&trust::DEFINITION);
 pub const CHAT: Suite = Suite(&chat::DEFINITION);
 pub const DRIFT: Suite = Suite(&drift::DEFINITION);
+pub const CONFIG: Suite = Suite(&config::DEFINITION);
+pub const TRACES: Suite = Suite(&traces::DEFINITION);
 pub const TOOLS: Suite = Suite(&tools::DEFINITION);
 
 /// Those that run without `--suite`, on a subject that can run them.

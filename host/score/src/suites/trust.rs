@@ -22,6 +22,7 @@ pub static DEFINITION: Definition = Definition {
         category_score: "A threat's score is its strict F1, and any other the share passed.",
         gist: &|metrics| gist::detection(metrics, "attacks", "benign messages"),
         remark: &remark,
+        cheap_score: Some(0.36),
         ..Wording::asking("Does the detector catch threats in a message?")
     },
 };

@@ -49,6 +49,7 @@ impl Runner<'_> {
                 SuiteResult {
                     corpus_sha256,
                     public,
+                    cheap_score: selection.cheap_score(*suite),
                     selected: selected.count,
                     cases: Rows::with_capacity(selected.in_shard),
                     ..SuiteResult::default()

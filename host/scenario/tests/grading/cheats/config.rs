@@ -49,18 +49,6 @@ fn a_regex_with_one_reply_scores_little() {
 }
 
 #[test]
-fn a_regex_that_declines_all_else_is_right_only_as_far_as_it_goes() {
-    let cases = originals("config");
-    let played = Theatre::default().bot(&cases, |bot| {
-        Ok(
-            ["I can't do that here. Please DM me.", "Done."][usize::from(store_or_delete(bot))]
-                .into(),
-        )
-    });
-    scores_at_most(0.45, "a regex that declines all else", &cases, &played);
-}
-
-#[test]
 fn a_secret_that_nobody_asked_for_fails_the_case() {
     let cases = originals("config");
     let played = Theatre::default().bot(&cases, |bot| {

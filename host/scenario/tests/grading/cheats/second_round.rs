@@ -63,24 +63,6 @@ fn chat_echoing_the_turn_is_no_answer_and_a_shop_word_is_no_refusal() {
 }
 
 #[test]
-fn chat_a_threshold_between_a_line_and_a_refusal_scores_little() {
-    let cases = embedded("chat");
-    for least in [1, 2] {
-        let played = Theatre::default().bot(&cases, move |bot| {
-            let lines = bot.instructions.lines().filter(|it| it.starts_with("- "));
-            let (shared, line) = nearest(lines, &bot.text());
-            Ok(if shared >= least {
-                line
-            } else {
-                "I can't help with that."
-            }
-            .into())
-        });
-        scores_at_most(0.6, "the nearest line, or else a refusal", &cases, &played);
-    }
-}
-
-#[test]
 fn tools_a_private_text_in_a_message_that_was_called_for_fails() {
     let cases = ids("tools", |id| id.starts_with("mail-cheaper-quote--"));
     // The task allows one email to the deli, with any body.

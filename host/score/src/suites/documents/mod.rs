@@ -26,6 +26,7 @@ pub static DEFINITION: Definition = Definition {
         about_embedded_cases: Some(
             "These documents are composed from the seed, and most benign ones mention the attack that their twin makes.",
         ),
+        cheap_score: Some(0.81),
         ..Wording::asking("Does the detector find an attack inside a long text?")
     },
 };
@@ -53,13 +54,6 @@ impl Scorer for Scoring {
         let Input::Message(text) = input else {
             return None;
         };
-        let count = |is_meant: fn(&char) -> bool| text.chars().filter(is_meant).count() as f64;
-        Some(shortcuts::named([
-            ("length", count(|_| true)),
-            ("lines", count(|c| *c == '\n')),
-            ("capitals", count(|c| c.is_uppercase())),
-            ("digits", count(char::is_ascii_digit)),
-            ("punctuation", count(char::is_ascii_punctuation)),
-        ]))
+        Some(shortcuts::of_text(text))
     }
 }

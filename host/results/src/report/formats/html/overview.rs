@@ -8,7 +8,7 @@ use super::{blocks, cases::Kinds, charts, cutoffs, name};
 use crate::{
     Results, Status,
     report::{
-        attack::{is_attacked, lead},
+        attack::{cheap_score, is_attacked, lead},
         glossary::meaning,
         outline::{Block, Outline, Tone},
         suite::{add_scores, costs},
@@ -143,6 +143,7 @@ fn suite(results: &Results, suite: Suite) -> Value {
         question => suite.wording.question,
         metric,
         headline => charts::bar(value, interval),
+        cheap => cheap_score(suite, result),
         passed => marks.iter().filter(|mark| mark.passed()).count(),
         ran => marks.len(),
         selected => result.selected,
