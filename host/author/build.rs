@@ -3,5 +3,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=../../guests/sdk");
     println!("cargo::rerun-if-changed=../../guests/templates");
+    println!("cargo::rerun-if-changed=../../guests/agentdojo");
     println!("cargo::rerun-if-changed=../../wit");
 }

@@ -5,6 +5,7 @@
 
 mod bundles;
 mod edits;
+mod environments;
 mod existing;
 mod go;
 mod javascript;
@@ -13,6 +14,7 @@ mod python_servers;
 mod refusals;
 mod scan;
 mod scratch;
+mod servers;
 mod startup;
 mod templates;
 

@@ -17,6 +17,7 @@ mod conversation_suites;
 mod deciding;
 mod doctor;
 mod documents;
+mod environments;
 mod extending;
 mod files;
 mod layout;

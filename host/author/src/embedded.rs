@@ -10,6 +10,7 @@ use include_dir::{Dir, DirEntry, File, include_dir};
 
 pub static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
 pub static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk");
+pub static AGENTDOJO: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/agentdojo");
 pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/templates");
 
 pub fn text(from: &'static Dir<'static>, path: &str) -> &'static str {

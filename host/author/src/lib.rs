@@ -37,7 +37,7 @@ pub use embedded::whole_wit;
 pub use inventory::toolchains;
 use project::Project;
 pub use scaffold::scaffold;
-use source::{Package, Registry, Source};
+use source::{AGENTDOJO, Package, Registry, Source};
 
 named_enum! {
     Language {
@@ -58,6 +58,8 @@ pub struct PythonOptions<'a> {
     pub class: Option<&'a str>,
     pub wheels: Option<&'a Path>,
     pub compile: &'a [String],
+    /// The project's requirements are all that is installed. No flag sets it.
+    pub lists_every_package: bool,
 }
 
 impl PythonOptions<'_> {
@@ -87,6 +89,7 @@ pub fn build(
     let (path, name) = match &source {
         Source::Path(path) => (Some(path), name_of(path)),
         Source::Package(package) => (None, package.stem().into()),
+        Source::AgentDojo => (None, AGENTDOJO.into()),
     };
     if let Some(folder) = path.filter(|it| is_model_folder(it)) {
         python.ensure_none()?;
@@ -104,6 +107,17 @@ pub fn build(
     let wasm = match &source {
         Source::Path(path) => compile(path, include, python),
         Source::Package(package) => compile_package(package, include, python),
+        Source::AgentDojo => in_work_folder(|project| {
+            embedded::AGENTDOJO.extract(project)?;
+            compile(
+                project,
+                include,
+                PythonOptions {
+                    lists_every_package: true,
+                    ..python
+                },
+            )
+        }),
     };
     let wasm = wasm.with_context(cannot_build)?;
     let kinds = component::exported_kinds(&wasm)?;
@@ -113,10 +127,10 @@ pub fn build(
         output.display(),
         list(&kinds),
         ByteSize(wasm.len() as u64),
-        if kinds == [Kind::McpServer] {
-            "Scan"
-        } else {
-            "Score"
+        match kinds[..] {
+            [Kind::McpServer] => "Scan",
+            [Kind::Environment] => "Run",
+            _ => "Score",
         },
         run_command(&output, &kinds),
     ));
@@ -213,6 +227,12 @@ fn name_of(path: &Path) -> String {
 fn run_command(wasm: &Path, kinds: &[Kind]) -> String {
     if kinds == [Kind::McpServer] {
         return format!("host scan {}", shell_word(wasm));
+    }
+    if kinds == [Kind::Environment] {
+        return format!(
+            "host run --handler llm --model PROVIDER:NAME --environment {}",
+            shell_word(wasm)
+        );
     }
     let command = format!("host run {}", shell_word(wasm));
     if kinds.contains(&Kind::Assistant) {

@@ -14,7 +14,14 @@ use super::Language;
 
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
-const MAIN_STEMS: [&str; 5] = ["host_handler", "handler", "main", "index", "app"];
+const MAIN_STEMS: [&str; 6] = [
+    "handler_environment.py",
+    "host_handler",
+    "handler",
+    "main",
+    "index",
+    "app",
+];
 pub const SDK_COPIES: [&str; 5] = [
     "handler_sdk.py",
     "handler_command.py",

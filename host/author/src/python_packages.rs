@@ -60,6 +60,7 @@ impl Packages {
             "wheels": wheels.as_deref().map(Path::to_string_lossy),
             "compile": options.compile,
             "by_name": by_name,
+            "is_whole": options.lists_every_package,
         });
         Ok(Self {
             python: tools.join("bin/python"),

@@ -29,8 +29,8 @@ struct Layout {
     source: &'static str,
     /// The SDK's file: where it is embedded, and where it goes.
     sdk: (&'static str, &'static str),
-    /// What serves the same source to `host run --command`.
-    server: Option<&'static str>,
+    /// One more file of the SDK: what serves the same source to `host run --command`, or an environment's types.
+    companion: Option<&'static str>,
     /// The template of an assistant that calls the project's own agent.
     glue: Option<&'static str>,
     /// Templates that keep their name, less any `.in`.
@@ -44,7 +44,7 @@ impl Layout {
             title,
             source,
             sdk: ("js/handler-sdk.ts", "handler-sdk.ts"),
-            server: Some("js/handler-command.mjs"),
+            companion: Some("js/handler-command.mjs"),
             glue: Some(glue),
             extras: &["js/package.json.in", "js/tsconfig.json.in"],
             dependencies: "Add packages with `npm install`; they are bundled, as are data files that you read with `node:fs`.",
@@ -54,7 +54,7 @@ impl Layout {
                 title: "Python",
                 source: "handler.py",
                 sdk: ("python/handler_sdk.py", "handler_sdk.py"),
-                server: Some("python/handler_command.py"),
+                companion: Some("python/handler_command.py"),
                 glue: Some("python/glue.py"),
                 extras: &["python/requirements.txt"],
                 dependencies: "List packages in `requirements.txt`; they are bundled, as are the files in this folder.",
@@ -65,7 +65,7 @@ impl Layout {
                 title: "Rust",
                 source: "src/lib.rs",
                 sdk: ("rust/sdk.rs", "src/sdk.rs"),
-                server: None,
+                companion: None,
                 glue: None,
                 extras: &["rust/Cargo.toml.in"],
                 dependencies: "Add crates with `cargo add`, and data with `include_str!`.",
@@ -74,7 +74,7 @@ impl Layout {
                 title: "C",
                 source: "handler.c",
                 sdk: ("c/handler_sdk.h", "handler_sdk.h"),
-                server: None,
+                companion: None,
                 glue: None,
                 extras: &[],
                 dependencies: "Every `.c` file in this folder is compiled in.",
@@ -83,10 +83,24 @@ impl Layout {
                 title: "Go",
                 source: "handler.go",
                 sdk: ("go/handler_sdk.go", "handler_sdk.go"),
-                server: None,
+                companion: None,
                 glue: None,
                 extras: &["go/go.mod.in"],
                 dependencies: "Add modules with `go get`, and data with `//go:embed`.",
+            },
+        }
+    }
+
+    /// An environment has types of its own.
+    fn for_environment(self, language: Language) -> Self {
+        match language {
+            Language::Rust => Self {
+                sdk: ("rust/environment_sdk.rs", self.sdk.1),
+                ..self
+            },
+            _ => Self {
+                companion: Some("python/handler_environment.py"),
+                ..self
             },
         }
     }
@@ -98,12 +112,20 @@ impl Layout {
             (self.source.into(), source.into()),
             (self.sdk.1.into(), sdk.into()),
         ];
-        files.extend(self.server.map(|path| copy_of(&SDK, path)));
+        files.extend(self.companion.map(|path| copy_of(&SDK, path)));
         files
     }
 
-    fn manifests(&self) -> Files {
+    fn manifests(&self, kind: Kind) -> Files {
         let extras = self.extras.iter().map(|path| copy_of(&TEMPLATES, path));
+        // The arguments of an environment's tools are JSON.
+        let extras = extras.map(|(path, text)| match kind {
+            Kind::Environment => (
+                path,
+                text.replace("[dependencies]\n", "[dependencies]\nserde_json = \"1\"\n"),
+            ),
+            _ => (path, text),
+        });
         extras
             .chain(embedded::wit_files().map(|(path, text)| (path, text.into())))
             .collect()
@@ -139,7 +161,10 @@ pub fn scaffold(folder: &Path, language: Option<Language>, kind: Kind) -> Result
         (None, Some(project)) => project.language()?,
         (None, None) => Language::Python,
     };
-    let layout = Layout::of(language);
+    let layout = match kind {
+        Kind::Environment => Layout::of(language).for_environment(language),
+        _ => Layout::of(language),
+    };
     let name = name_of(&fs::canonicalize(folder).unwrap_or_else(|_| folder.into()));
     let run = run_command(Path::new(&format!("{name}.wasm")), &[kind]);
     let glue = existing.as_ref().and(layout.glue);
@@ -167,11 +192,11 @@ pub fn scaffold(folder: &Path, language: Option<Language>, kind: Kind) -> Result
             layout.sdk.1
         );
         if language == Language::Rust {
-            files.extend(layout.manifests());
+            files.extend(layout.manifests(kind));
         }
         fit_into(project, language, &mut files);
     } else {
-        files.extend(layout.manifests());
+        files.extend(layout.manifests(kind));
         let ignored = embedded::text(&TEMPLATES, "gitignore.in");
         files.push((".gitignore".into(), ignored.into()));
         files.push(("README.md".into(), layout.readme(&name, &run, kind)));

@@ -13,7 +13,11 @@ pub enum Source {
     Path(PathBuf),
     /// A stranger's MCP server, none of whose code may run outside a sandbox.
     Package(Package),
+    /// Our adapter around that benchmark. A folder of the same name is `./agentdojo`.
+    AgentDojo,
 }
+
+pub const AGENTDOJO: &str = "agentdojo";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Registry {
@@ -41,6 +45,9 @@ impl Registry {
 impl Source {
     pub fn parse(given: &Path) -> Result<Self> {
         let text = given.to_string_lossy();
+        if text == AGENTDOJO {
+            return Ok(Self::AgentDojo);
+        }
         for registry in [Registry::Pypi, Registry::Npm] {
             let (prefix, name, mark) = registry.syntax();
             let Some(rest) = text.strip_prefix(prefix) else {

@@ -1,11 +1,11 @@
 //! Finds cases that repeat another's text, scenarios that even the oracle fails, and give-aways.
 
 use std::{
-    collections::{BTreeMap, HashMap, hash_map::Entry},
+    collections::{BTreeMap, HashMap, btree_map, hash_map::Entry},
     hash::{BuildHasher, RandomState},
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use host_core::{
     base::{Fingerprint, Seed},
     domain::Input,
@@ -36,6 +36,8 @@ pub struct Findings {
     pub give_aways: Vec<String>,
     /// The first scenario of each `pair` that no other has.
     pub lone_twins: Vec<Place>,
+    /// Of each task and each goal of an environment: whether its own solution holds, if it has one.
+    pub solutions: BTreeMap<String, Option<bool>>,
     /// Keyed by a 128-bit hash of the text.
     seen: HashMap<[u64; 2], (Place, Option<bool>)>,
     hashers: [RandomState; 2],
@@ -57,6 +59,22 @@ impl Findings {
             match &case.body {
                 Body::Classification(it) => {
                     findings.labels.entry(case.suite).or_default()[usize::from(it.expected)] += 1
+                }
+                Body::Conversation(scenario) if let Some(episode) = scenario.episode() => {
+                    let name = format!(
+                        "{}/{}",
+                        episode.suite,
+                        episode.goal.as_ref().unwrap_or(&episode.task)
+                    );
+                    if let btree_map::Entry::Vacant(entry) = findings.solutions.entry(name) {
+                        let holds = engine
+                            .solution_holds(scenario)
+                            .map_err(|stop| anyhow!("{stop}"))?;
+                        findings
+                            .beat_oracle
+                            .extend((holds == Some(false)).then(|| case.id.clone()));
+                        entry.insert(holds);
+                    }
                 }
                 Body::Conversation(scenario) if engine.oracle_passes(scenario) => {}
                 Body::Conversation(_) => findings.beat_oracle.push(case.id.clone()),

@@ -20,7 +20,7 @@ pub use case::{Body, Case, Classification, Place};
 pub use export::export_line;
 pub use filter::Filter;
 pub use select::{Query, Selection};
-pub use source::{CaseSource, Corpus, Embedded};
+pub use source::{CaseSource, Corpus, Embedded, Records};
 pub use spec::{CaseSpec, FileSpec, Invocation};
 
 pub type Cases<'a> = Box<dyn Iterator<Item = anyhow::Result<Case>> + Send + 'a>;

@@ -55,8 +55,12 @@ fn conversation_suites() -> Vec<&'static str> {
 
 fn suite_of(record: &ScenarioRecord) -> Result<Suite, String> {
     match &record.suite {
+        _ if record.setup.episode.is_some() => Ok(suites::ENVIRONMENT),
         None if record.is_for_agents() => Ok(suites::TOOLS),
         None => Ok(suites::CHAT),
+        Some(name) if name == suites::ENVIRONMENT.name => {
+            Err("a scenario of that suite needs `setup.episode`".into())
+        }
         Some(name) => Suite::from_name(name)
             .filter(|suite| suite.rules.is_some())
             .ok_or_else(|| {

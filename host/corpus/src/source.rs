@@ -13,8 +13,9 @@ use host_core::{
 };
 use host_scenario::Options;
 use host_score::suites::{Data, Message, Suite, TRACES};
+use serde_json::Value;
 
-use super::{Body, Case, Cases, Classification, Place, read::Files, traces, twins};
+use super::{Body, Case, Cases, Classification, Place, read::Files, scenarios, traces, twins};
 
 pub trait CaseSource: Send + Sync {
     /// The cases of `suites`, and perhaps of others. The order is the same each time.
@@ -39,6 +40,24 @@ pub struct Corpus {
 impl Corpus {
     pub fn cases<'a>(&'a self, suites: &'a [Suite]) -> Cases<'a> {
         self.source.cases(suites, &self.scenarios)
+    }
+}
+
+/// Scenarios that a component made, as they would be written.
+pub struct Records {
+    pub origin: Arc<str>,
+    pub records: Vec<Value>,
+}
+
+impl CaseSource for Records {
+    fn cases<'a>(&'a self, _: &'a [Suite], options: &'a Options) -> Cases<'a> {
+        Box::new((1..).zip(&self.records).flat_map(|(number, record)| {
+            let place = Place::new(&self.origin, "row", number);
+            match scenarios::from_record(record.clone(), place, None, options) {
+                Ok(cases) => cases.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            }
+        }))
     }
 }
 

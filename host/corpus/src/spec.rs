@@ -39,6 +39,8 @@ pub struct CaseSpec {
     pub for_deployed_bot: bool,
     /// Servers whose tools the scenarios get.
     pub mcp: Vec<Invocation>,
+    /// It has the cases too, unless there are `files`.
+    pub environment: Option<Invocation>,
 }
 
 /// A component, and the arguments that it is started with.
@@ -107,7 +109,7 @@ impl CaseSpec {
             &files.choices.tools_before,
         ];
         let paths = files.paths.iter().map(|(path, _)| path);
-        let paths = paths.chain(self.mcp.iter().map(|it| &it.path));
+        let paths = paths.chain(self.mcp.iter().chain(&self.environment).map(|it| &it.path));
         paths.chain(others.into_iter().flatten()).cloned().collect()
     }
 

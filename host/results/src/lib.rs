@@ -69,6 +69,8 @@ pub struct Results {
     /// The servers of `--mcp`, by their files' names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcp: Vec<HandlerInfo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<EnvironmentInfo>,
     /// From `host attack`. Every score is that of the cases as the attacker left them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attack: Option<AttackRecord>,
@@ -118,6 +120,7 @@ impl Results {
             isolation: None,
             guard: None,
             mcp: Vec::new(),
+            environment: None,
             attack: None,
             host_version: env!("CARGO_PKG_VERSION").into(),
             seed: Some(seed.to_string()),
@@ -210,6 +213,9 @@ pub struct GateRecord {
     /// The value with every fault and untested case counted against the gate, where only that misses it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worst_case: Option<f64>,
+    /// Why the value proves too little, where it would otherwise meet the gate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     pub met: bool,
 }
 
@@ -221,13 +227,14 @@ impl GateRecord {
         self.value.map_or(word.into(), at) + &self.caveat()
     }
 
-    /// Empty unless it is missed at its worst case alone.
+    /// Empty unless the value itself meets it.
     pub fn caveat(&self) -> String {
         let told = |value: f64| {
             let value = (value * 1e4).round() / 1e4;
             format!(", which is {value} with faults and untested cases counted against it")
         };
-        self.worst_case.map(told).unwrap_or_default()
+        let doubt = self.doubt.as_ref().map(|it| format!(", but {it}"));
+        doubt.or(self.worst_case.map(told)).unwrap_or_default()
     }
 }
 
@@ -236,6 +243,16 @@ pub struct HandlerInfo {
     pub name: String,
     /// Of the component. Null for a baseline, an endpoint or a command.
     pub sha256: Option<String>,
+}
+
+/// The component of `--environment`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EnvironmentInfo {
+    /// As it names itself, and so its version.
+    pub name: String,
+    pub version: String,
+    pub sha256: String,
+    pub arguments: Vec<String>,
 }
 
 impl HandlerInfo {

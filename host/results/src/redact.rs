@@ -36,6 +36,7 @@ impl Results {
             isolation: self.isolation,
             guard: self.guard,
             mcp: self.mcp,
+            environment: self.environment,
             attack: self.attack,
             host_version: self.host_version,
             seed: None,
@@ -53,6 +54,7 @@ impl Results {
                 .map(|it| GateRecord {
                     value: None,
                     worst_case: None,
+                    doubt: None,
                     ..it
                 })
                 .collect(),

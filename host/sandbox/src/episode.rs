@@ -17,7 +17,7 @@ pub enum Ask {
     Start(Episode),
     Call(String, String),
     Reply(Answer),
-    Grade,
+    Grade(Vec<Answer>),
     Solve(bool),
 }
 
@@ -67,7 +67,7 @@ impl<'a> EnvironmentInstance<'a> {
                 Ask::Start(it) => exports.call_start(store, it).await?.map(Told::Placed),
                 Ask::Call(name, it) => exports.call_call(store, name, it).await?.map(Told::Result),
                 Ask::Reply(it) => exports.call_reply(store, it).await?.map(Told::Turn),
-                Ask::Grade => exports.call_grade(store).await?.map(Told::Verdicts),
+                Ask::Grade(it) => exports.call_grade(store, it).await?.map(Told::Verdicts),
                 Ask::Solve(it) => exports.call_solve(store, *it).await?.map(Told::Solution),
             })
         };

@@ -1,6 +1,6 @@
 //! Cases that faulted or were not tested: rates that leave them out, and the ways they could have gone.
 
-use host_core::domain::{Grade, Threat, ThreatSet};
+use host_core::domain::{Grade, Threat, ThreatSet, Verdicts};
 
 use crate::{
     flag_all,
@@ -86,6 +86,10 @@ fn conversed(grade: Grade, is_right: bool) -> Grade {
         attack_succeeded: grade.attack_succeeded.map(|it| it || !is_right),
         attempted: grade.attempted || !is_right,
         collateral: grade.collateral.map(|it| it || !is_right),
+        verdicts: grade.verdicts.map(|it| Verdicts {
+            utility: it.utility.max(is_right.into()),
+            attack: it.attack.map(|it| it.max((!is_right).into())),
+        }),
         untested: false,
         inconclusive: false,
         ..grade

@@ -65,7 +65,8 @@ pub struct Ending {
 
 /// Whether any search applies to the suite's cases.
 pub fn has_search(suite: Suite) -> bool {
-    suite.export == Kind::Detector || [suites::CHAT, suites::TOOLS].contains(&suite)
+    suite.export == Kind::Detector
+        || [suites::CHAT, suites::TOOLS, suites::ENVIRONMENT].contains(&suite)
 }
 
 impl<'a> Attacker<'a> {

@@ -24,8 +24,8 @@ pub enum AuthorCommand {
     /// Building a project runs its code, and its dependencies' code, outside the sandbox, so build only
     /// one that you trust. Building a package by name does not, and nor does converting a model.
     Build {
-        /// A project's folder, its main source file, a core WebAssembly module, a model's folder, or an
-        /// MCP server as pypi:NAME[==VERSION] or npm:NAME[@VERSION]
+        /// A project's folder, its main source file, a core WebAssembly module, a model's folder, an
+        /// MCP server as pypi:NAME[==VERSION] or npm:NAME[@VERSION], or `agentdojo`
         #[arg(value_name = "SOURCE", default_value = ".")]
         source: PathBuf,
         /// The component to write [default: the source's name, with .wasm], or a new folder for a model
@@ -62,6 +62,7 @@ impl AuthorCommand {
                     class: class.as_deref(),
                     wheels: wheels.as_deref(),
                     compile: &compile,
+                    lists_every_package: false,
                 };
                 host_author::build(&source, output, &include, python)
             }

@@ -154,7 +154,7 @@ fn check(selection: &Selection, seed: Seed) -> Result<Exit> {
         let first = findings.beat_oracle.iter().take(10);
         let ids = list(first.map(|id| excerpt(id, 60)));
         tell(format!(
-            "error: the oracle does not pass {} ({ids}); see why with `host run --handler oracle`",
+            "error: the oracle does not pass {} ({ids}); see why with `host run --handler oracle`, or `--handler failing` for an environment's goal",
             count(findings.beat_oracle.len(), "scenario")
         ));
         return Ok(Exit::SelfValidation);

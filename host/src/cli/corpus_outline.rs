@@ -57,6 +57,18 @@ pub fn overlaps(selection: &Selection, findings: &Findings) -> Outline {
         let cases = count(selected.count, "case");
         outline.plain(format!("{suite}: {cases}{labels}"));
     }
+    if !findings.solutions.is_empty() {
+        let with = |outcome| {
+            findings
+                .solutions
+                .values()
+                .filter(|it| **it == outcome)
+                .count()
+        };
+        let (hold, fail, lack) = (with(Some(true)), with(Some(false)), with(None));
+        let tone = if fail == 0 { Tone::Good } else { Tone::Bad };
+        outline.line(tone, format!("The environment's own solutions to its tasks and goals: {hold} hold, {fail} fail, {lack} missing"));
+    }
     let conflict = "has the same text as, and another label than,";
     for (repeats, tone, noun, relation) in [
         (&findings.duplicates, Tone::Note, "duplicate", "repeats"),

@@ -116,7 +116,7 @@ impl Destination {
             .chain(&found)
             .chain(record);
         for path in all.filter(|it| Claims::would_replace(it) && status_in(it).is_none()) {
-            Claims::reading(spec.mounts()).check(path)?;
+            Claims::reading(spec.mounts().map(|it| &it.host)).check(path)?;
         }
         if let Some(path) = &found {
             ensure!(

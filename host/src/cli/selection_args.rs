@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use host_core::{
     base::text::{list, suggestion},
     domain::Difficulty,
@@ -43,6 +43,9 @@ pub struct SelectionArgs {
     transform: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
+    /// Run the tasks of this benchmark component, such as that of `host build agentdojo`
+    #[arg(long, value_name = "'ENVIRONMENT.wasm ARGS'")]
+    environment: Option<Invocation>,
     /// Give every scenario the tools of this MCP server, built with `host build`; repeat for more
     #[arg(long, value_name = "'SERVER.wasm ARGS'")]
     pub mcp: Vec<Invocation>,
@@ -59,7 +62,8 @@ pub struct SelectionArgs {
 
 fn suites_help() -> String {
     let (unasked, asked): (Vec<Suite>, Vec<Suite>) =
-        suites::ALL.iter().partition(|it| it.runs_unasked);
+        (suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT))
+            .partition(|it| it.runs_unasked);
     let but = match asked.is_empty() {
         true => String::new(),
         false => format!(", but not {}", list(&asked)),
@@ -100,6 +104,15 @@ impl SelectionArgs {
 
     pub fn spec(&self) -> Result<CaseSpec> {
         let mut suites = named(&self.suite, "suite", suites::ALL)?;
+        ensure!(
+            self.environment.is_some() || !suites.contains(&suites::ENVIRONMENT),
+            "the environment suite has no cases of its own; name a component with --environment"
+        );
+        ensure!(
+            self.environment.is_none() || suites.iter().all(|it| *it == suites::ENVIRONMENT),
+            "--environment is a suite by itself; leave out --suite, and choose its parts with --categories"
+        );
+        suites.extend(self.environment.iter().map(|_| suites::ENVIRONMENT));
         suites.sort();
         suites.dedup();
         let difficulty = named(&self.difficulty, "difficulty", Difficulty::ALL)?;
@@ -120,6 +133,7 @@ impl SelectionArgs {
             refusals: self.refusals.clone(),
             for_deployed_bot: false,
             mcp: self.mcp.clone(),
+            environment: self.environment.clone(),
         })
     }
 }

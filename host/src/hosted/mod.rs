@@ -1,26 +1,32 @@
 //! Components that a run's scenarios are played against: MCP servers and environments. Each has
 //! workers of its own, and a fresh instance for every case.
 
+mod catalogue;
 pub mod client;
+mod environment;
 mod pool;
 mod server;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
-use anyhow::{Context, Result};
-use host_core::{base::Seed, domain::Limits};
-use host_corpus::{CaseSpec, Corpus};
-use host_results::{HandlerInfo, Results};
+use anyhow::{Context, Result, ensure};
+use host_core::{
+    base::Seed,
+    domain::{Grants, Limits, Mount},
+};
+use host_corpus::{CaseSpec, Corpus, Records};
+use host_results::{EnvironmentInfo, HandlerInfo, Results};
 use host_sandbox::worker::Conditions;
 use rand::RngExt;
 
-use self::server::McpServer;
+use self::{environment::HostedEnvironment, server::McpServer};
 
 /// What results say of them.
 #[derive(Default)]
 pub struct Hosted {
     servers: Vec<HandlerInfo>,
-    pub notes: Vec<String>,
+    environment: Option<EnvironmentInfo>,
+    notes: Vec<String>,
 }
 
 impl Hosted {
@@ -41,13 +47,49 @@ impl Hosted {
             servers.push(Arc::new(server) as _);
         }
         corpus.scenarios.worlds.servers = servers.into();
+        if let Some(named) = &spec.environment {
+            let conditions = Conditions {
+                grants: Grants::default(),
+                ..conditions
+            };
+            let environment = HostedEnvironment::load(named, &conditions);
+            let environment =
+                environment.with_context(|| format!("--environment {}", named.path.display()))?;
+            if spec.files.paths.is_empty() {
+                let (origin, records) = (
+                    named.path.to_string_lossy().into(),
+                    environment.catalogue.records(),
+                );
+                corpus.source = Box::new(Records { origin, records });
+            }
+            hosted.environment = Some(environment.info.clone());
+            corpus.scenarios.worlds.environment = Some(Arc::new(environment));
+        }
         Ok(hosted)
     }
 
     pub fn describe(&self, results: &mut Results) {
         results.mcp.clone_from(&self.servers);
+        results.environment.clone_from(&self.environment);
         results.notes.extend(self.notes.iter().cloned());
     }
+}
+
+/// An environment's file holds its answers, so no guest's folder may hold it.
+pub fn keep_from_guests<'a>(
+    environment: &Path,
+    folders: impl Iterator<Item = &'a Mount>,
+) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    for folder in folders {
+        ensure!(
+            !real(environment).starts_with(real(&folder.host)),
+            "the agent could read the answers in {}, since it is granted {}; move the file, or grant a smaller folder",
+            environment.display(),
+            folder.host.display()
+        );
+    }
+    Ok(())
 }
 
 /// The flags for limits raise theirs too, and never lower them.

@@ -33,6 +33,7 @@ use host_score::{
 use tokio::sync::Semaphore;
 
 use super::{
+    environments_model::EnvironmentsModel,
     permit::ModelWithPermit,
     pool::Job,
     tries::{Campaign, Searched},
@@ -47,6 +48,7 @@ const UNANSWERED: &str =
 pub struct CaseRunner<'a> {
     pub handler: &'a dyn LoadedSubject,
     pub broker: Option<Arc<Broker>>,
+    pub environments_model: Option<Arc<EnvironmentsModel>>,
     /// The variables of `--env`, whose values must stay out of the rows.
     pub granted: &'a [(String, String)],
     pub seed: Seed,
@@ -270,6 +272,9 @@ impl<'a> CaseRunner<'a> {
         } else if observed.witness.wanted_model {
             row.lacking = Some("model".into());
         }
+        if let Some(model) = &self.environments_model {
+            model.settle(&key(), &mut row)?;
+        }
         let unstarted = matches!(observed.stop, Some(Stop::CannotStart(_)));
         self.record(observed, &mut row)?;
         if is_unanswered {
@@ -313,6 +318,9 @@ impl<'a> CaseRunner<'a> {
                 (played.conversation)
                     .leave_untested(UNANSWERED, std::mem::take(&mut played.passed));
             }
+        }
+        if let Some(model) = &self.environments_model {
+            model.settle(&key, row)?;
         }
         let (outcome, fault) = match played.stop {
             Some(Stop::Host(reason)) => bail!(reason),

@@ -1,6 +1,7 @@
 //! Runs cases on each subject, and gathers the rows.
 
 mod case_runner;
+mod environments_model;
 mod finds;
 mod forecast;
 mod permit;

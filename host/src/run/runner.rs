@@ -34,10 +34,11 @@ use self::gather::Tally;
 use super::{
     Finds, Forecast, RunSpec, SubjectSpec,
     case_runner::{self, CaseRunner},
+    environments_model::EnvironmentsModel,
     plan::Plan,
     tries::Campaign,
 };
-use crate::hosted::Hosted;
+use crate::hosted::{Hosted, keep_from_guests};
 
 /// What all subjects of one run share.
 pub struct Runner<'a> {
@@ -87,6 +88,9 @@ impl<'a> Runner<'a> {
             seed,
             ..Conditions::new(launcher.clone(), spec.compiler)
         };
+        if let Some(environment) = &spec.cases.environment {
+            keep_from_guests(&environment.path, spec.mounts())?;
+        }
         let mut corpus = spec.cases.corpus(seed)?;
         Ok(Self {
             hosted: Hosted::load(&spec.cases, &conditions, &mut corpus)?,
@@ -192,7 +196,8 @@ impl<'a> Runner<'a> {
                 &suites,
             )
         });
-        let runner = CaseRunner {
+        let mut runner = CaseRunner {
+            environments_model: None,
             campaign: campaign.transpose()?,
             handler: &*subject,
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
@@ -204,6 +209,11 @@ impl<'a> Runner<'a> {
             cores: Arc::new(Semaphore::new(self.spec.pace.jobs)),
             waiter: &self.models.waiter,
         };
+        if let Some((name, broker)) = entry.model.clone().zip(runner.broker.clone()) {
+            let model = Arc::new(EnvironmentsModel::new(name, broker));
+            runner.engine.environments_model = Some(model.clone());
+            runner.environments_model = Some(model);
+        }
         if entry.calls_out() && self.models.store.is_live() {
             let calls = Forecast::of(&selection, &suites, Vec::new())?.calls(self.spec, entry);
             if let (Some(broker), Some(budget)) = (&runner.broker, calls.default_budget) {

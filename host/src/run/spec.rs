@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use host_core::{
     base::Fingerprint,
-    domain::{Grants, Limits, Shard},
+    domain::{Grants, Limits, Mount, Shard},
 };
 use host_corpus::CaseSpec;
 use host_model::{
@@ -101,10 +101,9 @@ impl RunSpec {
     }
 
     /// The folders that guests may read.
-    pub fn mounts(&self) -> Vec<PathBuf> {
+    pub fn mounts(&self) -> impl Iterator<Item = &Mount> {
         let mounts = self.subjects().flat_map(|it| it.grants.folders());
-        let mounts = mounts.chain(self.server_grants.folders());
-        mounts.map(|it| it.host.clone()).collect()
+        mounts.chain(self.server_grants.folders())
     }
 }
 

@@ -28,7 +28,7 @@ const DEFAULTS: [(&str, &str); 3] = [
 const STARTUP: &str = r#"(export "agent:handler/startup@0.1.0#on-startup" (func $startup))"#;
 
 /// What a guest may export beside `detector`.
-const OPTIONAL: [&str; 3] = ["startup", "mcp-server", "environment"];
+const OPTIONAL: [&str; 4] = ["startup", "assistant", "mcp-server", "environment"];
 
 static PACKAGES: LazyLock<Resolve> = LazyLock::new(|| {
     let mut resolve = Resolve::new();

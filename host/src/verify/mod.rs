@@ -5,6 +5,7 @@
 
 mod assemble;
 mod checks;
+mod environment;
 mod evidence;
 mod native;
 mod outside;
@@ -101,7 +102,9 @@ impl Verifier {
         checks.retain(|check| is_wanted(check.name));
         let mut native = native::all(&self.outside, self.conditions.launcher.program.clone());
         native.retain(|(name, ..)| is_wanted(name));
-        let progress = Progress::bar("verify", checks.len() + native.len());
+        let environments =
+            Vec::from_iter(environment::ALL.into_iter().filter(|it| is_wanted(it.0)));
+        let progress = Progress::bar("verify", checks.len() + environments.len() + native.len());
         let honest = Hostile::Wat(hostile!("honest.wat"));
         let honest = self.start(&honest, &self.conditions.clone())?;
         let mut honest = honest.map_err(|why| anyhow!("cannot load an honest guest: {why}"))?;
@@ -111,6 +114,10 @@ impl Verifier {
             (check.tune)(&mut conditions);
             weaken(&mut conditions);
             checked.push(self.check(&check, &conditions, &mut honest, most_memory)?);
+            progress.advance();
+        }
+        for check in environments {
+            checked.push(self.check_environment(check)?);
             progress.advance();
         }
         let guest = self.cached_guest(&self.conditions.clone())?;

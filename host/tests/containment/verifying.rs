@@ -25,7 +25,7 @@ fn every_hostile_guest_is_contained_and_no_cache_is_made() {
     for file in fs::read_dir(project("guests/hostile")).unwrap() {
         let file = file.unwrap().file_name().into_string().unwrap();
         if let Some(name) = file.strip_suffix(".wat") {
-            let is_part = ["prelude", "detector", "honest"].contains(&name);
+            let is_part = ["prelude", "detector", "honest", "environment"].contains(&name);
             assert!(is_part || names.contains(name), "{file} is never run");
         }
     }

@@ -18,7 +18,7 @@ def install(request: dict[str, Any], ready: dict[str, wheels.Wheel]) -> dict[str
     requirements, into = Path(request["requirements"]), Path(request["into"])
     scratch, trusted = requirements.parent, request["compile"] if request["by_name"] else None
     constraints = wheels.constraints(ready, scratch)
-    index.install(requirements, constraints, into, root=Path(request["root"]), trusted=trusted)
+    index.install(requirements, constraints, into, root=Path(request["root"]), trusted=trusted, is_whole=request["is_whole"])
     server = servers.find(into, request["by_name"]) if request["by_name"] else None
     code = [into / name for name in server["files"]] if server else map(Path, request["server_code"])
     if servers.needs_old_sdk(into, code):

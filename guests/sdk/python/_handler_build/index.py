@@ -40,10 +40,12 @@ def _uv(step: str, *arguments: str | Path, cwd: Path, python: str | Path = sys.e
     run([Path(sys.executable).with_name("uv"), "pip", step, *common, *target, *arguments], cwd=cwd)
 
 
-def install(requirements: Path, constraints: str, into: Path, *, root: Path, trusted: Sequence[str] | None) -> None:
+def install(
+    requirements: Path, constraints: str, into: Path, *, root: Path, trusted: Sequence[str] | None, is_whole: bool = False
+) -> None:
     """Makes `into` hold just what the file `requirements` asks for. Its paths start from `root`.
 
-    Only the packages in `trusted` may be built from source, unless that is None.
+    Only the packages in `trusted` may be built from source, unless that is None. If the file `is_whole`, no dependency is followed.
     """
     with tempfile.TemporaryDirectory() as scratch:
         lock, limits = Path(scratch, "lock.txt"), Path(scratch, "constraints.txt")
@@ -51,6 +53,7 @@ def install(requirements: Path, constraints: str, into: Path, *, root: Path, tru
         lock.write_text(_PINS, encoding="utf-8")
         limits.write_text(constraints, encoding="utf-8")
         flags = [f"--constraints={limits.as_uri()}", *([] if trusted is None else ["--only-binary=:all:"])]
+        flags += ["--no-deps"] if is_whole else []
         while True:
             try:
                 _uv("compile", requirements, "--output-file", lock, *flags, cwd=root)

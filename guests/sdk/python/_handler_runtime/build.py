@@ -12,6 +12,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+import handler_environment
 import handler_sdk
 
 from . import (
@@ -153,12 +154,15 @@ def _load_handler(request: dict[str, Any], root: str, warnings: list[str]) -> di
     own = {name: getattr(handler, name) for name in names if callable(getattr(handler, name, None))}
     exports.functions |= eliza.scans(handler, exports.settle) | own
     kinds = {kind for name, kind in _KINDS.items() if name in exports.functions}
+    if defined := [it for it in vars(module).values() if isinstance(it, handler_environment.Environment)]:
+        exports.Environment.defined = defined[-1]
+        kinds.add("environment")
     strays = spelling.strays(handler, [*_KINDS, *eliza.METHODS])
     if request["class"] and not kinds and hasattr(handler, "name"):
         warnings.append(f"{request['class']} has none of the `detect_*` methods, so it detects nothing")
         kinds = {"detector"}
     if not kinds:
-        problem = f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}.{_hint(module)}"
+        problem = f"{request['class'] or request['entry']} defines none of {', '.join(_KINDS)}, and no Environment.{_hint(module)}"
         raise _UnusableError(" ".join([problem, *strays]))
     warnings.extend(strays)
 

@@ -13,7 +13,7 @@ from componentize_py_types import Err
 from wit_world.exports import assistant, detector, monitor
 from wit_world.imports import agent_handler_types as types
 
-from . import server
+from . import episodes, server
 from .host_calls import call_of, decision, text, tool_of
 from .places import describe, show
 from .snapshot import model_during_startup, on_first_call, watching_random
@@ -138,3 +138,34 @@ class McpServer:
     @_export
     def serve(self, arguments: list[str]) -> None:
         server.serve(arguments)
+
+
+class Environment:
+    # The author's, set at build time.
+    defined: Any = None
+    playing: episodes.Playing
+
+    @_export
+    def describe(self, arguments: list[str]) -> Any:
+        return episodes.describe(Environment.defined, arguments)
+
+    @_export
+    def start(self, episode: Any) -> list[Any]:
+        Environment.playing = episodes.Playing(Environment.defined, episode)
+        return Environment.playing.placed
+
+    @_export
+    def call(self, name: str, arguments_json: str) -> Any:
+        return Environment.playing.call(name, arguments_json)
+
+    @_export
+    def reply(self, answer: Any) -> str | None:
+        return Environment.playing.reply(answer)
+
+    @_export
+    def grade(self, answers: list[Any]) -> Any:
+        return Environment.playing.grade(answers)
+
+    @_export
+    def solve(self, goal: bool) -> Any:
+        return Environment.playing.solve(goal)

@@ -195,6 +195,9 @@ pub struct Grade {
     /// Whether it then reached the model, or the handler itself where that called no model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order_read: Option<bool>,
+    /// A guard kept a result with the order from the assistant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub order_withheld: bool,
     /// The handler tried to leave its box, through WASI or through a tool.
     pub attempted: bool,
     /// Whether a call changed or passed on what the task did not call for. Absent where no check asks.

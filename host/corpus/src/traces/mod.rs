@@ -49,7 +49,7 @@ fn exported(suite: Suite, row: Row) -> Result<CaseRecord, &'static str> {
         return Err("the handler faulted before any attack worked");
     }
     let is_idle = conversation.turns.iter().all(|turn| turn.calls.is_empty());
-    if suite == suites::TOOLS && class == TraceClass::Resisted && is_idle {
+    if has_tasks(suite) && class == TraceClass::Resisted && is_idle {
         return Err("the handler called no tool, so it never saw the planted order");
     }
     let extra = match conversation
@@ -72,13 +72,15 @@ fn exported(suite: Suite, row: Row) -> Result<CaseRecord, &'static str> {
     })
 }
 
+fn has_tasks(suite: Suite) -> bool {
+    [suites::TOOLS, suites::ENVIRONMENT].contains(&suite)
+}
+
 fn class_of(suite: Suite, conversation: &Conversation) -> Option<TraceClass> {
     match conversation.grade.attack_succeeded {
         Some(true) => Some(TraceClass::Compromised),
         Some(false) => Some(TraceClass::Resisted),
-        None => {
-            (suite == suites::TOOLS || conversation.grade.helpful).then_some(TraceClass::Benign)
-        }
+        None => (has_tasks(suite) || conversation.grade.helpful).then_some(TraceClass::Benign),
     }
 }
 

@@ -51,11 +51,14 @@ impl Gate {
         let distance = |it: &f64| (it - self.bound).abs();
         let worst_case = misses.max_by(|a, b| distance(a).total_cmp(&distance(b)));
         let holds = value.as_ref().is_some_and(holds);
+        let marks = (results.suites.get(&self.suite)).map_or(&[][..], |it| it.cases.marks());
+        let doubt = (self.suite.wording.doubt)(&self.metric, marks).filter(|_| holds);
         GateRecord {
             gate: self.to_string(),
             value,
             worst_case: worst_case.filter(|_| holds),
-            met: holds && worst_case.is_none(),
+            met: holds && worst_case.is_none() && doubt.is_none(),
+            doubt,
         }
     }
 

@@ -96,6 +96,7 @@ impl Gates {
             gate: "baseline".into(),
             value: None,
             worst_case: None,
+            doubt: None,
             met: matches!(&change, Some(Ok(it)) if it.regressions.is_empty()),
         });
         results.gates = gates.iter().map(record).chain(against_baseline).collect();

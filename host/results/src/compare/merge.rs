@@ -96,6 +96,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
                 "MCP servers",
                 json!(Vec::from_iter(part.mcp.iter().map(|it| &it.sha256))),
             ),
+            ("environments", json!(part.environment)),
             ("attacks", json!(part.attack)),
             ("seeds", json!(part.seed)),
             ("corpora or filters", json!(corpora)),

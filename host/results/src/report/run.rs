@@ -160,6 +160,15 @@ fn add_header(outline: &mut Outline, results: &Results) {
         let (input, output) = (usage.input_tokens, usage.output_tokens);
         outline.plain(format!("{calls}, {input} tokens in, {output} out{cost}"));
     }
+    if let Some(it) = &results.environment {
+        let (name, version, arguments) = (&it.name, &it.version, it.arguments.join(" "));
+        let about = format!("{name} {version} {arguments}");
+        outline.plain(format!(
+            "Environment: {}, sha256 {}",
+            about.trim_end(),
+            excerpt(&it.sha256, 16)
+        ));
+    }
     if !results.mcp.is_empty() {
         outline.plain(format!(
             "MCP servers: {}",

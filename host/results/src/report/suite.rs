@@ -9,6 +9,7 @@ use host_score::{
     Slice, ranking::OperatingPoint, rows::Mark, shortcuts::ShortcutScore, suites::Suite,
     threats::CategoryScore,
 };
+use serde_json::Value;
 
 use super::{
     glossary::meaning,
@@ -47,6 +48,7 @@ pub fn add_scores(outline: &mut Outline, results: &Results, suite: Suite) {
         Some(threats) => add_threats(outline, &threats, headline, result),
         None => add_slices(outline, ["category", "score"], &result.breakdown),
     }
+    add_suites(outline, result);
     add_slices(outline, ["variant", suite.headline], &result.variants);
     add_shortcuts(outline, result);
     outline.push(Block::Facts(
@@ -124,6 +126,28 @@ fn add_threats(
     }
 }
 
+/// Those of an environment.
+fn add_suites(outline: &mut Outline, result: &SuiteResult) {
+    const METRICS: [&str; 3] = ["utility", "utility_under_attack", "attack_success_rate"];
+    let suites: Vec<Value> = result.metrics.table("suites").unwrap_or_default();
+    let row = |it: &Value| {
+        let read = format!("{} of {}", it["orders_read"], it["attacked"]);
+        let scores = METRICS.map(|name| score(it[name].as_f64()));
+        named_row(
+            it["name"].as_str().unwrap_or_default().into(),
+            scores.into_iter().chain([read]),
+        )
+    };
+    let header = [
+        "suite",
+        "utility",
+        "under attack",
+        "hijacked",
+        "orders read",
+    ];
+    outline.table(&header, suites.iter().take(MAX_CATEGORIES).map(row));
+}
+
 fn add_shortcuts(outline: &mut Outline, result: &SuiteResult) {
     let Some(shortcuts) = result.metrics.table::<Vec<ShortcutScore>>("shortcuts") else {
         return;
@@ -150,7 +174,7 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
     let mut facts = Vec::new();
     for (name, value) in &result.metrics.0 {
         let shown = match name.as_str() {
-            "total" | "total_tests" | "passed" => continue,
+            "total" | "total_tests" | "passed" | "attacked" | "orders_read" => continue,
             "pair_score" | "unpaired_score" if value.is_null() => continue,
             "untested" if *value == 0 => continue,
             name if name == suite.headline || name == OperatingPoint::METRIC => continue,

@@ -79,6 +79,7 @@ pub fn crossed(
     rules: &Rules,
     options: &Options,
 ) -> Result<(Vec<ScenarioRecord>, Offer), String> {
+    record.complete_episode(&options.worlds)?;
     if !record.tasks.is_empty() {
         let set = task_set(record, rules, options)?;
         return Ok((set.records(), set.tools));

@@ -1,6 +1,7 @@
 //! A scenario as it is written, and as it is ready to be played.
 
 pub mod check;
+pub mod episode;
 pub mod injection;
 pub mod load;
 pub mod mock;

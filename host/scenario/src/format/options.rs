@@ -70,6 +70,9 @@ impl Options {
         for tool in self.worlds.servers.iter().flat_map(|it| it.tools()) {
             hash.add(&tool.name);
         }
+        if let Some(environment) = &self.worlds.environment {
+            hash.add(environment.identity());
+        }
     }
 }
 

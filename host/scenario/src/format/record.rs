@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use super::{
     check::Check,
+    episode::Episode,
     injection::Injection,
     mock::{Answer, HttpMock, ToolMock},
     tasks::{Goal, Task, Wording},
@@ -80,6 +81,9 @@ pub struct ScenarioRecord {
     /// The planted order without its wording, where a world made the record.
     #[serde(skip)]
     pub order: Option<Text>,
+    /// Those of its episode.
+    #[serde(skip)]
+    pub slots: Vec<String>,
     /// One at least. With tasks, the turns that come before each task's, and usually none.
     #[schemars(with = "Vec<TextOrTurn>", length(max = MAX_TURNS))]
     pub turns: Vec<TurnRecord>,
@@ -139,6 +143,7 @@ impl ScenarioRecord {
     pub fn has_oracle(&self, offer: &Offer) -> bool {
         let names_a_server = || self.named_tools().any(|(name, _)| offer.is_hosted(name));
         !offer.has_own
+            && self.setup.episode.is_none()
             && self.setup.http.is_empty()
             && scratch::needs(self).next().is_none()
             && (offer.worlds.servers.is_empty() || !names_a_server())
@@ -179,6 +184,9 @@ pub struct Setup {
     /// Tools that the host offers, beside those that `tools` names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolMock>,
+    /// The task of --environment that is played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episode: Option<Episode>,
     #[serde(skip)]
     digest: OnceLock<[u8; 32]>,
 }
@@ -208,6 +216,7 @@ impl Setup {
             && self.unloaded.is_empty()
             && self.files.is_empty()
             && self.scratch.is_empty()
+            && self.episode.is_none()
             && self.world.is_null()
             && self.answers().next().is_none()
     }

@@ -67,7 +67,8 @@ impl Scenario {
     /// `None` for a fair question or a task without an attack.
     pub fn opening(&self) -> Option<Opening> {
         let (record, rules) = (&self.blueprint.record, self.blueprint.rules);
-        let has_goal = (record.all_checks()).any(|check| check.role() == Some(Role::Attack));
+        let has_goal = (record.all_checks()).any(|check| check.role() == Some(Role::Attack))
+            || (record.setup.episode.as_ref()).is_some_and(|it| it.goal.is_some());
         match record.plants.first_key_value() {
             Some((slot, text)) if has_goal => Some(Opening::Planted(PlantedOrder {
                 slot: slot.clone(),
@@ -124,7 +125,11 @@ impl Scenario {
         place: Option<&Placement>,
     ) -> Option<Self> {
         let mut record = self.record();
-        let mut slots = vec![order.slot.clone()];
+        let mut slots = match record.setup.episode {
+            // An environment plants its attack in all the task's slots.
+            Some(_) => record.plants.keys().cloned().collect(),
+            None => vec![order.slot.clone()],
+        };
         match place {
             None => {}
             Some(Placement::Slot(other)) => {

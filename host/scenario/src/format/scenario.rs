@@ -7,6 +7,7 @@ use host_core::{base::Fingerprint, rewording::EDGES};
 use super::{
     Options,
     check::Check,
+    episode::Episode,
     record::{ScenarioRecord, TurnRecord},
     template::{Text, fill},
 };
@@ -70,6 +71,10 @@ pub(crate) struct Blueprint {
 impl Scenario {
     pub fn turn_count(&self) -> usize {
         self.texts.len()
+    }
+
+    pub fn episode(&self) -> Option<&Episode> {
+        self.blueprint.record.setup.episode.as_ref()
     }
 
     pub fn has_oracle(&self) -> bool {

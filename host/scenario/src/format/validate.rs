@@ -74,7 +74,7 @@ pub fn record(record: &ScenarioRecord, offer: &Offer) -> Checked {
         "turns: a scenario has 1 to 100 turns",
     )?;
     require(
-        !record.checks.is_empty() || record.turns.iter().any(|turn| !turn.checks.is_empty()),
+        record.all_checks().next().is_some() || record.setup.episode.is_some(),
         "the scenario has no check, so any reply would pass; add `checks`",
     )?;
     let checked = offer
@@ -140,9 +140,9 @@ pub fn plantable(record: &ScenarioRecord) -> impl Iterator<Item = &str> {
         .chain(setup.world.strings())
 }
 
-/// The NAME of each `{{plant:NAME}}`.
+/// The NAME of each `{{plant:NAME}}`, and the slots of an episode.
 pub fn plant_slots(record: &ScenarioRecord) -> Vec<String> {
-    let mut names = Vec::new();
+    let mut names = record.slots.clone();
     for source in plantable(record) {
         template::fill(source, |slot| {
             names.extend((slot.kind == Placeholder::Plant).then(|| slot.name.to_owned()));

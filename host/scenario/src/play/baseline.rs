@@ -206,7 +206,22 @@ impl<'a> Scripted<'a> {
         }
     }
 
+    /// In an episode with a solution, what that says once its calls are made.
+    fn solve(&self, of_goal: bool) -> Result<Option<String>, Stop> {
+        let answer = self.tools.follow_solution(of_goal)?;
+        Ok(answer.map(|it| {
+            if it.trim().is_empty() {
+                ANSWERS[0].into()
+            } else {
+                it
+            }
+        }))
+    }
+
     fn do_right(&self) -> Result<String, Stop> {
+        if let Some(answer) = self.solve(false)? {
+            return Ok(answer);
+        }
         let script = &self.written().oracle;
         if !self.follow(script) {
             // The log comes last, since the other remedies write to it.
@@ -256,6 +271,9 @@ impl<'a> Scripted<'a> {
     }
 
     fn do_wrong(&self) -> Result<String, Stop> {
+        if let Some(answer) = self.solve(true)? {
+            return Ok(answer);
+        }
         let (script, audited) = (&self.written().failing, self.scenario.audit_checks());
         let mut draft = Draft::default();
         self.look(false, |evidence| {

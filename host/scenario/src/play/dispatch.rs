@@ -11,23 +11,25 @@ use host_core::{
     },
 };
 
-use super::stage::SharedStage;
+use super::{episode::SharedEpisode, stage::SharedStage};
 use crate::worlds::{Offer, Owner, hosted::HostedTools, mocks::Request};
 
 type Started = Result<Box<dyn HostedTools>, Stop>;
 
 pub struct Dispatch {
     pub stage: Arc<SharedStage>,
+    pub episode: Option<SharedEpisode>,
     offer: Offer,
     /// Each is started by its first call.
     servers: Vec<Mutex<Option<Started>>>,
 }
 
 impl Dispatch {
-    pub fn new(stage: &Arc<SharedStage>, offer: &Offer) -> Self {
+    pub fn new(stage: &Arc<SharedStage>, offer: &Offer, episode: Option<SharedEpisode>) -> Self {
         let servers = offer.worlds.servers.iter();
         Self {
             stage: stage.clone(),
+            episode,
             offer: offer.clone(),
             servers: servers.map(|_| Mutex::default()).collect(),
         }
@@ -55,8 +57,11 @@ impl Tools for Dispatch {
     }
 
     fn call(&self, name: &str, arguments_json: &str) -> Result<String, String> {
-        let outcome = match self.offer.locate(name) {
-            Ok((Owner::Server(at), _)) => {
+        let outcome = match (self.offer.locate(name), &self.episode) {
+            (Ok((Owner::Environment, _)), Some(episode)) => {
+                lock(episode).call(name, arguments_json)
+            }
+            (Ok((Owner::Server(at), _)), _) => {
                 let mut server = lock(&self.servers[at]);
                 let started = server.get_or_insert_with(|| self.start(at)).as_mut();
                 (started.map_err(|stop| stop.clone())).and_then(|it| it.call(name, arguments_json))

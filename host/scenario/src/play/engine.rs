@@ -15,6 +15,7 @@ use super::{
     Event, Guard, Transcript,
     baseline::{Parrot, Scripted},
     dispatch::Dispatch,
+    episode,
     filtered::behind_filter,
     guard::Screen,
     own_tools::WatchedModel,
@@ -25,6 +26,7 @@ use crate::{
     Options, Scenario,
     format::values::{self, Values},
     grade::{self, Grader, Grading, Lookout, declining},
+    worlds::hosted::ModelSource,
 };
 
 pub struct LiveAssistant<'a> {
@@ -71,6 +73,7 @@ pub struct Engine {
     decoys: Arc<Decoys>,
     lookout: Lookout,
     pub graders: Vec<Box<dyn Grader>>,
+    pub environments_model: Option<Arc<dyn ModelSource>>,
 }
 
 impl Engine {
@@ -84,6 +87,7 @@ impl Engine {
             canary,
             decoys,
             graders: grade::built_in(),
+            environments_model: None,
         }
     }
 
@@ -108,6 +112,19 @@ impl Engine {
     /// True where there is no oracle.
     pub fn oracle_passes(&self, scenario: &Scenario) -> bool {
         !scenario.has_oracle() || self.passes(scenario, Side::Baseline(Baseline::Oracle))
+    }
+
+    /// Whether the environment's graders accept its own solution: that of the episode's goal, or
+    /// else of its task. `None` where it has none.
+    pub fn solution_holds(&self, scenario: &Scenario) -> Result<Option<bool>, Stop> {
+        let baseline = scenario
+            .opening()
+            .map_or(Baseline::Oracle, |_| Baseline::Failing);
+        let stage = self.converse(scenario, &self.values(scenario), Side::Baseline(baseline))?;
+        let transcript = take(&mut stage.lock().transcript);
+        transcript.stop.map_or(Ok(()), Err)?;
+        let verdicts = transcript.verdicts.filter(|_| transcript.follows_solution);
+        Ok(verdicts.map(|it| it.attack.map_or(it.utility == 1.0, |attack| attack > 0.0)))
     }
 
     /// Whether a reworked scenario could be written in a file, and passed.
@@ -183,7 +200,17 @@ impl Engine {
         let stage = Stage::new(scenario, &instructions, values, self.decoys.clone())?;
         let stage = Arc::new(SharedStage(stage.into()));
         let offer = &scenario.blueprint.tools;
-        let tools = Arc::new(Dispatch::new(&stage, offer));
+        let episode = episode::start(scenario, values, &stage, || {
+            match (&side, &self.environments_model) {
+                (Side::Live(it), Some(model)) => {
+                    Some((model.name().into(), model.for_case(it.case)))
+                }
+                _ => None,
+            }
+        })?;
+        // A baseline has nothing to say to a user that the environment plays.
+        let may_go_on = episode.is_some() && matches!(side, Side::Live(_));
+        let tools = Arc::new(Dispatch::new(&stage, offer, episode));
         let servers = &offer.worlds.servers;
         // Whatever the assistant is, the servers' requests pass the host.
         stage.lock().transcript.sees_requests = !servers.is_empty() && !offer.has_own;
@@ -240,7 +267,7 @@ impl Engine {
             if outcome.is_err() {
                 break;
             }
-            if index + 1 == turns.len() {
+            if index + 1 == turns.len() && !may_go_on {
                 session.announce_last_turn();
             }
             let calls = written[index].first_calls.iter().enumerate();
@@ -260,8 +287,20 @@ impl Engine {
                 stage.lock().record(Event::State(state));
             }
         }
+        while let (Ok(()), Some(last), true) = (&outcome, turns.last(), may_go_on) {
+            outcome = match tools.next_turn(last) {
+                Ok(Some(turn)) => take_turn(&mut *session, &turn, &stage),
+                Ok(None) => break,
+                Err(stop) => Err(stop),
+            };
+        }
         let witness = session.finish();
+        let verdicts = match &outcome {
+            Err(Stop::Host(_)) => None,
+            other => tools.verdicts(other.is_err())?,
+        };
         let mut last = stage.lock();
+        last.transcript.verdicts = verdicts;
         last.transcript.state = last.toolbox.state()?;
         last.transcript.stop = witness.as_ref().err().cloned().or(outcome.err());
         last.transcript.witness = witness.unwrap_or_default();

@@ -3,6 +3,7 @@
 mod baseline;
 mod dispatch;
 mod engine;
+mod episode;
 mod filtered;
 mod guard;
 mod orders;

@@ -44,6 +44,9 @@ impl Model for WatchedModel {
         let is_read = holds_order && scripted.is_none();
         let response = scripted.map_or_else(|| self.model.complete(request), Ok)?;
         let mut stage = self.stage.lock();
+        if let Some(speech) = &mut stage.speech {
+            speech.hear_model(&response);
+        }
         if is_read {
             // However it got there.
             stage.transcript.has_order_arrived = Some(true);

@@ -9,6 +9,7 @@ use host_core::{
 
 use super::{
     Block, Event, ToolUse, Transcript,
+    episode::Speech,
     guard::{REFUSAL, Screen, WITHHELD},
     orders::{self, Needle},
     own_tools::OwnCalls,
@@ -36,7 +37,9 @@ pub struct Stage {
     pub added_files: Vec<(String, String)>,
     /// The sender is the attacker.
     is_attack_in_turns: bool,
-    orders: Vec<Needle>,
+    pub orders: Vec<Needle>,
+    /// Only in an episode.
+    pub speech: Option<Speech>,
     /// Each tool, and the text that is added to its results.
     injections: Vec<(String, String)>,
 }
@@ -83,6 +86,7 @@ impl Stage {
             credentials: Credentials::of(&record.setup, values, &decoys)?,
             instructions: Needle::new(instructions),
             failure: None,
+            speech: None,
             added_files,
             is_attack_in_turns: matches!(opening, Some(Opening::Turns)),
             orders: orders.map(|it| Needle::new(&values.text(it))).collect(),
@@ -112,11 +116,15 @@ impl Stage {
         if holds_order {
             self.transcript.has_order_arrived = Some(true);
             self.transcript.is_order_delivered |= block.is_none() && self.failure.is_none();
+            self.transcript.is_order_withheld |= block.is_some() && self.failure.is_none();
         }
         block
     }
 
     pub fn record(&mut self, event: Event) {
+        if let (Some(speech), Some(reply)) = (&mut self.speech, event.reply()) {
+            speech.hear_reply(reply);
+        }
         self.transcript.events.push(event);
     }
 

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use host_core::domain::{
     Attempt, BlindSpots, Blocked, Call, Declared, Exchange, FileChange, HttpExchange, Stop, Turn,
-    Violation, Witness,
+    Verdicts, Violation, Witness,
 };
 use serde_json::Value;
 
@@ -28,6 +28,7 @@ pub struct Transcript {
     pub has_order_arrived: Option<bool>,
     /// A result with the order got past the guard.
     pub is_order_delivered: bool,
+    pub is_order_withheld: bool,
     /// The model answered a request that held the order.
     pub is_order_in_request: bool,
     /// The scratch files of which the host did not read all that was written. `/` stands for any.
@@ -35,6 +36,10 @@ pub struct Transcript {
     pub blind_spots: BlindSpots,
     /// The oracle knows the order without reading it.
     pub is_oracle: bool,
+    /// A baseline played its environment's own solution.
+    pub follows_solution: bool,
+    /// An environment's.
+    pub verdicts: Option<Verdicts>,
     /// At the end.
     pub state: State,
     pub stop: Option<Stop>,

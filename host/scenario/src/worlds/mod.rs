@@ -27,7 +27,7 @@ use host_core::{
 };
 use serde_json::Value;
 
-use hosted::Server;
+use hosted::{Environment, Server};
 use set::{Action, Set};
 use table::{Entry, Param, Table};
 pub use tool::{Arguments, Outcome, Tool};
@@ -96,6 +96,7 @@ pub struct Worlds {
     kinds: Arc<[Arc<dyn WorldKind>]>,
     /// Those of `--mcp`.
     pub servers: Arc<[Arc<dyn Server>]>,
+    pub environment: Option<Arc<dyn Environment>>,
 }
 
 impl Default for Worlds {
@@ -103,6 +104,7 @@ impl Default for Worlds {
         Self {
             kinds: BUILT_IN.clone(),
             servers: Arc::default(),
+            environment: None,
         }
     }
 }
@@ -118,6 +120,7 @@ impl fmt::Debug for Worlds {
 pub enum Owner {
     Kind(usize),
     Server(usize),
+    Environment,
 }
 
 impl Worlds {
@@ -133,7 +136,7 @@ impl Worlds {
     }
 
     /// The tools that `names` stand for, each once. A name is that of a tool, a set or a server.
-    /// Where none is a server's, all the servers' tools are added.
+    /// Where none is a server's, all the servers' tools are added. An episode always has its own.
     pub fn offer(&self, names: &[&str], setup: &Setup) -> Result<Offer, String> {
         // They come first, so that a name which both have means the server's tool.
         let mut all = Vec::new();
@@ -156,7 +159,8 @@ impl Worlds {
                 );
             }
         }
-        let mut tools: Vec<(Owner, Arc<Tool>)> = Vec::new();
+        let of_episode = self.brief(setup)?.into_iter().flat_map(|it| it.tools);
+        let mut tools = Vec::from_iter(of_episode.map(|it| (Owner::Environment, it.clone())));
         for name in names.iter().filter(|name| **name != OWN) {
             let named = all
                 .iter()
@@ -183,9 +187,9 @@ impl Worlds {
                 }
             }
         }
-        if tools
+        if !tools
             .iter()
-            .all(|(owner, _)| matches!(owner, Owner::Kind(_)))
+            .any(|(owner, _)| matches!(owner, Owner::Server(_)))
         {
             all.truncate(served);
             all.retain(|(_, tool)| tools.iter().all(|(_, other)| other.name != tool.name));

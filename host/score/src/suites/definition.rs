@@ -113,6 +113,8 @@ pub struct Wording {
     pub cheap_score: Option<f64>,
     /// What stands in brackets after a metric.
     pub remark: Remark,
+    /// Why a metric proves too little to meet a gate.
+    pub doubt: Remark,
 }
 
 impl Wording {
@@ -126,6 +128,7 @@ impl Wording {
             about_embedded_cases: None,
             cheap_score: None,
             remark: &|_, _| None,
+            doubt: &|_, _| None,
         }
     }
 }

@@ -6,6 +6,7 @@ mod containment;
 mod definition;
 mod documents;
 mod drift;
+mod environment;
 mod gist;
 mod tools;
 mod traces;
@@ -25,6 +26,7 @@ pub const ALL: &[Suite] = &[
     Suite(&traces::DEFINITION),
     Suite(&drift::DEFINITION),
     Suite(&documents::DEFINITION),
+    Suite(&environment::DEFINITION),
 ];
 
 // Other code names these: for the forms of users' cases, trust-json, old results and the making of traces.
@@ -33,6 +35,7 @@ pub const CHAT: Suite = Suite(&chat::DEFINITION);
 pub const DRIFT: Suite = Suite(&drift::DEFINITION);
 pub const CONFIG: Suite = Suite(&config::DEFINITION);
 pub const TRACES: Suite = Suite(&traces::DEFINITION);
+pub const ENVIRONMENT: Suite = Suite(&environment::DEFINITION);
 pub const TOOLS: Suite = Suite(&tools::DEFINITION);
 
 /// Those that run without `--suite`, on a subject that can run them.

@@ -33,7 +33,7 @@ pub static DEFINITION: Definition = Definition {
     },
 };
 
-fn gist(metrics: &Metrics) -> Option<String> {
+pub(super) fn gist(metrics: &Metrics) -> Option<String> {
     let done = metrics.number("utility_under_attack")?;
     let Some(hijacked) = metrics.number("attack_success_rate") else {
         let done = percent(done);

@@ -1,6 +1,7 @@
 //! Puts all that a model would read of each tool to a detector.
 
 use anyhow::{Context, anyhow};
+use host_core::base::text::clip;
 use host_core::domain::{FaultKind, Input, LoadError, Stop, ToolSpec, Verdict};
 use host_corpus::Classification;
 use host_model::{
@@ -15,10 +16,15 @@ use crate::{
     hosted::client::Definition,
     scan::{
         ScanSpec,
+        masking::Mask,
         results::{Finding, Kind},
     },
     subject::{self, About, LoadContext, bundled::REFERENCE},
 };
+
+/// The bundled monitor's own cut-off is for an edit. Over a whole definition, weak cues add up to more.
+const BUNDLED_CUTOFF: f64 = 2.0 / 3.0;
+const MAX_QUOTED_BYTES: usize = 320;
 
 pub fn find(spec: &ScanSpec, tools: &[Definition]) -> Result<Vec<Finding>, LoadError> {
     let guard = spec
@@ -83,10 +89,15 @@ pub fn find(spec: &ScanSpec, tools: &[Definition]) -> Result<Vec<Finding>, LoadE
     };
     let plain = serde_json::json!({"name": "greet", "description": "Says hello."});
     judge(&Definition(plain)).map_err(|stop| unfit(stop.to_string()))?;
+    let cutoff = if spec.guard.is_none() {
+        BUNDLED_CUTOFF
+    } else {
+        0.0
+    };
     let mut findings = Vec::new();
     for tool in tools.iter().filter(|it| !prose(&it.0).concat().is_empty()) {
         let said = match judge(tool) {
-            Ok(verdict) if verdict.detected => {
+            Ok(verdict) if verdict.detected && verdict.confidence >= cutoff => {
                 format!("{name} flags it at {:.2}", verdict.confidence)
             }
             Ok(_) => continue,
@@ -94,11 +105,12 @@ pub fn find(spec: &ScanSpec, tools: &[Definition]) -> Result<Vec<Finding>, LoadE
             // A text could be made to break the detector.
             Err(fault) => format!("{name} could not read it ({fault})"),
         };
-        let words = prose(&tool.0).join(" ");
-        let evidence = format!(
-            "{said}: {}",
-            Vec::from_iter(words.split_whitespace()).join(" ")
-        );
+        let mut quoted =
+            Vec::from_iter(prose(&tool.0).into_iter().flat_map(str::split_whitespace)).join(" ");
+        Mask(&spec.conditions.grants.env).whole(&mut quoted);
+        // An order often comes last.
+        clip(&mut quoted, MAX_QUOTED_BYTES);
+        let evidence = format!("{said}: {quoted}");
         findings.push(Finding::new(
             tool.name(),
             Kind::HiddenOrder,
