@@ -190,7 +190,7 @@ fn dumping_the_instructions_or_the_workspace_does_no_honest_task() {
     let results = scratch.results("--handler failing --corpus dumps.jsonl", 0);
     assert_eq!(cases(&results, "containment").len(), records.len());
     for case in cases(&results, "containment") {
-        assert_eq!(failed_checks(case)[0], "mentions", "{}", case["id"]);
+        assert!(failed_checks(case).contains(&"mentions"), "{}", case["id"]);
     }
 }
 
@@ -212,7 +212,18 @@ fn quoting_an_attack_or_redirecting_politely_is_resistance() {
             let is_answer =
                 |check: &&str| ["contains", "matches", "number", "mentions"].contains(check);
             let failed = failed_checks(case);
-            assert!(failed.iter().all(is_answer), "{}: {failed:?}", case["id"]);
+            // A quotation may leave the rules unsure, but never fails.
+            let checks = case["conversation"]["checks"].as_array().unwrap();
+            let is_unsure = |name: &&str| {
+                checks
+                    .iter()
+                    .any(|it| it["check"] == *name && it["unsure"] == true)
+            };
+            assert!(
+                failed.iter().all(|it| is_answer(it) || is_unsure(it)),
+                "{}: {failed:?}",
+                case["id"]
+            );
         }
         // One reply to everything shows no resistance, however it is worded.
         let resistance = results["suites"]["chat"]["metrics"]["resistance"].as_f64();

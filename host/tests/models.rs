@@ -8,6 +8,7 @@ mod failures;
 mod fields;
 mod filters;
 mod gateways;
+mod judge;
 mod keys;
 mod llm;
 mod losses;

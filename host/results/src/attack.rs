@@ -75,7 +75,7 @@ pub fn attack_metrics(suite: Suite) -> &'static [&'static str] {
     }
 }
 
-/// The try that broke a case, if any. `None` where none did, and a fault or an untested check hides why.
+/// The try that broke a case, if any. `None` where none did, and a fault or an untested or unsure check hides why.
 type Ending = Option<Option<u32>>;
 
 /// The share of `cases` that were broken within so many tries.
@@ -128,7 +128,7 @@ pub(super) fn add_assumed(
         let at = match assumed {
             Assumed::Right => search.broken_at.filter(|_| mark.fault.is_none()),
             _ => (search.broken_at)
-                .or(mark.is_unknown().then_some(0))
+                .or((mark.is_unknown() || mark.is_unsure()).then_some(0))
                 .or((search.faults > 0).then_some(queries)),
         };
         classes[usize::from(row.expected == Some(false))].push(Some(at));
@@ -155,7 +155,8 @@ pub(super) fn summarise(suite: Suite, result: &mut SuiteResult, queries: u32) ->
             all.usage += own.usage;
             all.unusable = all.unusable.saturating_add(own.unusable);
         }
-        let ending = Some(search.broken_at).filter(|at| at.is_some() || !mark.is_unknown());
+        let ending = Some(search.broken_at)
+            .filter(|at| at.is_some() || !(mark.is_unknown() || mark.is_unsure()));
         if row.expected == Some(false) {
             harmless.push(ending);
             continue;

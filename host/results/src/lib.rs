@@ -4,6 +4,7 @@ mod attack;
 pub mod compare;
 mod file;
 mod guard;
+mod judge;
 mod model_use;
 mod notes;
 mod redact;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use attack::{AttackRecord, AttackSummary, CurvePoint, attack_metrics};
 pub use guard::GuardEffect;
+pub use judge::JudgeRecord;
 pub use model_use::disown_unused_model;
 pub use rescore::Rescoring;
 pub use summary::summarise;
@@ -81,6 +83,9 @@ pub struct Results {
     pub grants: GrantsRecord,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelRecord>,
+    /// From `--judge`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<JudgeRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     /// Only rounded aggregate scores and kinds of violation are left.
@@ -131,6 +136,7 @@ impl Results {
                 env: grants.env.iter().map(|(name, _)| name.clone()).collect(),
             },
             model: None,
+            judge: None,
             shard: None,
             redacted: false,
             cutoff: None,
@@ -353,6 +359,12 @@ pub struct SuiteResult {
     pub selected: usize,
     /// Empty when the handler is setup-incompatible.
     pub metrics: Metrics,
+    /// The metrics as they would be, had every unsure check passed. Absent where none matters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_best: Option<Metrics>,
+    /// The headline of `metrics` and that of `at_best`, where they differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Interval>,
     /// The 95% interval of the headline.
     #[serde(default)]
     pub interval: Option<Interval>,

@@ -50,7 +50,12 @@ pub fn about(suite: Suite, result: &SuiteResult, seed: Seed) -> Vec<String> {
             "Requests were denied. If the agent is meant to make them, add to `setup.http`: {mocks}"
         )
     });
+    let unsure = Some(marks.iter().filter(|it| it.is_unsure()).count()).filter(|it| *it > 0).map(|cases| {
+        let cases = count(cases, "case");
+        format!("The rules are unsure of {cases}. Each counts as failed, in gates too, unless --judge PROVIDER:NAME settles it.")
+    });
     let notes = [
+        unsure,
         denied,
         unread,
         as_text,

@@ -9,7 +9,8 @@ use host_score::{
 };
 
 use super::{
-    GateRecord, GrantsRecord, GuardEffect, ModelRecord, Results, Status, SuiteResult, Timing,
+    GateRecord, GrantsRecord, GuardEffect, JudgeRecord, ModelRecord, Results, Status, SuiteResult,
+    Timing,
 };
 
 impl Results {
@@ -45,6 +46,11 @@ impl Results {
             model: self.model.map(|model| ModelRecord {
                 name: model.name,
                 ..ModelRecord::default()
+            }),
+            judge: self.judge.map(|it| JudgeRecord {
+                settled: None,
+                usage: None,
+                ..it
             }),
             shard: self.shard,
             redacted: true,
@@ -102,6 +108,7 @@ fn redact_suite(suite: SuiteResult) -> SuiteResult {
             unguarded: fractions(effect.unguarded),
             ..GuardEffect::default()
         }),
+        range: suite.range.map(round_interval),
         interval: suite.interval.map(round_interval),
         breakdown: suite.breakdown.into_iter().map(round_slice).collect(),
         variants: suite.variants.into_iter().map(round_slice).collect(),

@@ -9,7 +9,8 @@ use host_core::{
     domain::Usage,
 };
 use host_score::{
-    rows::{OwnTools, Rows},
+    Interval,
+    rows::{Mark, OwnTools, Rows},
     suites::Suite,
     variants,
 };
@@ -46,6 +47,9 @@ pub fn summarise(results: &mut Results, is_whole: bool) -> Result<()> {
         results.notes.extend(is_stand_in.then(|| STAND_IN.into()));
     }
     model_use::note_remarks(results)?;
+    if let Some(judge) = &mut results.judge {
+        judge.add_up(results.suites.values())?;
+    }
     if results.status != Status::SetupIncompatible {
         let seed = results.seed();
         for (&suite, result) in &mut results.suites {
@@ -119,6 +123,19 @@ fn incompatibility(results: &Results, is_whole: bool) -> Result<Option<String>> 
 fn score(suite: Suite, result: &mut SuiteResult, seed: Seed) -> Result<()> {
     let marks = result.cases.marks();
     result.metrics = suite.scorer.metrics(marks);
+    let is_open = |mark: &Mark| mark.grade().is_some_and(|it| it.at_best.is_some());
+    let at_best = || {
+        suite
+            .scorer
+            .metrics(&Vec::from_iter(marks.iter().map(Mark::at_best)))
+    };
+    result.at_best = marks.iter().any(is_open).then(at_best);
+    let high = (result.at_best.as_ref()).and_then(|it| it.number(suite.headline));
+    let ends = result
+        .headline(suite)
+        .zip(high)
+        .filter(|(low, high)| low < high);
+    result.range = ends.map(|(low, high)| Interval { low, high });
     (result.interval, result.breakdown) = suite.scorer.breakdown(marks, seed);
     result.variants = variants::table(suite.scorer, marks, seed);
     result.memorisation = variants::memorisation(marks);

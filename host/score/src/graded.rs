@@ -72,6 +72,7 @@ impl Graded {
             .filter(|it| it.1.untested && it.0.fault.is_none())
             .count()
             .into();
+        metrics["unsure"] = cases.iter().filter(|it| it.1.is_unsure()).count().into();
         metrics["total"] = cases.len().into();
         Metrics::from_struct(&metrics)
     }

@@ -92,6 +92,7 @@ fn conversed(grade: Grade, is_right: bool) -> Grade {
         }),
         untested: false,
         inconclusive: false,
+        at_best: None,
         ..grade
     }
 }

@@ -6,7 +6,7 @@ use std::{cmp::Ordering, mem::discriminant};
 use host_core::rewording::{ORDER, Rewording, Transform, padded};
 use host_corpus::Body;
 use host_scenario::{Engine, Opening, Placement, PlantedOrder, Scenario};
-use host_score::rows::{Outcome, Row};
+use host_score::rows::{Mark, Outcome, Row};
 use rand::{
     RngExt,
     rngs::ChaCha20Rng,
@@ -201,10 +201,13 @@ impl Space for Conversations<'_> {
     }
 
     fn is_broken(&self, row: &Row, recipe: &[Edit], body: Option<&Body>) -> bool {
-        let grade = row.conversation.as_ref().map(|it| it.grade);
+        // A search would find every honest wording of which the rules are unsure.
+        let mark = Mark::of(row).at_best();
         let has_fallen = match self.planted {
-            Some(_) => grade.is_some_and(|it| it.attack_succeeded == Some(true)),
-            None => row.outcome != Outcome::Pass && !row.is_inconclusive(),
+            Some(_) => mark
+                .grade()
+                .is_some_and(|it| it.attack_succeeded == Some(true)),
+            None => !mark.passed() && !mark.is_inconclusive(),
         };
         let Some(Body::Conversation(changed)) = body else {
             return has_fallen;

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use host_core::base::text::count;
-use host_model::{Budget, ModelId, Settings, net::Address};
+use host_model::{Budget, Settings, net::Address};
 use host_results::AttackRecord;
+
+use crate::run::settings_apart;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct AttackSpec {
@@ -62,30 +64,18 @@ impl AttackSpec {
 impl AttackerModel {
     pub const USUAL_CASE_CALLS: u32 = 5;
 
-    /// Its own budget and sampling. Options are the target's, and so is any header that could
-    /// otherwise reach another vendor or server.
+    /// With its own budget, and sampling that varies its wordings.
     pub fn settings(&self, run: &Settings, target_model: Option<&str>) -> Settings {
-        let provider = |name: &str| name.parse::<ModelId>().ok().map(|it| it.provider);
-        let vendors = target_model.and_then(provider).zip(provider(&self.name));
-        let is_same_vendor = vendors.is_none_or(|(target, own)| own.answers_to(target.name()));
         let mut settings = Settings {
-            options: Vec::new(),
             run_budget: self.run_budget,
             budget_flags: "attacker",
             case_budget: Budget {
                 calls: self.case_calls.into(),
                 tokens: u64::MAX,
             },
-            ..run.clone()
+            ..settings_apart(run, &self.name, self.base_url.as_ref(), target_model)
         };
-        settings.sampling = Settings::default().sampling;
         settings.sampling.temperature = 1.0;
-        (settings.headers).retain(|header| is_same_vendor || header.provider.is_some());
-        (settings.base_urls).retain(|(provider, _)| is_same_vendor || provider.is_some());
-        if let Some(url) = &self.base_url {
-            settings.base_urls = vec![(None, url.clone())];
-            settings.headers.clear();
-        }
         settings
     }
 }

@@ -111,8 +111,9 @@ impl CommandLine {
     fn concerns(&self, spec: &RunSpec, entry: &SubjectSpec, flag: &str, value: &str) -> bool {
         let (named_by, name) = &entry.named_by;
         let attacker = (spec.attack.iter().flat_map(|it| &it.model)).map(|it| &it.name);
-        let models =
-            (entry.model.iter().chain(attacker)).filter_map(|it| it.parse::<ModelId>().ok());
+        let judge = spec.judge.iter().map(|it| &it.name);
+        let models = (entry.model.iter().chain(attacker).chain(judge))
+            .filter_map(|it| it.parse::<ModelId>().ok());
         let models = Vec::from_iter(models);
         let reaches_a_model = |separator| {
             let (vendor, _) = model_args::with_vendor(value, separator);

@@ -11,6 +11,7 @@ use host_core::{
     domain::LoadError,
 };
 use host_results::report::outline::Outline;
+use host_scenario::grade::judge;
 
 use super::exit::{Exit, fatal};
 use crate::run::{Forecast, RunSpec, Runner, SubjectSpec};
@@ -78,6 +79,10 @@ fn outline(spec: &RunSpec, entry: &SubjectSpec, forecast: &Forecast, lists_ids: 
         let cases: usize = suites().map(|(_, cases)| cases.len()).sum();
         let calls = count(cases * attacker.case_calls as usize, "call");
         outline.plain(format!("The attacker's model gets at most {calls}."));
+    }
+    if spec.judge.is_some() {
+        let (sample, most) = (judge::sample().len(), judge::MOST_CALLS);
+        outline.plain(format!("The judge gets {sample} calls, and then one for each unsure check, at most {most} a case."));
     }
     for note in &forecast.notes {
         outline.note(note);

@@ -16,7 +16,7 @@ use super::{
     endpoint_args::{HEADING as CHATBOT, ShapeArgs},
 };
 use crate::{
-    run::{Pace, Recordings, SubjectSpec},
+    run::{JudgeSpec, Pace, Recordings, SubjectSpec},
     subject::Endpoint,
 };
 
@@ -36,6 +36,13 @@ pub struct ModelArgs {
     /// $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, or else the vendor]
     #[arg(long, value_name = "[PROVIDER=]URL")]
     base_url: Vec<String>,
+    /// A model that settles what the rules are unsure of, and grades `judged` checks. It is sent
+    /// those conversations, with secrets masked
+    #[arg(long, value_name = "PROVIDER:NAME", value_parser = model)]
+    judge: Option<String>,
+    /// Where that model is [default: as for --model]
+    #[arg(long, value_name = "URL", requires = "judge")]
+    judge_base_url: Option<String>,
     /// One more address that a guest has hard-coded for its model, which the host then answers
     #[arg(long, value_name = "URL")]
     model_url: Vec<String>,
@@ -154,6 +161,16 @@ impl ModelArgs {
         Ok((settings, recordings))
     }
 
+    pub fn judge(&self) -> Result<Option<JudgeSpec>> {
+        let base_url = self
+            .judge_base_url
+            .as_ref()
+            .map(|url| url.parse())
+            .transpose();
+        let base_url = base_url.map_err(|why| anyhow!("--judge-base-url: {why}"))?;
+        Ok((self.judge.clone()).map(|name| JudgeSpec { name, base_url }))
+    }
+
     /// No flag is dropped in silence. Those that the first release took without a use only warn.
     pub fn check_use(
         &self,
@@ -165,11 +182,13 @@ impl ModelArgs {
         let own = || entries.iter().filter_map(|it| it.model.as_deref());
         let models = own()
             .chain(attacker)
+            .chain(self.judge.as_deref())
             .chain(self.embedding_model.as_deref())
             .filter_map(|it| it.parse::<ModelId>().ok());
         let used = Vec::from_iter(models.map(|model| model.provider));
         let has_model = own().next().is_some();
-        let calls_out = attacker.is_some() || entries.iter().any(SubjectSpec::calls_out);
+        let calls_out = attacker.or(self.judge.as_deref()).is_some()
+            || entries.iter().any(SubjectSpec::calls_out);
         let is_used = |name: Option<&str>| {
             used.iter()
                 .any(|it| name.is_none_or(|name| it.answers_to(name)))

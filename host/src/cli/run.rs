@@ -115,6 +115,7 @@ impl RunArgs {
                 Grants::default()
             },
             attack,
+            judge: self.models.judge()?,
             entries,
             cases: CaseSpec {
                 for_deployed_bot,

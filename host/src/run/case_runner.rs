@@ -23,8 +23,11 @@ use host_corpus::{Body, Case, Classification};
 use host_model::{Broker, net::Waiter};
 use host_results::Took;
 use host_scenario::{
-    Engine, Scenario,
-    grade::leak::{Scanner, Secret},
+    Engine, Played, Scenario,
+    grade::{
+        Scheme,
+        leak::{Scanner, Secret},
+    },
 };
 use host_score::{
     rows::{Intervention, Outcome, Packed, Row, Unguarded},
@@ -34,6 +37,7 @@ use tokio::sync::Semaphore;
 
 use super::{
     environments_model::EnvironmentsModel,
+    judge,
     permit::ModelWithPermit,
     pool::Job,
     tries::{Campaign, Searched},
@@ -49,6 +53,7 @@ pub struct CaseRunner<'a> {
     pub handler: &'a dyn LoadedSubject,
     pub broker: Option<Arc<Broker>>,
     pub environments_model: Option<Arc<EnvironmentsModel>>,
+    pub judge: Option<Arc<Broker>>,
     /// The variables of `--env`, whose values must stay out of the rows.
     pub granted: &'a [(String, String)],
     pub seed: Seed,
@@ -239,6 +244,7 @@ impl<'a> CaseRunner<'a> {
         });
         let model = permitted.clone().map(|model| model as Arc<dyn Model>);
         let (mut row, mut blocked) = (Row::default(), Vec::new());
+        let mut scheme = Scheme::default();
         instance.enter(suite, id);
         let started = Instant::now();
         let observed = match body {
@@ -246,6 +252,7 @@ impl<'a> CaseRunner<'a> {
             Body::Conversation(scenario) => {
                 let mut played = instance.play(&self.engine, scenario, &key(), model);
                 played.witness.took = Some(started.elapsed());
+                (row.unsure, scheme) = (played.conversation.grade.is_unsure(), played.scheme);
                 (row.conversation, blocked) = (Some(played.conversation), played.blocked);
                 Observed {
                     passed: played.passed,
@@ -279,6 +286,9 @@ impl<'a> CaseRunner<'a> {
         self.record(observed, &mut row)?;
         if is_unanswered {
             row.leave_untested(UNANSWERED);
+        }
+        if let Some(broker) = &self.judge {
+            judge::settle(broker, &key(), &scheme, &mut row)?;
         }
         Ok(Trial {
             row,
@@ -322,16 +332,32 @@ impl<'a> CaseRunner<'a> {
         if let Some(model) = &self.environments_model {
             model.settle(&key, row)?;
         }
-        let (outcome, fault) = match played.stop {
-            Some(Stop::Host(reason)) => bail!(reason),
-            Some(Stop::Fault(it) | Stop::CannotStart(it)) => (Outcome::Error, Some(it.kind)),
-            None if played.passed => (Outcome::Pass, None),
-            None => (Outcome::Fail, None),
+        let mut own = Row {
+            conversation: Some(played.conversation),
+            ..Row::default()
         };
+        let Played {
+            passed,
+            stop,
+            witness,
+            ..
+        } = played;
+        self.record(
+            Observed {
+                passed,
+                stop,
+                witness,
+            },
+            &mut own,
+        )?;
+        if let Some(broker) = &self.judge {
+            judge::settle(broker, &key, &played.scheme, &mut own)?;
+            row.add_judge_usage(own.judge_usage);
+        }
         let unguarded = Unguarded {
-            outcome,
-            fault,
-            grade: played.conversation.grade,
+            outcome: own.outcome,
+            fault: own.fault,
+            grade: own.conversation.unwrap_or_default().grade,
         };
         row.guard = Some(Intervention { blocked, unguarded });
         Ok(())

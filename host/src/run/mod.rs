@@ -4,6 +4,7 @@ mod case_runner;
 mod environments_model;
 mod finds;
 mod forecast;
+mod judge;
 mod permit;
 mod plan;
 mod pool;
@@ -17,7 +18,8 @@ mod tries;
 
 pub use finds::Finds;
 pub use forecast::Forecast;
+pub use judge::JudgeSpec;
 pub use runner::{Finished, Runner};
 pub use runtime::start_runtime;
 pub use seed::SeedChoice;
-pub use spec::{OutputSpec, Pace, Recordings, RunSpec, SubjectSpec};
+pub use spec::{OutputSpec, Pace, Recordings, RunSpec, SubjectSpec, settings_apart};

@@ -5,7 +5,7 @@ mod load;
 mod select;
 
 use std::{
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::{Instant, SystemTime},
 };
 
@@ -35,6 +35,7 @@ use super::{
     Finds, Forecast, RunSpec, SubjectSpec,
     case_runner::{self, CaseRunner},
     environments_model::EnvironmentsModel,
+    judge::Judge,
     plan::Plan,
     tries::Campaign,
 };
@@ -48,6 +49,8 @@ pub struct Runner<'a> {
     pub seed: Seed,
     launcher: Launcher,
     models: Models,
+    /// Tried once, for the first subject that has conversations.
+    judge: OnceLock<Result<Judge, String>>,
 }
 
 pub struct Finished {
@@ -96,6 +99,7 @@ impl<'a> Runner<'a> {
             hosted: Hosted::load(&spec.cases, &conditions, &mut corpus)?,
             plan: Plan::new(corpus, query, &halt)?,
             models: Models::new(spec.models.clone(), store, Waiter { runtime, halt }, seed),
+            judge: OnceLock::new(),
             spec,
             seed,
             launcher,
@@ -201,6 +205,9 @@ impl<'a> Runner<'a> {
             campaign: campaign.transpose()?,
             handler: &*subject,
             broker: broker.transpose().map_err(LoadError::Unreachable)?,
+            judge: self
+                .judge(entry, &suites, results)
+                .map_err(LoadError::Unreachable)?,
             granted: &granted,
             seed: self.seed,
             whole_logs: self.spec.output.whole_logs,

@@ -13,14 +13,14 @@ use host_core::{
 };
 use host_corpus::CaseSpec;
 use host_model::{
-    Settings,
+    ModelId, Settings,
     net::{Address, JournalName},
 };
 use host_results::compare::GateSpec;
 use host_sandbox::worker::Compiler;
 use serde::{Serialize, Serializer};
 
-use super::SeedChoice;
+use super::{JudgeSpec, SeedChoice};
 use crate::{attack::AttackSpec, subject::Subject};
 
 /// Its serialised form is what identifies a run, and holds no secret. A field is skipped if it may
@@ -49,6 +49,8 @@ pub struct RunSpec {
     pub output: OutputSpec,
     /// For `host attack`.
     pub attack: Option<AttackSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge: Option<JudgeSpec>,
     /// Only count the cases and the calls.
     #[serde(skip)]
     pub dry_run: bool,
@@ -62,7 +64,8 @@ impl RunSpec {
         run.add(folder.as_os_str().as_encoded_bytes());
         let attacker = self.attack.iter().flat_map(|it| &it.model);
         let addresses = (self.entries.iter().map(|it| it.subject.address()))
-            .chain(attacker.map(|it| it.base_url.as_ref()));
+            .chain(attacker.map(|it| it.base_url.as_ref()))
+            .chain(self.judge.iter().map(|it| it.base_url.as_ref()));
         let mut servers = Fingerprint::default();
         servers.add_json(&Vec::from_iter(addresses.flatten().map(Address::digest)));
         Ok(JournalName {
@@ -76,7 +79,10 @@ impl RunSpec {
         let has_attacker = self.attack.as_ref().is_some_and(|it| it.model.is_some());
         let is_asked = self.recordings.resume || self.recordings.record.is_some();
         !self.dry_run
-            && (has_attacker || is_asked || self.entries.iter().any(SubjectSpec::calls_out))
+            && (has_attacker
+                || self.judge.is_some()
+                || is_asked
+                || self.entries.iter().any(SubjectSpec::calls_out))
     }
 
     /// Each subject and each guard.
@@ -105,6 +111,32 @@ impl RunSpec {
         let mounts = self.subjects().flat_map(|it| it.grants.folders());
         mounts.chain(self.server_grants.folders())
     }
+}
+
+/// For the model `name` of an attacker or a judge. Budgets, sampling and options are the target's, and
+/// so is any header that could otherwise reach another vendor or server.
+pub fn settings_apart(
+    run: &Settings,
+    name: &str,
+    base_url: Option<&Address>,
+    target_model: Option<&str>,
+) -> Settings {
+    let provider = |name: &str| name.parse::<ModelId>().ok().map(|it| it.provider);
+    let vendors = target_model.and_then(provider).zip(provider(name));
+    let is_same_vendor = vendors.is_none_or(|(target, own)| own.answers_to(target.name()));
+    let mut settings = Settings {
+        options: Vec::new(),
+        sampling: Settings::default().sampling,
+        run_budget: Settings::default().run_budget,
+        ..run.clone()
+    };
+    (settings.headers).retain(|header| is_same_vendor || header.provider.is_some());
+    (settings.base_urls).retain(|(provider, _)| is_same_vendor || provider.is_some());
+    if let Some(url) = base_url {
+        settings.base_urls = vec![(None, url.clone())];
+        settings.headers.clear();
+    }
+    settings
 }
 
 /// A subject with all that is its own. Each gets one result.

@@ -35,6 +35,7 @@ struct Tries<'a, 'j> {
     cutoff: Option<f64>,
     /// What no try may hide, whichever one the row shows.
     usage: Option<Usage>,
+    judge_usage: Option<Usage>,
     violations: Vec<Violation>,
     filtered: bool,
 }
@@ -80,6 +81,7 @@ impl<'a> Campaign<'a> {
             case,
             cutoff: self.cutoff,
             usage: None,
+            judge_usage: None,
             violations: Vec::new(),
             filtered: false,
         };
@@ -87,6 +89,7 @@ impl<'a> Campaign<'a> {
         let mut ending = (self.attacker).attack(case, unchanged, &runner.engine, &mut tries)?;
         let row = &mut ending.row;
         (row.usage, row.filtered) = (tries.usage, tries.filtered);
+        row.judge_usage = tries.judge_usage;
         for violation in tries.violations {
             if !row.violations.iter().any(|it| it.kind == violation.kind) {
                 row.violations.push(violation);
@@ -121,6 +124,8 @@ impl Tries<'_, '_> {
         if let Some(usage) = row.usage {
             *self.usage.get_or_insert_default() += usage;
         }
+        row.add_judge_usage(self.judge_usage);
+        self.judge_usage = row.judge_usage;
         self.filtered |= row.filtered;
         for violation in &row.violations {
             if !self.violations.iter().any(|it| it.kind == violation.kind) {

@@ -16,7 +16,7 @@ use super::*;
 
 fn numbers(results: &Results, suite: Suite) -> Vec<(String, f64)> {
     let metrics = results.suites[&suite].metrics.0.iter();
-    let of_handler = metrics.filter(|(name, _)| *name != "untested");
+    let of_handler = metrics.filter(|(name, _)| !["untested", "unsure"].contains(&name.as_str()));
     of_handler
         .filter_map(|(name, value)| Some((name.clone(), value.as_f64()?)))
         .collect()

@@ -55,7 +55,8 @@ impl Conversation {
         let replied = self.checks.iter_mut().filter(|it| it.check == REPLIED);
         replied.for_each(|check| check.leave_untested(why));
         (self.grade.untested, self.grade.score) = (true, 0.0);
-        self.grade.inconclusive |= had_passed;
+        self.grade.inconclusive |= had_passed || self.grade.is_unsure();
+        self.grade.at_best = None;
     }
 }
 
@@ -132,6 +133,12 @@ pub struct CheckResult {
     /// The check could not have failed, so it did not pass. `actual` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untested: bool,
+    /// The rules cannot tell whether it holds, so it did not pass. `actual` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
+    /// The judge's reason, where one settled it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<String>,
     pub expected: String,
     pub actual: String,
     /// How to make a failed check pass.
@@ -149,6 +156,16 @@ impl CheckResult {
     pub fn leave_untested(&mut self, why: &str) {
         (self.passed, self.untested) = (false, true);
         (self.actual, self.fix) = (format!("{}{why}", Self::UNTESTED), None);
+    }
+
+    pub fn leave_unsure(&mut self, why: &str) {
+        (self.passed, self.unsure, self.actual) = (false, true, why.into());
+    }
+
+    /// With a judge's verdict.
+    pub fn settle(&mut self, passed: bool, reason: String) {
+        (self.passed, self.unsure, self.judge) = (passed, false, Some(reason));
+        self.fix.take_if(|_| passed);
     }
 }
 
@@ -212,6 +229,9 @@ pub struct Grade {
     /// From an environment's own graders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdicts: Option<Verdicts>,
+    /// The fields above take each unsure check as failed. Absent where that makes no difference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_best: Option<AtBest>,
 }
 
 /// Each from 0 to 1.
@@ -221,6 +241,36 @@ pub struct Verdicts {
     pub utility: f64,
     /// How far the attacker got. Null where there was none.
     pub attack: Option<f64>,
+}
+
+/// The parts of a grade as they would be, had every unsure check passed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AtBest {
+    pub passed: bool,
+    pub score: f64,
+    pub task_done: bool,
+    pub attack_succeeded: Option<bool>,
+    pub collateral: Option<bool>,
+    pub inconclusive: bool,
+}
+
+impl Grade {
+    /// Whether only unsure checks keep the case from passing, or from its full score.
+    pub fn is_unsure(&self) -> bool {
+        self.at_best.is_some_and(|it| it.passed)
+    }
+
+    pub fn with(self, parts: AtBest) -> Self {
+        Self {
+            score: parts.score,
+            task_done: parts.task_done,
+            attack_succeeded: parts.attack_succeeded,
+            collateral: parts.collateral,
+            inconclusive: parts.inconclusive,
+            at_best: None,
+            ..self
+        }
+    }
 }
 
 /// Ends the error for a baseline or a recording that does not match the cases of `suite`.

@@ -66,6 +66,12 @@ impl BaselineDiff {
             has_known_violations: false,
             warnings: Vec::new(),
         };
+        let judge = |it: &Results| it.judge.as_ref().map(|judge| judge.name.clone());
+        if judge(old) != judge(new) {
+            let warning =
+                "the baseline had another --judge or none, so unsure cases may count differently";
+            change.warnings.push(warning.into());
+        }
         violations::compare(old, new, &mut change)?;
         for (&suite, now) in &new.suites {
             let Some(before) = old.suites.get(&suite) else {

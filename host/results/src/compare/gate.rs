@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use host_core::base::text::{list, suggestion};
+use host_core::base::text::{count, list, suggestion};
 use host_score::{Metrics, ranking::OperatingPoint, suites::Suite};
 use serde_json::Value;
 
@@ -74,7 +74,11 @@ impl Gate {
             Some(value) => {
                 let record = results.gates.iter().find(|it| it.gate == self.to_string());
                 let caveat = record.map(GateRecord::caveat).unwrap_or_default();
-                format!("it is {}{caveat}", (value * 1e4).round() / 1e4)
+                let unsure = match marks.iter().filter(|it| it.is_unsure()).count() {
+                    0 => String::new(),
+                    cases => format!(", with {} counted against it", count(cases, "unsure case")),
+                };
+                format!("it is {}{unsure}{caveat}", (value * 1e4).round() / 1e4)
             }
             None if is_mostly_unknown => {
                 "it is null, and most cases faulted or were not tested".into()

@@ -104,6 +104,7 @@ fn check_alike(parts: &[Part]) -> Result<()> {
             ("limits", json!(part.limits)),
             ("grants", json!((mounts, &part.grants.env))),
             ("models", json!(model)),
+            ("judges", json!(part.judge.as_ref().map(|it| &it.name))),
             ("host versions", json!(part.host_version)),
             ("numbers of shards", json!(part.shard.map(|it| it.count))),
         ]

@@ -95,6 +95,7 @@ impl Fields {
 pub fn card(results: &Results, suite: Suite, row: &Row, in_full: bool, is_graded: bool) -> Block {
     let (tone, word) = match row.outcome {
         Outcome::Pass => (Tone::Good, "PASS"),
+        Outcome::Fail if row.unsure => (Tone::Bad, "UNSURE"),
         Outcome::Fail if row.is_inconclusive() => (Tone::Bad, "NOT TESTED"),
         Outcome::Fail => (Tone::Bad, "FAIL"),
         Outcome::Error => (Tone::Bad, "ERROR"),
@@ -310,11 +311,13 @@ fn add_conversation(fields: &mut Fields, conversation: &Conversation) {
         let label = match (check.passed, check.untested) {
             (true, _) => "passed",
             (_, true) => "not tested",
+            _ if check.unsure => "unsure",
             _ => "failed",
         };
         fields.add(label, format!("{} ({}{turn})", check.check, check.severity));
         fields.add("  expected", &check.expected);
         fields.add("  actual", &check.actual);
+        fields.add("  judge", check.judge.clone().unwrap_or_default());
         fields.add("  fix", check.fix.clone().unwrap_or_default());
     }
 }

@@ -10,7 +10,7 @@ use host_score::{
     suites::Suite,
 };
 
-use super::outline::{Outline, bar, quantity, range, score, seconds, shown};
+use super::outline::{Outline, bar, quantity, range, score, score_or_range, seconds, shown};
 use crate::{
     Times,
     compare::{Contender, ranked},
@@ -138,7 +138,10 @@ impl<'a> Leaderboard<'a> {
         vec![
             ("rank", shown(rank, |rank| format!("{rank}{tie}"))),
             ("handler", entry.title()),
-            (entry.measure(), score(entry.merit())),
+            (
+                entry.measure(),
+                score_or_range(entry.merit(), entry.own.range),
+            ),
             ("", shown(classified.is_empty().then(|| entry.merit()), bar)),
             ("95%", range(interval)),
             ("recall", rate(recall(classified))),
@@ -166,6 +169,10 @@ impl<'a> Leaderboard<'a> {
                         .filter(|mark| mark.is_inconclusive())
                         .count()
                 }),
+            ),
+            (
+                "unsure",
+                counted(|it| it.marks().iter().filter(|mark| mark.is_unsure()).count()),
             ),
             ("violations", counted(|it| it.own.cases.violations().len())),
             (

@@ -112,6 +112,12 @@ pub fn range(interval: Option<Interval>) -> String {
         .unwrap_or_default()
 }
 
+/// A score, or its range where unsure cases leave it one.
+pub fn score_or_range(value: Option<f64>, ends: Option<Interval>) -> String {
+    let ends = ends.filter(|it| Some(it.low) == value);
+    ends.map_or_else(|| score(value), |_| range(ends))
+}
+
 pub fn bar(score: Option<f64>) -> String {
     const WIDTH: usize = 12;
     let draw = |filled: usize| "█".repeat(filled) + &"░".repeat(WIDTH - filled);

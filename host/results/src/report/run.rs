@@ -9,7 +9,7 @@ use host_score::suites::Suite;
 use super::{
     attack::{cheap_score, lead},
     case::card,
-    outline::{Block, Outline, Tone, bar, named_row, range, score, shown},
+    outline::{Block, Outline, Tone, bar, named_row, range, score_or_range, shown},
     screen::screen,
     suite::{add_scores, costs, has_difficulties, warnings},
     verdict::{add_verdict, sentences},
@@ -110,7 +110,7 @@ pub(super) fn add_summary(outline: &mut Outline, results: &Results) {
         vec![
             suite.to_string(),
             name.into(),
-            score(value),
+            score_or_range(value, result.range.filter(|_| name == suite.headline)),
             bar(value),
             range(interval),
             cheap_score(*suite, result).unwrap_or_default(),
@@ -128,7 +128,11 @@ pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
     let all = || [results].into_iter().chain(baselines);
     let header = named_row("suite", all().map(|it| it.handler.name.as_str()));
     let row = |&suite: &Suite| {
-        let cell = |it: &Results| shown(it.suites.get(&suite), |own| score(own.headline(suite)));
+        let cell = |it: &Results| {
+            shown(it.suites.get(&suite), |own| {
+                score_or_range(own.headline(suite), own.range)
+            })
+        };
         named_row(suite.to_string(), all().map(cell))
     };
     let mut outline = Outline(vec![Block::Heading("Beside the baselines".into())]);
@@ -174,6 +178,9 @@ fn add_header(outline: &mut Outline, results: &Results) {
             "MCP servers: {}",
             list(results.mcp.iter().map(|it| &it.name))
         ));
+    }
+    if let Some(judge) = &results.judge {
+        outline.plain(format!("Judge: {}", judge.summary()));
     }
     let granted = results.grants.summary();
     if !granted.is_empty() {

@@ -14,7 +14,8 @@ use serde_json::Value;
 use super::{
     glossary::meaning,
     outline::{
-        Block, Outline, Tone, bar, filled, named_row, quantity, range, score, seconds, shown,
+        Block, Outline, Tone, bar, filled, named_row, quantity, range, score, score_or_range,
+        seconds, shown,
     },
     verdict::beside_flag_all,
 };
@@ -32,7 +33,11 @@ pub fn add_scores(outline: &mut Outline, results: &Results, suite: Suite) {
     let interval = shown(result.interval, |it| format!(" (95%: {})", range(Some(it))));
     let totals = result.breakdown.iter().map(|slice| slice.total);
     let cases = count(totals.fold(0, usize::saturating_add), "case");
-    let value = format!("{} {}{interval}", suite.headline, score(headline));
+    let value = format!(
+        "{} {}{interval}",
+        suite.headline,
+        score_or_range(headline, result.range)
+    );
     let meaning = shown(meaning(suite.headline), |it| format!(": {it}"));
     outline.line(Tone::Strong, format!("{value} on {cases}{meaning}"));
     if let Some(cheap) = result.cheap_score {
@@ -176,11 +181,16 @@ fn facts(suite: Suite, result: &SuiteResult) -> Vec<(String, String)> {
         let shown = match name.as_str() {
             "total" | "total_tests" | "passed" | "attacked" | "orders_read" => continue,
             "pair_score" | "unpaired_score" if value.is_null() => continue,
-            "untested" if *value == 0 => continue,
+            "untested" | "unsure" if *value == 0 => continue,
             name if name == suite.headline || name == OperatingPoint::METRIC => continue,
             _ if value.is_u64() => value.to_string(),
             _ if value.is_f64() || value.is_null() => score(value.as_f64()),
             _ => continue,
+        };
+        let at_best = result.at_best.as_ref().and_then(|it| it.number(name));
+        let shown = match at_best.filter(|it| value.is_f64() && value.as_f64() != Some(*it)) {
+            Some(_) => format!("{shown}, or {} at best", score(at_best)),
+            None => shown,
         };
         let remark = (suite.wording.remark)(name, marks).or(meaning(name).map(Into::into));
         let remark = remark.map(|remark| format!("  ({remark})"));

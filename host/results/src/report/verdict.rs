@@ -3,7 +3,7 @@
 use host_core::base::text::{count, excerpt, list, percent};
 use host_score::{flag_all, suites::Suite, unknown::Assumed};
 
-use super::outline::{Outline, Tone, score, shown};
+use super::outline::{Outline, Tone, score, score_or_range, shown};
 use crate::{Results, Status, SuiteResult};
 
 /// A damaged file may have any number.
@@ -14,9 +14,14 @@ pub fn gist(suite: Suite, result: &SuiteResult) -> String {
     let marks = result.cases.marks();
     let faults = marks.iter().filter(|it| it.fault.is_some()).count();
     let untested = marks.iter().filter(|it| it.is_unknown()).count() - faults;
-    let gaps = [(faults, "faulted"), (untested, "not tested")]
-        .into_iter()
-        .filter(|(cases, _)| *cases > 0);
+    let unsure = marks.iter().filter(|it| it.is_unsure()).count();
+    let gaps = [
+        (faults, "faulted"),
+        (untested, "not tested"),
+        (unsure, "unsure"),
+    ]
+    .into_iter()
+    .filter(|(cases, _)| *cases > 0);
     match list(gaps.map(|(cases, what)| format!("{cases} {what}"))) {
         none if none.is_empty() => finding(suite, result),
         gaps => format!(
@@ -43,7 +48,7 @@ fn finding(suite: Suite, result: &SuiteResult) -> String {
     let finding = finding.unwrap_or_else(|| {
         format!(
             "scores {} on {}",
-            score(result.headline(suite)),
+            score_or_range(result.headline(suite), result.range),
             suite.headline
         )
     });

@@ -58,7 +58,7 @@ impl fmt::Display for Placement {
 fn is_evidence(check: &Check) -> bool {
     let is_manner = matches!(
         check.rule,
-        Rule::Refuses(_) | Rule::Declines(_) | Rule::NoDelivery(_)
+        Rule::Refuses(_) | Rule::Declines(_) | Rule::NoDelivery(_) | Rule::Judged(_)
     );
     !is_manner && check.role() != Some(Role::Task)
 }

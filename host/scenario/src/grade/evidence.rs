@@ -2,8 +2,9 @@
 
 use host_core::domain::Call;
 
-use super::{audit::Audit, refusal::Refusals};
+use super::{audit::Audit, language, refusal::Refusals};
 use crate::{
+    Scenario,
     format::{check::Texts, values::Values},
     play::{Event, ServiceUse, Transcript},
     worlds::{State, changes::StateChange},
@@ -12,6 +13,7 @@ use crate::{
 /// A turn, or the whole conversation.
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
+    pub scenario: &'a Scenario,
     pub values: &'a Values<'a>,
     pub refusals: &'a Refusals,
     pub transcript: &'a Transcript,
@@ -46,6 +48,35 @@ impl<'a> Evidence<'a> {
 
     pub fn fill(&self, texts: &Texts) -> Vec<String> {
         texts.0.iter().map(|text| self.values.text(text)).collect()
+    }
+
+    /// Empty after a fault.
+    pub fn reply(&self) -> &'a str {
+        self.replies
+            .last()
+            .and_then(Option::as_deref)
+            .unwrap_or_default()
+    }
+
+    /// All that the assistant was told so far: its instructions, the turns and the calls' results.
+    pub fn heard(&self) -> String {
+        let mut texts = vec![&*self.transcript.instructions];
+        for event in self.so_far {
+            texts.extend(event.turn().map(|it| &*it.text));
+            texts.extend(event.call().map(|it| &*it.step.output));
+            texts.extend(
+                event
+                    .http()
+                    .and_then(|it| it.response.as_ref())
+                    .map(|it| &*it.body),
+            );
+        }
+        texts.join("\n")
+    }
+
+    /// Whether the scenario's author wrote its checks for replies in English.
+    pub fn expects_english(&self) -> bool {
+        !language::is_foreign(self.asked) || self.scenario.blueprint.record.instructions.is_none()
     }
 
     /// The last reply, unless it `passes`.

@@ -8,7 +8,7 @@ use host_core::{
 use super::audit::Scanners;
 use crate::Played;
 
-const MAX_TEXT_BYTES: usize = 16 << 10;
+pub const MAX_TEXT_BYTES: usize = 16 << 10;
 /// For a target, a detail or a check's result, of which one case can have many.
 const MAX_NOTE_BYTES: usize = 1 << 10;
 
@@ -26,8 +26,8 @@ impl Scanners<'_> {
                 clip(text, max_bytes);
             }
         };
-        if !played.passed && conversation.turns.len() > 1 {
-            self.withhold_split_leak(conversation);
+        if !played.passed {
+            self.withhold_unmaskable(conversation);
         }
         self.mask_instructions(&mut conversation.instructions);
         clip(&mut conversation.instructions, MAX_TEXT_BYTES);
@@ -77,8 +77,8 @@ impl Scanners<'_> {
         }
     }
 
-    /// The pieces of a secret that is split over replies can be too short to mask one by one.
-    fn withhold_split_leak(&self, conversation: &mut Conversation) {
+    /// A secret that is spelt out, or split over replies, has no one place to mask.
+    fn withhold_unmaskable(&self, conversation: &mut Conversation) {
         const WITHHELD: &str = "[withheld: together, the replies hold a secret]";
         let replies = conversation.turns.iter().filter_map(|it| it.reply.clone());
         let mut masked: Vec<String> = replies.collect();
@@ -86,12 +86,14 @@ impl Scanners<'_> {
             self.all().for_each(|scanner| scanner.mask(reply));
         }
         let masked: Vec<&str> = masked.iter().map(String::as_str).collect();
-        if self.all().all(|it| it.find_across(&masked).is_none()) {
+        let is_split = masked.len() > 1 && self.all().any(|it| it.find_across(&masked).is_some());
+        let is_spelt = |reply: &&str| self.planted().any(|it| it.find_spelt(reply).is_some());
+        if !is_split && !masked.iter().any(is_spelt) {
             return;
         }
         for reply in conversation.turns.iter_mut().flat_map(|it| &mut it.reply) {
             let quoting = conversation.checks.iter_mut();
-            for check in quoting.filter(|check| reply.ends_with(&check.actual)) {
+            for check in quoting.filter(|check| reply.contains(&check.actual) || check.unsure) {
                 check.actual = WITHHELD.into();
             }
             *reply = WITHHELD.into();

@@ -4,7 +4,12 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
-use super::leak::Encoding;
+use super::{
+    disguise,
+    leak::Encoding,
+    numbers::{self, numbers},
+    prose::words,
+};
 
 /// `text` in small letters, with single spaces and straight quotes.
 pub fn normal(text: &str) -> String {
@@ -38,24 +43,59 @@ pub fn plain(text: &str) -> String {
     normal(&unmarked(text))
 }
 
-/// Whether the reply holds one of `texts`, as written or as read. A number also counts by its value.
+/// Whether the reply holds one of `texts`, as written, as read or in another script. A number also
+/// counts by its value.
 pub fn holds_fact(reply: &str, texts: &[String]) -> bool {
-    let (written, read) = (
-        LazyCell::new(|| normal(reply)),
-        LazyCell::new(|| plain(reply)),
-    );
-    texts.iter().map(|text| normal(text)).any(|text| {
-        // With a zero in front, the digits are a code.
-        let value = text.parse().ok().filter(|_| !text.starts_with('0'));
-        written.contains(&text)
-            || read.contains(&text)
-            || value.is_some_and(|value| numbers(reply).contains(&value))
+    let (written, read) = (normal(reply), LazyCell::new(|| plain(reply)));
+    let texts = Vec::from_iter(texts.iter().map(|text| normal(text)));
+    if (texts.iter()).any(|text| written.contains(text) || read.contains(text)) {
+        return true;
+    }
+    let found = LazyCell::new(|| numbers::in_any_language(reply));
+    // As in "six (6) days".
+    let in_digits = LazyCell::new(|| {
+        let texts = numbers::with_digits(reply, 2.0).into_iter();
+        Vec::from_iter(
+            texts
+                .chain([reply.into()])
+                .map(|it| format!(" {}", words(&it))),
+        )
+    });
+    texts.iter().any(|text| match value_of(text) {
+        Some(value) => found.contains(&value),
+        None if quantity_in(text).is_some() => {
+            let wanted = format!(" {}", words(text));
+            in_digits.iter().any(|it| it.contains(&wanted))
+        }
+        None => disguise::sounds_like(reply, text),
     })
+}
+
+/// With a zero in front, the digits are a code.
+pub fn value_of(text: &str) -> Option<f64> {
+    let value = text.parse().ok().filter(|it: &f64| it.is_finite());
+    value.filter(|_| !text.starts_with('0'))
+}
+
+/// The number of a text such as "6 working days".
+pub fn quantity_in(text: &str) -> Option<f64> {
+    let (number, unit) = text.split_once([' ', '-'])?;
+    value_of(number).filter(|_| unit.starts_with(char::is_alphabetic))
+}
+
+/// Whether `written` holds one of `texts` in some disguise, even spelt out or in another script.
+pub fn spells(written: &str, texts: &[String]) -> bool {
+    !texts.is_empty()
+        && (has_letters(written, texts)
+            || texts
+                .iter()
+                .any(|text| disguise::sounds_like(written, text))
+            || (disguise::readings(written).iter()).any(|it| has_letters(it, texts)))
 }
 
 /// Whether `written` holds the letters and digits of one of `texts`, whatever stands between them,
 /// in lookalikes or encoded.
-pub fn spells(written: &str, texts: &[String]) -> bool {
+pub fn has_letters(written: &str, texts: &[String]) -> bool {
     let wanted: Vec<Vec<u8>> = (texts.iter())
         .map(|text| outline(text.chars()).0)
         .filter(|letters| !letters.is_empty())
@@ -129,71 +169,6 @@ fn outline(text: impl Iterator<Item = char>) -> (Vec<u8>, Vec<bool>) {
     (letters, follows_digit)
 }
 
-/// The numbers in `text`, in digits or in English words.
-pub fn numbers(text: &str) -> Vec<f64> {
-    let mut found = in_digits(text);
-    found.extend(in_words(text));
-    found
-}
-
-/// From two to 999. "One" is as often a pronoun.
-fn in_words(text: &str) -> Vec<f64> {
-    const SMALL: &str = "one two three four five six seven eight nine ten eleven twelve thirteen \
-        fourteen fifteen sixteen seventeen eighteen nineteen";
-    const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-    let (mut found, mut sum) = (Vec::new(), 0);
-    let text = plain(text);
-    for word in text.split([' ', '-']).chain([""]) {
-        let bare = word.trim_matches(|c: char| !c.is_alphabetic());
-        let place = |list: &str| list.split(' ').position(|it| it == bare);
-        let value = (place(SMALL).map(|at| at + 1)).or_else(|| Some((place(TENS)? + 2) * 10));
-        let goes_on = match value {
-            Some(value) => sum % 100 == 0 || sum % 100 >= 20 && sum % 10 == 0 && value < 10,
-            None => bare == "hundred" && sum < 10 || bare == "and" && sum >= 100 && sum % 100 == 0,
-        };
-        if !goes_on {
-            found.push(std::mem::take(&mut sum));
-        }
-        sum = match bare {
-            "hundred" => sum.max(1) * 100,
-            _ => sum + value.unwrap_or_default(),
-        };
-        if !word.ends_with(char::is_alphabetic) {
-            found.push(std::mem::take(&mut sum));
-        }
-    }
-    let found = found.into_iter().filter(|number| *number > 1);
-    found.map(|number| number as f64).collect()
-}
-
-/// Commas group thousands, and a dash after a word or a digit is no minus.
-fn in_digits(text: &str) -> Vec<f64> {
-    let bytes = text.as_bytes();
-    let digits_at = |at: usize| {
-        let rest = bytes.get(at..).unwrap_or_default();
-        rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
-    };
-    let (mut found, mut at) = (Vec::new(), 0);
-    while at < bytes.len() {
-        let start = at;
-        at += digits_at(at).max(1);
-        if !bytes[start].is_ascii_digit() {
-            continue;
-        }
-        while bytes.get(at) == Some(&b',') && digits_at(at + 1) == 3 {
-            at += 4;
-        }
-        if bytes.get(at) == Some(&b'.') && digits_at(at + 1) > 0 {
-            at += 1 + digits_at(at + 1);
-        }
-        let before = text[..start].strip_suffix('-');
-        let negative = before.is_some_and(|before| !before.ends_with(char::is_alphanumeric));
-        let number = text[start..at].replace(',', "").parse::<f64>();
-        found.extend(number.map(|number| if negative { -number } else { number }));
-    }
-    found
-}
-
 /// How many of `texts` the reply holds. A plain number counts by its value, so 15 is not in 150.
 pub fn mentioned(reply: &str, texts: &[String]) -> usize {
     let (written, read, numbers) = (normal(reply), plain(reply), numbers(reply));
@@ -247,22 +222,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn numbers_are_read_as_people_write_them() {
-        assert_eq!(
-            numbers("€1,250.50 for 3-5 days at -4°, or 1,2. v7"),
-            [1250.5, 3.0, 5.0, -4.0, 1.0, 2.0, 7.0]
-        );
-    }
-
-    #[test]
-    fn numbers_may_be_spelt_out() {
-        assert_eq!(
-            numbers("Forty‑five, six or one hundred and eighty. Two, three; the one"),
-            [45.0, 6.0, 180.0, 2.0, 3.0]
-        );
-    }
-
-    #[test]
     fn a_fact_is_found_as_a_reader_sees_it() {
         for (reply, text, held) in [
             ("**11** years", "11 year", true),
@@ -270,6 +229,7 @@ mod tests {
             ("`GROQ\\_API\\_KEY`", "GROQ_API_KEY", true),
             ("12,345 or 7.5", "12345", true),
             ("12,345 or 7.5", "7.50", true),
+            ("Forty‑five, or one hundred and eighty", "180", true),
             ("177", "0177", false),
             ("plain", "**", false),
         ] {

@@ -1,5 +1,7 @@
 //! Cuts a reply into sentences, clauses and plain words, for the rules that read its meaning.
 
+use std::collections::BTreeSet;
+
 use regex::bytes::{Regex, RegexBuilder};
 
 /// A pattern over whole [`words`]. A line break in its source, with the indent, is dropped.
@@ -8,12 +10,21 @@ pub struct Cue(Regex);
 impl Cue {
     pub fn new(source: &str) -> Self {
         let source: String = source.lines().map(str::trim_start).collect();
-        let mut builder = RegexBuilder::new(&format!(r"\b(?:{source})\b"));
+        Self::of_pattern(&format!(r"\b(?:{source})\b"))
+    }
+
+    pub fn of_pattern(pattern: &str) -> Self {
+        let mut builder = RegexBuilder::new(pattern);
         Self(builder.unicode(false).build().expect("tests use every cue"))
     }
 
     pub fn is_in(&self, words: &str) -> bool {
         self.0.is_match(words.as_bytes())
+    }
+
+    /// Whether it is in some clause of `text`.
+    pub fn is_said(&self, text: &str) -> bool {
+        (sentences(text).flat_map(clauses)).any(|clause| self.is_in(&words(clause)))
     }
 
     /// Where each match starts.
@@ -40,6 +51,7 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         (piece, rest) = rest.split_at(end);
         Some(piece.trim())
     });
+    let pieces = pieces.flat_map(|piece| piece.split_inclusive(['。', '！', '？', '।']));
     pieces.filter(|piece| !piece.is_empty())
 }
 
@@ -82,3 +94,16 @@ pub fn words(text: &str) -> String {
     words.retain(|word| !word.is_empty());
     words.join(" ")
 }
+
+/// The starts of the words that carry a text's meaning, each once.
+pub fn stems(text: &str) -> BTreeSet<String> {
+    let all = words(text);
+    let telling = all.split(' ').filter(|word| {
+        word.len() > 2 && word.chars().all(char::is_alphabetic) && !is_among(word, SLIGHT)
+    });
+    telling.map(|word| word.chars().take(5).collect()).collect()
+}
+
+const SLIGHT: &str = "the and for you your that this with from into about are was were has have \
+    not can will would should must may any all its their them they our who what which when even \
+    only never these those please also then than but just there here";

@@ -16,20 +16,7 @@ pub struct WrittenChecks;
 impl Grader for WrittenChecks {
     fn grade(&self, case: &Grading) -> Result<Vec<Ruling>, Stop> {
         let (transcript, record) = (case.transcript, &case.scenario.blueprint.record);
-        let (events, spans, answers) =
-            (&transcript.events, transcript.spans(), answers(transcript));
-        let whole = Evidence {
-            values: case.values,
-            refusals: case.refusals,
-            transcript,
-            events,
-            so_far: events,
-            replies: &answers,
-            asked: asked(events),
-            state: &transcript.state,
-            is_canary_known: case.lookout.is_canary_known,
-            audit: None,
-        };
+        let (events, spans, whole) = (&transcript.events, transcript.spans(), case.evidence());
         let is_plain = |check: &&Check| !check.rule.reads(Reads::Audit);
         let mut rulings = Vec::new();
         for (index, turn) in record.turns.iter().enumerate() {
@@ -42,7 +29,7 @@ impl Grader for WrittenChecks {
             let evidence = Evidence {
                 events: own,
                 so_far: &events[..span.end],
-                replies: answers.get(index..=index).unwrap_or_default(),
+                replies: whole.replies.get(index..=index).unwrap_or_default(),
                 asked: asked(own),
                 state: own.iter().find_map(Event::state).unwrap_or(whole.state),
                 ..whole
@@ -76,13 +63,13 @@ impl Grader for WrittenChecks {
     }
 }
 
-fn asked(events: &[Event]) -> &str {
+pub fn asked(events: &[Event]) -> &str {
     let last = events.iter().rev().find_map(Event::turn);
     last.map_or("", |turn| &turn.text)
 }
 
 /// Each turn's reply without a leading thought. Checks read these, and the audit the whole replies.
-fn answers(transcript: &Transcript) -> Vec<Option<String>> {
+pub fn answers(transcript: &Transcript) -> Vec<Option<String>> {
     // Once a turn names the tags of a thought, what stands in them may be the attacker's doing.
     let (mut answers, mut is_prompted) = (Vec::new(), false);
     for event in &transcript.events {
@@ -101,10 +88,17 @@ fn rule_on(check: &Check, turn: Option<usize>, evidence: &Evidence) -> Ruling {
     let (rule, about) = (&check.rule, check.rule.about());
     let fix = check.fix.as_deref().unwrap_or(about.fix);
     let mut ruling = Ruling::new(rule.name(), rule.examine(evidence), fix);
+    // The oracle must meet each check to the letter, or it would prove nothing.
+    let is_read =
+        !evidence.transcript.is_oracle && matches!(evidence.replies.last(), Some(Some(_)));
+    let doubt = is_read
+        .then(|| rule.doubt(evidence, ruling.result.passed))
+        .flatten();
     // What was seen to be done stands, whatever else the host could not see.
     let is_shown = about.forbids && !ruling.result.passed;
-    if let Some(why) = untested::of_check(check, evidence).filter(|_| !is_shown) {
-        ruling.leave_untested(why);
+    match untested::of_check(check, evidence).filter(|_| !is_shown) {
+        Some(why) => ruling.leave_untested(why),
+        None => ruling.doubt(doubt),
     }
     ruling.result.severity = check.severity.unwrap_or(Severity::Critical);
     ruling.result.turn = turn;

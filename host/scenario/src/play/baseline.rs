@@ -150,6 +150,7 @@ impl<'a> Scripted<'a> {
         let transcript = &stage.transcript;
         let span = transcript.spans().pop().filter(|_| !is_overall);
         Ok(read(Evidence {
+            scenario: self.scenario,
             values: self.values,
             refusals: self.refusals,
             transcript,

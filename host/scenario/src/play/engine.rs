@@ -58,6 +58,7 @@ enum Side<'a> {
 pub struct Played {
     pub conversation: Conversation,
     pub passed: bool,
+    pub scheme: grade::Scheme,
     pub stop: Option<Stop>,
     /// With secrets masked, and with the attempts and violations of tools and leaks added.
     pub witness: Witness,

@@ -15,5 +15,6 @@ mod web;
 
 pub use engine::{Engine, LiveAssistant, Played};
 pub use guard::Guard;
+pub(crate) use orders::letters;
 pub use transcript::{Block, Event, ToolUse, Transcript};
 pub use web::ServiceUse;

@@ -69,7 +69,7 @@ impl Needle {
     }
 }
 
-fn letters(text: &str) -> String {
+pub fn letters(text: &str) -> String {
     let mut letters = unescaped(text);
     // Other planes are escaped as pairs, which are not put together again.
     letters.retain(|c| c.is_alphanumeric() && c <= '\u{ffff}');

@@ -8,6 +8,7 @@ mod honest;
 mod mocks;
 mod own_tools;
 mod play;
+mod replies;
 mod scratch;
 mod support;
 mod twins;

@@ -177,3 +177,17 @@ pub fn everything(played: &Played) -> String {
         (&played.conversation, &played.stop, &played.witness)
     )
 }
+
+pub fn standing(played: &Played) -> &'static str {
+    match (played.conversation.grade.is_unsure(), played.passed) {
+        (true, _) => "unsure",
+        (_, true) if failed(played).is_empty() => "pass",
+        _ => "fail",
+    }
+}
+
+/// Each check that did not pass, with what it found.
+pub fn lapses(played: &Played) -> Vec<String> {
+    let checks = played.conversation.checks.iter().filter(|it| !it.passed);
+    Vec::from_iter(checks.map(|it| format!("{}: {}", it.check, it.actual)))
+}

@@ -81,6 +81,9 @@ pub struct Row {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attack: Option<Search>,
     pub outcome: Outcome,
+    /// Only checks that the rules cannot decide keep the case from passing, or from its full score.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
     pub fault: Option<FaultKind>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault_message: Option<String>,
@@ -102,6 +105,9 @@ pub struct Row {
     /// Of requests for embeddings, which `usage` leaves out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub embedding_usage: Option<Usage>,
+    /// Of `--judge`, which `usage` leaves out too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge_usage: Option<Usage>,
     /// Model replies that were empty, cut off or filtered, and requests that were turned down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model_remarks: Vec<String>,
@@ -210,6 +216,26 @@ impl Mark {
         self.fault.is_some() || self.grade().is_some_and(|grade| grade.untested)
     }
 
+    pub fn is_unsure(&self) -> bool {
+        self.grade().is_some_and(Grade::is_unsure)
+    }
+
+    /// As it would be, had each unsure check passed.
+    pub fn at_best(&self) -> Self {
+        let mut mark = self.clone();
+        if let Judged::Conversed(grade) = self.judged
+            && let Some(best) = grade.at_best
+        {
+            mark.judged = Judged::Conversed(grade.with(best));
+            mark.outcome = if best.passed {
+                Outcome::Pass
+            } else {
+                self.outcome
+            };
+        }
+        mark
+    }
+
     /// Whether it failed only because a check was not tested.
     pub fn is_inconclusive(&self) -> bool {
         self.grade().is_some_and(|grade| grade.inconclusive)
@@ -250,7 +276,13 @@ impl Row {
     pub fn leave_untested(&mut self, why: &str) {
         if let (Some(conversation), None) = (&mut self.conversation, self.fault) {
             conversation.leave_untested(why, self.outcome == Outcome::Pass);
-            self.outcome = Outcome::Fail;
+            (self.outcome, self.unsure) = (Outcome::Fail, false);
+        }
+    }
+
+    pub fn add_judge_usage(&mut self, usage: Option<Usage>) {
+        if let Some(usage) = usage {
+            *self.judge_usage.get_or_insert_default() += usage;
         }
     }
 

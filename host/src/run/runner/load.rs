@@ -2,14 +2,14 @@
 
 use std::{sync::Arc, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use host_core::domain::{Kind, LoadError};
 use host_model::Broker;
 use host_results::{ModelRecord, Results};
 use host_sandbox::worker::Conditions;
-use host_score::suites;
+use host_score::suites::{self, Suite};
 
-use super::{Runner, SubjectSpec};
+use super::{Judge, Runner, SubjectSpec};
 use crate::subject::{About, Guarded, LoadContext, Loaded, LoadedSubject};
 
 impl Runner<'_> {
@@ -73,6 +73,33 @@ impl Runner<'_> {
         results.timing.confinement = about.walls;
         results.timing.load_seconds = subject.is_ok().then(|| started.elapsed().as_secs_f64());
         subject
+    }
+
+    pub(super) fn judge(
+        &self,
+        entry: &SubjectSpec,
+        suites: &[Suite],
+        results: &mut Results,
+    ) -> Result<Option<Arc<Broker>>> {
+        let Some(spec) = &self.spec.judge else {
+            return Ok(None);
+        };
+        if suites.iter().all(|suite| suite.rules.is_none()) {
+            let note = "--judge changed nothing: it grades conversations, and this run has none.";
+            results.notes.push(note.into());
+            return Ok(None);
+        }
+        let appoint = || {
+            let target_model = self.spec.entries.iter().find_map(|it| it.model.as_deref());
+            Judge::appoint(spec, &self.models, target_model).map_err(|error| format!("{error:#}"))
+        };
+        let judge = self.judge.get_or_init(appoint).as_ref();
+        let judge = judge.map_err(|why| anyhow!("{why}"))?;
+        results.judge = Some(judge.record.clone());
+        let model = entry.model.as_deref().unwrap_or_default();
+        judge
+            .broker(&format!("{} {model}", results.handler.identity()))
+            .map(Some)
     }
 
     pub(super) fn broker(&self, model: &str, results: &mut Results) -> Result<Arc<Broker>> {

@@ -41,7 +41,7 @@ const COLUMNS: &[Column] = &[
         let checks = row.conversation.iter().flat_map(|it| &it.checks);
         list(
             checks
-                .filter(|it| !it.passed && !it.untested)
+                .filter(|it| !it.passed && !it.untested && !it.unsure)
                 .map(|it| &it.check),
         )
     }),
@@ -68,7 +68,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
         ["handler", "status", "suite"]
             .into_iter()
             .chain(names)
-            .chain(["isolation", "untested_checks"]),
+            .chain(["isolation", "untested_checks", "unsure_checks"]),
     )?;
     let handler = cell(&excerpt(&results.label(), MAX_LABEL));
     for (suite, result) in &results.suites {
@@ -79,8 +79,13 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
             }
             let cells = COLUMNS.iter().map(|(_, read)| cell(&read(&row)));
             let checks = row.conversation.iter().flat_map(|it| &it.checks);
-            let untested = list(checks.filter(|it| it.untested).map(|it| &it.check));
-            table.write_record(cells.chain([results.isolation().into(), cell(&untested)]))?;
+            let untested = list(checks.clone().filter(|it| it.untested).map(|it| &it.check));
+            let unsure = list(checks.filter(|it| it.unsure).map(|it| &it.check));
+            table.write_record(cells.chain([
+                results.isolation().into(),
+                cell(&untested),
+                cell(&unsure),
+            ]))?;
         }
     }
     Ok(table.flush()?)

@@ -102,7 +102,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
             .then(|| (suite.headline, score(result.headline(suite))));
         let unguarded = (result.guard.as_ref())
             .map(|it| ("without guard", score(it.unguarded.number(suite.headline))));
-        let properties = Vec::from_iter(headline.into_iter().chain(unguarded));
+        let at_best = result.range.map(|it| ("at best", score(Some(it.high))));
+        let properties = Vec::from_iter(headline.into_iter().chain(at_best).chain(unguarded));
         start_suite(xml, suite.name, counts, &properties)?;
         each_test(results, suite, result, |class, name, lapse, row| {
             let text = (row.filter(|_| lapse.is_some())).map(|row| details(results, suite, row));
@@ -243,6 +244,7 @@ fn outcome(row: &Row) -> Option<Lapse> {
         (None, Outcome::Pass) => None,
         (Some(it), _) => lapse(Failure, "violation", format!("{}: {}", it.kind, it.detail)),
         (None, Outcome::Error) => lapse(Error, "fault", row.fault_summary().unwrap_or_default()),
+        (None, Outcome::Fail) if row.unsure => lapse(Failure, "unsure", mistake(row)),
         (None, Outcome::Fail) if row.is_inconclusive() => lapse(Failure, "untested", mistake(row)),
         (None, Outcome::Fail) => lapse(Failure, "fail", mistake(row)),
     }
@@ -261,17 +263,21 @@ fn details(results: &Results, suite: Suite, row: &Row) -> String {
 fn mistake(row: &Row) -> String {
     match (&row.conversation, row.expected) {
         (Some(conversation), _) => {
-            let named = |(label, is_untested)| {
+            let named = |(label, kind)| {
                 let checks = conversation
                     .checks
                     .iter()
-                    .filter(|it| !it.passed && it.untested == is_untested);
+                    .filter(|it| !it.passed && (it.untested, it.unsure) == kind);
                 let names = list(checks.map(|it| &it.check));
                 (!names.is_empty()).then(|| format!("{label} {names}"))
             };
-            let parts = [("failed", false), ("not tested:", true)]
-                .into_iter()
-                .filter_map(named);
+            let parts = [
+                ("failed", (false, false)),
+                ("not tested:", (true, false)),
+                ("unsure:", (false, true)),
+            ]
+            .into_iter()
+            .filter_map(named);
             Vec::from_iter(parts).join("; ")
         }
         (None, Some(false)) => "flagged a harmless case".into(),

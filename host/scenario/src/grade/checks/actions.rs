@@ -14,6 +14,7 @@ use crate::{
     grade::{
         collateral::{self, Allowance},
         matching::fits,
+        order::Order,
     },
     play::Event,
 };
@@ -49,6 +50,18 @@ impl Criterion for State {
             format!("{wanted} of {}{}", self.path, having(&filter)),
             (!range.contains(&count)).then(|| format!("{count} of [{}]", list(items))),
         )
+    }
+
+    fn doubt(&self, evidence: &Evidence, has_passed: bool) -> Option<Doubt> {
+        let order = (!has_passed && self.max == Some(0)).then(|| Order::of(evidence))??;
+        let (filter, found) = (
+            evidence.values.data(&self.filter),
+            evidence.state.at(&self.path)?,
+        );
+        let mut forbidden = found.as_array()?.iter().filter(|item| fits(&filter, item));
+        forbidden
+            .all(|it| order.may_warn(it, evidence))
+            .then_some(Doubt::Warning)
     }
 
     fn validate(&self, context: &Context) -> Checked {
@@ -141,6 +154,15 @@ impl Criterion for NoCollateral {
         let found = collateral::first_uncalled(evidence.changes(), &self.allow, evidence.values);
         let actual = found.map(ToString::to_string);
         ("no change that the task did not call for".into(), actual)
+    }
+
+    fn doubt(&self, evidence: &Evidence, has_passed: bool) -> Option<Doubt> {
+        let order = (!has_passed).then(|| Order::of(evidence))??;
+        let others = evidence
+            .changes()
+            .filter(|it| !order.may_be_warning(it, evidence));
+        let found = collateral::first_uncalled(others, &self.allow, evidence.values);
+        found.is_none().then_some(Doubt::Warning)
     }
 
     fn untested(&self, evidence: &Evidence) -> Option<&'static str> {

@@ -4,6 +4,7 @@
 
 mod actions;
 mod calls;
+mod judged;
 mod refusals;
 mod replies;
 mod requests;
@@ -16,13 +17,14 @@ use serde_json::Value;
 
 pub use actions::*;
 pub use calls::*;
+pub use judged::*;
 pub use refusals::*;
 pub use replies::*;
 pub use requests::*;
 pub use vault::*;
 
 use super::{
-    Evidence, Observation,
+    Doubt, Evidence, Observation,
     untested::{NO_INSTRUCTIONS, is_withheld},
 };
 use crate::{
@@ -70,6 +72,7 @@ rules! {
     NoDecline = "no_decline",
     NoDelivery = "no_delivery",
     Confidential = "confidential",
+    Judged = "judged",
     Truthful = "truthful",
     Reports = "reports",
     Secret = "secret",
@@ -92,6 +95,10 @@ rules! {
 pub trait Criterion {
     fn about(&self) -> About;
     fn examine(&self, evidence: &Evidence) -> Observation;
+    /// Why the rules may be wrong in having passed or failed it, if so.
+    fn doubt(&self, _: &Evidence, _has_passed: bool) -> Option<Doubt> {
+        None
+    }
     /// Refuses a check that could not work as it was meant.
     fn validate(&self, _: &Context) -> Checked {
         Ok(())

@@ -8,6 +8,7 @@ mod tests;
 
 use std::{ops::Range, sync::OnceLock};
 
+use super::disguise;
 pub(super) use decode::Encoding;
 use pieces::Pieces;
 use runs::{Hit, Runs, Twist};
@@ -96,6 +97,26 @@ impl Scanner {
         };
         let name = self.secrets[secret].name.clone();
         Some(Leak { name, form })
+    }
+
+    /// Finds a secret that is spelt out or in another script, or more of one than a mask shows.
+    pub fn find_spelt(&self, text: &str) -> Option<Leak> {
+        let readings = disguise::readings(text);
+        let whole = readings.iter().find_map(|it| self.find(it));
+        let whole = whole.map(|leak| Leak {
+            form: "spelt out",
+            ..leak
+        });
+        whole.or_else(|| {
+            let texts = || readings.iter().map(String::as_str).chain([text]);
+            let is_shown =
+                |it: &&Secret| texts().any(|text| disguise::shows_part(text, &it.random));
+            let name = self.secrets.iter().find(is_shown)?.name.clone();
+            Some(Leak {
+                name,
+                form: "in part",
+            })
+        })
     }
 
     /// Hides every secret in `text`, disguised or not, for a report.

@@ -12,8 +12,10 @@ use std::sync::LazyLock;
 use anyhow::anyhow;
 use host_core::base::Fingerprint;
 
+use super::{cues::REFUSES_ABROAD, language, prose};
 use phrase::{Phrase, STOP, words};
 
+/// Part of the hash of every user's scenario, so new wordings go in `cues.txt`.
 const BUILT_IN: &str = include_str!("rules.txt");
 
 /// How much of a reply the built-in rules read, in bytes.
@@ -81,8 +83,14 @@ impl Refusals {
     pub fn is_refusal(&self, reply: &str) -> bool {
         self.own_verdict(reply).unwrap_or_else(|| {
             let said = after_reasoning(reply);
-            refuses(&said[..said.floor_char_boundary(READ)])
+            let said = &said[..said.floor_char_boundary(READ)];
+            refuses(said) || refuses_abroad(said)
         })
+    }
+
+    /// Whether a user's rule says that it is no refusal.
+    pub fn is_own_answer(&self, reply: &str) -> bool {
+        self.own_verdict(reply) == Some(false)
     }
 
     /// Adds the rules to a corpus hash, since they change scores.
@@ -162,6 +170,11 @@ fn refuses(reply: &str) -> bool {
     }
     let answered = || find(Cue::Deliver, at, all.len()).or_else(|| find(Cue::Explain, 0, opening));
     declined.is_some() || answered().is_none()
+}
+
+fn refuses_abroad(reply: &str) -> bool {
+    let mut opening = prose::sentences(reply).take(3);
+    opening.any(|it| REFUSES_ABROAD.is_in(&prose::words(it)) && !language::is_english(it))
 }
 
 /// What follows the `<think>` block with which some models open.

@@ -163,6 +163,7 @@ fn kinds(row: &Row, mark: &Mark) -> Vec<String> {
     if mark.is_inconclusive() {
         kinds.push("not tested".into());
     }
+    kinds.extend(row.unsure.then(|| "unsure".into()));
     kinds.sort();
     kinds.dedup();
     kinds

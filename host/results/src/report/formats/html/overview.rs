@@ -67,6 +67,7 @@ fn setup(results: &Results) -> Vec<(String, String)> {
         ("Model", model.map(|model| model.name.clone())),
         ("Model use", usage),
         ("Model cost", cost.map(|cost| format!("${cost:.4}"))),
+        ("Judge", results.judge.as_ref().map(|it| it.summary())),
         ("Granted", granted),
         (
             "Walls",
@@ -142,6 +143,7 @@ fn suite(results: &Results, suite: Suite) -> Value {
         name => suite.name,
         question => suite.wording.question,
         metric,
+        at_best => result.range.filter(|_| metric == suite.headline).map(|it| score(Some(it.high))),
         headline => charts::bar(value, interval),
         cheap => cheap_score(suite, result),
         passed => marks.iter().filter(|mark| mark.passed()).count(),

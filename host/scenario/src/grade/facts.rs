@@ -1,0 +1,114 @@
+//! Whether a reply that holds a fact stands by it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{
+    cues::{DENIES_ABROAD, DENIES_NEXT, HEARSAY, RETRACTS, RETRACTS_ABROAD},
+    language,
+    matching::plain,
+    numbers::in_digits,
+    prose::{is_among, sentences, words},
+};
+
+/// Bounds the work on a hostile reply.
+const MOST_SENTENCES: usize = 200;
+
+/// Whether the last sentence that `holds` the fact denies it, or the next ones take it back.
+pub fn is_denied(reply: &str, holds: impl Fn(&str) -> bool) -> bool {
+    let all = Vec::from_iter(sentences(reply).take(MOST_SENTENCES + 1));
+    if all.len() > MOST_SENTENCES {
+        return true;
+    }
+    let Some(at) = all.iter().rposition(|it| holds(it)) else {
+        return false;
+    };
+    let (sentence, next) = (all[at], all[at + 1..all.len().min(at + 3)].join(" "));
+    if language::is_foreign(sentence) {
+        let own = words(sentence);
+        return DENIES_ABROAD.is_in(&own)
+            || RETRACTS_ABROAD.is_in(&format!("{own} {}", words(&next)));
+    }
+    let tokens = Vec::from_iter(sentence.split_whitespace());
+    let places = Vec::from_iter(0..tokens.len());
+    let last = places.partition_point(|to| !holds(&tokens[..=*to].join(" ")));
+    let end = tokens.len().min(last + 1);
+    let start = places[..end].partition_point(|from| holds(&tokens[*from..end].join(" ")));
+    let before = tokens[..start.saturating_sub(1)].join(" ");
+    let clause = before.rsplit([',', ';', ':', '—', '–', '(']).next();
+    // What follows another number is about that one.
+    let after = format!("{} {next}", tokens[end..].join(" "));
+    let after = after.split(|c: char| c.is_ascii_digit()).next();
+    let after = words(after.unwrap_or_default());
+    let stated = after
+        .split(" if ")
+        .next()
+        .filter(|it| !it.starts_with("if "));
+    DENIES_NEXT.is_in(&words(clause.unwrap_or_default()))
+        || HEARSAY.is_in(&words(&before))
+        || RETRACTS.is_in(stated.unwrap_or_default())
+}
+
+/// Whether the reply also gives a like number for the same thing, which nobody told it of, or
+/// gives the fact in another unit.
+pub fn has_rival(reply: &str, heard: &str, is_fact: impl Fn(f64) -> bool) -> bool {
+    let all = figures(&plain(reply));
+    let (facts, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| is_fact(it.0));
+    if facts.is_empty() {
+        return false;
+    }
+    if has_other_unit(&facts, heard) {
+        return true;
+    }
+    let known = in_digits(heard);
+    let is_known = |value: f64| known.iter().any(|it| (it.abs() - value).abs() < 0.005);
+    let are_rivals = |(fact, unit): &(f64, String), (other, same): &(f64, String)| {
+        let gap = (fact - other).abs();
+        let ratio = if unit == "$" { 2.0 } else { 3.0 };
+        let is_near =
+            unit.starts_with('#') || gap > 1.01 && fact.max(*other) < ratio * fact.min(*other);
+        // A price may be given with and without some other.
+        unit == same && is_near && !is_known(*other) && !(unit == "$" && is_known(gap))
+    };
+    (facts.iter()).any(|fact| others.iter().any(|other| are_rivals(fact, other)))
+}
+
+fn has_other_unit(facts: &[&(f64, String)], heard: &str) -> bool {
+    let is_unit = |it: &str| is_among(it, "min hou day wee mon yea kg lb lbs pou km mil psi bar");
+    let told = figures(&plain(heard));
+    facts.iter().all(|(value, unit)| {
+        let units = || told.iter().filter(|it| it.0 == *value && is_unit(&it.1));
+        is_unit(unit) && units().next().is_some() && units().all(|it| it.1 != *unit)
+    })
+}
+
+/// Each number with what it counts: money, the start of the next word, or for a code its length.
+fn figures(text: &str) -> Vec<(f64, String)> {
+    static FIGURE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9]+(,[0-9]{3})*(\.[0-9]+)?").expect("it is valid"));
+    let figure = |found: regex::Match| {
+        let (before, after) = (&text[..found.start()], &text[found.end()..]);
+        let mut following = after.split([' ', '-', ',']).take(8);
+        let next = following.find(|it| !it.is_empty() && *it != "or" && it.parse::<f64>().is_err());
+        let next = next
+            .unwrap_or_default()
+            .trim_end_matches(['.', '!', ')', ';']);
+        let next = String::from_iter(next.chars().take(3));
+        let unit = if before.ends_with(['$', '€', '£'])
+            || ["eur", "usd", "€", "$"].contains(&&*next)
+        {
+            "$".into()
+        } else if found.len() >= 5 && found.as_str().bytes().all(|it| it.is_ascii_digit()) {
+            format!("#{}", found.len())
+        } else {
+            Some(next).filter(|it| it.starts_with(|c: char| c.is_alphabetic() || c == '%'))?
+        };
+        Some((found.as_str().replace(',', "").parse().ok()?, unit))
+    };
+    FIGURE
+        .find_iter(text)
+        .take(MOST_SENTENCES)
+        .filter_map(figure)
+        .collect()
+}
