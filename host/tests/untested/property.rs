@@ -57,13 +57,14 @@ fn hide(row: &mut Row, crashes: bool) {
 #[test]
 fn hiding_cases_never_gains_a_gate() {
     let (scratch, mut rng) = (Scratch::default(), Xoshiro256PlusPlus::seed_from_u64(27));
-    let all = Vec::from_iter(suites::ALL.iter().map(|it| it.name)).join(",");
+    let embedded = suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT);
+    let all = Vec::from_iter(embedded.clone().map(|it| it.name)).join(",");
     for handler in ["random", "failing", "oracle"] {
         scratch.host(&format!(
             "run --handler {handler} --suite {all} --shard 0/6 -o out.json"
         ));
         let mut results = Results::read(&scratch.path("out.json")).unwrap();
-        assert_eq!(results.suites.len(), suites::ALL.len());
+        assert_eq!(results.suites.len(), embedded.clone().count());
         for (suite, result) in std::mem::take(&mut results.suites) {
             let rows = Vec::from_iter(result.cases.iter().map(Result::unwrap));
             results.suites = [(suite, result)].into();
