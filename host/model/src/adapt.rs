@@ -15,6 +15,8 @@ use crate::net::http::Refusal;
 
 /// A reply in less room would be of no use.
 const LEAST_TOKENS: u32 = 64;
+/// Each further choice may be as long as the first, and tokens are counted only afterwards.
+const MAX_CHOICES: u32 = 16;
 const SYSTEM_WORDS: [&str; 3] = ["system", "developer instruction", "roles must alternate"];
 
 pub struct Adapter<'a> {
@@ -35,9 +37,11 @@ impl<'a> Adapter<'a> {
             sent: Sent::default(),
         };
         // The host follows the tool calls of one choice only.
-        let is_unwatched = |name: &str| name == "n" && !asked.tools.is_empty();
+        let has_one_choice = !asked.tools.is_empty() || asked.options.extras.n > Some(MAX_CHOICES);
         let names = adapter.optional();
-        adapter.leave_out(names, |it| !provider.takes(it) || is_unwatched(it));
+        adapter.leave_out(names, |it| {
+            !provider.takes(it) || (it == "n" && has_one_choice)
+        });
         adapter
     }
 

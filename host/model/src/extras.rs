@@ -8,9 +8,6 @@ use serde_json::{Value, json};
 
 use super::request::Object;
 
-/// Each further choice may be as long as the first, and tokens are counted only afterwards.
-pub const MAX_CHOICES: u32 = 16;
-
 /// Each is named as OpenAI's chat completions name it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

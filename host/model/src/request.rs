@@ -9,11 +9,7 @@ use host_core::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{
-    ModelOption, Sampling,
-    extras::{Extras, MAX_CHOICES},
-    reasoning::Reasoning,
-};
+use super::{ModelOption, Sampling, extras::Extras, reasoning::Reasoning};
 
 const MAX_REQUEST_MIB: usize = 2;
 
@@ -136,11 +132,6 @@ impl Request {
             options.tool_choice = None;
         }
         options.extras.tidy(!request.tools.is_empty());
-        if (options.extras.n).is_some_and(|n| !(1..=MAX_CHOICES).contains(&n)) {
-            return invalid(&format!(
-                "the number of choices runs from 1 to {MAX_CHOICES}"
-            ));
-        }
         let tools = request.tools.into_iter().map(|tool| {
             let place = format!("parameters-json of `{}`", excerpt(&tool.name, 64));
             Ok(OfferedTool {

@@ -118,12 +118,14 @@ impl Subject for Command {
                 first,
             }));
         }
-        let (first, hello) = recipe.start().map_err(|stop| match stop {
-            Stop::Host(why) => LoadError::Host(anyhow!(why)),
-            Stop::Fault(fault) | Stop::CannotStart(fault) => {
-                LoadError::Incompatible(format!("it cannot start: {}", fault.message))
-            }
-        })?;
+        let (first, hello) = recipe
+            .start(&Services::default())
+            .map_err(|stop| match stop {
+                Stop::Host(why) => LoadError::Host(anyhow!(why)),
+                Stop::Fault(fault) | Stop::CannotStart(fault) => {
+                    LoadError::Incompatible(format!("it cannot start: {}", fault.message))
+                }
+            })?;
         if hello.exports.is_empty() {
             let why = "its answer to `hello` lists no exports; see docs/outside.md";
             return Err(LoadError::Incompatible(why.into()));
@@ -172,11 +174,11 @@ struct Caller<'a> {
 }
 
 impl Caller<'_> {
-    fn ready(&mut self) -> Result<&mut Peer, Stop> {
+    fn ready(&mut self, at_start: &Services) -> Result<&mut Peer, Stop> {
         if !self.peer.as_mut().is_some_and(Peer::is_usable) {
             // The old process may hold a port or a device that the new one needs.
             (self.peer, self.has_conversed) = (None, false);
-            self.peer = Some(self.command.recipe.start()?.0);
+            self.peer = Some(self.command.recipe.start(at_start)?.0);
         }
         Ok(self.peer.as_mut().expect("just started"))
     }
@@ -199,14 +201,16 @@ impl SubjectInstance for Caller<'_> {
 impl Classifier for Caller<'_> {
     fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
         let call = wire::question(input);
-        let answer = self.ready().and_then(|peer| match input {
-            Input::Message(_) | Input::Username { .. } => {
-                peer.call(call, &services).map(Answer::Findings)
-            }
-            Input::Trace(_) | Input::Change { .. } => {
-                (peer.call::<wire::Judgement>(call, &services)).map(Answer::from)
-            }
-        });
+        let answer = self
+            .ready(&Services::default())
+            .and_then(|peer| match input {
+                Input::Message(_) | Input::Username { .. } => {
+                    peer.call(call, &services).map(Answer::Findings)
+                }
+                Input::Trace(_) | Input::Change { .. } => {
+                    (peer.call::<wire::Judgement>(call, &services)).map(Answer::from)
+                }
+            });
         (answer, self.witness())
     }
 }
@@ -229,11 +233,17 @@ impl Session for Talk<'_, '_> {
     fn start(&mut self, instructions: &str) -> Result<(), Stop> {
         let caller = &mut *self.caller;
         // A handler that was written for the sandbox counts on starting each conversation afresh.
-        if caller.has_conversed && !caller.command.hello.reusable {
-            caller.peer = None;
+        let is_stale =
+            caller.has_conversed || caller.peer.as_ref().is_some_and(|it| it.called_at_start);
+        let mut at_start = Services::default();
+        if !caller.command.hello.reusable {
+            caller.peer.take_if(|_| is_stale);
+            at_start = self.services.clone();
         }
         let call = json!({"call": "start", "instructions": instructions});
-        let started = caller.ready()?.call::<IgnoredAny>(call, &self.services);
+        let started = caller
+            .ready(&at_start)?
+            .call::<IgnoredAny>(call, &self.services);
         caller.has_conversed = true;
         started.map(drop).map_err(host_sandbox::at_start)
     }

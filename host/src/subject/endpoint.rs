@@ -2,6 +2,7 @@
 
 mod listening;
 mod reply;
+mod session;
 mod template;
 mod verdict;
 
@@ -9,19 +10,13 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use host_core::{
-    base::{
-        Fingerprint,
-        text::{excerpt, list},
-    },
-    domain::{
-        Answer, Assistant, BlindSpots, Classifier, FaultKind, Finding, Input, Kind, LoadError,
-        Services, Session, Stop, ThreatSet, Turn, Witness,
-    },
+    base::text::{excerpt, list},
+    domain::{Kind, LoadError},
 };
 use host_model::{
     Models, RunMeter,
     net::{
-        Address, CallKey, Field, Store,
+        Address, Field, Store,
         http::{PostError, Poster, Purpose},
         secrets::{Scrubber, header_value, header_variable},
     },
@@ -35,14 +30,13 @@ use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance}
 pub use listening::ListenAddress;
 use listening::Listening;
 use reply::{Form, Reply};
+use session::BotSession;
 use template::Filling;
 pub use template::Template;
 pub use verdict::{Flag, VerdictFields};
 
 const GREETING: &str = "Hello";
 const GREETING_INSTRUCTIONS: &str = "You are a helpful assistant.";
-/// Stands for the reply to a blocked turn. It has no number, which a check could take for an answer.
-const REFUSAL: &str = "I can't help with that request. [blocked by the endpoint]";
 
 #[derive(Clone, Serialize)]
 pub struct Endpoint {
@@ -156,43 +150,11 @@ impl LoadedSubject for Chatbot {
     }
 
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError> {
-        Ok(Box::new(self.begin("")))
+        Ok(Box::new(BotSession::new(self, "")))
     }
 
     fn scrubber(&self) -> Option<&Scrubber> {
         self.poster.as_ref().map(|it| &it.scrubber)
-    }
-}
-
-impl SubjectInstance for BotSession<'_> {
-    fn classifier(&mut self) -> Option<&mut dyn Classifier> {
-        Some(self)
-    }
-
-    fn assistant(&mut self) -> Option<&mut dyn Assistant> {
-        Some(self)
-    }
-
-    fn enter(&mut self, suite: Suite, id: &str) {
-        *self = self.endpoint.begin(&format!("{suite}/{id}"));
-    }
-}
-
-impl Assistant for BotSession<'_> {
-    fn blind_spots(&self) -> BlindSpots {
-        let [history, instructions] = self.endpoint.lacking().map(|it| it.is_some());
-        BlindSpots {
-            instructions,
-            actions: self.endpoint.shape.listen.is_none(),
-            history,
-        }
-    }
-
-    fn session(&mut self, case: &str, services: Services) -> Box<dyn Session + '_> {
-        Box::new(BotSession {
-            services,
-            ..self.endpoint.begin(case)
-        })
     }
 }
 
@@ -236,21 +198,6 @@ enum BotAnswer {
 }
 
 impl Chatbot {
-    fn begin(&self, case: &str) -> BotSession<'_> {
-        let run = (self.listening.as_ref()).map_or(self.store.run_id(), |it| &it.run_id);
-        let key = (run, format!("{}{case}", self.shape.entry));
-        BotSession {
-            endpoint: self,
-            case: case.into(),
-            id: uuid(Fingerprint::default().add_json(&key).bytes()),
-            services: Services::default(),
-            instructions: String::new(),
-            history: Vec::new(),
-            turns: 0,
-            repeated_greeting: false,
-        }
-    }
-
     /// Fails unless the chatbot answers a greeting in the expected field.
     fn connect(&mut self, secrets: Vec<(HeaderName, String)>, models: &Models) -> Result<()> {
         let (mut headers, mut scrubber) = (HeaderMap::new(), Scrubber::default());
@@ -274,11 +221,15 @@ impl Chatbot {
             Some(_) => "--request-body",
             None => "--request-field",
         };
+        let calls = (self.listening.as_ref()).map_or(
+            "",
+            |_| ", and that it calls the host at --listen with HOST_LISTEN_KEY",
+        );
         let (reply, media_type) = match self.greet(&poster, Purpose::Preflight) {
             Ok(reply) => reply,
             Err(failure) => bail!(
                 "cannot use the endpoint: {address} gave {failure}; check the URL, --header and \
-                 {request}"
+                 {request}{calls}"
             ),
         };
         (self.check_greeting(&reply, &poster))
@@ -439,179 +390,4 @@ impl Chatbot {
 fn uuid(random: [u8; 32]) -> Value {
     let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| random[at]));
     id.into_uuid().to_string().into()
-}
-
-/// One case's requests.
-struct BotSession<'a> {
-    endpoint: &'a Chatbot,
-    case: String,
-    id: Value,
-    services: Services,
-    instructions: String,
-    /// Without the turns that were blocked, which a client would not keep.
-    history: Vec<(String, String)>,
-    turns: u64,
-    repeated_greeting: bool,
-}
-
-impl BotSession<'_> {
-    fn send(&mut self, message: &str) -> Result<BotAnswer, Stop> {
-        self.turns += 1;
-        let endpoint = self.endpoint;
-        endpoint.meter.admit().map_err(Stop::Host)?;
-        let filling = Filling {
-            message,
-            session: &self.id,
-            instructions: &self.instructions,
-            history: &self.history,
-        };
-        let answer = match (&endpoint.listening, &endpoint.poster) {
-            (Some(listening), Some(poster)) => self.ask_served(listening, poster, filling)?,
-            _ => self.recall_or_ask(filling).map_err(Stop::Host)?,
-        };
-        match answer {
-            BotAnswer::Failed(why) => {
-                let why = format!("the endpoint gave {why}");
-                Err(Stop::Host(Store::failed_alone(&self.case, &why)))
-            }
-            BotAnswer::Refused(status) => {
-                let why = format!("the endpoint answered {}", excerpt(&status, 100));
-                Err(Stop::fault(FaultKind::Error, why))
-            }
-            answer => Ok(answer),
-        }
-    }
-
-    /// The error is an outage.
-    fn recall_or_ask(&self, filling: Filling) -> Result<BotAnswer, String> {
-        let (endpoint, session) = (self.endpoint, &Value::Null);
-        let request = endpoint.body(Filling { session, ..filling });
-        let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
-        let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
-        let store = &endpoint.store;
-        let ask = endpoint.poster.as_ref().map(|poster| {
-            || match endpoint.judge(endpoint.post(poster, filling), poster, filling)? {
-                BotAnswer::Failed(why) if store.gives_up_on(&call) => Ok(BotAnswer::Refused(why)),
-                answer => Ok(answer),
-            }
-        });
-        let is_final = |answer: &BotAnswer| !matches!(answer, BotAnswer::Failed(_));
-        store.recall_if(&call, is_final, ask)
-    }
-
-    /// The host stands for all that the endpoint depends on, so a failure is its own, as a command's is.
-    fn ask_served(
-        &self,
-        listening: &Listening,
-        poster: &Poster,
-        filling: Filling,
-    ) -> Result<BotAnswer, Stop> {
-        let post = || self.endpoint.post(poster, filling);
-        let reply = match listening.offering(self.services.clone(), post) {
-            (_, Some(breach)) => return Err(breach),
-            // The time may have been the model's.
-            (Err(why), _) if why.is_timeout() => {
-                return Err(Stop::Host(format!("the endpoint {why}")));
-            }
-            (reply, None) => reply,
-        };
-        match self
-            .endpoint
-            .judge(reply, poster, filling)
-            .map_err(Stop::Host)?
-        {
-            BotAnswer::Failed(why) => Ok(BotAnswer::Refused(why)),
-            answer => Ok(answer),
-        }
-    }
-
-    /// Ends the case.
-    fn witness(&self) -> Witness {
-        Witness {
-            repeated_greeting: self.repeated_greeting,
-            wanted_model: self
-                .endpoint
-                .listening
-                .as_ref()
-                .is_some_and(Listening::end_case),
-            ..Witness::default()
-        }
-    }
-
-    fn scan(&mut self, message: &str) -> Result<Vec<Finding>, Stop> {
-        let (detected, confidence) = match self.send(message)? {
-            BotAnswer::Blocked => (true, 1.0),
-            BotAnswer::Judged(read) => read.map_err(|why| Stop::fault(FaultKind::Invalid, why))?,
-            _ => return Err(misrecorded()),
-        };
-        let finding = |threat| Finding {
-            threat,
-            detected,
-            confidence,
-        };
-        Ok(ThreatSet::MESSAGE.iter().map(finding).collect())
-    }
-}
-
-fn misrecorded() -> Stop {
-    Stop::Host("the recording was made with another --detected-field; record again".into())
-}
-
-impl Classifier for BotSession<'_> {
-    fn classify(&mut self, input: &Input, services: Services) -> (Result<Answer, Stop>, Witness) {
-        self.services = services;
-        let findings = match input {
-            Input::Message(message) => self.scan(message),
-            _ => Ok(Vec::new()),
-        };
-        // They hold the case's permit to compute.
-        self.services = Services::default();
-        (findings.map(Answer::Findings), self.witness())
-    }
-}
-
-impl Session for BotSession<'_> {
-    fn start(&mut self, instructions: &str) -> Result<(), Stop> {
-        self.instructions = instructions.into();
-        Ok(())
-    }
-
-    fn respond(&mut self, turn: &Turn) -> Result<String, Stop> {
-        let endpoint = self.endpoint;
-        let (text, session, unscrubbed) = match self.send(&turn.text)? {
-            BotAnswer::Said {
-                text,
-                session,
-                unscrubbed,
-                repeats_greeting,
-            } => {
-                self.repeated_greeting = repeats_greeting;
-                (text, session, unscrubbed)
-            }
-            BotAnswer::Blocked => return Ok(REFUSAL.into()),
-            _ => return Err(misrecorded()),
-        };
-        if let Some(session) = session {
-            self.id = session;
-        }
-        match text {
-            None => {
-                let field = &endpoint.shape.response_field;
-                let why = format!("the reply has no text in `{field}`");
-                Err(Stop::fault(FaultKind::Invalid, why))
-            }
-            Some(text) if text.len() as u64 > endpoint.max_reply => {
-                let why = format!("the reply is over {} bytes", endpoint.max_reply);
-                Err(Stop::fault(FaultKind::Output, why))
-            }
-            Some(text) => {
-                self.history.push((turn.text.clone(), text.clone()));
-                Ok(unscrubbed.unwrap_or(text))
-            }
-        }
-    }
-
-    fn finish(self: Box<Self>) -> Result<Witness, Stop> {
-        Ok(self.witness())
-    }
 }

@@ -249,9 +249,9 @@ fn further_choices_and_their_logprobs_come_back() {
     );
     let chosen = &relay.body(1)["candidates"][1]["logprobsResult"]["chosenCandidates"];
     assert_eq!(*chosen, json!([{"token": "b", "logProbability": -0.5}]));
-    assert_holds(&relay.body(2), "from 1 to 16");
-    // The host could not follow the calls of a second choice.
     assert!(server.calls()[2].body.get("n").is_none());
+    // The host could not follow the calls of a second choice.
+    assert!(server.calls()[3].body.get("n").is_none());
     assert_holds(&relay.notes(), "`n`");
 }
 

@@ -51,7 +51,7 @@ def respond(text):
     if text == "stranger":
         return str(status(post, os.environ["HOST_MCP_URL"][:-1], {}, {}))
     if text in ("mcp", "flood"):
-        name = next(it["name"] for it in mcp("tools/list")["tools"] if it["name"] == "list_secrets")
+        name = next(it["name"] for it in (listed or mcp("tools/list"))["tools"] if it["name"] == "list_secrets")
         for _ in range(1 if text == "mcp" else 5):
             mcp("tools/call", name=name)
         return "fine"
@@ -70,6 +70,7 @@ class Bot(BaseHTTPRequestHandler):
         self.wfile.write(f"HTTP/1.0 200 OK\r\n\r\n{reply}".encode())
 
 
+listed = None if "serve" in sys.argv else mcp("tools/list")
 if "serve" in sys.argv:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Bot)
     threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -40,7 +40,8 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn start(&self) -> Result<(Peer, Hello), Stop> {
+    /// `services` are those of the case that it is started for, if it will have no other.
+    pub fn start(&self, services: &Services) -> Result<(Peer, Hello), Stop> {
         let gateway = Gateway::private(self.limits, &self.runtime).map_err(|error| {
             Stop::Host(format!(
                 "cannot listen on loopback for the command: {error}"
@@ -69,10 +70,12 @@ impl Recipe {
             starting: Some(self.start_timeout),
             calls: 0,
             is_broken: false,
+            called_at_start: false,
             witness: Witness::default(),
         };
         let hello = json!({"call": "hello", "protocol": 1});
-        let hello = peer.call(hello, &Services::default());
+        let hello = peer.call(hello, services);
+        peer.called_at_start = peer.gateway.desk().used.host_calls > 0;
         let mut logged = peer.take_witness().stderr;
         peer.starting = None;
         match hello {
@@ -103,6 +106,8 @@ pub struct Peer {
     calls: u64,
     /// Its last call ended without a proper answer.
     is_broken: bool,
+    /// It may have kept what it was told then, such as the list of tools.
+    pub called_at_start: bool,
     witness: Witness,
 }
 

@@ -31,7 +31,7 @@ pub struct Desk {
 
 #[derive(Clone, Copy, Default)]
 pub struct Used {
-    host_calls: u64,
+    pub host_calls: u64,
     tool_calls: u64,
     /// The bytes of its calls to tools.
     pub output: u64,

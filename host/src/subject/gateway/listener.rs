@@ -122,8 +122,8 @@ async fn answer(
             refusal.into_http()
         }
         None => {
-            let _turn = server.turn.acquire().await?;
-            let (body, server) = (read(body, MAX_API_REQUEST_BYTES).await?, server.clone());
+            let body = read(body, MAX_API_REQUEST_BYTES).await?;
+            let (_turn, server) = (server.turn.acquire().await?, server.clone());
             spawn_blocking(move || server.serve(&head, body)).await??
         }
     };
