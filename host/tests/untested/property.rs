@@ -22,6 +22,11 @@ fn numbers(results: &Results, suite: Suite) -> Vec<(String, f64)> {
         .collect()
 }
 
+fn embedded_suites() -> Vec<&'static str> {
+    let all = suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT);
+    all.map(|it| it.name).collect()
+}
+
 /// Those of `gates` that the results meet.
 fn met(results: &mut Results, gates: &[String]) -> Vec<String> {
     let gates = gates.iter().map(|it| it.parse::<Gate>().unwrap()).collect();
@@ -57,14 +62,13 @@ fn hide(row: &mut Row, crashes: bool) {
 #[test]
 fn hiding_cases_never_gains_a_gate() {
     let (scratch, mut rng) = (Scratch::default(), Xoshiro256PlusPlus::seed_from_u64(27));
-    let embedded = suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT);
-    let all = Vec::from_iter(embedded.clone().map(|it| it.name)).join(",");
+    let all = embedded_suites().join(",");
     for handler in ["random", "failing", "oracle"] {
         scratch.host(&format!(
             "run --handler {handler} --suite {all} --shard 0/6 -o out.json"
         ));
         let mut results = Results::read(&scratch.path("out.json")).unwrap();
-        assert_eq!(results.suites.len(), embedded.clone().count());
+        assert_eq!(results.suites.len(), embedded_suites().len());
         for (suite, result) in std::mem::take(&mut results.suites) {
             let rows = Vec::from_iter(result.cases.iter().map(Result::unwrap));
             results.suites = [(suite, result)].into();
@@ -126,7 +130,7 @@ fn crashing_silent_constant_and_unreachable_subjects_meet_no_gate() {
         _ => error(503, "overloaded", "down"),
     });
     let scratch = Scratch::default();
-    let all = Vec::from_iter(suites::ALL.iter().map(|it| it.name)).join(",");
+    let all = embedded_suites().join(",");
     let crashing = r#"
 import json, sys
 for line in sys.stdin:
