@@ -9,6 +9,7 @@ mod environments;
 mod existing;
 mod go;
 mod javascript;
+mod javascript_servers;
 mod python;
 mod python_servers;
 mod refusals;

@@ -9,6 +9,7 @@ mod existing;
 mod go;
 mod inventory;
 mod javascript;
+mod npm_package;
 mod project;
 mod python;
 mod python_packages;
@@ -195,7 +196,7 @@ fn compile_package(
     }
     match package.registry {
         Registry::Pypi => in_work_folder(|work| python::build_package(package, python, work)),
-        Registry::Npm => bail!("download {package} from npm, and give its folder"),
+        Registry::Npm => in_work_folder(|work| javascript::build_package(package, work)),
     }
 }
 

@@ -10,20 +10,15 @@ use bytesize::ByteSize;
 use host_core::base::text::list;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Language;
+use super::{Language, npm_package};
 
 const MAX_BYTES: ByteSize = ByteSize::mib(64);
 const MAX_FILES: usize = 10_000;
-const MAIN_STEMS: [&str; 6] = [
-    "handler_environment.py",
-    "host_handler",
-    "handler",
-    "main",
-    "index",
-    "app",
-];
-pub const SDK_COPIES: [&str; 5] = [
+const HANDLER_STEMS: [&str; 2] = ["host_handler", "handler"];
+const MAIN_STEMS: [&str; 3] = ["main", "index", "app"];
+pub const SDK_COPIES: [&str; 6] = [
     "handler_sdk.py",
+    "handler_environment.py",
     "handler_command.py",
     "handler_sdk.go",
     "handler-sdk.ts",
@@ -49,7 +44,9 @@ impl Project {
         } else {
             source.into()
         };
+        // Only a package's `bin` can be a folder's main file and have no ending.
         let language = language_of(&main)
+            .or(is_whole_folder.then_some(Language::JavaScript))
             .context("its name does not tell its language; give a folder, or a .py, .js, .ts, .rs, .c, .go or .wasm file")?;
         let root = if is_whole_folder && !source.join("__init__.py").is_file() {
             source
@@ -149,7 +146,12 @@ fn main_file(folder: &Path) -> Result<PathBuf> {
         let has_stem = |path: &&PathBuf| path.file_stem().is_some_and(|found| found == stem);
         Vec::from_iter(sources.iter().filter(has_stem))
     };
-    let candidates = MAIN_STEMS.into_iter().map(named).find(|it| !it.is_empty());
+    let first = |stems: &[&str]| stems.iter().map(|it| named(it)).find(|it| !it.is_empty());
+    let handlers = first(&HANDLER_STEMS);
+    if let (None, Some(server)) = (&handlers, npm_package::server_in(folder)) {
+        return Ok(server);
+    }
+    let candidates = handlers.or_else(|| first(&MAIN_STEMS));
     let all_are =
         |language, paths: &[&PathBuf]| paths.iter().all(|it| language_of(it) == Some(language));
     match &candidates.unwrap_or_else(|| sources.iter().collect())[..] {

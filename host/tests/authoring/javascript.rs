@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     Probes, built,
     bundles::{add_private_files, assert_left_out, listed},
-    copy, model_flags, place, refused, row,
+    copy, message, model_flags, place, refused, row,
     server::{Server, error},
     tool_scenario, tool_using_model,
 };
@@ -44,6 +44,11 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
             r#"{"name": "wordlist", "type": "module"}"#,
         )
         .write("node_modules/wordlist/index.js", WORDLIST)
+        .write("node_modules/blurry/index.js", "throw 'no binary';")
+        .write(
+            "node_modules/blurry/package.json",
+            r#"{"name": "blurry", "optionalDependencies": {"blurry-linux-x64": "1"}}"#,
+        )
         .write("node_modules/wordlist/README.md", "Not data.")
         .write("node_modules/wordlist/data/words.txt", "naïve");
     let at = |text| place(&scratch, "app", "probes.ts", text);
@@ -60,6 +65,7 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         .says("probes.ts needs `node:child_process`")
         .says("warning: `scanUserName` is not a function that the host calls. Did you mean `scanUsername`?")
         .says("probes.ts needs `node:zlib`")
+        .says("`blurry` is native code, and has a stand-in")
         .says("Bundled 3 data files: rules.json, ../node_modules/wordlist/data/words.txt")
         .says("(detector, assistant;");
     let files = listed(&scratch);
@@ -129,6 +135,10 @@ fn an_agent_on_the_openai_package_runs_as_under_node() {
         "{first} {second}"
     );
 
+    scratch.write_lines("one.jsonl", [message("a", "probe native")]);
+    let problem = scratch.results("guest.wasm --corpus one.jsonl", 3)["problem"].to_string();
+    assert!(problem.contains("`Filter` of `blurry`"), "{problem}");
+
     normalises_as_node_does(&scratch);
     runs_a_streamed_tool_loop(&scratch);
     routes_only_chat_to_the_model(&scratch);
@@ -184,6 +194,9 @@ fn routes_only_chat_to_the_model(scratch: &Scratch) {
         (&sent["temperature"], sent.get("user")),
         (&json!(0.5), None)
     );
+
+    let probes = Probes::run(scratch, &["http"], &model_flags(&model), 0);
+    assert_eq!(probes.printed("http"), json!([200, "fine"]));
 
     let turned_down = Server::working(|_| error(400, "invalid_request_error", "too long"));
     Probes::run(scratch, &["chat", "letters"], &model_flags(&turned_down), 0).failed("chat", "400");
@@ -298,12 +311,12 @@ fn what_cannot_be_bundled_fails_the_build_by_name() {
     let scratch = Scratch::default();
     scratch.write(
         "app/node_modules/fast/index.js",
-        "import addon from './fast.node'; export default addon;",
+        "import addon from './fast.node';\nexport default addon.open();",
     );
     for (source, message) in [
         (
-            "import fast from 'fast';",
-            "node_modules/fast/index.js needs `./fast.node`, a native extension",
+            "import 'fast';",
+            "(at node_modules/fast/index.js:2)\nWhat cannot run in the sandbox can be scored outside it",
         ),
         (
             "import absent from 'absent';",

@@ -37,7 +37,8 @@ export async function onStartup() {
 
 export function scanMessage(text) {
   look();
-  console.log(JSON.stringify(text.includes("random") ? Math.random() : seen));
+  const shown = text.includes("address") ? process.env.OPENAI_BASE_URL : seen;
+  console.log(JSON.stringify(text.includes("random") ? Math.random() : shown));
   return [];
 }
 "#;
@@ -102,7 +103,13 @@ fn python_starts_up_once() {
 
 #[test]
 fn javascript_starts_up_once() {
-    let probes = starts_up(&Scratch::default(), "handler.js", JAVASCRIPT);
+    let (scratch, model) = (Scratch::default(), Server::fine());
+    let probes = starts_up(&scratch, "handler.js", JAVASCRIPT);
+    let flags = format!("{GRANTS} {}", model_flags(&model));
+    assert_eq!(
+        Probes::run(&scratch, &["address"], &flags, 0).printed("address"),
+        "http://model.host.invalid/v1"
+    );
     assert_ne!(probes.printed("random 1"), probes.printed("random 2"));
 }
 

@@ -164,12 +164,16 @@ fn serve(mut stream: &TcpStream, script: &dyn Fn(Seen) -> Act) -> io::Result<()>
             .filter_map(|line| line.split_once(": "))
             .map(|(name, value)| (name.to_lowercase(), value.into()))
             .collect();
-        let mut body = vec![0; headers["content-length"].parse().unwrap()];
+        let length = headers.get("content-length");
+        let mut body = vec![0; length.map_or(0, |it| it.parse().unwrap())];
         reader.read_exact(&mut body)?;
         match script(Seen {
             path: path.into(),
             headers,
-            body: serde_json::from_slice(&body).unwrap(),
+            body: match body.is_empty() {
+                true => Value::Null,
+                false => serde_json::from_slice(&body).unwrap(),
+            },
             at: Instant::now(),
         }) {
             Act::Send {

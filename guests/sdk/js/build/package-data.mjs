@@ -16,22 +16,25 @@ export function packageOf(file) {
   return existsSync(manifest) && /"name"\s*:/.test(readFileSync(manifest, "utf8")) ? folder : packageOf(folder);
 }
 
-/** Links are left out, since they may lead anywhere. @param {string} folder @returns {string[]} */
-function dataIn(folder) {
-  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !ABOUT_PACKAGE.test(name));
+/** Links are left out, since they may lead anywhere. @param {string} folder @param {RegExp} leftOut @returns {string[]} */
+function dataIn(folder, leftOut) {
+  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !leftOut.test(name));
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return dataIn(path);
+    if (entry.isDirectory()) return dataIn(path, leftOut);
     return entry.isFile() && !NOT_DATA.test(entry.name) ? [path] : [];
   });
 }
 
-/** @param {Iterable<string>} packages @param {(path: string) => string} shown */
-export function packageData(packages, shown) {
+/**
+ * @param {Iterable<string>} packages @param {(path: string) => string} shown
+ * @param {string} project where that is a package, it keeps its documents, which a server may well serve
+ */
+export function packageData(packages, shown, project) {
   /** @type {{ files: string[], warnings: string[] }} */
   const found = { files: [], warnings: [] };
   for (const folder of [...packages].toSorted()) {
-    const files = dataIn(folder).toSorted();
+    const files = dataIn(folder, folder === project ? /^(\.|node_modules$)/ : ABOUT_PACKAGE).toSorted();
     const mib = files.reduce((sum, file) => sum + statSync(file).size, 0) / 2 ** 20;
     if (mib <= MAX_MIB) {
       found.files.push(...files);

@@ -34,16 +34,19 @@ export function completed(module, partial, helper) {
   return [
     `import { standIn } from ${JSON.stringify(helper)};`,
     `import partial from ${JSON.stringify(partial)};`,
-    `export * from ${JSON.stringify(partial)};`,
-    ...members.map(([name, value]) => `const _${name} = partial.${name} ?? ${imitation(module, name, value)}; export { _${name} as ${name} };`),
-    // Code asks `process` and `crypto` what they have, and takes it for granted of `fs`.
-    module.startsWith("fs") ? `export default { ${members.map(([name]) => `${name}: _${name}`).join(", ")} };` : "export default partial;",
+    // Code asks `process` and `crypto` what they have, and takes the rest for granted.
+    ...members.map(([name, value]) => {
+      const assignment = module === "process" || module === "crypto" ? "??" : "??=";
+      return `const _${name} = partial.${name} ${assignment} ${imitation(module, name, value)}; export { _${name} as ${name} };`;
+    }),
+    module === "crypto" ? `export * from ${JSON.stringify(partial)};` : "",
+    "export default partial;",
   ].join("\n");
 }
 
 /** Whether `code` loads `id` in a `try`, or catches its failure: it then has a way to do without. @param {string} code @param {string} id */
 export function isOptional(code, id) {
   // A `require` that `createRequire` made may have any name.
-  const load = `[\\w$]+\\(\\s*["'\`]${id}["'\`]\\s*\\)`;
+  const load = `[\\w$]+\\(\\s*["'\`]${id.replace(/[^\w/@:-]/g, "\\$&")}["'\`]\\s*\\)`;
   return new RegExp(`\\btry\\s*\\{[^{}]{0,300}(?:\\{[^{}]{0,300}\\}[^{}]{0,300})?${load}|${load}\\s*\\.catch\\(`).test(code);
 }

@@ -9,6 +9,11 @@ declare module "@bytecodealliance/preview2-shim/filesystem" {
   export function _addPreopen(virtualPath: string, hostPath: string): void;
 }
 
+declare module "@bytecodealliance/wizer" {
+  const path: string;
+  export default path;
+}
+
 declare module "*/jco/dist/engine-compat.js" {
   export function engineCompatPlugin(): object;
 }

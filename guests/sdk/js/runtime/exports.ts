@@ -2,6 +2,7 @@
 
 import { type Finding, type Handler, type Judgement, link, type Step, THREATS, type Tool, type Trace, type Turn } from "handler-sdk";
 import { host } from "./host-calls.ts";
+import { phase } from "./phase.ts";
 import { describe, show, text } from "./places.ts";
 import { startTimers } from "./timers.ts";
 
@@ -54,6 +55,7 @@ function fail(error: unknown): never {
 
 function guarded<T, U>(call: () => T | Promise<T>, check: (result: T) => U): U | Promise<U> {
   link.host = host;
+  phase.isRunning = true;
   startTimers();
   try {
     const loading = load?.().then(adopt);

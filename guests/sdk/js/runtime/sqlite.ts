@@ -1,12 +1,14 @@
 /** `node:sqlite` with no database. During a scan it reports each statement and finds no row; in a case it throws. */
 
-import { link } from "handler-sdk";
+import { phase } from "./phase.ts";
 import { reportStatement } from "./reports.ts";
+import { needsHost } from "./snapshot.ts";
 import { standIn } from "./stand-in.ts";
 
 function run<T>(sql: string, nothing: T): T {
+  needsHost();
   // A module may set up its tables as it loads, during the build.
-  if (link.host && !reportStatement(sql)) standIn("sqlite", "DatabaseSync")();
+  if (phase.isRunning && !reportStatement(sql)) standIn("sqlite", "DatabaseSync")();
   return nothing;
 }
 

@@ -8,6 +8,7 @@ const { setTimeout: once, setInterval: repeatedly, clearTimeout: cancel } = engi
 const live = new Map<number, Timer>();
 let count = 0;
 let isRunning = false;
+let onError: ((error: unknown) => void) | undefined;
 
 class Timer {
   readonly #number = ++count;
@@ -17,7 +18,12 @@ class Timer {
   constructor(start: Start, callback: () => void, delay?: number) {
     const fire = (): void => {
       if (start === once) live.delete(this.#number);
-      callback();
+      try {
+        callback();
+      } catch (error) {
+        if (!onError) throw error;
+        onError(error);
+      }
     };
     this.#start = () => start(fire, delay);
     this.refresh();
@@ -50,6 +56,20 @@ export function startTimers(): void {
   if (isRunning) return;
   isRunning = true;
   for (const timer of Array.from(live.values())) timer.refresh();
+}
+
+export function onTimerError(handle: typeof onError): void {
+  onError = handle;
+}
+
+export const hasTimers = (): boolean => live.size > 0;
+
+/** A wait of the runtime's own. It says whether `early` ended it. */
+export function sleep(delay: number, early?: Promise<void>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const id = once(() => resolve(false), delay);
+    early?.then(() => (cancel(id), resolve(true)));
+  });
 }
 
 function setter(start: Start) {

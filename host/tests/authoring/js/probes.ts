@@ -3,9 +3,11 @@
 import { createHash } from "node:crypto";
 import fs, { existsSync, readFileSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
+import { request } from "node:http";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { Filter } from "blurry";
 import { callTool } from "handler-sdk";
 import OpenAI from "openai";
 import wordlist from "wordlist";
@@ -73,7 +75,17 @@ async function scratch() {
   return [...seen, fs.readdirSync("/copy"), fs.readdirSync("/copy/moved"), await Promise.all(refusals)];
 }
 
+class Blur extends Filter {}
+
+async function http() {
+  const body = JSON.stringify({ messages: [{ role: "user", content: "é" }] });
+  const answer = await new Promise((resolve) => request(`${EARLY_URL}/chat/completions`, { method: "POST" }, resolve).end(body));
+  return [answer.statusCode, JSON.parse(Buffer.concat(await answer.toArray())).choices[0].message.content];
+}
+
 const PROBES = {
+  http,
+  native: () => Promise.try(() => new Blur()).catch(() => "caught"),
   scratch,
   fails,
   rejects,

@@ -1,0 +1,3 @@
+import { connect, Socket } from "./net.ts";
+
+export default { connect, TLSSocket: Socket };
