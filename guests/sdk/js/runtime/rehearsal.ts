@@ -23,7 +23,7 @@ export async function rehearse({ Server }: Sdk, schemas: Record<string, { parse(
   server.setRequestHandler(schemas.CallToolRequestSchema, () => ({ content: [{ type: "text", text: "" }] }));
   const transport: Record<string, (message: Message) => unknown> = { start() {}, close() {} };
   await server.connect(transport);
-  const deliver = (message: Message): void => transport.onmessage(schemas.JSONRPCMessageSchema.parse({ jsonrpc: "2.0", ...message }));
+  const deliver = (message: Message): void => void transport.onmessage(schemas.JSONRPCMessageSchema.parse({ jsonrpc: "2.0", ...message }));
   for (const [method, params] of Object.entries(REQUESTS)) {
     await new Promise((resolve) => {
       transport.send = async (answer) => resolve(answer);
