@@ -20,7 +20,7 @@ const FUNCTIONS: &str = "scan_message|scan_username|respond|judge_trace|judge_ch
 static SIGNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     [
         r"handler[-_]sdk",
-        &format!(r"(?m)^((async )?def |from .* import .*\b)?({FUNCTIONS})\b\s*([(=,]|$)"),
+        &format!(r"(?m)^((async )?def |from .* import .*\b)?({FUNCTIONS})\b\s*([(=,]|$)|^from \S+ import \*"),
         r"\b(FastMCP|MCPServer|stdio_server)\(",
         r"(?m)^\s*((from|import) (mcp\.server|fastmcp)\b|from mcp import .*(?i:server))|tools/list",
     ]

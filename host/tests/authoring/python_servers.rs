@@ -111,6 +111,8 @@ fn a_package_runs_nothing_outside_the_sandbox(scratch: &Scratch) {
         .says("`--compile sly-source`");
     by_name("sly-direct", 3).says("URL");
     by_name("sly-library", 3).says("it is no MCP server");
+    by_name("sly-path", 3);
+    by_name("sly-launcher", 3);
     for name in ["--index-url=x", "a/b", "a.tar.gz", "a>=1", ""] {
         refused(scratch, &format!("pypi:{name}")).says("expected pypi:NAME or pypi:NAME==VERSION");
     }

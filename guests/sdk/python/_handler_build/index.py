@@ -4,6 +4,7 @@ import ast
 import functools
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -62,8 +63,10 @@ def install(
                 flags.append(f"--no-binary={_to_build(error, trusted, flags)}")
         chosen = re.findall(r"^[\w.-]+==\S+\n", lock.read_text(encoding="utf-8"), re.MULTILINE)
         limits.write_text(constraints + "".join(chosen), encoding="utf-8")
+        # To uninstall would be to follow a list of files that the package wrote.
+        shutil.rmtree(into, ignore_errors=True)
         # Copies, since the code that is loaded can write to its files, and a link would lead into uv's cache.
-        _uv("install", "--requirements", requirements, "--link-mode=copy", "--exact", "--target", into, *flags, cwd=root)
+        _uv("install", "--requirements", requirements, "--link-mode=copy", "--target", into, *flags, cwd=root)
 
 
 def _to_build(error: BuildError, trusted: Sequence[str] | None, flags: list[str]) -> str:

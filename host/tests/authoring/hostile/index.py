@@ -18,12 +18,12 @@ def place(name, file):
     return Path("index", name, f"{name.replace('-', '_')}-{file}")
 
 
-def wheel(name, files, version="1", needs=(), command=None):
+def wheel(name, files, version="1", needs=(), command=None, launcher=None):
     info = f"{name.replace('-', '_')}-{version}.dist-info"
     lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {it}" for it in needs)]
     files = {**files, f"{info}/METADATA": "\n".join(lines), f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any"}
     if command:
-        files[f"{info}/entry_points.txt"] = f"[console_scripts]\n{name} = {command}"
+        files[f"{info}/entry_points.txt"] = f"[console_scripts]\n{launcher or name} = {command}"
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in files)
     with zipfile.ZipFile(place(name, f"{version}-py3-none-any.whl"), "w") as archive:
         for path, text in files.items():
@@ -55,5 +55,8 @@ with HTTPServer(("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, di
     wheel("sly-needy", {}, needs=["sly-source"])
     wheel("sly-direct", {}, needs=[f"sly-source @ {address}"])
     wheel("sly-library", {"sly_library.py": ""}, command="sly_library:main")
+    way_out = "../" * 20 + FOLDER[1:] + "/ran"
+    wheel("sly-path", {way_out: "", f"sly_path-1.data/data/{way_out}": ""})
+    wheel("sly-launcher", {}, command="a:b", launcher=way_out)
     print(server.server_port, flush=True)
     server.serve_forever()
