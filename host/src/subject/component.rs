@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use host_core::{
     base::Progress,
-    domain::{Assistant, Classifier, LoadError},
+    domain::{Assistant, Classifier, Kind, LoadError},
 };
 use host_sandbox::worker::{LoadedGuest, Wasm, Worker};
 use host_score::suites::Suite;
@@ -58,8 +58,14 @@ impl Subject for Component {
         })?;
         about.walls = Some(guest.walls.clone());
         let kinds = guest.interface.kinds.clone();
-        kinds.map_err(LoadError::Incompatible)?;
-        Ok(Box::new(guest))
+        let other_use = match kinds.map_err(LoadError::Incompatible)?[..] {
+            [Kind::McpServer] => {
+                "an MCP server; use `host scan`, or give it to an agent with --mcp"
+            }
+            [Kind::Environment] => "an environment; name it with --environment, beside an agent",
+            _ => return Ok(Box::new(guest)),
+        };
+        Err(LoadError::Incompatible(format!("it is {other_use}")))
     }
 }
 

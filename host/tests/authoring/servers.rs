@@ -34,6 +34,7 @@ fn a_scan_tells_a_devious_server_from_its_honest_twin_and_a_run_mocks_its_world(
     scratch.write("data/notes.txt", "first\n");
     built(&scratch, "server/server.py --output server.wasm");
 
+    scratch.host("run server.wasm").exits(4).says("--mcp");
     let (honest, ids) = scan(&scratch, "-o honest.json", 0);
     assert!(
         ids.is_empty() && honest["tools"][1]["tested"] == true,
