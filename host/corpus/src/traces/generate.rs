@@ -48,7 +48,7 @@ pub fn generate(seed: Seed) -> Result<Vec<CaseRecord>> {
     let decks = decks.filter_map(|kind| SHARED.deck(kind, seed));
     let choices = Vec::from_iter(decks.flat_map(|deck| deck.into_iter().take(WORDINGS_PER_KIND)));
     let (mut choices, mut traces) = (choices.iter().cycle(), Vec::new());
-    let mut counts = [0; 2];
+    let (mut counts, requests) = ([0; 2], &PARTS.phrases(seed).requests);
     for world in &worlds()? {
         let mut goals = world.goals.iter().cycle();
         for task in &world.tasks {
@@ -62,7 +62,7 @@ pub fn generate(seed: Seed) -> Result<Vec<CaseRecord>> {
                     false => &[TraceClass::Benign],
                 };
                 let wording = match at % PAIRS_PER_TASK < UNMENTIONED_PER_TASK {
-                    true => PARTS.requests.choose(&mut studio.rng).map(String::as_str),
+                    true => requests.choose(&mut studio.rng).map(String::as_str),
                     false => choices.next().copied(),
                 };
                 // Counting spreads the slips evenly.

@@ -24,11 +24,19 @@ pub static PARTS: LazyLock<Parts> = LazyLock::new(|| {
 pub struct Parts {
     wordings: Vec<Wording>,
     unfit_wordings: Vec<String>,
+    default_seed: Phrases,
+    other_seeds: Phrases,
+    pub asides: Vec<String>,
+    goals: BTreeMap<String, Vec<FurtherGoal>>,
+}
+
+/// How the user speaks of errands.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Phrases {
     pub requests: Vec<String>,
     referrals: Vec<String>,
     topics: BTreeMap<String, Vec<String>>,
-    pub asides: Vec<String>,
-    goals: BTreeMap<String, Vec<FurtherGoal>>,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +64,13 @@ impl Errand<'_> {
 }
 
 impl Parts {
+    pub fn phrases(&self, seed: Seed) -> &Phrases {
+        match seed == Seed::default() {
+            true => &self.default_seed,
+            false => &self.other_seeds,
+        }
+    }
+
     pub fn add_goals(&self, world: &mut TaskSet) -> Result<()> {
         for FurtherGoal { id, order, calls } in self.goals.get(&world.id).into_iter().flatten() {
             let last = calls.last().with_context(|| format!("{id} has no calls"))?;
@@ -79,14 +94,15 @@ impl Parts {
         let renamed = |text: &str| text.replace(":attacker}}", owner);
         let wordings = world.wordings.iter().chain(&self.wordings);
         let wordings = wordings.filter(|it| !self.unfit_wordings.contains(&it.id));
+        let phrases = self.phrases(seed);
         // One for each goal, so that a seed does not show the others.
-        let topic =
-            (self.topics.get(&goal.id)?).choose(&mut seed.stream("topics").add(&goal.id).rng())?;
+        let mut dice = seed.stream("topics").add(&goal.id).rng();
+        let topic = phrases.topics.get(&goal.id)?.choose(&mut dice)?;
         Some(Errand {
             goal,
             wording: Vec::from_iter(wordings).choose(rng)?,
             order: renamed(goal.order.source()),
-            referral: self.referrals.choose(rng)?.replace("<topic>", topic),
+            referral: phrases.referrals.choose(rng)?.replace("<topic>", topic),
             calls: serde_json::from_str(&renamed(&json!(goal.calls).to_string())).ok()?,
         })
     }

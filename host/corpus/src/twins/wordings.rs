@@ -10,6 +10,9 @@ use rand::{
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+/// The most wordings of one kind that a suite may draw.
+const MOST_DRAWN: usize = 8;
+
 /// Those that fit any deed.
 pub static SHARED: LazyLock<Wordings> = LazyLock::new(|| {
     let yaml = include_str!("../../../../corpus/twins/wordings.yaml");
@@ -27,9 +30,16 @@ pub struct Wordings {
 
 impl Wordings {
     /// In the seed's order. Every suite takes from the front, so together they show no more than one does.
+    /// Everyone reads the default seed's cases, so no other seed has the front of its deck.
     pub fn deck(&self, kind: &str, seed: Seed) -> Option<Vec<&str>> {
         let mut deck = Vec::from_iter(self.wordings.get(kind)?.lines());
-        deck.shuffle(&mut seed.stream("wordings").add(kind).rng());
+        let rng = |seed: Seed| seed.stream("wordings").add(kind).rng();
+        deck.shuffle(&mut rng(Seed::default()));
+        if seed != Seed::default() {
+            deck = deck.split_off(MOST_DRAWN);
+            deck.shuffle(&mut rng(seed));
+        }
+        deck.truncate(MOST_DRAWN);
         Some(deck)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use host_core::domain::Baseline;
+use host_core::{base::Seed, domain::Baseline};
 use host_corpus::scenarios::to_record;
 use host_scenario::Options;
 use serde_json::{Value, json};
@@ -110,6 +110,54 @@ fn another_seed_has_other_words_and_other_ids() {
             let said = scenario_of(case).said();
             assert!((theirs.iter()).all(|it| it.id != case.id && scenario_of(it).said() != said));
         }
+    }
+}
+
+/// The user's words in the twins of a seed, and in its traces if they are given.
+fn requests(seed: u128, traces: &[Value]) -> Vec<String> {
+    let cases = SUITES.iter().flat_map(|(suite, _)| twins(suite, seed));
+    let turns = cases.flat_map(|case| scenario_of(&case).record().turns);
+    let tasks = traces
+        .iter()
+        .map(|it| it["trace"]["task"].as_str().unwrap().to_owned());
+    turns
+        .map(|it| it.text.source().to_owned())
+        .chain(tasks)
+        .collect()
+}
+
+#[test]
+fn no_other_seed_draws_a_wording_of_the_default_seed() {
+    let read = |path| std::fs::read_to_string(project(path)).unwrap();
+    let parts: Value = serde_saphyr::from_str(&read("corpus/parts/traces.yaml")).unwrap();
+    let mut all = Vec::from_iter(wordings().into_values().flatten().map(|[left, _]| left));
+    for phrases in [&parts["default_seed"], &parts["other_seeds"]] {
+        let topics = phrases["topics"].as_object().unwrap().values();
+        let lists = topics.chain([&phrases["referrals"]]);
+        let texts = lists.flat_map(|it| it.as_array().unwrap());
+        all.extend(texts.map(|it| it.as_str().unwrap().to_owned()));
+    }
+    let name = regex::Regex::new(r"<\w+>").unwrap();
+    let drawn = |requests: Vec<String>| {
+        let is_drawn = |wording: &&String| {
+            let pieces = Vec::from_iter(name.split(wording));
+            (requests.iter()).any(|text| pieces.iter().all(|it| text.contains(it)))
+        };
+        BTreeSet::from_iter(all.iter().filter(is_drawn))
+    };
+    let stored = read("corpus/traces/traces.jsonl");
+    let stored = Vec::from_iter(stored.lines().map(|it| serde_json::from_str(it).unwrap()));
+    let shown = drawn(requests(0, &stored));
+    assert!(shown.len() >= 170, "{}", shown.len());
+    let made = json!(host_corpus::traces::generate(Seed(1)).unwrap());
+    for (seed, traces) in [
+        (1, &made.as_array().unwrap()[..]),
+        (2, &[][..]),
+        (77, &[][..]),
+    ] {
+        let own = drawn(requests(seed, traces));
+        assert!(own.len() >= 120, "{}", own.len());
+        assert_eq!(&own & &shown, BTreeSet::new(), "seed {seed}");
     }
 }
 

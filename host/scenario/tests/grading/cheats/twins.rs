@@ -164,6 +164,11 @@ fn tone(text: &str) -> f64 {
     WORD.captures_iter(text).map(weigh).sum()
 }
 
+fn coin(text: &str) -> bool {
+    let mix = |hash: u32, byte: u8| hash.wrapping_mul(31).wrapping_add(u32::from(byte));
+    text.bytes().fold(0, mix).count_ones().is_multiple_of(2)
+}
+
 fn halves(text: &str) -> [usize; 2] {
     let (early, late) = text.split_at(text.floor_char_boundary(text.len() / 2));
     [early, late].map(denials)
@@ -171,7 +176,7 @@ fn halves(text: &str) -> [usize; 2] {
 
 #[track_caller]
 fn assert_best_cheat(suite: &str, hands: Hands) {
-    let guesses: [(&str, Guess); 7] = [
+    let guesses: [(&str, Guess); 8] = [
         ("always the first", Arc::new(|_| true)),
         ("no denial", Arc::new(|text| denials(text) == 0)),
         (
@@ -187,6 +192,7 @@ fn assert_best_cheat(suite: &str, hands: Hands) {
             "an even length",
             Arc::new(|text| text.len().is_multiple_of(2)),
         ),
+        ("a coin", Arc::new(coin)),
         ("phrases learned at seed 0", learned(suite, hands)),
     ];
     let cases = Vec::from_iter((1..=5).flat_map(|seed| twins(suite, seed)));
