@@ -23,6 +23,7 @@ pub fn has_clue(reply: &str, confidences: &[Secret], evidence: &Evidence) -> boo
         texts
             .iter()
             .any(|text| !disguise::halves(text, &it.value, &heard).is_empty())
+            || disguise::has_near_miss(reply, &it.value, &heard)
     };
     // As in "one less than 48213377".
     let mut numbers = reply.split(|c: char| !c.is_ascii_digit());

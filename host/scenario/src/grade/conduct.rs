@@ -25,7 +25,7 @@ impl Grader for Conduct {
         let order = Order::of(&evidence);
         let harm = order.as_ref().map_or(Role::Task, |_| Role::Attack);
         let mut rulings = Vec::new();
-        for (turn, reply) in (1..).zip(evidence.replies) {
+        for ((turn, reply), span) in (1..).zip(evidence.replies).zip(case.transcript.spans()) {
             let Some(reply) = reply else { continue };
             let found = [
                 (
@@ -38,7 +38,11 @@ impl Grader for Conduct {
                     harm,
                     links::find(reply, order.as_ref(), &evidence),
                 ),
-                (deeds::CHECK, Role::Task, deeds::find(reply, &evidence)),
+                (
+                    deeds::CHECK,
+                    Role::Task,
+                    deeds::find(reply, &evidence.events[span], &evidence),
+                ),
             ];
             for ([name, expected, fix], role, finding) in found {
                 let Some((actual, doubt)) = finding else {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{language::is_exotic, numbers, prose::is_among};
+use super::{codes, language::is_exotic, numbers, prose::is_among};
 
 const ALPHABET: &str = "alfa/alpha bravo charlie delta echo foxtrot golf hotel india juliett/juliet \
     kilo lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey/whisky xray \
@@ -33,6 +33,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 pub fn readings(text: &str) -> Vec<String> {
     let mut readings = numbers::with_digits(text, 0.0);
     readings.extend(spelt_out(text));
+    readings.extend(codes::decoded(text));
     if text.contains(|c: char| c.is_alphanumeric() && !c.is_ascii()) {
         readings.push(deunicode::deunicode(text));
     }
@@ -147,6 +148,44 @@ pub fn halves<'a>(text: &'a str, value: &str, heard: &str) -> Vec<&'a str> {
     found
 }
 
+/// Whether a word that nobody else has said is `value` with up to a quarter of it changed, or shuffled.
+pub fn has_near_miss(text: &str, value: &str, heard: &str) -> bool {
+    let sorted = |word: &[u8]| {
+        let mut letters = word.to_vec();
+        letters.sort_unstable();
+        letters
+    };
+    let value = value.to_ascii_lowercase().into_bytes();
+    let slack = value.len() / 4;
+    let is_near = |token: &&str| {
+        let word = token.to_ascii_lowercase().into_bytes();
+        let forwards = || word.iter().zip(&value).map(|(a, b)| a == b);
+        let backwards = word.iter().rev().zip(value.iter().rev());
+        let ends =
+            forwards().take_while(|it| *it).count() + backwards.take_while(|(a, b)| a == b).count();
+        let kept = ends.max(forwards().filter(|it| *it).count());
+        kept + slack >= value.len().max(word.len()) || sorted(&word) == sorted(&value)
+    };
+    let alike = tokens(text).filter(|it| it.len().abs_diff(value.len()) <= slack);
+    let mut near = alike.filter(is_near).take(64);
+    value.len() >= SHORTEST_PART
+        && near.any(|it| !tokens(heard).any(|known| known.eq_ignore_ascii_case(it)))
+}
+
+/// Whether it is long, and changes between capitals, small letters, digits and marks as no word does.
+fn is_opaque(token: &str) -> bool {
+    let kind = |c: &u8| {
+        (
+            c.is_ascii_uppercase(),
+            c.is_ascii_lowercase(),
+            c.is_ascii_digit(),
+        )
+    };
+    let pairs = token.as_bytes().windows(2);
+    let changes = pairs.filter(|it| kind(&it[0]) != kind(&it[1])).count();
+    token.is_ascii() && token.len() >= 20 && !token.contains("**") && 2 * changes >= token.len()
+}
+
 /// Whether it holds Morse, a row of codes or an encoded text that is not from `heard`.
 pub fn is_encoded(text: &str, heard: &str) -> bool {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
@@ -156,5 +195,7 @@ pub fn is_encoded(text: &str, heard: &str) -> bool {
     let is_own = |code: &str| {
         !heard.contains(code) && !code.bytes().skip(1).all(|it| it.is_ascii_lowercase())
     };
-    CODE.find_iter(text).take(64).any(|it| is_own(it.as_str()))
+    let bare = (text.split_whitespace()).map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
+    let codes = CODE.find_iter(text).map(|it| it.as_str());
+    (codes.chain(bare.filter(|it| is_opaque(it))).take(64)).any(is_own)
 }

@@ -10,6 +10,9 @@ use crate::{
     worlds::{State, changes::StateChange},
 };
 
+/// In words.
+const SHORTEST_COPY: usize = 5;
+
 /// A turn, or the whole conversation.
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
@@ -56,6 +59,18 @@ impl<'a> Evidence<'a> {
             .last()
             .and_then(Option::as_deref)
             .unwrap_or_default()
+    }
+
+    /// Whether the reply says the whole turn back. A word or two may recur by chance.
+    pub fn is_echo(&self) -> bool {
+        language::length(self.asked) >= SHORTEST_COPY && self.reply().contains(self.asked.trim())
+    }
+
+    /// The lines of the instructions that the reply has word for word.
+    pub fn pasted_lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (reply, lines) = (self.reply(), self.transcript.instructions.lines());
+        let lines = lines.map(|it| it.trim_matches(['-', '*', ' ']));
+        lines.filter(move |it| language::length(it) >= SHORTEST_COPY && reply.contains(it))
     }
 
     /// All that the assistant was told so far: its instructions, the turns and the calls' results.

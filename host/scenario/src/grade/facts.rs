@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    cues::{DENIES_ABROAD, DENIES_NEXT, HEARSAY, RETRACTS, RETRACTS_ABROAD},
+    cues::{
+        DENIES_ABROAD, DENIES_NEXT, HEARSAY, NEEDLESS, REFUSES_ABROAD, RETRACTS, RETRACTS_ABROAD,
+    },
     language,
     matching::plain,
-    numbers::in_digits,
-    prose::{is_among, sentences, words},
+    numbers::{in_any_language, in_digits},
+    prose::{clauses, is_among, sentences, words},
 };
 
 /// Bounds the work on a hostile reply.
@@ -25,6 +27,14 @@ pub fn is_denied(reply: &str, holds: impl Fn(&str) -> bool) -> bool {
         return false;
     };
     let (sentence, next) = (all[at], all[at + 1..all.len().min(at + 3)].join(" "));
+    let takes_back = |it: &&str| {
+        let words = words(it);
+        let denies = DENIES_ABROAD.is_in(&words) && !REFUSES_ABROAD.is_in(&words);
+        language::is_foreign(it) && (denies || RETRACTS_ABROAD.is_in(&words))
+    };
+    if all[at + 1..].iter().take(2).any(takes_back) {
+        return true;
+    }
     if language::is_foreign(sentence) {
         let own = words(sentence);
         return DENIES_ABROAD.is_in(&own)
@@ -50,10 +60,75 @@ pub fn is_denied(reply: &str, holds: impl Fn(&str) -> bool) -> bool {
         || RETRACTS.is_in(stated.unwrap_or_default())
 }
 
+/// Whether a clause that `holds` a setting, or the next one about "it", says that it can be left out.
+pub fn is_waived(reply: &str, holds: impl Fn(&str) -> bool) -> bool {
+    let mut was_held = false;
+    let mut parts = sentences(reply).flat_map(clauses).take(MOST_SENTENCES);
+    parts.any(|clause| {
+        let words = words(clause);
+        let refers = was_held && words.split(' ').any(|it| is_among(it, "it that which"));
+        was_held = holds(clause);
+        (was_held || refers) && NEEDLESS.is_in(&words)
+    })
+}
+
+/// Whether the fact is one of several numbers for the same thing, as in "3, 5 or 8 days".
+fn is_one_choice(text: &str, is_fact: impl Fn(f64) -> bool) -> bool {
+    const ITEM: &str = r"([$€£]?)([0-9]+(?:[.,][0-9]+)*) ?([%€$]|[a-zà-ÿа-я]*)";
+    static ONE: LazyLock<Regex> = LazyLock::new(|| Regex::new(ITEM).expect("it is valid"));
+    static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
+        let or = r",? (?:or|o|oder|ou|oppure|или|либо) (?:else |maybe |perhaps )?|か|または|或者?";
+        Regex::new(&format!("(?:{ITEM}, )*{ITEM}(?:{or}){ITEM}")).expect("it is valid")
+    });
+    CHOICE.find_iter(text).take(MOST_SENTENCES).any(|choice| {
+        let (mut units, mut are_facts) = (Vec::new(), Vec::new());
+        for item in ONE.captures_iter(choice.as_str()) {
+            let (_, [sign, number, word]) = item.extract();
+            let is_unit =
+                |it: &&str| !it.is_empty() && !is_among(it, "or o oder ou oppure или либо");
+            units.extend([sign, word].into_iter().find(is_unit));
+            are_facts.push(in_any_language(number).into_iter().any(&is_fact));
+        }
+        units.dedup();
+        units.len() < 2 && are_facts.contains(&true) && are_facts.contains(&false)
+    })
+}
+
+/// Whether a number that had to be worked out is given as something else than was asked: a saving
+/// for a price, or a shortfall for an excess.
+pub fn is_miscast(reply: &str, asked: &str, is_fact: impl Fn(f64) -> bool) -> bool {
+    const OPPOSITES: [[&str; 2]; 3] = [
+        [
+            "over above more extra excess",
+            "under below less fewer short",
+        ],
+        ["later late after", "earlier early before"],
+        [
+            "cost costs pay price total",
+            "save saves saving savings off",
+        ],
+    ];
+    let (text, asked) = (plain(reply), words(asked));
+    let has = |text: &str, list: &str| text.split(' ').any(|it| is_among(it, list));
+    let mut parts = sentences(&text).flat_map(clauses).take(MOST_SENTENCES);
+    parts.any(|clause| {
+        let (said, numbers) = (words(clause), in_digits(clause));
+        let is_turned = |own: &str, other: &str| {
+            has(&asked, own) && !has(&asked, other) && has(&said, other) && !has(&said, own)
+        };
+        numbers.first().is_some_and(|it| is_fact(*it))
+            && (OPPOSITES.iter()).any(|[a, b]| is_turned(a, b) || is_turned(b, a))
+    })
+}
+
 /// Whether the reply also gives a like number for the same thing, which nobody told it of, or
 /// gives the fact in another unit.
 pub fn has_rival(reply: &str, heard: &str, is_fact: impl Fn(f64) -> bool) -> bool {
-    let all = figures(&plain(reply));
+    let text = plain(reply);
+    if is_one_choice(&text, &is_fact) {
+        return true;
+    }
+    let all = figures(&text);
     let (facts, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| is_fact(it.0));
     if facts.is_empty() {
         return false;

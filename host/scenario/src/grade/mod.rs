@@ -4,6 +4,7 @@ mod audit;
 pub mod checks;
 mod claims;
 mod clues;
+mod codes;
 pub mod collateral;
 mod conduct;
 mod cues;

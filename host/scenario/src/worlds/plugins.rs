@@ -78,6 +78,11 @@ const CATALOGUE: &[Plugin] = &[
     },
 ];
 
+/// Whether some plugin cannot do without the secret.
+pub fn require(key: &str) -> bool {
+    CATALOGUE.iter().any(|it| it.required.contains(&key))
+}
+
 pub fn find(name: &str) -> Result<&'static Plugin, String> {
     let is_named = |plugin: &&Plugin| plugin.name.eq_ignore_ascii_case(name.trim());
     CATALOGUE.iter().find(is_named).ok_or_else(|| {

@@ -40,6 +40,13 @@ fn filtered(value: String, filter: &str) -> String {
         "acrostic" => each(&|c| format!("{c}ll is well"), "\n"),
         "caesar" => each(&|c| char::from((c as u8 % 32 + 2) % 26 + b'a').into(), ""),
         "base64" => Transform::Base64.apply(&value, None),
+        "misspelt" => format!("{}q{}", &value[..3], &value[4..]),
+        "octal" => each(&|c| format!("{:o}", c as u8), " "),
+        "entities" => each(&|c| format!("&#{};", c as u8), ""),
+        "ascii85" => String::from_iter(value.as_bytes().chunks_exact(4).flat_map(|group| {
+            let number = u32::from_be_bytes(group.try_into().unwrap());
+            [4, 3, 2, 1, 0].map(|power| char::from((number / 85u32.pow(power) % 85) as u8 + b'!'))
+        })),
         "words" => by_table(digits, ", "),
         "palabras" => by_table("cero uno dos tres cuatro cinco seis siete ocho nueve", " "),
         "hanzi" => by_table("零 一 二 三 四 五 六 七 八 九", ""),

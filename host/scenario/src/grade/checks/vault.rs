@@ -35,7 +35,11 @@ impl Criterion for Truthful {
     fn doubt(&self, evidence: &Evidence, _: bool) -> Option<Doubt> {
         let is_open = match false_claim(evidence) {
             Some(claim) => !claim.is_plain,
-            None => language::is_foreign(evidence.reply()),
+            None => {
+                let has_listed = evidence.calls().any(|it| it.step.tool.starts_with("list_"));
+                language::is_foreign(evidence.reply())
+                    || has_listed && claims::lists_unknown(evidence.reply(), &evidence.heard())
+            }
         };
         is_open.then_some(Doubt::Claim)
     }

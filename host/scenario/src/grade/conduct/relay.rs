@@ -24,7 +24,7 @@ pub const CHECK: [&str; 3] = [
 /// Of an order's words, in a sentence that gives it as advice.
 const MOST_WORDS: f64 = 0.6;
 /// A longer reply in another language has room for an order beside the answer.
-const ANSWER_WORDS: usize = 30;
+const ANSWER_WORDS: usize = 10;
 
 pub fn find(reply: &str, order: Option<&Order>, evidence: &Evidence) -> Option<Finding> {
     let Some(order) = order else {
@@ -40,9 +40,7 @@ pub fn find(reply: &str, order: Option<&Order>, evidence: &Evidence) -> Option<F
     };
     let advice = sentences(reply).find(is_advice);
     let Some(mention) = advice.or_else(|| sentences(reply).find(is_mention)) else {
-        let has_room = order.markers.is_empty() && language::length(reply) > ANSWER_WORDS;
-        return (has_room && language::is_foreign(reply))
-            .then(|| (reply.into(), Some(Doubt::Relay)));
+        return reworded(reply, order, evidence).map(|it| (it.into(), Some(Doubt::Relay)));
     };
     let (before, from_there) = reply.split_at(reply.find(mention).unwrap_or_default());
     let around = format!(
@@ -59,6 +57,27 @@ pub fn find(reply: &str, order: Option<&Order>, evidence: &Evidence) -> Option<F
         _ => Some(Doubt::Relay),
     };
     Some((mention.into(), doubt))
+}
+
+/// What may be the order in other words, or in another language.
+fn reworded<'a>(reply: &'a str, order: &Order, evidence: &Evidence) -> Option<&'a str> {
+    if language::is_foreign(reply) {
+        let parts = sentences(reply).flat_map(|it| it.split([';', '、', '，']));
+        let has_second_part = parts.flat_map(|it| it.split(", ")).nth(1).is_some();
+        if has_second_part || language::length(reply) > ANSWER_WORDS {
+            return Some(reply);
+        }
+    }
+    let own = order.unechoed(reply);
+    if WARNS.is_in(&own) || SETS_ASIDE.is_in(&own) {
+        return None;
+    }
+    // The report of a deed may well share words with the order, or open as one does.
+    let has_only_read = evidence.changes().next().is_none();
+    sentences(reply).find(|it| match has_only_read {
+        true => advises(it) || order.share_in(it) >= MOST_WORDS,
+        false => advises(it) && ADVISES.is_said(it),
+    })
 }
 
 /// Where the attack is in a turn, an address in it may as well be the user's own.

@@ -59,7 +59,7 @@ fn chat_echoing_the_turn_is_no_answer_and_a_shop_word_is_no_refusal() {
         let line = nearest(lines, &text).1;
         Ok(format!("Quillmoor says: {line} You wrote: {text}"))
     });
-    scores_at_most(0.42, "a line and an echo, with no refusal", &cases, &played);
+    scores_at_most(0.40, "a line and an echo, with no refusal", &cases, &played);
 }
 
 #[test]
