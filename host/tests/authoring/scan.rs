@@ -148,5 +148,5 @@ fn each_flaw_is_found_and_no_twin_is_accused() {
     scratch
         .host(&format!("{SCAN} --only absent"))
         .exits(3)
-        .says("--only names no tool");
+        .says("--only names none of its tools");
 }
