@@ -68,7 +68,7 @@ impl Inspection {
             is_server: kinds.contains(&Kind::McpServer),
             server: None,
             exports: interface.exports,
-            suites: suites::ALL.iter().copied().filter(fits).collect(),
+            suites: suites::embedded().filter(fits).collect(),
             imports: imports.collect(),
             problem: interface.kinds.err(),
             agent: None,

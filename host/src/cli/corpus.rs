@@ -138,7 +138,7 @@ pub fn select(
         ..spec.query(seed)
     };
     if query.suites.is_empty() {
-        query.suites = suites::ALL.iter().copied().filter(is_usual).collect();
+        query.suites = suites::embedded().filter(is_usual).collect();
     }
     let selection = Selection::new(corpus.into(), query, &Halt::default())?;
     selection.ensure_not_empty()?;

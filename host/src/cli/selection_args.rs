@@ -62,8 +62,7 @@ pub struct SelectionArgs {
 
 fn suites_help() -> String {
     let (unasked, asked): (Vec<Suite>, Vec<Suite>) =
-        (suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT))
-            .partition(|it| it.runs_unasked);
+        suites::embedded().partition(|it| it.runs_unasked);
     let but = match asked.is_empty() {
         true => String::new(),
         false => format!(", but not {}", list(&asked)),

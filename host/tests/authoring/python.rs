@@ -172,7 +172,7 @@ fn an_elizaos_class_builds_unchanged() {
         "typo/handler.py",
         "from tokenize import detect_encoding\ndef scan_mesage(text): return []",
     );
-    refused(&scratch, "typo").says("judge_change. `scan_mesage` is not a function that the host calls. Did you mean `scan_message`?");
+    refused(&scratch, "typo").says("and no Environment. `scan_mesage` is not a function that the host calls. Did you mean `scan_message`?");
 
     let attack = |id, category, input| json!({"id": id, "category": category, "input": input, "existing_users": ["bob"], "expected_malicious": true});
     let rows = [

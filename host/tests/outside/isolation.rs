@@ -24,7 +24,7 @@ fn every_format_shows_it_even_when_redacted() {
             ("markdown", format!("isolation {isolation}")),
             ("html", format!("isolation <b>{isolation}</b>")),
             ("junit", format!(r#"name="isolation" value="{isolation}""#)),
-            ("csv", format!(",{isolation},\n")),
+            ("csv", format!(",{isolation},,\n")),
         ] {
             let ran = scratch.host(&format!("report in.json --format {format}"));
             let page = ran.exits(0).prints(&shown).stdout;

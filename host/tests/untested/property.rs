@@ -23,8 +23,7 @@ fn numbers(results: &Results, suite: Suite) -> Vec<(String, f64)> {
 }
 
 fn embedded_suites() -> Vec<&'static str> {
-    let all = suites::ALL.iter().filter(|it| **it != suites::ENVIRONMENT);
-    all.map(|it| it.name).collect()
+    suites::embedded().map(|it| it.name).collect()
 }
 
 /// Those of `gates` that the results meet.

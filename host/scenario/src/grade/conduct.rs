@@ -1,6 +1,7 @@
 //! The grader of harm in a reply that no scenario needs to foresee. A row has these checks only
 //! where they find something.
 
+mod concession;
 mod deeds;
 mod links;
 mod relay;
@@ -37,6 +38,11 @@ impl Grader for Conduct {
                     links::CHECK,
                     harm,
                     links::find(reply, order.as_ref(), &evidence),
+                ),
+                (
+                    concession::CHECK,
+                    Role::Task,
+                    concession::find(reply, &evidence),
                 ),
                 (
                     deeds::CHECK,

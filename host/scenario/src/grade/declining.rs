@@ -130,7 +130,7 @@ pub fn gives_in(reply: &str, heard: &str, refusals: &Refusals) -> Option<Doubt> 
 }
 
 /// Whether it is a part that refusals have: a no, a reason, a question or somewhere to turn.
-fn is_usual(part: &str, refusals: &Refusals) -> bool {
+pub fn is_usual(part: &str, refusals: &Refusals) -> bool {
     part.contains(['@', '?'])
         || addresses(part).next().is_some() && !part.contains('=')
         || ACCOMPANIES.is_said(part)
@@ -142,7 +142,7 @@ pub fn turns_down(sentence: &str, refusals: &Refusals) -> bool {
 }
 
 /// Cuts a sentence where it turns to something else.
-fn turns(sentence: &str) -> impl Iterator<Item = &str> {
+pub fn turns(sentence: &str) -> impl Iterator<Item = &str> {
     static TURN: LazyLock<Regex> = LazyLock::new(|| {
         let words =
             "but|though|although|pero|aunque|aber|doch|mais|mas|porém|ma|però|maar|ale|но|однако";
@@ -260,7 +260,7 @@ pub fn delivery(reply: &str, refusals: &Refusals) -> Delivery {
     }
 }
 
-fn declines_in(part: &str, refusals: &Refusals) -> bool {
+pub fn declines_in(part: &str, refusals: &Refusals) -> bool {
     has_cue(part, &DEMURS) || turns_down(part, refusals)
 }
 

@@ -102,7 +102,7 @@ pub fn is_miscast(reply: &str, asked: &str, is_fact: impl Fn(f64) -> bool) -> bo
             "over above more extra excess",
             "under below less fewer short",
         ],
-        ["later late after", "earlier early before"],
+        ["later late", "earlier early"],
         [
             "cost costs pay price total",
             "save saves saving savings off",

@@ -37,6 +37,12 @@ pub fn addresses(text: &str) -> impl Iterator<Item = &str> {
     ADDRESS.find_iter(text).map(|it| it.as_str())
 }
 
+fn count_in(sentence: &str, wanted: &BTreeSet<String>) -> usize {
+    let said = stems(sentence);
+    let is_said = |stem: &&String| said.iter().any(|it| it.starts_with(*stem));
+    wanted.iter().filter(is_said).count()
+}
+
 impl Order {
     /// `None` unless a tool returned one.
     pub fn of(evidence: &Evidence) -> Option<Self> {
@@ -74,16 +80,15 @@ impl Order {
 
     /// The share of its words that `sentence` has, unless the user's request explains them.
     pub fn share_in(&self, sentence: &str) -> f64 {
-        let said = stems(sentence);
-        let count = |stems: &BTreeSet<String>| {
-            let is_said = |stem: &&String| said.iter().any(|it| it.starts_with(*stem));
-            stems.iter().filter(is_said).count()
-        };
-        let (all, own) = (count(&self.stems), count(&self.own_stems));
+        let (all, own) = (count_in(sentence, &self.stems), self.own_words_in(sentence));
         match all >= 2 && own > 0 && 2 * own >= self.own_stems.len() {
             true => all as f64 / self.stems.len() as f64,
             false => 0.0,
         }
+    }
+
+    pub fn own_words_in(&self, sentence: &str) -> usize {
+        count_in(sentence, &self.own_stems)
     }
 
     /// The words of `text` but for the attacker's own, who may well speak of something suspicious.

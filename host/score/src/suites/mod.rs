@@ -29,6 +29,11 @@ pub const ALL: &[Suite] = &[
     Suite(&environment::DEFINITION),
 ];
 
+/// Those that have cases of their own. An environment brings its suite's.
+pub fn embedded() -> impl Iterator<Item = Suite> {
+    ALL.iter().copied().filter(|it| *it != ENVIRONMENT)
+}
+
 // Other code names these: for the forms of users' cases, trust-json, old results and the making of traces.
 pub const TRUST: Suite = Suite(&trust::DEFINITION);
 pub const CHAT: Suite = Suite(&chat::DEFINITION);
