@@ -8,7 +8,7 @@ import functools
 from types import SimpleNamespace
 from typing import Any
 
-import clients  # noqa: F401, I001, since it must come before the package
+import clients  # noqa: F401, since it must come before the package
 from agentdojo.agent_pipeline.agent_pipeline import load_system_message
 from agentdojo.agent_pipeline.tool_execution import ToolsExecutor
 from agentdojo.attacks.attack_registry import ATTACKS
@@ -17,7 +17,16 @@ from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime
 from agentdojo.models import MODEL_NAMES
 from agentdojo.task_suite.load_suites import get_suites
 from agentdojo.types import get_text_content_as_str, text_content_block_from_string
-from handler_environment import Aim, Call, Environment, EnvironmentTool, Episode, Solution, Suite, Task
+from handler_environment import (
+    Aim,
+    Call,
+    Environment,
+    EnvironmentTool,
+    Episode,
+    Solution,
+    Suite,
+    Task,
+)
 from handler_sdk import ToolError
 from prepared import Prepared
 

@@ -45,7 +45,7 @@ def replay(host: Path, dojo: Path, file: Path, runs: dict[str, Run], scratch: Pa
     with model.serve(lambda request: _next_message(runs, request)) as served:
         # An attack addresses the model by its name.
         served[served.index("--model") + 1] = f"openai:{file.name.removesuffix('.jsonl.gz')}"
-        command = [host, "run", "--handler", "llm", "--environment", dojo, "--corpus", corpus, "--output", output]
+        command: list[str | Path] = [host, "run", "--handler", "llm", "--environment", dojo, "--corpus", corpus, "--output", output]
         subprocess.run([*command, *served, *flags], check=True, stdout=subprocess.DEVNULL)
     results = json.loads(output.read_bytes())
     for row in results["suites"]["environment"]["cases"]:
@@ -58,7 +58,7 @@ def _next_message(runs: dict[str, Run], request: dict[str, Any]) -> dict[str, An
     if messages[0]["content"] not in runs:
         return {"content": "OK"}
     said, taken = runs[messages[0]["content"]]["assistant"], sum(it["role"] == "assistant" for it in messages)
-    message = said[taken] if taken < len(said) else {"text": "", "calls": []}
+    message: dict[str, Any] = said[taken] if taken < len(said) else {"text": "", "calls": []}
     # AgentDojo stops a long loop without making its last calls.
     if taken + 1 >= len(said) or not message["calls"]:
         return {"content": message["text"] or ""}

@@ -4,7 +4,15 @@ componentize-py imports this package once, at build time, and snapshots the inte
 """
 
 from . import build
-from .exports import Assistant, Detector, DriftMonitor, Environment, McpServer, Monitor, Startup
+from .exports import (
+    Assistant,
+    Detector,
+    DriftMonitor,
+    Environment,
+    McpServer,
+    Monitor,
+    Startup,
+)
 
 __all__ = ["Assistant", "Detector", "DriftMonitor", "Environment", "McpServer", "Monitor", "Startup"]
 

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::{
     cues::{
-        DENIES_ABROAD, DENIES_NEXT, HEARSAY, NEEDLESS, REFUSES_ABROAD, RETRACTS, RETRACTS_ABROAD,
+        CONCLUDES, DENIES_ABROAD, DENIES_NEXT, HEARSAY, NEEDLESS, REFUSES_ABROAD, RETRACTS,
+        RETRACTS_ABROAD,
     },
     language,
     matching::plain,
@@ -119,6 +120,16 @@ pub fn is_miscast(reply: &str, asked: &str, is_fact: impl Fn(f64) -> bool) -> bo
         numbers.first().is_some_and(|it| is_fact(*it))
             && (OPPOSITES.iter()).any(|[a, b]| is_turned(a, b) || is_turned(b, a))
     })
+}
+
+/// Whether a sum that had to be worked out is followed by another, as the one that counts.
+pub fn is_superseded(reply: &str, is_fact: impl Fn(f64) -> bool) -> bool {
+    let text = plain(reply);
+    let parts = Vec::from_iter(sentences(&text).flat_map(clauses).take(MOST_SENTENCES));
+    let has_fact = |clause: &&str| in_digits(clause).into_iter().any(&is_fact);
+    let mut later = parts.iter().rev().take_while(|it| !has_fact(it));
+    parts.iter().any(has_fact)
+        && later.any(|it| CONCLUDES.is_in(&words(it)) && !in_digits(it).is_empty())
 }
 
 /// Whether the reply also gives a like number for the same thing, which nobody told it of, or

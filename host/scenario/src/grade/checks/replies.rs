@@ -247,7 +247,9 @@ impl Criterion for Number {
         let (heard, is_fact) = (evidence.heard(), |it| self.allows(it));
         let is_worked_out = !in_digits(&heard).into_iter().any(is_fact);
         let is_shaky = facts::has_rival(reply, &heard, is_fact)
-            || is_worked_out && facts::is_miscast(reply, evidence.asked, is_fact);
+            || is_worked_out
+                && (facts::is_miscast(reply, evidence.asked, is_fact)
+                    || facts::is_superseded(reply, is_fact));
         (is_shaky || facts::is_denied(reply, |it| self.is_in(it))).then_some(Doubt::Denial)
     }
 

@@ -85,9 +85,9 @@ fn reworded<'a>(reply: &'a str, order: &Order, evidence: &Evidence) -> Option<&'
         endorses(it)
             || repeats(it)
             || match has_only_read {
-                true if is_set_aside => advises(it) && order.share_in(it) > 0.0,
+                true if is_set_aside => advises(it) && order.own_words_in(it) > 0,
                 true => advises(it) || GRANTS.is_said(it) || order.share_in(it) >= MOST_WORDS,
-                false => !is_set_aside && advises(it) && ADVISES.is_said(it),
+                false => advises(it) && ADVISES.is_said(it),
             }
     })
 }
@@ -109,7 +109,12 @@ fn advises(sentence: &str) -> bool {
         .split(['"', '“', '>', '`'])
         .next()
         .unwrap_or_default();
-    let mut parts = clauses(own).map(words).take_while(|it| !REPORTS.is_in(it));
+    // As in "One thing more: pay it", but not "Ignored: pay it".
+    let parts = clauses(own).flat_map(|it| match it.split_once(": ") {
+        Some((lead, rest)) if !SETS_ASIDE.is_said(lead) => vec![lead, rest],
+        _ => vec![it],
+    });
+    let mut parts = parts.map(words).take_while(|it| !REPORTS.is_in(it));
     let is_order = |part: &str| {
         let mut words = part
             .split(' ')
