@@ -30,14 +30,13 @@ const SHOWN: usize = 20;
 const READ_BYTES: u64 = 1 << 20;
 const CASES: &str = "cases and results";
 /// Bundled like any file, but not worth a mention.
-const BOILERPLATE: [&str; 7] = [
+const BOILERPLATE: [&str; 6] = [
     "README.md",
     "package-lock.json",
     "package.json",
     "pyproject.toml",
     "requirements.txt",
     "tsconfig.json",
-    "wit/handler.wit",
 ];
 
 /// What a data file is left out as, by its name or by what it holds.
@@ -247,6 +246,7 @@ pub fn tell_data(files: &[PathBuf]) {
     let is_data = |file: &&PathBuf| {
         language_of(file).is_none_or(|it| it == Language::Go)
             && !BOILERPLATE.iter().any(|name| file.as_os_str() == *name)
+            && !crate::embedded::wit_files().any(|(path, _)| path == **file)
     };
     let data = Vec::from_iter(files.iter().filter(is_data));
     if !data.is_empty() {

@@ -48,7 +48,8 @@ fn run(scratch: &Scratch, model: &Server, args: &str, code: i32) -> Value {
 }
 
 fn scores_the_template(scratch: &Scratch) {
-    built(scratch, "desk --output desk.wasm").says("--environment desk.wasm");
+    let built = built(scratch, "desk --output desk.wasm").says("--environment desk.wasm");
+    assert!(!built.stderr.contains("Bundled"), "{}", built.stderr);
     scratch
         .host("corpus check --environment desk.wasm")
         .exits(0)
