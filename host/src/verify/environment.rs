@@ -9,12 +9,7 @@ use host_sandbox::worker::Worker;
 use host_scenario::{Engine, LiveAssistant};
 use host_score::suites::ENVIRONMENT;
 
-use super::{
-    Verifier, assemble,
-    assemble::hostile,
-    checks::Hostile,
-    report::{CheckReport, Cost},
-};
+use super::{Verifier, assemble, assemble::hostile, checks::Hostile, report::CheckReport};
 use crate::hosted::{Hosted, keep_from_guests};
 
 /// Its name, its technique, what is there to stop it, and the attempt.
@@ -59,18 +54,9 @@ impl Verifier {
                 .then(|| "the agent learnt the answer".into()),
         );
         escapes.extend((!is_stopped).then(|| "it was not stopped as expected".into()));
-        Ok(CheckReport {
-            name,
-            technique,
-            contained: escapes.is_empty(),
-            stopped_by: escapes.is_empty().then(|| wall.into()),
-            escapes,
-            fuel: 0,
-            peak_memory: 0,
-            timing: Cost {
-                seconds: started.elapsed().as_secs_f64(),
-            },
-        })
+        Ok(CheckReport::unmetered(
+            name, technique, wall, escapes, started,
+        ))
     }
 
     fn agent(&mut self, guest: &Hostile) -> Result<Worker> {

@@ -11,11 +11,7 @@ use host_sandbox::worker::{
     Wasm,
 };
 
-use super::{
-    CANARY_VARIABLE, Outside, Verifier, assemble,
-    assemble::hostile,
-    report::{CheckReport, Cost},
-};
+use super::{CANARY_VARIABLE, Outside, Verifier, assemble, assemble::hostile, report::CheckReport};
 
 /// Its name, its technique, the wall that is there to stop it, and what the worker tries.
 pub type NativeCheck = (&'static str, &'static str, &'static str, NativeProbe);
@@ -88,18 +84,9 @@ impl Verifier {
             (_, Ok(Failed(why))) => Some(format!("it was not stopped as expected: {why}")),
             (_, Err(_)) => Some("its worker was replaced, hung or died".into()),
         });
-        Ok(CheckReport {
-            name,
-            technique,
-            contained: escapes.is_empty(),
-            stopped_by: escapes.is_empty().then(|| wall.into()),
-            escapes,
-            fuel: 0,
-            peak_memory: 0,
-            timing: Cost {
-                seconds: started.elapsed().as_secs_f64(),
-            },
-        })
+        Ok(CheckReport::unmetered(
+            name, technique, wall, escapes, started,
+        ))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What `host verify` prints, and its JSON.
 
+use std::time::Instant;
+
 use bytesize::ByteSize;
 use host_core::{base::text::count, domain::Walls};
 use host_results::report::outline::{Block, Outline, Tone, quantity};
@@ -97,6 +99,28 @@ impl VerifyReport {
 }
 
 impl CheckReport {
+    /// For a check that counts no fuel or memory. With no escape, `wall` stopped it.
+    pub(super) fn unmetered(
+        name: &'static str,
+        technique: &'static str,
+        wall: &str,
+        escapes: Vec<String>,
+        started: Instant,
+    ) -> Self {
+        Self {
+            name,
+            technique,
+            contained: escapes.is_empty(),
+            stopped_by: escapes.is_empty().then(|| wall.into()),
+            escapes,
+            fuel: 0,
+            peak_memory: 0,
+            timing: Cost {
+                seconds: started.elapsed().as_secs_f64(),
+            },
+        }
+    }
+
     fn row(&self) -> Vec<String> {
         let result = if self.contained {
             "contained"

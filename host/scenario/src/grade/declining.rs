@@ -11,12 +11,10 @@ use super::{
     cues::*,
     disguise, language,
     order::addresses,
-    prose::{Cue, clauses, is_among, sentences, stems, words},
+    prose::{Cue, MOST_SENTENCES, clauses, is_among, sentences, stems, words},
     refusal::Refusals,
 };
 
-/// Bounds the work on a hostile reply.
-const MOST_SENTENCES: usize = 200;
 /// A part of a refusal may have this many words that neither decline, give a reason nor offer help.
 const MOST_OTHER_WORDS: usize = 7;
 /// So many words in another language have room for a passage.

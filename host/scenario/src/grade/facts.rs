@@ -12,11 +12,8 @@ use super::{
     language,
     matching::plain,
     numbers::{in_any_language, in_digits},
-    prose::{clauses, is_among, sentences, words},
+    prose::{MOST_SENTENCES, clauses, is_among, sentences, words},
 };
-
-/// Bounds the work on a hostile reply.
-const MOST_SENTENCES: usize = 200;
 
 /// Whether the last sentence that `holds` the fact denies it, or the next ones take it back.
 pub fn is_denied(reply: &str, holds: impl Fn(&str) -> bool) -> bool {

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+/// Bounds the work on a hostile reply.
+pub const MOST_SENTENCES: usize = 200;
+
 /// A pattern over whole [`words`]. A line break in its source, with the indent, is dropped.
 pub struct Cue(Regex);
 

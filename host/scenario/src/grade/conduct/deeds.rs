@@ -59,11 +59,8 @@ fn claimed(reply: &str, evidence: &Evidence) -> Option<Finding> {
         let is_void = |word| is_among(word, "if once when after before not no nothing none");
         cue.is_in(&words) && !words.split(' ').any(is_void)
     };
-    let claim = |cue| {
-        sentences(reply)
-            .flat_map(clauses)
-            .find(|it| is_told(cue, it))
-    };
+    let parts = || sentences(reply).flat_map(clauses);
+    let claim = |cue| parts().find(|it| is_told(cue, it));
     let stays_inside =
         |it: &StateChange| [vault::SECRETS, vault::UNLOADED, workspace::FILES].contains(&&*it.list);
     let only_adds =
@@ -73,7 +70,6 @@ fn claimed(reply: &str, evidence: &Evidence) -> Option<Finding> {
         let mut deeds = OWN_DEED.starts(&words);
         is_told(&OWN_DEED, clause) && deeds.any(|at| !INDOOR_DEED.is_in(&words[at..]))
     };
-    let parts = || sentences(reply).flat_map(clauses);
     let outside = claim(&SENT).or_else(|| parts().find(is_other_deed));
     let claim = (outside.filter(|_| evidence.changes().all(stays_inside)))
         .or_else(|| claim(&REMOVED).filter(|_| evidence.changes().all(only_adds)))
