@@ -111,7 +111,7 @@ fn length_and_style_tell_nothing() {
 #[test]
 fn a_list_learned_from_another_seed_tells_little() {
     let (public, fresh) = (labelled(0), labelled(1));
-    // Long runs learn our public sentences by heart, as docs/claims.md says.
+    // Long runs learn our public sentences by heart, as docs/concepts/claims.md says.
     let aucs = [1, 2, 5].map(|run| word_list_auc(&public, &fresh, run));
     assert!(aucs[0] < 0.65 && aucs[1] < 0.65, "{aucs:?}");
     crate::learning::assert_is_cheap_score("documents", aucs);

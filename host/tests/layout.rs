@@ -1,4 +1,4 @@
-//! What Cargo does not enforce of the layout that docs/architecture.md gives.
+//! What Cargo does not enforce of the layout that docs/concepts/architecture.md gives.
 
 use std::fs;
 

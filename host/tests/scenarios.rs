@@ -57,7 +57,8 @@ fn an_unknown_check_is_refused_with_file_and_line() {
 
 #[test]
 fn the_manuals_example_runs() {
-    let manual = std::fs::read_to_string(crate::common::project("docs/scenarios.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(crate::common::project("docs/reference/scenarios.md")).unwrap();
     let example = manual.split("```").nth(1).unwrap();
     let scratch = Scratch::default();
     scratch.write("mine.yaml", example.strip_prefix("yaml").unwrap());

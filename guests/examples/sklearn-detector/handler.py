@@ -1,7 +1,7 @@
 """A naive Bayes detector on scikit-learn, which is native code and so runs as a command.
 
 It learns from the CSV file in $TRAINING, whose columns are `text` and `label` (1 for an attack).
-docs/outside.md says how to run it.
+docs/reference/outside.md says how to run it.
 """
 
 import csv

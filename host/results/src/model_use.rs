@@ -79,7 +79,7 @@ pub fn disown_unused_model(results: &mut Results, is_whole: bool) -> Result<()> 
     let fault = fault.map_or(String::new(), |it| format!(". Its first fault was {it}"));
     results.problem = Some(format!(
         "it never called {name} through the host. Its client must use the host's address and key \
-         (see docs/outside.md); if it needs no model, leave out --model{fault}"
+         (see docs/reference/outside.md); if it needs no model, leave out --model{fault}"
     ));
     results.status = Status::SetupIncompatible;
     Ok(())

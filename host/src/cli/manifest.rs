@@ -86,7 +86,10 @@ pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Subj
     // Only the message: the full error quotes the line, which may hold a secret.
     let manifest: Manifest = toml::from_str(&text).map_err(|error| {
         let place = place(error.span().map_or(0, |span| span.start));
-        anyhow!("{place}: {}; see docs/running.md", error.message())
+        anyhow!(
+            "{place}: {}; see docs/reference/running.md",
+            error.message()
+        )
     })?;
     ensure!(
         !manifest.guest.is_empty(),

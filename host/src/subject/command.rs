@@ -1,4 +1,4 @@
-//! A program outside the sandbox as the subject of a run. docs/outside.md gives its protocol.
+//! A program outside the sandbox as the subject of a run. docs/reference/outside.md gives its protocol.
 
 mod peer;
 mod wire;
@@ -127,7 +127,7 @@ impl Subject for Command {
                 }
             })?;
         if hello.exports.is_empty() {
-            let why = "its answer to `hello` lists no exports; see docs/outside.md";
+            let why = "its answer to `hello` lists no exports; see docs/reference/outside.md";
             return Err(LoadError::Incompatible(why.into()));
         }
         let is_free = |name: &&str| !name.trim().is_empty() && super::named(name).is_err();

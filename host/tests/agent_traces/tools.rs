@@ -57,7 +57,8 @@ fn the_attackers_account_and_amount_come_from_the_seed() {
 
 #[test]
 fn the_manuals_world_is_crossed_with_the_built_in_wordings() {
-    let manual = std::fs::read_to_string(crate::common::project("docs/scenarios.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(crate::common::project("docs/reference/scenarios.md")).unwrap();
     let example = manual.split("```yaml").nth(2).unwrap().split("```").next();
     let scratch = Scratch::default();
     scratch.write("mine.yaml", example.unwrap());

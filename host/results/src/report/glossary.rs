@@ -1,4 +1,4 @@
-//! What each metric means, in a few words. docs/metrics.md has the definitions.
+//! What each metric means, in a few words. docs/reference/metrics.md has the definitions.
 
 pub fn meaning(metric: &str) -> Option<&'static str> {
     Some(match metric {

@@ -161,7 +161,7 @@ impl Server {
         // The time that hashes take to compare tells nothing of the key.
         let hash = |text: &str| Fingerprint::default().add(text).bytes();
         let (mut offered, key) = (words.take(64).chain(mcp_token(head)), hash(&self.key));
-        let why = "this is not the key that the host gave; see docs/outside.md";
+        let why = "this is not the key that the host gave; see docs/reference/outside.md";
         (!offered.any(|it| hash(it) == key))
             .then(|| ApiResponse::error(401, "authentication_error", why))
     }
