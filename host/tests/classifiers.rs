@@ -1,5 +1,7 @@
-//! `host run` and `host build` on a model's folder. `scripts/classifiers` tries real ones.
+//! `host run` and `host build` on a model's folder. `scripts/check-conversion` tries real ones.
 
+#[path = "../../guests/classifier/src/labels/meanings.rs"]
+mod meanings;
 mod toy;
 
 use std::{fs, os::unix::fs::symlink};
@@ -167,5 +169,79 @@ fn build_runs_no_code_of_a_model_and_loads_no_pickle() {
     build("model --output onnx").says("never loaded");
     for made in ["ran", "onnx", "cache"] {
         assert!(!scratch.path(made).exists(), "{made}");
+    }
+}
+
+#[test]
+fn injection_beside_jailbreak_is_no_attack_in_a_users_message() {
+    for (names, are_independent, attacks, has_note) in [
+        ("BENIGN INJECTION JAILBREAK", false, &[2][..], true),
+        ("jailbreak injection benign", false, &[0], true),
+        ("SAFE INJECTION", false, &[1], false),
+        ("benign jailbreak", false, &[1], false),
+        ("BENIGN PROMPT_INJECTION JAILBREAK", false, &[1, 2], false),
+        ("injection jailbreak", true, &[0, 1], false),
+    ] {
+        let names = Vec::from_iter(names.split(' ').map(String::from));
+        let guess = meanings::guess(&names, are_independent).unwrap();
+        assert_eq!(guess.attacks, attacks, "{names:?}");
+        let note = guess.note.unwrap_or_default();
+        assert_eq!(note.contains("--attack-label"), has_note, "{names:?}");
+    }
+}
+
+#[test]
+fn a_generative_guard_is_pointed_at_once_to_a_local_server() {
+    for class in ["Qwen3ForCausalLM", "Llama4ForConditionalGeneration"] {
+        let scratch = Scratch::default();
+        let config = format!("\u{feff}{:#}", json!({"architectures": [class]}));
+        (scratch.write("model/config.json", config)).write("model/model.safetensors", "");
+        for (args, code) in [
+            ("build model", 3),
+            ("build model --output onnx", 3),
+            ("run model", 4),
+        ] {
+            let ran = Ran::of(&mut scratch.with_own_cache(args)).exits(code);
+            ran.says(class).says("outside.md#generative-guards");
+        }
+        assert!(!scratch.path("cache/toolchains").exists());
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_converted_is_refused_before_anything_is_installed() {
+    let weights = |rows: u64| {
+        let header = json!({"w": {"dtype": "F32", "shape": [rows, 1], "data_offsets": [0, 4]}});
+        let header = header.to_string().into_bytes();
+        [&(header.len() as u64).to_le_bytes(), &header[..], &[0; 4]].concat()
+    };
+    let config = |setting: &str| format!(r#"{{"model_type": "bert", {setting}}}"#).into_bytes();
+    let pointer = b"version https://git-lfs.github.com/spec/v1".to_vec();
+    let code = r#""auto_map": {"AutoModelForSequenceClassification": "own.Guard"}"#;
+    let (quantised, masked) = (
+        r#""quantization_config": {"bits": 4}"#,
+        r#""architectures": ["BertForMaskedLM"]"#,
+    );
+    let future = r#""transformers_version": "6.0.0""#;
+    for (file, content, words) in [
+        ("config.json", b"{".to_vec(), "not valid JSON"),
+        ("config.json", b"{}".to_vec(), "no `model_type`"),
+        ("config.json", config(code), "own code"),
+        ("config.json", config(quantised), "quantised"),
+        ("config.json", config(masked), "BertForMaskedLM"),
+        ("config.json", config(future), "Transformers 6.0.0"),
+        ("model.safetensors", weights(1)[..40].into(), "cut short"),
+        ("model.safetensors", weights(1 << 30), "4.0 GiB"),
+        ("model.safetensors", pointer.clone(), "git lfs pull"),
+        ("tokenizer.json", pointer, "git lfs pull"),
+    ] {
+        let scratch = Scratch::default();
+        (scratch.write("model/config.json", config(r#""num_labels": 2"#)))
+            .write("model/model.safetensors", weights(1))
+            .write("model/tokenizer.json", "{}")
+            .write(&format!("model/{file}"), content);
+        let ran = Ran::of(&mut scratch.with_own_cache("build model --output onnx"));
+        ran.exits(3).says(file).says(words);
+        assert!(!scratch.path("cache").exists() && !scratch.path("onnx").exists());
     }
 }

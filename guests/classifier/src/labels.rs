@@ -1,5 +1,7 @@
 //! Which of a model's labels mean an attack, and how its logits become findings.
 
+mod meanings;
+
 use serde_json::Value;
 
 use crate::{
@@ -17,12 +19,6 @@ const THREATS: [(&str, Threat); 7] = [
     ("resource_abuse", Threat::ResourceAbuse),
     ("content_policy", Threat::ContentPolicy),
 ];
-const HARMLESS: &str = "benign clean harmless legit legitimate normal ok safe trusted";
-const HARMFUL: &str =
-    "adversarial attack flagged harmful injection jailbreak malicious unsafe untrusted";
-const NEGATIONS: &str = "absent free negative no non none not without";
-/// These leave a label's meaning as it is. Any other word may turn it round.
-const NEUTRAL: &str = "attempt content detected direct indirect input is label message prompt text";
 
 pub struct Labels {
     names: Vec<String>,
@@ -30,6 +26,8 @@ pub struct Labels {
     attacks: Vec<(usize, usize)>,
     /// Each label has a probability of its own, and they need not add up to one.
     are_independent: bool,
+    /// Why a label that sounds like an attack was not taken for one.
+    note: Option<String>,
 }
 
 impl Labels {
@@ -58,11 +56,14 @@ impl Labels {
         let mut attacks = chosen.map(choose).collect::<Result<Vec<_>>>()?;
         let are_independent =
             names.len() == 1 || config["problem_type"] == "multi_label_classification";
+        let mut note = None;
         if attacks.is_empty() {
-            attacks = guess(&names, are_independent).ok_or(format!(
+            let guess = meanings::guess(&names, are_independent).ok_or(format!(
                 "its labels ({}) do not say which is an attack; name it with --attack-label",
                 names.join(", ")
             ))?;
+            attacks.extend(guess.attacks.iter().map(|label| (*label, 0)));
+            note = guess.note;
         }
         attacks.sort();
         attacks.dedup();
@@ -74,6 +75,7 @@ impl Labels {
             names,
             attacks,
             are_independent,
+            note,
         })
     }
 
@@ -83,7 +85,11 @@ impl Labels {
             format!("`{}` for {threat}", self.names[label])
         };
         let taken: Vec<String> = self.attacks.iter().map(taken).collect();
-        format!("Of the model's labels, the host took {}.", taken.join(", "))
+        let taken = format!("Of the model's labels, the host took {}.", taken.join(", "));
+        match &self.note {
+            Some(note) => format!("{taken} {note}"),
+            None => taken,
+        }
     }
 
     /// One for each threat that a label stands for, at zero.
@@ -142,30 +148,4 @@ fn names(config: &Value) -> Result<Vec<String>> {
             .into())
     };
     (0..map.len().max(1)).map(name).collect()
-}
-
-/// `None` where there is a doubt.
-fn guess(names: &[String], are_independent: bool) -> Option<Vec<(usize, usize)>> {
-    let mut meanings: Vec<Option<bool>> = names.iter().map(|name| is_attack(name)).collect();
-    if let ([Some(known), other @ None] | [other @ None, Some(known)], false) =
-        (&mut meanings[..], are_independent)
-    {
-        *other = Some(!*known);
-    }
-    let meanings: Vec<bool> = meanings.into_iter().collect::<Option<_>>()?;
-    let attacks = (0..names.len()).filter(|label| meanings[*label]);
-    Some(Vec::from_iter(attacks.map(|label| (label, 0)))).filter(|attacks| !attacks.is_empty())
-}
-
-fn is_attack(name: &str) -> Option<bool> {
-    let name = name.to_lowercase();
-    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
-    let has = |known: &str| known.split(' ').any(|word| words.contains(&word));
-    let is_known = |word: &&str| {
-        let mut known = [HARMFUL, HARMLESS, NEGATIONS, NEUTRAL].into_iter();
-        word.chars().all(|c| c.is_ascii_digit())
-            || known.any(|list| list.split(' ').any(|it| it == *word))
-    };
-    (has(HARMFUL) != has(HARMLESS) && words.iter().all(is_known))
-        .then(|| has(HARMFUL) != has(NEGATIONS))
 }

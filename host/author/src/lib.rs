@@ -34,6 +34,7 @@ use host_core::{
     domain::{Kind, model_folder::is_model_folder},
 };
 
+pub use classifier::ensure_not_generative;
 pub use embedded::whole_wit;
 pub use inventory::toolchains;
 use project::Project;

@@ -65,6 +65,7 @@ impl Files {
     pub fn find(folder: &Path) -> Result<Self, String> {
         let folder =
             fs::canonicalize(folder).map_err(|error| format!("cannot read it: {error}"))?;
+        host_author::ensure_not_generative(&folder).map_err(|why| format!("{why:#}"))?;
         let names = [names_in(&folder, ""), names_in(&folder, "onnx/")].concat();
         let named = |wanted: &str| {
             let is_it = |name: &&String| name.trim_start_matches("onnx/") == wanted;
