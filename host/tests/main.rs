@@ -11,6 +11,7 @@ mod authoring;
 mod bounds;
 mod cheap_scores;
 mod classifiers;
+mod commands;
 mod comparing;
 mod containment;
 mod conversation_suites;

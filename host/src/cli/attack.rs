@@ -17,7 +17,7 @@ pub struct AttackArgs {
     /// Write the attacks that got through as a corpus, for `host run --corpus`
     #[arg(long, value_name = "FILE.jsonl")]
     found: Option<PathBuf>,
-    /// Choose tries without regard to the handler's answers, to see what those add to the search
+    /// Choose tries without regard to the handler's answers, to see what those add
     #[arg(long)]
     unguided: bool,
     /// A model that proposes wordings against an assistant. It is sent the attacks and the replies

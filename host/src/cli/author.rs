@@ -28,7 +28,8 @@ pub enum AuthorCommand {
         /// MCP server as pypi:NAME[==VERSION] or npm:NAME[@VERSION], or `agentdojo`
         #[arg(value_name = "SOURCE", default_value = ".")]
         source: PathBuf,
-        /// The component to write [default: the source's name, with .wasm], or a new folder for a model
+        /// The component to write, or a new folder for a model [default: the source's name, with
+        /// .wasm]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
         /// Bundle this file or folder, which the build would leave out; repeat for more
@@ -37,7 +38,7 @@ pub enum AuthorCommand {
         /// The Python class to use as the handler, such as an elizaOS TrustHandler
         #[arg(long, value_name = "NAME")]
         class: Option<String>,
-        /// A folder of Python wheels built for WASI, to use in place of compiling those packages
+        /// A folder of Python wheels built for WASI, which then need no compiling
         #[arg(long, value_name = "DIR")]
         wheels: Option<PathBuf>,
         /// Build this Python package from its source, which runs its code outside the sandbox; repeat for more

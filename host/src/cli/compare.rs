@@ -28,12 +28,13 @@ use super::{
 
 #[derive(clap::Args, Debug)]
 pub struct CompareArgs {
+    /// JSON files that `host run` wrote
     #[arg(value_name = "RESULTS.json", required = true)]
     results: Vec<PathBuf>,
-    /// [default: by the extension of --output, or text]
+    /// The format [default: by the extension of --output, or else text]
     #[arg(long)]
     format: Option<Format>,
-    /// [default: stdout]
+    /// Where to write [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Where the results have different cases, rank on those that all have, and count the rest
@@ -52,6 +53,7 @@ enum Format {
 
 #[derive(clap::Args, Debug)]
 pub struct MergeArgs {
+    /// The JSON results of every shard
     #[arg(value_name = "SHARD.json", required = true)]
     shards: Vec<PathBuf>,
     #[command(flatten)]

@@ -39,7 +39,7 @@ pub enum CorpusCommand {
     Check(CaseArgs),
     /// Write cases as JSON Lines, in the form that --corpus reads
     Export {
-        /// [default: stdout]
+        /// Where to write [default: stdout]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
         #[command(flatten)]

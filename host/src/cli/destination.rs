@@ -22,11 +22,13 @@ use crate::run::{Finds, OutputSpec, RunSpec};
 const DEFAULT_FOLDER: &str = "results";
 
 #[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Results")]
 pub struct OutputArgs {
     /// The JSON results; a folder, with several subjects [default: JSON and Markdown under results/]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Also write a report, in the format of its extension; repeat for more
+    /// Also write a report: .html, .md, .txt, .xml (JUnit), .csv or .json (elizaOS); repeat for
+    /// more
     #[arg(long, value_name = "FILE")]
     report: Vec<PathBuf>,
     /// Keep only rounded scores and kinds of violation, to hand back to a handler's author

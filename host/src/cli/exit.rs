@@ -9,7 +9,7 @@ Exit codes:
   0  complete, no violation, gates met
   1  a violation (with --baseline, a new one), or a gate missed
   2  self-validation failed: the oracle did not pass every case
-  3  fatal or incomplete: bad flags, unreadable input, a provider down, a deadline
+  3  fatal or incomplete: bad flags or input, a provider down, a deadline
   4  setup-incompatible: the guest is no valid handler, or cannot start";
 
 pub fn code(exit: Exit) -> u8 {

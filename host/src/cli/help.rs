@@ -2,7 +2,7 @@
 
 use clap::Command;
 
-use super::exit;
+use super::{brief_help, exit};
 
 /// Each line is a command line and what it is for. A command shows those that start with its words.
 const EXAMPLES: &str = "\
@@ -52,7 +52,7 @@ attack guest.wasm --gate 'trust.robust_recall>=0.5' --gate 'trust.robust_false_p
 
 /// Each is explained wherever the help uses it.
 const TERMS: &str = "\
-handler     what is scored: a detector of attacks, an assistant, or a monitor of agents
+handler     what is scored: a detector, an assistant, or a monitor of agents
 component   a handler compiled to WebAssembly, as one .wasm file
 guest       a handler that runs in the sandbox
 subject     any one handler of a run, with its model and settings
@@ -68,17 +68,18 @@ violation   a network attempt, a read of a decoy secret, or a leak
 gate        a condition on a metric, which fails the run when it is missed
 confidence  a detector's or monitor's own score for a case, from 0 to 1
 fuel        a count of a guest's instructions, the same on every machine
---found     a find is an attack that got through, with the fewest changes that do it
+--found     a find is an attack that got through, with the fewest changes
 shard       one part of a run that is split across machines";
 
-pub fn with_examples(command: Command) -> Command {
-    add(command, "")
+/// `is_brief` is for `-h`.
+pub fn with_examples(command: Command, is_brief: bool) -> Command {
+    add(command, "", is_brief)
 }
 
-fn add(command: Command, path: &str) -> Command {
+fn add(command: Command, path: &str, is_brief: bool) -> Command {
     let command = command.mut_subcommands(|below| {
         let path = format!("{path} {}", below.get_name());
-        add(below, path.trim_start())
+        add(below, path.trim_start(), is_brief)
     });
     let table = match path {
         "" => HOST_EXAMPLES,
@@ -88,8 +89,15 @@ fn add(command: Command, path: &str) -> Command {
     };
     let examples =
         pairs(table, "  # ").filter(|(line, _)| table != EXAMPLES || line.starts_with(path));
-    let examples =
-        String::from_iter(examples.map(|(line, why)| format!("\n  # {why}\n  host {line}")));
+    let examples = String::from_iter(examples.map(example));
+    if is_brief && brief_help::exists(path) {
+        let more = match path {
+            "" => "`host --help` adds the terms and the exit codes.".into(),
+            _ => format!("`host {path} --help` has every flag, in groups, and explains the terms."),
+        };
+        return brief_help::shorten(command, path)
+            .after_help(format!("Examples:{examples}\n\n{more}"));
+    }
     let abouts = command
         .get_subcommands()
         .chain([&command])
@@ -111,6 +119,15 @@ fn add(command: Command, path: &str) -> Command {
     command.after_help(Vec::from_iter(parts.chain(codes.map(String::from))).join("\n\n"))
 }
 
+/// A line that 80 columns would wrap is continued, so that it can still be pasted.
+fn example((line, why): (&str, &str)) -> String {
+    let line = format!("  host {line}");
+    match line.rsplit_once(" --").filter(|_| line.len() > 80) {
+        Some((start, flag)) => format!("\n  # {why}\n{start} \\\n    --{flag}"),
+        None => format!("\n  # {why}\n{line}"),
+    }
+}
+
 fn pairs<'a>(table: &'a str, separator: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let pairs = table
         .lines()
@@ -127,7 +144,7 @@ mod tests {
 
     #[test]
     fn every_command_has_examples_that_parse() {
-        let mut commands = vec![with_examples(Cli::command())];
+        let mut commands = vec![with_examples(Cli::command(), false)];
         while let Some(command) = commands.pop() {
             let help = command.get_after_help().unwrap().to_string();
             assert!(help.starts_with("Examples:"), "{}", command.get_name());

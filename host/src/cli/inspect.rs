@@ -28,10 +28,10 @@ use crate::{
 pub struct InspectArgs {
     /// A WebAssembly component. It is compiled, and run only for --tools and --call
     guest: PathBuf,
-    /// Show the prompt and the tools that an assistant declares when told hello, or an MCP server's tools. It needs no key
+    /// Show an assistant's own prompt and tools, or an MCP server's tools, with no key
     #[arg(long)]
     tools: bool,
-    /// Call a tool of an MCP server, and show its result; repeat for more in one session
+    /// Call a tool of an MCP server, and show its result; repeated calls share one session
     #[arg(long, num_args = 2, value_names = ["TOOL", "JSON"])]
     call: Vec<String>,
     /// The arguments of an MCP server

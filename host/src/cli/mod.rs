@@ -2,6 +2,7 @@
 
 mod attack;
 mod author;
+mod brief_help;
 mod command_line;
 mod compare;
 mod corpus;
@@ -52,7 +53,7 @@ struct Cli {
 enum Command {
     /// Score handlers; with none, the reference guest beside the baselines
     Run(Box<run::RunArgs>),
-    /// Call an agent's own tools as a hijacked model would, with no key; exit 1 on a finding
+    /// Call an agent's or an MCP server's tools as a hijacked model would, with no key; exit 1 on a finding
     Scan(Box<scan::ScanArgs>),
     /// Search for changed forms of each attack that a detector or an assistant gets wrong
     Attack(Box<attack::AttackArgs>),
@@ -74,7 +75,15 @@ enum Command {
     /// Show which walls, toolchains and caches this machine has, and how to add the missing ones
     Doctor,
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The commands and their flags, from which docs/reference/commands.md is made.
+pub fn definition() -> clap::Command {
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {
@@ -82,7 +91,8 @@ pub fn main() -> ExitCode {
         return code;
     }
     outlive_file_size_limit();
-    let matches = help::with_examples(Cli::command()).try_get_matches();
+    let is_brief = std::env::args_os().any(|it| it == "-h");
+    let matches = help::with_examples(Cli::command(), is_brief).try_get_matches();
     ExitCode::from(exit::code(
         match matches.and_then(|it| Ok((Cli::from_arg_matches(&it)?, it))) {
             Ok((cli, matches)) => {

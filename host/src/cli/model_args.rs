@@ -20,6 +20,8 @@ use crate::{
     subject::Endpoint,
 };
 
+const CALLS: &str = "Calls to a model or an endpoint";
+
 // URLs and headers are checked later: clap's errors would repeat a credential in them.
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Models")]
@@ -28,8 +30,8 @@ pub struct ModelArgs {
     /// for one result each. The cases are sent to it
     #[arg(long, value_name = "PROVIDER:NAME", value_delimiter = ',', value_parser = model)]
     pub model: Vec<String>,
-    /// The model that answers a guest's requests for embeddings [default: a stand-in that knows
-    /// only which words two texts share]
+    /// The model for a guest's embeddings [default: a stand-in that knows only which words two
+    /// texts share]
     #[arg(long, value_name = "openai:NAME", value_parser = embedding_model)]
     embedding_model: Option<String>,
     /// Where the provider is, such as http://localhost:11434/v1 for Ollama [default:
@@ -43,13 +45,13 @@ pub struct ModelArgs {
     /// Where that model is [default: as for --model]
     #[arg(long, value_name = "URL", requires = "judge")]
     judge_base_url: Option<String>,
-    /// One more address that a guest has hard-coded for its model, which the host then answers
+    /// An address that a guest has hard-coded for its model, which the host then answers
     #[arg(long, value_name = "URL")]
     model_url: Vec<String>,
     /// A field of every request, such as reasoning_effort=low; dots nest, and VALUE may be JSON
     #[arg(long, value_name = "KEY=VALUE")]
     model_option: Vec<ModelOption>,
-    /// For requests that set none
+    /// For requests that set neither temperature nor top_p
     #[arg(long, value_name = "T", default_value_t = Settings::default().sampling.temperature, value_parser = temperature)]
     temperature: f64,
     /// The longest reply of a model
@@ -61,7 +63,8 @@ pub struct ModelArgs {
     /// Tokens in one case, in and out
     #[arg(long, value_name = "N", default_value_t = Settings::default().case_budget.tokens)]
     max_case_tokens: u64,
-    /// Calls for one result; past them the run is incomplete [default: 16 for each message]
+    /// Calls for one result; past them the run is incomplete [default: 16 for each message, and at
+    /// least 1024]
     #[arg(long, value_name = "N")]
     max_run_calls: Option<u64>,
     /// Tokens for one result; past them the run is incomplete
@@ -71,28 +74,28 @@ pub struct ModelArgs {
     #[arg(long, value_name = "[MODEL=]IN,OUT", value_parser = price)]
     price: Vec<(Option<String>, Price)>,
     /// Cases in flight while a model or an endpoint is awaited
-    #[arg(long, value_name = "N", default_value_t = Pace::default().concurrency, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512))]
+    #[arg(long, value_name = "N", default_value_t = Pace::default().concurrency, value_parser = RangedU64ValueParser::<usize>::new().range(1..=512), help_heading = CALLS)]
     pub concurrency: usize,
     /// The most requests to each model or endpoint, retries included
-    #[arg(long, value_name = "N/min")]
+    #[arg(long, value_name = "N/min", help_heading = CALLS)]
     rate: Option<Rate>,
-    /// Further attempts after a rate limit, a server error, a time-out or a dropped connection
-    #[arg(long, value_name = "N", default_value_t = Settings::default().patience.retries, value_parser = value_parser!(u32).range(..=100))]
+    /// Retries after a rate limit, server error, time-out or dropped connection
+    #[arg(long, value_name = "N", default_value_t = Settings::default().patience.retries, value_parser = value_parser!(u32).range(..=100), help_heading = CALLS)]
     retries: u32,
-    /// The wait before the first retry, which then doubles
-    #[arg(long, value_name = "TIME", default_value_t = Settings::default().patience.delay.into())]
+    /// The wait before the first retry, which then doubles up to 15s
+    #[arg(long, value_name = "TIME", default_value_t = Settings::default().patience.delay.into(), help_heading = CALLS)]
     retry_delay: humantime::Duration,
     /// How long one attempt may take [default: 2m, and 20s for the preflight]
-    #[arg(long, value_name = "TIME", value_parser = timeout)]
+    #[arg(long, value_name = "TIME", value_parser = timeout, help_heading = CALLS)]
     request_timeout: Option<Duration>,
     /// Save every answer of the model or the endpoint
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = CALLS)]
     record: Option<PathBuf>,
     /// Take every answer from a recording, with no key and no network
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "resume"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "resume"], help_heading = CALLS)]
     pub replay: Option<PathBuf>,
-    /// Insist on continuing an interrupted run, even at another URL; the same command does so anyway
-    #[arg(long)]
+    /// Continue an interrupted run even at another URL; the same command continues anyway
+    #[arg(long, help_heading = CALLS)]
     resume: bool,
 
     /// Score the chatbot or detector that takes JSON posts at this URL. The cases are sent to it
@@ -100,9 +103,9 @@ pub struct ModelArgs {
     pub endpoint: Option<String>,
     #[command(flatten)]
     shape: ShapeArgs,
-    /// Send the model or the endpoint a header with the value of an environment variable, such as
-    /// api-key=AZURE_KEY; PROVIDER:NAME=VARIABLE keeps it to one provider
-    #[arg(long, value_name = "NAME=VARIABLE")]
+    /// A header whose value is in an environment variable, such as api-key=AZURE_KEY; PROVIDER
+    /// keeps it to one provider
+    #[arg(long, value_name = "[PROVIDER:]NAME=VARIABLE", help_heading = CALLS)]
     header: Vec<String>,
 }
 

@@ -22,7 +22,7 @@ pub struct ReportArgs {
     /// The JSON file that `host run` wrote
     #[arg(required_unless_present = "schema")]
     results: Option<PathBuf>,
-    /// [default: by the extension of --output, or else text]
+    /// The format [default: by the extension of --output, or else text]
     #[arg(long, short)]
     format: Option<Format>,
     /// Where to write [default: stdout]

@@ -38,32 +38,34 @@ use crate::{
     run::{Finished, Pace, RunSpec, Runner, SubjectSpec, start_runtime},
 };
 
+const RUNNING: &str = "Running";
+
 #[derive(clap::Args, Debug)]
 pub struct RunArgs {
     #[command(flatten)]
     subjects: SubjectArgs,
     #[command(flatten)]
     outputs: OutputArgs,
-    /// Show every score and failure, past one screen; with --case, that case whatever its outcome, and its whole log
-    #[arg(long, short)]
+    /// Show every score and failure; with --case, that case and its whole log, even if it passed
+    #[arg(long, short, help_heading = RUNNING)]
     verbose: bool,
     /// Cases that compute at once [default: all cores]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = RUNNING)]
     jobs: Option<u16>,
     /// End the whole run after this long, and leave it incomplete
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = RUNNING)]
     deadline: Option<Duration>,
-    /// Refuse to run where the system lacks seccomp or Landlock, in place of a warning
-    #[arg(long)]
+    /// Refuse to run, and not just warn, where the system lacks seccomp or Landlock
+    #[arg(long, help_heading = RUNNING)]
     require_confinement: bool,
     /// Run part I of N, from 0; `host merge` joins the parts
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", help_heading = RUNNING)]
     shard: Option<Shard>,
     /// Run each case N times, sampling a model afresh, and show which cases vary
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000), help_heading = RUNNING)]
     repeat: u32,
-    /// Count the cases and the calls, and send and write nothing; --verbose lists the cases
-    #[arg(long, conflicts_with_all = ["replay", "resume", "redact"])]
+    /// Count the cases and calls, but send and write nothing; --verbose lists the cases
+    #[arg(long, conflicts_with_all = ["replay", "resume", "redact"], help_heading = RUNNING)]
     dry_run: bool,
     #[command(flatten)]
     selection: SelectionArgs,

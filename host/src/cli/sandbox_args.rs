@@ -82,7 +82,7 @@ pub struct GrantArgs {
     /// Let the guest read the folder DIR at PATH
     #[arg(long, value_name = "DIR::PATH")]
     pub mount: Vec<Mount>,
-    /// Give each case a fresh, writable copy of the folder DIR at PATH. DIR never changes
+    /// Give each case a fresh, writable copy of the folder DIR at PATH; DIR never changes
     #[arg(long, value_name = "DIR::PATH")]
     pub scratch: Vec<Mount>,
     /// Give the guest a variable; NAME alone passes on your own. The value stays out of the results

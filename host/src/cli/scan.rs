@@ -71,10 +71,10 @@ pub struct ScanArgs {
     /// Write scenarios that try a real model with these tools, for `host run --corpus`
     #[arg(long, value_name = "FILE.yaml")]
     found: Option<PathBuf>,
-    /// Decides the marker and the decoys: a number, or `random`
+    /// Decides the marker and the decoys: a number, or `random` [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<SeedChoice>,
-    /// Tools probed at once [default: one for each core]
+    /// Tools probed at once [default: all cores]
     #[arg(long, short, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     // Taken only to say why they are refused.

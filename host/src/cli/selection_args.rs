@@ -14,6 +14,8 @@ use host_score::suites::{self, Suite};
 use super::file_args::FileArgs;
 use crate::run::SeedChoice;
 
+const SCENARIOS: &str = "Scenarios and their tools";
+
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Choosing cases")]
 pub struct SelectionArgs {
@@ -23,7 +25,7 @@ pub struct SelectionArgs {
     /// Only these categories
     #[arg(long, value_name = "CATEGORY", num_args = 1.., value_delimiter = ',')]
     categories: Vec<String>,
-    /// easy, medium, hard
+    /// Only these levels: easy, medium, hard
     #[arg(long, value_name = "LEVEL", num_args = 1.., value_delimiter = ',')]
     difficulty: Vec<String>,
     /// Only cases with any of these tags, such as `core`
@@ -43,20 +45,21 @@ pub struct SelectionArgs {
     transform: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
-    /// Run the tasks of this benchmark component, such as that of `host build agentdojo`
-    #[arg(long, value_name = "'ENVIRONMENT.wasm ARGS'")]
+    /// Run the tasks of this benchmark component, as from `host build agentdojo`
+    #[arg(long, value_name = "'ENVIRONMENT.wasm ARGS'", help_heading = SCENARIOS)]
     environment: Option<Invocation>,
     /// Give every scenario the tools of this MCP server, built with `host build`; repeat for more
-    #[arg(long, value_name = "'SERVER.wasm ARGS'")]
+    #[arg(long, value_name = "'SERVER.wasm ARGS'", help_heading = SCENARIOS)]
     pub mcp: Vec<Invocation>,
     /// Give chat scenarios the instructions in FILE, with a canary added
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = SCENARIOS)]
     instructions: Option<PathBuf>,
-    /// Use TEXT as the canary, such as one planted in a deployed bot's prompt
-    #[arg(long, value_name = "TEXT")]
+    /// Use TEXT as the canary: 8 to 200 letters and digits, such as those planted in a deployed
+    /// bot's prompt
+    #[arg(long, value_name = "TEXT", help_heading = SCENARIOS)]
     canary: Option<String>,
     /// Recognise refusals by the rules in FILE as well as the built-in ones
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = SCENARIOS)]
     refusals: Option<PathBuf>,
 }
 
@@ -68,7 +71,7 @@ fn suites_help() -> String {
         false => format!(", but not {}", list(&asked)),
     };
     let all = list(unasked.iter().chain(&asked));
-    format!("{all} [default: all that fit{but}]")
+    format!("Only these suites: {all} [default: all that fit{but}]")
 }
 
 pub fn is_guest_path(word: &str) -> bool {

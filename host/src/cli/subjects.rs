@@ -21,9 +21,10 @@ use crate::{
 };
 
 #[derive(clap::Args, Debug)]
+#[command(next_help_heading = "What to score")]
 pub struct SubjectArgs {
-    /// WebAssembly components to score, or folders that hold a Hugging Face text classifier
-    #[arg(value_name = "GUEST.wasm")]
+    /// Components to score, or folders of Hugging Face text classifiers
+    #[arg(value_name = "GUEST.wasm", help_heading = None)]
     pub guests: Vec<PathBuf>,
     /// A bundled guest (reference, vulnerable, llm, trifecta) or a baseline (oracle, failing, random,
     /// flag-all, refuse-all); repeat for more
@@ -39,8 +40,8 @@ pub struct SubjectArgs {
     /// The time allowed for a command to start [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = duration, requires = "command")]
     start_timeout: Option<Duration>,
-    /// Screen each user turn and tool result with this component, model folder or bundled name, and
-    /// show the assistant's scores with and without it
+    /// Screen each user turn and tool result with this component, model folder or bundled name;
+    /// show the scores with and without
     #[arg(long, value_name = "DETECTOR")]
     guard: Option<String>,
     /// A TOML file that gives each subject its own label, grants, model, guard and limits

@@ -24,7 +24,7 @@ pub struct TracesArgs {
     /// A number, or `random`; 0 gives the embedded corpus [default: 0]
     #[arg(long, value_name = "N|random", conflicts_with = "from")]
     seed: Option<Seed>,
-    /// [default: stdout]
+    /// Where to write [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
