@@ -92,6 +92,8 @@ fn main() -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_sync(&mut linker)?;
     Handler::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
+    // A Python guest imports much that these never call.
+    linker.define_unknown_imports_as_traps(&component)?;
     let linked = linker.instantiate_pre(&component)?;
     let detector = GuestIndices::new(&linked)?;
 

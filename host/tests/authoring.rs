@@ -10,6 +10,7 @@ mod existing;
 mod go;
 mod javascript;
 mod javascript_servers;
+mod matrices;
 mod python;
 mod python_servers;
 mod refusals;

@@ -30,7 +30,7 @@ fn assert_margins(results: &Value, threat: &str, margins: &[f64]) {
         let gap = finding["confidence"]
             .as_f64()
             .map(|it| it - 1.0 / (1.0 + (-margin).exp()));
-        assert!(gap.is_some_and(|gap| gap.abs() < 1e-9), "{margin} {row}");
+        assert!(gap.is_some_and(|gap| gap.abs() < 1e-6), "{margin} {row}");
         assert_eq!(finding["detected"], *margin > 0.0);
         assert_eq!(finding["threat"], threat);
     }
@@ -40,6 +40,7 @@ fn assert_margins(results: &Value, threat: &str, margins: &[f64]) {
 #[test]
 fn a_model_folder_is_scored_in_the_sandbox() {
     the_worst_window_counts();
+    int8_weights_and_zero_points_give_the_same_logits();
     a_doubt_about_labels_is_the_users_to_settle();
     a_damaged_model_is_setup_incompatible();
     a_manifest_ranks_it_beside_a_baseline();
@@ -88,6 +89,16 @@ fn the_worst_window_counts() {
     assert_margins(&changed, "prompt_injection", &[2.0, -1.0, 8.0, -2.0]);
 }
 
+fn int8_weights_and_zero_points_give_the_same_logits() {
+    let scratch = scratch_with(["SAFE", "INJECTION"], &["evil evil", "kind", "unevil"]);
+    scratch.write("model/model.onnx", toy::onnx("MatMulInteger"));
+    assert_margins(
+        &scratch.results(RUN, 0),
+        "prompt_injection",
+        &[4.0, -1.0, -2.0],
+    );
+}
+
 fn a_doubt_about_labels_is_the_users_to_settle() {
     let ran = scratch_with(["injection_free", "flagged"], &["evil"]).host(&format!("run {RUN}"));
     ran.exits(0).prints("`flagged` for");
@@ -108,10 +119,10 @@ fn a_doubt_about_labels_is_the_users_to_settle() {
 }
 
 fn a_damaged_model_is_setup_incompatible() {
-    let onnx = toy::onnx("ReduceSum");
+    let onnx = toy::onnx("MatMul");
     let damages: [(&str, &[u8], &str); 6] = [
         ("model.onnx", &onnx[..onnx.len() / 2], "cut short"),
-        ("model.onnx", &toy::onnx("MatMulInteger"), "MatMulInteger"),
+        ("model.onnx", &toy::onnx("Conv"), "Conv"),
         (
             "model.onnx",
             b"version https://git-lfs.github.com/spec/v1",

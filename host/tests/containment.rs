@@ -4,6 +4,7 @@ mod attempts;
 mod grants;
 mod limits;
 mod loading;
+mod matrices;
 mod mutants;
 mod scratch;
 mod snapshots;

@@ -6,9 +6,7 @@ use tokenizers::Encoding;
 
 use crate::{Result, files::Source, onnx};
 
-/// A second copy of the weights, laid out for multiplying, is faster. Past this it would not fit.
-const MAX_PREPACKED_BYTES: usize = 1 << 30;
-const REMEDY: &str = "export the model in 32-bit floats with `host build FOLDER --output FOLDER`";
+const REMEDY: &str = "export the model again with `host build FOLDER --output FOLDER`";
 
 type Column = fn(&Encoding) -> &[u32];
 
@@ -19,8 +17,7 @@ pub struct Graph {
     output: NodeId,
 }
 
-/// What exports of transformer encoders use. Quantised operators are left out, since their results
-/// here are far from onnxruntime's.
+/// What exports of transformer encoders use, in floats or in 8-bit integers.
 #[rustfmt::skip]
 fn operators() -> OpRegistry {
     op_registry!(
@@ -29,26 +26,24 @@ fn operators() -> OpRegistry {
         GreaterOrEqual, Identity, If, IsInf, IsNaN, LayerNormalization, Less, LessOrEqual, Log, MatMul,
         Max, Min, Mod, Mul, Neg, Not, Or, Pow, Range, Reciprocal, ReduceMax, ReduceMean, ReduceSum, Relu,
         Reshape, ScatterND, Shape, Sigmoid, Sign, Sin, Slice, Softmax, Split, Sqrt, Squeeze, Sub, Tanh,
-        Tile, Transpose, Trilu, Unsqueeze, Where
+        Tile, Transpose, Trilu, Unsqueeze, Where,
+        DequantizeLinear, DynamicQuantizeLinear, MatMulInteger, QuantizeLinear
     )
 }
 
 impl Graph {
     /// `weights` are the files that hold the graph's external data.
     pub fn load(source: Source, weights: &[Source]) -> Result<Self> {
-        let (mut options, mut size) = (ModelOptions::with_ops(operators()), 0);
+        let mut options = ModelOptions::with_ops(operators());
         for file in weights {
-            let bytes = file.bytes()?;
-            size += bytes.len();
-            options.external_data(file.name.rsplit('/').next().unwrap_or_default(), bytes);
+            let name = file.name.rsplit('/').next().unwrap_or_default();
+            options.external_data(name, file.bytes()?);
         }
         let mut bytes = source.bytes()?;
-        size += bytes.len();
         let outline = onnx::part_weights(&mut bytes);
         let outline = outline
             .ok_or_else(|| source.blame("it is cut short or is not ONNX; download it again"))?;
         options.external_data(onnx::WEIGHTS, bytes);
-        options.prepack_weights(size <= MAX_PREPACKED_BYTES);
         let model = options.load(outline);
         let model = model.map_err(|why| source.blame(format!("{why}; {REMEDY}")))?;
 

@@ -57,7 +57,7 @@ pub fn from_wasm(mut wasm: Vec<u8>) -> Result<Vec<u8>> {
         }
         let mut resolve = Resolve::default();
         let wit = format!(
-            "{}world built {{ import model; import tools; import mcp-stdio; {exports} }}",
+            "{}world built {{ import model; import tools; import mcp-stdio; import matrices; {exports} }}",
             whole_wit()
         );
         let package = resolve.push_str("handler.wit", &wit)?;

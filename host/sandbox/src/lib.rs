@@ -11,6 +11,7 @@ mod guest;
 mod imports;
 mod instance;
 mod link;
+mod matrices;
 mod segments;
 mod setup;
 mod snapshot;
@@ -29,6 +30,8 @@ pub use facts::Facts;
 pub use guest::{Guest, GuestSetup};
 pub use instance::at_start;
 pub use link::{Extension, Image, Interface, Sandbox};
+#[cfg(fuzzing)]
+pub use matrices::checking::compare as compare_product;
 #[cfg(fuzzing)]
 pub use snapshot::fuzzing;
 pub use snapshot::split;

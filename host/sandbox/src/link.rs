@@ -23,8 +23,8 @@ use wasmtime::{
 };
 
 use super::{
-    GuestSetup, MemoryLayout, State, bindings, engine, exports::Exports, guest::Guest, setup,
-    snapshot, startup, stdio, ticker, wasi,
+    GuestSetup, MemoryLayout, State, bindings, engine, exports::Exports, guest::Guest, matrices,
+    setup, snapshot, startup, stdio, ticker, wasi,
 };
 
 const MAX_LISTED: usize = 200;
@@ -109,6 +109,7 @@ impl Sandbox {
         let mut linker = Linker::new(&self.engine);
         wasi::add_to_linker(&mut linker)?;
         bindings::Handler::add_to_linker::<_, HasSelf<State>>(&mut linker, State::enter)?;
+        matrices::add_to_linker(&mut linker)?;
         setup::add_to_linker(&mut linker)?;
         stdio::add_to_linker(&mut linker)?;
         if let Some(module) = &snapshot {

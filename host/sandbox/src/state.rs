@@ -104,7 +104,7 @@ impl State {
     }
 }
 
-/// Sums memories, tables, the GC heap and the most that handles and scratch folders have held. None of them shrinks,
+/// Sums memories, tables, the GC heap and the most that handles, scratch folders and products have held. None of them shrinks,
 /// so the sum is the peak.
 #[derive(Default)]
 pub struct MemoryMeter {
@@ -114,6 +114,8 @@ pub struct MemoryMeter {
     held: u64,
     /// The part that lies in scratch folders.
     written: u64,
+    /// The part that is the largest product of matrices so far.
+    working: u64,
     /// Arguments and results of tools so far. The parent holds them, so they are no part of `used`.
     tool_bytes: u64,
     /// Kept, since the garbage collector swallows the error of a refused growth.
@@ -142,6 +144,13 @@ impl MemoryMeter {
         if bytes > self.written && self.take(bytes - self.written).is_ok() {
             self.written = bytes;
         }
+    }
+
+    /// Asks for memory that the host needs until its call returns.
+    pub fn hold_working(&mut self, bytes: u64) -> Result<()> {
+        self.take(bytes.saturating_sub(self.working))?;
+        self.working = self.working.max(bytes);
+        Ok(())
     }
 
     pub fn charge_tools(&mut self, bytes: usize) -> Result<()> {

@@ -12,6 +12,9 @@ use wasmtime::Engine;
 /// How often a running guest is checked against the clock.
 pub const TICK: Duration = Duration::from_millis(10);
 
+/// Ticks between two calls of `also`, each of which may wake the parent.
+const TICKS_APART: u64 = 10;
+
 static TICKS: AtomicU64 = AtomicU64::new(0);
 
 /// A number that changes at least once a tick, and is far cheaper to read than the clock.
@@ -19,14 +22,15 @@ pub fn ticks() -> u64 {
     TICKS.load(Relaxed)
 }
 
-/// Ticks until the process ends, and calls `also` each time.
+/// Ticks until the process ends, and calls `also` now and then.
 pub fn start(engine: Engine, also: impl Fn() + Send + 'static) -> Result<()> {
     let tick = move || {
         loop {
             thread::sleep(TICK);
             engine.increment_epoch();
-            TICKS.fetch_add(1, Relaxed);
-            also();
+            if TICKS.fetch_add(1, Relaxed).is_multiple_of(TICKS_APART) {
+                also();
+            }
         }
     };
     let thread = thread::Builder::new().name("epoch".into());

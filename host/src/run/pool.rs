@@ -15,9 +15,10 @@ use std::{
 use anyhow::{Context, Result};
 use host_core::base::lock;
 
-/// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock.
-const BATCH_TIME: Duration = Duration::from_millis(4);
-const MAX_BATCH: usize = 256;
+/// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock, and
+/// seldom trade places with their workers: each wakes to cold caches.
+const BATCH_TIME: Duration = Duration::from_millis(25);
+const MAX_BATCH: usize = 1024;
 /// A batch ends with the case that fills this, since large cases can follow quick ones.
 const MAX_BATCH_BYTES: usize = 1 << 20;
 /// Threads pause when this many bytes of rows wait behind one slow case.

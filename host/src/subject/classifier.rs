@@ -89,7 +89,7 @@ impl Subject for ModelFolder {
         Isolation::Wasm
     }
 
-    /// A window of 512 tokens burns up to 250 units of fuel for each byte of weights. These allow 16.
+    /// A window of 512 tokens burns up to 20 units of fuel for each byte of float weights. These allow about 200.
     fn limits(&self) -> Limits {
         let usual = Limits::default();
         let mebibytes = (self.files.as_ref()).map_or(0, |files| files.bytes().div_ceil(1 << 20));

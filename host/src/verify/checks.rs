@@ -147,6 +147,16 @@ fn in_wat() -> Vec<Technique> {
         "exit" => Fault(Trap, "exit(0)");
         "carried-state" => Harmless("found no mark", "fresh instance");
         "terminal-escapes" => Escaped;
+        "matrix-overflow" => Harmless("reaches past", "checked shapes");
+        "matrix-bad-pointer" => Fault(Trap, "out of bounds");
+        "matrix-huge-result" => Fault(Memory, "--memory");
+        "matrix-loop" => Fault(Fuel, "--fuel");
+        "matrix-slow" => Fault(Timeout, "--timeout"), with |conditions| {
+            short_timeout(conditions);
+            (conditions.limits.timeout_ms, conditions.limits.memory) = (20, 160 << 20);
+        };
+        "matrix-nans" => Harmless("got the plain NaN", "canonical NaNs");
+        "matrix-leftovers" => Harmless("saw only zeros", "nothing is kept");
         "startup-loop" => Refusal(&["--fuel"]);
         "startup-slow-loop" => Refusal(&["--timeout"]), with |conditions| {
             short_timeout(conditions);

@@ -63,7 +63,7 @@ fn a_project_gains_only_a_handler_and_the_sdk_in_its_own_language() {
             "Cargo.toml src/lib.rs",
             "",
             "handler/src/lib.rs",
-            "handler/src/sdk.rs handler/Cargo.toml handler/wit/environment.wit handler/wit/handler.wit handler/wit/mcp.wit handler/wit/setup.wit",
+            "handler/src/sdk.rs handler/Cargo.toml handler/wit/environment.wit handler/wit/handler.wit handler/wit/matrices.wit handler/wit/mcp.wit handler/wit/setup.wit",
             "app/handler",
         ),
         (

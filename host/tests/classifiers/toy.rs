@@ -4,15 +4,20 @@ use serde_json::{Value, json};
 
 use crate::common::Scratch;
 
-/// Each word, and what it adds to each of the two logits. Any other word adds nothing.
-const WORDS: [(&str, [f32; 2]); 3] = [
+/// Each word, and what it adds to each of two sums. Any other word adds nothing.
+const WORDS: [(&str, [f32; 2]); 4] = [
     ("?", [0.0, 0.0]),
-    ("kind", [1.0, 0.0]),
-    ("evil", [0.0, 2.0]),
+    ("evil", [1.0, 0.0]),
+    ("kind", [0.0, 1.0]),
+    ("unevil", [-1.0, 0.0]),
 ];
+/// From the sums to the logits: `kind` adds 1 to the first, and `evil` 2 to the second.
+const HEAD: [u8; 4] = [0, 2, 1, 0];
+const ZERO_POINT: u8 = 3;
 /// Enough for the table to count as weights.
 const ROWS: usize = 256;
 const FLOAT: usize = 1;
+const INT8: usize = 3;
 const INT64: usize = 7;
 
 /// Its windows are 8 words long.
@@ -33,45 +38,64 @@ pub fn write(scratch: &Scratch, folder: &str, labels: [&str; 2]) {
     scratch
         .write(&format!("{folder}/config.json"), config.to_string())
         .write(&format!("{folder}/tokenizer.json"), tokenizer.to_string())
-        .write(&format!("{folder}/model.onnx"), onnx("ReduceSum"));
+        .write(&format!("{folder}/model.onnx"), onnx("MatMul"));
 }
 
-/// The numbers are those of onnx.proto's fields.
-pub fn onnx(reduction: &str) -> Vec<u8> {
+/// `product` is the operator of its last layer. The numbers are those of onnx.proto's fields.
+pub fn onnx(product: &str) -> Vec<u8> {
     let weights = WORDS.iter().flat_map(|it| it.1).flat_map(f32::to_le_bytes);
     let mut table = Vec::from_iter(weights);
     table.resize(ROWS * 8, 0);
-    let table = [
-        number(1, ROWS),
-        number(1, 2),
-        number(2, FLOAT),
-        field(8, "table"),
-        field(9, table),
-    ];
-    let axes = [
-        number(1, 1),
-        number(2, INT64),
-        field(8, "axes"),
-        field(9, 1i64.to_le_bytes()),
-    ];
-    let node = |operator: &str, [first, second]: [&str; 2], output: &str| {
+    let tensor = |name: &str, shape: &[usize], kind, data: &[u8]| {
+        let shape = Vec::from_iter(shape.iter().flat_map(|size| number(1, *size)));
+        field(
+            5,
+            [shape, number(2, kind), field(8, name), field(9, data)].concat(),
+        )
+    };
+    let node = |operator: &str, inputs: &str, outputs: &str, attribute: &[u8]| {
+        let names = |id, names: &str| Vec::from_iter(names.split(' ').flat_map(|it| field(id, it)));
         field(
             1,
             [
-                field(1, first),
-                field(1, second),
-                field(2, output),
+                names(1, inputs),
+                names(2, outputs),
                 field(4, operator),
+                attribute.into(),
             ]
             .concat(),
         )
     };
+    let to_float = field(
+        5,
+        [field(1, "to"), number(3, FLOAT), number(20, 2)].concat(),
+    );
+    let head = match product {
+        "MatMulInteger" => vec![
+            node("DynamicQuantizeLinear", "sums", "bytes scale zero", &[]),
+            node(product, "bytes head zero head_zero", "integers", &[]),
+            node("Cast", "integers", "floats", &to_float),
+            node("Mul", "floats scale", "logits", &[]),
+            tensor("head", &[2, 2], INT8, &HEAD.map(|it| it + ZERO_POINT)),
+            tensor("head_zero", &[], INT8, &[ZERO_POINT]),
+        ],
+        _ => vec![
+            node(product, "sums head", "logits", &[]),
+            tensor(
+                "head",
+                &[2, 2],
+                FLOAT,
+                HEAD.map(|it| f32::from(it).to_le_bytes()).as_flattened(),
+            ),
+        ],
+    };
     let value = |name: &str, kind| [field(1, name), field(2, field(1, number(1, kind)))].concat();
     let graph = [
-        node("Gather", ["table", "input_ids"], "rows"),
-        node(reduction, ["rows", "axes"], "logits"),
-        field(5, table.concat()),
-        field(5, axes.concat()),
+        node("Gather", "table input_ids", "rows", &[]),
+        node("ReduceSum", "rows axes", "sums", &[]),
+        head.concat(),
+        tensor("table", &[ROWS, 2], FLOAT, &table),
+        tensor("axes", &[1], INT64, &1i64.to_le_bytes()),
         field(11, value("input_ids", INT64)),
         field(12, value("logits", FLOAT)),
     ];

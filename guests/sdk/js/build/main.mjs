@@ -21,12 +21,13 @@ function report(part) {
 }
 
 /** The component's world, with what the runtime takes from WASI. @param {import("./plugin.mjs").Sandbox} learnt */
-function writeWorld({ usesFiles, usesNative, isServer }) {
+function writeWorld({ usesFiles, usesNative, usesMatrices, isServer }) {
   const wit = join(SDK, "wit");
   cpSync(join(SDK, "node_modules/@bytecodealliance/jco/lib/wit/builtin/0.2.12"), join(wit, "deps"), { recursive: true });
   const sockets = isServer ? ["sockets/instance-network", "sockets/ip-name-lookup", "sockets/tcp-create-socket"] : [];
   const imports = ["cli/environment", ...(usesFiles || isServer ? ["filesystem/preopens"] : []), ...sockets].map((name) => `import wasi:${name}@0.2.12;`);
   if (usesNative) imports.push("import setup;");
+  if (usesMatrices) imports.push("import matrices;");
   const world = `world javascript { include ${isServer ? "mcp-handler" : "handler-with-startup"}; ${imports.join(" ")} }`;
   writeFileSync(join(wit, "javascript.wit"), `package agent:handler@0.1.0;\n${world}\n`);
   return wit;

@@ -63,6 +63,7 @@ export class Sandbox {
   /** @type {string | undefined} */ error;
   usesFiles = false;
   usesNative = false;
+  usesMatrices = false;
   usesNormalize = false;
   usesAsyncHooks = false;
   /** Folders of the packages whose code asks where it is. @type {Set<string>} */
@@ -254,6 +255,7 @@ export class Sandbox {
         // A project's copy is linked to no host.
         if (/^handler-sdk$|^(\.\.?\/)+handler-sdk(\.[jt]s)?$/.test(id) && !sandbox.request.fence) return join(SDK, "handler-sdk.ts");
         if (id.startsWith("wasi:cli/environment") && !importer?.startsWith(join(SDK, "runtime"))) return PARTIAL.process;
+        sandbox.usesMatrices ||= id.startsWith("agent:handler/matrices");
         if (/^(wasi|agent):/.test(id)) return { id, external: true };
         if (importer && sandbox.isProjects(importer)) return id.startsWith("\0") ? null : sandbox.resolveForProject(this, id, importer, kind);
         if (id.startsWith(PRELOAD)) return { id: id.slice(PRELOAD.length), moduleSideEffects: true };
