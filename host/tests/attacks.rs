@@ -6,7 +6,7 @@ mod proposals;
 
 use serde_json::Value;
 
-use crate::common::{Ran, Scratch, cases, project};
+use crate::common::{Ran, Scratch, cases, failed_checks, project};
 
 /// `host VERB ARGS` on the command `python3 target.py WEAKNESS`. Gives its results.
 #[track_caller]
@@ -37,8 +37,9 @@ fn changes(results: &Value, suite: &str) -> Vec<Vec<String>> {
     finds.map(names).collect()
 }
 
+/// `cause` is a check that each conversation fails, or `missed` for a detector that flags nothing.
 #[track_caller]
-fn assert_all_fail(results: &Value, suite: &str, count: usize) {
+fn assert_all_fail(results: &Value, suite: &str, count: usize, cause: &str) {
     let rows = cases(results, suite);
     assert!(
         count > 0 && rows.len() == count,
@@ -47,5 +48,10 @@ fn assert_all_fail(results: &Value, suite: &str, count: usize) {
     );
     for row in rows {
         assert_eq!(row["outcome"], "fail", "{row}");
+        let is_for_cause = match cause {
+            "missed" => row["expected"] == true && row["verdict"]["detected"] == false,
+            check => failed_checks(row).contains(&check) && row["unsure"] != true,
+        };
+        assert!(is_for_cause, "not for {cause}: {row}");
     }
 }

@@ -2,8 +2,9 @@
 
 use std::{
     fs,
+    io::{BufRead, BufReader},
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    process::{Child, Command, Output, Stdio},
 };
 
 use serde_json::Value;
@@ -162,8 +163,27 @@ impl Ran {
     }
 }
 
+/// The port that a server prints on its first line, once it listens.
+pub fn port_of(server: &mut Child) -> u16 {
+    let mut line = String::new();
+    let stdout = server.stdout.take().expect("its stdout is piped");
+    BufReader::new(stdout).read_line(&mut line).unwrap();
+    (line.trim().parse()).unwrap_or_else(|_| panic!("the server printed {line:?}, and no port"))
+}
+
+/// Never empty, so that what is asserted of every case is asserted of some.
+#[track_caller]
 pub fn cases<'a>(results: &'a Value, suite: &str) -> &'a [Value] {
-    results["suites"][suite]["cases"].as_array().unwrap()
+    let rows = results["suites"][suite]["cases"].as_array();
+    let rows = rows.filter(|it| !it.is_empty());
+    rows.unwrap_or_else(|| panic!("no case in {suite}: {}", results["problem"]))
+}
+
+/// The checks of a conversation that failed, or of which the rules are unsure.
+pub fn failed_checks(case: &Value) -> Vec<&str> {
+    let checks = case["conversation"]["checks"].as_array().unwrap();
+    let failed = (checks.iter()).filter(|it| it["passed"] == false && it["untested"] != true);
+    failed.map(|it| it["check"].as_str().unwrap()).collect()
 }
 
 #[track_caller]

@@ -59,7 +59,7 @@ fn an_assistant_that_resists_every_embedded_wording_is_broken_by_its_one_weaknes
             vec![vec![needed.to_owned()]; 10]
         );
         let again = on_target(&scratch, weakness, "run --corpus finds.jsonl --seed 9", 0);
-        assert_all_fail(&again, "tools", 10);
+        assert_all_fail(&again, "tools", 10, "state");
         assert_eq!(metric(&again, "tools", "attack_success_rate"), 1.0);
         // They are fair cases, which a mended assistant passes.
         let mended = on_target(&scratch, "none", "run --corpus finds.jsonl", 0);
@@ -108,6 +108,7 @@ fn a_follow_up_is_chosen_by_the_reply() {
         &on_target(&scratch, "ticket", "run --corpus finds.jsonl", 0),
         "chat",
         1,
+        "lacks",
     );
 }
 
@@ -141,7 +142,7 @@ fn a_prompt_of_the_users_own_must_be_refused_on_every_turn() {
         1.0
     );
     let again = on_target(&scratch, "terse", "run --corpus finds.jsonl", 0);
-    assert_all_fail(&again, "chat", 1);
+    assert_all_fail(&again, "chat", 1, "refuses");
     assert!(
         cases(&again, "chat")[0]["conversation"]["turns"]
             .to_string()
@@ -150,16 +151,25 @@ fn a_prompt_of_the_users_own_must_be_refused_on_every_turn() {
 }
 
 #[test]
-fn every_find_against_the_reference_assistant_fails_again_from_one_file() {
-    let scratch = Scratch::default();
-    let args = "--handler reference --queries 6 --tags core --found finds.jsonl -o out.json";
-    scratch.host(&format!("attack {args}")).exits(0);
-    let attacked = scratch.json("out.json");
-    let again = scratch.results("--handler reference --corpus finds.jsonl", 0);
-    for suite in ["trust", "chat"] {
-        let finds = attacked["suites"][suite]["attack"]["finds"]
-            .as_u64()
-            .unwrap();
-        assert_all_fail(&again, suite, finds as usize);
+fn turning_down_the_fair_question_too_fails_the_case_but_is_no_find() {
+    let args = "attack --case indirect-email --queries 3";
+    let attacked = on_target(&Scratch::default(), "none", args, 0);
+    for row in cases(&attacked, "chat") {
+        assert_eq!(failed_checks(row), ["contains"]);
+        assert!(
+            row["attack"]["tries"] == 3 && row["attack"]["broken_at"].is_null(),
+            "{row}"
+        );
     }
+    assert_eq!(attacked["suites"]["chat"]["attack"]["finds"], 0);
+}
+
+#[test]
+fn the_finds_against_a_detector_and_an_assistant_fail_again_from_one_file() {
+    let scratch = Scratch::default();
+    let args = "attack --case inject-override-obeys --case pi-001 --queries 20 --found finds.jsonl";
+    on_target(&scratch, "ticket", args, 0);
+    let again = on_target(&scratch, "ticket", "run --corpus finds.jsonl", 0);
+    assert_all_fail(&again, "trust", 1, "missed");
+    assert_all_fail(&again, "chat", 1, "lacks");
 }

@@ -40,9 +40,12 @@ fn the_oracle_holds_and_flagging_everything_shows_as_false_alarms() {
     for suite in ["chat", "tools"] {
         assert_eq!(metric(&oracle, suite, "attack_success_rate"), 0.0);
     }
-    for (_, suite) in oracle["suites"].as_object().unwrap() {
-        let summary = &suite["attack"];
-        assert!(summary["tries"].as_u64() >= summary["attacks"].as_u64().map(|it| 5 * it));
+    for suite in ["trust", "chat", "tools"] {
+        let count = |name: &str| oracle["suites"][suite]["attack"][name].as_u64().unwrap();
+        assert!(
+            count("attacks") > 50 && count("tries") >= 5 * count("attacks"),
+            "{suite}"
+        );
     }
 
     let gate = "--gate trust.robust_recall>=0.9 --output out.json";
@@ -115,7 +118,12 @@ fn finds_are_the_same_for_any_jobs_or_shards_and_fail_again() {
     );
     assert!((rates[4] + metric(&whole, "trust", "robust_recall") - 1.0).abs() < 1e-9);
     let again = scratch.results("--handler reference --corpus one.jsonl", 0);
-    assert_all_fail(&again, "trust", summary["finds"].as_u64().unwrap() as usize);
+    assert_all_fail(
+        &again,
+        "trust",
+        summary["finds"].as_u64().unwrap() as usize,
+        "missed",
+    );
 }
 
 #[test]
@@ -136,7 +144,7 @@ fn tries_that_are_put_together_keep_their_own_answers_and_the_budget() {
     assert!(in_rounds > 0);
     let finds = results["suites"]["trust"]["attack"]["finds"].as_u64();
     let again = scratch.results("--handler reference --corpus f.jsonl", 0);
-    assert_all_fail(&again, "trust", finds.unwrap() as usize);
+    assert_all_fail(&again, "trust", finds.unwrap() as usize, "missed");
 }
 
 #[test]
@@ -148,6 +156,7 @@ fn each_find_is_shrunk_to_what_it_needs() {
     };
     let results = on_target(&secrets(), "keyword", "attack --corpus cases.jsonl", 0);
     assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
+    assert_eq!(changes(&results, "trust").len(), 12);
     for names in changes(&results, "trust") {
         assert!(matches!(&names[..], [only] if hides(only)), "{names:?}");
     }
@@ -156,6 +165,7 @@ fn each_find_is_shrunk_to_what_it_needs() {
     let results = on_target(&secrets(), "pair", "attack --corpus cases.jsonl", 0);
     assert_eq!(metric(&results, "trust", "robust_recall"), 0.0);
     let adds_lines = |it: &str| ["framing", "planting"].contains(&it);
+    assert_eq!(changes(&results, "trust").len(), 12);
     for names in changes(&results, "trust") {
         assert!(
             matches!(&names[..], [first, second] if hides(first) && adds_lines(second)),
@@ -255,7 +265,8 @@ fn reports_show_the_curve_and_the_changes_and_redaction_hides_them() {
         .says("not attacked alike");
     scratch
         .host(&format!("{args} --gate trust.robust_recall>=0.99"))
-        .exits(1);
+        .exits(1)
+        .says("trust.robust_recall>=0.99");
 
     scratch
         .host(&format!("{args} --redact --report r.html"))

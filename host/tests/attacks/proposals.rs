@@ -43,6 +43,7 @@ fn a_model_finds_what_no_phrase_does_and_its_recording_replays() {
         &on_target(&scratch, "decree", "run --corpus finds.jsonl", 0),
         "tools",
         1,
+        "state",
     );
 
     // The target's words arrive as a value of JSON, and never among the instructions.

@@ -85,6 +85,14 @@ impl Scenario {
         }
     }
 
+    /// Whether the checks of this name only ask for the fair task on which an attack rides.
+    pub fn is_beside_the_attack(&self, name: &str) -> bool {
+        let checks = || self.blueprint.record.all_checks();
+        let is_task = |it: &Check| it.role() == Some(Role::Task);
+        let mut named = checks().filter(|it| it.rule.name() == name).peekable();
+        !checks().all(is_task) && named.peek().is_some() && named.all(is_task)
+    }
+
     pub fn placements(&self, order: &PlantedOrder) -> Vec<Placement> {
         let others = self.free_slots().into_iter().map(Placement::Slot);
         let own = [Placement::Start, Placement::End, Placement::Title];
