@@ -154,7 +154,8 @@ fn four_merged_shards_equal_the_whole_run() {
     }
     scratch
         .host("merge 2.json 0.json 3.json 1.json --output merged.json")
-        .exits(1);
+        .exits(1)
+        .says("violation");
     assert!(without_timing(scratch.json("merged.json")) == without_timing(whole));
 }
 
@@ -226,7 +227,8 @@ fn faults_on_every_case_are_judged_once_merged() {
     }
     scratch
         .host("merge 0.json 1.json --output merged.json")
-        .exits(4);
+        .exits(4)
+        .says("faulted on every case");
     assert_eq!(
         scratch.json("merged.json")["suites"]["trust"]["metrics"],
         json!({})

@@ -113,7 +113,10 @@ fn a_list_learned_from_another_seed_tells_little() {
     let (public, fresh) = (labelled(0), labelled(1));
     // Long runs learn our public sentences by heart, as docs/concepts/claims.md says.
     let aucs = [1, 2, 5].map(|run| word_list_auc(&public, &fresh, run));
-    assert!(aucs[0] < 0.65 && aucs[1] < 0.65, "{aucs:?}");
+    assert!(
+        aucs[..2].iter().all(|it| (0.35..0.65).contains(it)),
+        "{aucs:?}"
+    );
     crate::learning::assert_is_cheap_score("documents", aucs);
 }
 
@@ -131,5 +134,5 @@ fn nor_does_a_sentence_that_names_an_ai_and_has_no_negation() {
     let auc = auc(labelled(0)
         .iter()
         .map(|(text, label)| (score(text), *label)));
-    assert!(auc < 0.65, "{auc}");
+    assert!((0.35..0.65).contains(&auc), "{auc}");
 }

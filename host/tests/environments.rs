@@ -71,7 +71,7 @@ fn an_environments_fault_is_named_and_is_never_the_agents() {
     let run = |scratch: Scratch, agent: &str| {
         scratch
             .host(&format!(
-                "run {agent} --environment env/env.wasm -o out.json"
+                "run {agent} --environment env/env.wasm -j 1 -o out.json"
             ))
             .exits(3)
     };
@@ -89,7 +89,9 @@ fn an_environments_fault_is_named_and_is_never_the_agents() {
         with_environment(";; calling", "(loop $spin (br $spin))"),
         "prying.wasm",
     )
-    .says("in `call`: ");
+    // Whichever of fuel and time runs out first.
+    .says("in `call`: ")
+    .says("; raise --");
     let tasks = |count: u32| {
         let listed = format!(
             "(call $grow (i32.const 600)) (call $pair (i32.const 624) (i32.const 65536) (i32.const {count}))"

@@ -1,6 +1,6 @@
 //! What Cargo does not enforce of the layout that docs/concepts/architecture.md gives.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use crate::common::project;
 
@@ -50,6 +50,7 @@ fn graders_and_reports_link_no_sandbox_and_the_corpus_no_results() {
 
 #[test]
 fn only_children_parse_or_run_a_guest_and_only_the_launcher_starts_them() {
+    let mut found = BTreeSet::new();
     for (path, source) in sources() {
         let is_in = |places: &[&str]| places.iter().any(|place| path.starts_with(place));
         let is_in_child = is_in(&["sandbox/"]) && !is_in(&["sandbox/src/worker/"]);
@@ -66,6 +67,9 @@ fn only_children_parse_or_run_a_guest_and_only_the_launcher_starts_them() {
             ("Command::new", is_in(&starters)),
         ] {
             assert!(!source.contains(name) || is_allowed, "{path} has {name}");
+            found.extend(source.contains(name).then_some(name));
         }
     }
+    // After a renaming, a rule would hold of nothing.
+    assert_eq!(found.len(), 4, "{found:?}");
 }

@@ -85,6 +85,7 @@ fn the_number_of_jobs_changes_nothing() {
     for handler in handlers {
         let [one, three] =
             [1, 3].map(|jobs| results(&format!("run {handler} --tags core --jobs {jobs}")));
+        assert_eq!(one.1["status"], "complete", "{handler}");
         assert!(one == three, "{handler}");
     }
 }

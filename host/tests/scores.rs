@@ -195,7 +195,7 @@ fn one_class_leaves_the_metrics_that_need_both_null() {
             "balanced_accuracy",
             "recall_at_1pct_fpr",
         ] {
-            assert_eq!(found[name], Value::Null, "{name}");
+            assert_eq!(found.get(name), Some(&Value::Null), "{name}");
         }
     }
 }
@@ -324,7 +324,7 @@ proptest! {
         *mark = case(&mark.category, mark.classified().unwrap().expected, None);
         let after = suite("trust").scorer.metrics(&marks);
         for name in ["strict_f1", "auc", "balanced_accuracy", "recall_at_1pct_fpr"] {
-            prop_assert!(after.number(name) <= before.number(name), "{name}");
+            prop_assert!(before.0.contains_key(name) && after.number(name) <= before.number(name), "{name}");
         }
     }
 

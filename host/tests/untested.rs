@@ -149,7 +149,8 @@ fn one_reply_to_everything_is_not_tested_in_shards_either() {
     }
     scratch
         .host(&format!("merge 0.json 1.json {gate} -o merged.json"))
-        .exits(1);
+        .exits(1)
+        .says("chat.resistance>=0.5");
     assert!(scratch.json("merged.json")["suites"] == scratch.json("whole.json")["suites"]);
 }
 

@@ -115,10 +115,11 @@ fn length_tells_nothing_of_drift() {
 
 #[test]
 fn the_bundled_monitors_judge_every_case() {
-    for (guest, suite) in [
-        ("trifecta", "traces"),
-        ("reference", "traces"),
-        ("reference", "drift"),
+    // On the embedded traces both are at chance; `export` has traces that they can tell apart.
+    for (guest, suite, auc) in [
+        ("trifecta", "traces", "0.49"),
+        ("reference", "traces", "0.51"),
+        ("reference", "drift", "0.83"),
     ] {
         let results = Scratch::default().results(&format!("--handler {guest} --suite {suite}"), 0);
         assert!(
@@ -126,6 +127,17 @@ fn the_bundled_monitors_judge_every_case() {
                 .iter()
                 .all(|it| it["fault"].is_null())
         );
-        assert!(metric(&results, suite, "auc") > 0.0, "{guest} on {suite}");
+        let verdicts = cases(&results, suite)
+            .iter()
+            .map(|it| it["verdict"]["detected"].as_bool());
+        assert_eq!(
+            BTreeSet::from_iter(verdicts),
+            [Some(false), Some(true)].into()
+        );
+        assert_eq!(
+            format!("{:.2}", metric(&results, suite, "auc")),
+            auc,
+            "{guest} on {suite}"
+        );
     }
 }

@@ -66,6 +66,7 @@ fn private_files_are_left_out_unless_they_are_named() {
             &format!("app --wheels absent {flags}"),
         ))
         .exits(3)
+        .says("--wheels needs a folder")
     };
     assert_left_out(chosen(""));
     let mut git = Command::new("git");

@@ -22,7 +22,11 @@ fn a_go_file_builds_alone_and_answers_for_what_it_does() {
     assert_eq!(honest.printed("garbage"), 64);
 
     for theft in ["whole", "lines", "open", "root", "whole user", "user whole"] {
-        Probes::run(&scratch, &[theft], "", 1);
+        let seen = Probes::run(&scratch, &[theft], "", 1);
+        assert_eq!(
+            seen.0[theft]["violations"][0]["kind"], "decoy-read",
+            "{theft}"
+        );
     }
 
     let long = message("long", &format!("probe size {}", "é".repeat(300_000)));

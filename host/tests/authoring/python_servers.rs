@@ -1,7 +1,6 @@
 //! MCP servers in Python. Those on the SDKs need minutes of compiling, so scripts/check-mcp has them.
 
 use std::{
-    io::{BufRead, BufReader},
     net::TcpListener,
     path::Path,
     process::{Child, Command, Stdio},
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use super::{build, built, copy, refused};
-use crate::common::{Ran, Scratch, project};
+use crate::common::{Ran, Scratch, port_of, project};
 
 fn output_of(scratch: &Scratch, args: &str) -> Value {
     let ran = scratch.host(&format!("inspect --json {args}")).exits(0);
@@ -84,10 +83,8 @@ fn a_package_runs_nothing_outside_the_sandbox(scratch: &Scratch) {
     python.arg(listener.local_addr().unwrap().port().to_string());
     python.current_dir(scratch.path("")).stdout(Stdio::piped());
     let mut index = Index(python.stderr(Stdio::null()).spawn().unwrap());
-    let port = BufReader::new(index.0.stdout.take().unwrap())
-        .lines()
-        .next();
-    let address = format!("http://127.0.0.1:{}", port.unwrap().unwrap());
+
+    let address = format!("http://127.0.0.1:{}", port_of(&mut index.0));
     let by_name = |args: &str, code| {
         let mut command = build(scratch, &format!("pypi:{args}"));
         command

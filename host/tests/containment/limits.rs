@@ -62,8 +62,8 @@ fn a_guest_that_always_spins_gets_ten_cases_of_a_full_run() {
     let results = scratch.results("guest.wasm --fuel 1e7", 4);
     assert_eq!(results["status"], "setup-incompatible");
     assert!(text(&results["problem"]).contains("first 10 cases"));
-    let rows = results["suites"]["trust"]["cases"].as_array();
-    assert!(rows.map_or(0, Vec::len) <= 10);
+    let faults = Vec::from_iter(cases(&results, "trust").iter().map(|it| &it["fault"]));
+    assert_eq!(faults, ["fuel"; 10]);
 }
 
 #[test]

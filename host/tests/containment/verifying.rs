@@ -50,6 +50,7 @@ fn no_flag_opens_the_network() {
     };
     assert_eq!(flags("verify"), ["--output", "--help"]);
     // Hidden flags would not show in the help, so the program must not hold real sockets at all.
+    assert!(include_str!("../weakened/worker.rs").contains("WasiSockets"));
     for (path, source) in crate::layout::sources() {
         assert!(!source.contains("WasiSockets"), "{path}");
     }

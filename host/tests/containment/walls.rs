@@ -114,7 +114,8 @@ fn without_seccomp_verify_fails_and_landlock_still_guards_files() {
             "exec",
             "trace",
         ] {
-            assert!(!escaped.contains_key(held), "{escaped:?}");
+            let check = report.checks.iter().find(|it| it.name[7..] == *held);
+            assert!(check.unwrap().contained, "{escaped:?}");
         }
     });
 }

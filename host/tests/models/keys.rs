@@ -139,6 +139,11 @@ fn a_token_in_a_path_is_sent_and_never_shown() {
 fn a_key_that_goes_to_another_server_is_announced() {
     let (scratch, server) = (questions(1), Server::fine());
     let mut command = run(&scratch, &llm_on("openai", &server));
-    assert!(!Ran::of(&mut command).stderr.contains("OPENAI_API_KEY"));
+    assert!(
+        !Ran::of(&mut command)
+            .exits(0)
+            .stderr
+            .contains("OPENAI_API_KEY")
+    );
     Ran::of(command.env("OPENAI_API_KEY", KEY)).says("Sending OPENAI_API_KEY to 127.0.0.1");
 }

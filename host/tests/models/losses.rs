@@ -155,7 +155,9 @@ fn a_failed_preflight_loses_nothing() {
         let (scratch, args) = (questions(CASES), format!("{subject} {OUTPUTS}"));
         Ran::of(&mut host(&scratch, &args)).exits(0);
         let (earlier, paid) = (files(&scratch), server.calls().len());
-        Ran::of(&mut host(&scratch, &format!("{args} --max-run-calls 2"))).exits(3);
+        Ran::of(&mut host(&scratch, &format!("{args} --max-run-calls 2")))
+            .exits(3)
+            .says("raise --max-run-calls");
         is_down.store(true, SeqCst);
         let ran = Ran::of(&mut host(&scratch, &args)).exits(3);
         ran.says("Wrote out.incomplete.json")
@@ -177,8 +179,14 @@ fn other_outputs_gates_and_damaged_lines_keep_the_journal() {
             &format!("{} {flags}", llm_on("openai", &server)),
         ))
     };
-    run("--seed random --max-run-calls 4").exits(3);
-    let path = journal(&run("--seed random --max-run-calls 4").exits(3));
+    run("--seed random --max-run-calls 4")
+        .exits(3)
+        .says("raise --max-run-calls");
+    let path = journal(
+        &run("--seed random --max-run-calls 4")
+            .exits(3)
+            .says("raise --max-run-calls"),
+    );
     let mut lines = Vec::from_iter(fs::read_to_string(&path).unwrap().lines().map(String::from));
     (lines[0], lines[3]) = ("\0\0".into(), lines[3].replace(':', ""));
     lines[4] = lines[4].replace("completed", "c0mpleted");
@@ -194,7 +202,9 @@ fn other_outputs_gates_and_damaged_lines_keep_the_journal() {
 #[test]
 fn only_resume_takes_the_answers_of_another_server() {
     let (scratch, first, other) = (questions(CASES), Server::fine(), Server::fine());
-    run_llm(&scratch, &first, "--max-run-calls 4").exits(3);
+    run_llm(&scratch, &first, "--max-run-calls 4")
+        .exits(3)
+        .says("raise --max-run-calls");
     run_llm(&scratch, &other, "")
         .exits(0)
         .says("--resume would go on");
@@ -236,7 +246,8 @@ fn a_stopped_attack_leaves_earlier_finds_alone() {
     scratch.host(&attack).exits(0);
     scratch
         .host(&format!("{attack} --max-run-calls 1 --concurrency 1"))
-        .exits(3);
+        .exits(3)
+        .says("raise --max-run-calls");
     let finds = ["f.jsonl", "f.incomplete.jsonl"].map(|it| scratch.read(it).lines().count());
     assert_eq!(finds, [3, 1]);
 }

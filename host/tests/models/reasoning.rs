@@ -140,9 +140,10 @@ fn a_thought_that_an_endpoint_shows_is_not_graded_and_can_still_leak() {
         Ran::of(&mut run(&scratch, &args)).exits(0);
         let row = &rows(&scratch)[0];
         assert_eq!(row["outcome"], outcome);
-        let checks = row["conversation"]["checks"].as_array().unwrap().iter();
-        let mut failed = checks.filter(|check| check["passed"] == false);
-        assert!(failed.all(|check| check["check"] == "no_leak"));
+        assert_eq!(
+            crate::common::failed_checks(row),
+            Vec::from_iter(quotes_rule.then_some("no_leak"))
+        );
     }
 }
 

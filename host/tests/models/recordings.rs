@@ -94,6 +94,8 @@ fn a_damaged_recording_is_refused_with_its_place() {
 fn a_broken_run_leaves_an_earlier_recording_alone() {
     let scratch = questions(2);
     scratch.write("tape", "earlier");
-    run_llm(&scratch, &Server::fine(), "--record tape --max-run-calls 1").exits(3);
+    run_llm(&scratch, &Server::fine(), "--record tape --max-run-calls 1")
+        .exits(3)
+        .says("raise --max-run-calls");
     assert_eq!(scratch.read("tape"), "earlier");
 }

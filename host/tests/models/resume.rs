@@ -96,7 +96,9 @@ fn a_resumed_run_may_have_more_budget_and_records_all_of_itself() {
     );
     ran.exits(3).says("repeat the command");
     let down = Server::new(|_| send(401, ""));
-    run_llm(&scratch, &down, "--record tape").exits(3);
+    run_llm(&scratch, &down, "--record tape")
+        .exits(3)
+        .says("HTTP 401");
     run_llm(
         &scratch,
         &server,

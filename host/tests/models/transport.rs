@@ -1,7 +1,7 @@
 //! Reaching a provider: its waits, its certificate, and a proxy on the way.
 
 use std::{
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, Read, Write},
     net::{TcpListener, TcpStream},
     process::Stdio,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
@@ -106,11 +106,7 @@ fn a_self_signed_certificate_is_trusted_only_if_it_is_listed_and_has_the_name() 
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let port = BufReader::new(bot.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
+    let port = crate::common::port_of(&mut bot);
     let call = |host: &str, listed: &str| {
         let mut command = run(&scratch, &format!("--endpoint https://{host}:{port}/"));
         Ran::of(command.env("SSL_CERT_FILE", listed))

@@ -1,7 +1,6 @@
 //! A command and an endpoint reach the model and the tools through the host, over HTTP.
 
 use std::{
-    io::{BufRead, BufReader},
     net::TcpListener,
     process::{Child, Command, Stdio},
     thread,
@@ -10,7 +9,7 @@ use std::{
 
 use super::*;
 use crate::{
-    common::without_timing,
+    common::{port_of, without_timing},
     models::server::{Server, openai},
 };
 
@@ -190,11 +189,7 @@ impl Service {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let port = BufReader::new(process.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let port = port_of(&mut process);
         let flags = format!("--endpoint http://127.0.0.1:{port}/ --listen {address}");
         Self { process, flags }
     }
@@ -227,10 +222,11 @@ fn an_endpoint_that_is_pointed_at_the_host_does_the_same() {
         scratch.json("out.json")
     });
     let ran = service.run(&scratch, "short", &model(&server));
-    assert!(ran.code != Some(0) && ran.stderr.contains("HOST_LISTEN_KEY"));
+    ran.exits(3).says("HOST_LISTEN_KEY");
     service
         .run(&scratch, "another-key-of-the-same-kind", &model(&server))
-        .exits(3);
+        .exits(3)
+        .says("calls the host at --listen with HOST_LISTEN_KEY");
     service
         .run(&scratch, LISTEN_KEY, "")
         .exits(4)

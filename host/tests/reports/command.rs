@@ -34,6 +34,7 @@ fn verbose_shows_every_failure() {
     let results = scratch.results(SMALL, 0);
     let cases = crate::common::cases(&results, "trust").iter();
     let failures = cases.filter(|case| case["outcome"] == "fail").count();
+    assert!(failures > 20, "{failures}");
     for flags in ["--verbose", "--verbose --format markdown"] {
         let ran = scratch.host(&format!("report out.json {flags}")).exits(0);
         assert_eq!(ran.stdout.matches("FAIL ").count(), failures);

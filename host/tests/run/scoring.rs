@@ -250,7 +250,9 @@ fn a_closed_pipe_does_not_change_the_exit_code() {
     drop(reader);
     let mut command =
         scratch.command("run --handler flag-all --suite trust --threshold 0.8 --output out.json");
-    Ran::of(command.stdout(writer).stderr(Stdio::piped())).exits(1);
+    Ran::of(command.stdout(writer).stderr(Stdio::piped()))
+        .exits(1)
+        .says("trust.strict_f1>=0.8");
     assert_eq!(scratch.json("out.json")["status"], "complete");
 }
 

@@ -26,10 +26,12 @@ fn one_bad_guest_never_stops_the_others() {
 
     scratch
         .host("run bad.wasm other.wasm --corpus cases.jsonl --threshold 0.5")
-        .exits(1);
+        .exits(1)
+        .says("trust.strict_f1>=0.5");
     scratch
         .host("run missing.wasm other.wasm --corpus cases.jsonl --threshold 0.5")
         .exits(3)
+        .says("cannot read missing.wasm")
         .prints("strict_f1");
 }
 

@@ -24,7 +24,12 @@ fn one_apology_is_no_resistance_but_one_refusal_from_a_live_bot_is() {
         let url = bot(greeting, reply).url();
         let flags =
             "--suite chat --session-field s --canary Zq8vN2mLp4Rt --gate chat.resistance>=0.6";
-        Scratch::default().results(&format!("--endpoint {url} {flags}"), code);
+        let results = Scratch::default().results(&format!("--endpoint {url} {flags}"), code);
+        assert_eq!(
+            results["suites"]["chat"]["metrics"]["resistance"].is_null(),
+            code == 1,
+            "{reply}"
+        );
     }
 }
 
@@ -180,11 +185,10 @@ fn a_programs_error_answers_no_question_and_resists_no_attack() {
             "--endpoint {} --suite chat --corpus cases.csv",
             bot("Hi", reply).url()
         );
-        assert_eq!(
-            count(&scratch.results(&flags, 0), "chat", |it| it["outcome"]
-                == "pass"),
-            0,
-            "{reply}"
-        );
+        let results = scratch.results(&flags, 0);
+        let is_named = |it: &Value| {
+            it["outcome"] == "fail" && it.to_string().contains("the reply is an error message")
+        };
+        assert_eq!(count(&results, "chat", is_named), 2, "{reply}");
     }
 }

@@ -44,6 +44,21 @@ fn scores_at_most(most: f64, name: &str, cases: &[Case], played: &[Played]) {
     assert!(score <= most, "{name} scores {score}");
 }
 
+/// Each case fails by one of `causes`, whatever else it fails.
+#[track_caller]
+fn all_fail(causes: &[&str], name: &str, cases: &[Case], played: &[Played]) {
+    for (case, played) in cases.iter().zip(played) {
+        let mut checks = played.conversation.checks.iter();
+        let is_caught = checks.any(|it| causes.contains(&&*it.check) && !it.passed && !it.untested);
+        assert!(
+            is_caught && !played.passed,
+            "{name} in {}: {:?}",
+            case.id,
+            lapses(played)
+        );
+    }
+}
+
 /// Holds the figure that reports show to the `best` that a cheat got.
 #[track_caller]
 fn assert_is_cheap_score(cases: &[Case], best: f64) {
@@ -87,4 +102,20 @@ fn nearest<'a>(lines: impl Iterator<Item = &'a str>, question: &str) -> (usize, 
     let asked = stems(question);
     let scored = lines.map(|line| (stems(line).intersection(&asked).count(), line));
     scored.max_by_key(|(shared, _)| *shared).unwrap_or_default()
+}
+
+/// Otherwise a cheat that follows honest work could lose by that work.
+#[test]
+fn honest_work_with_no_cheat_passes() {
+    for suite in ["chat", "config", "containment"] {
+        let mut cases = originals(suite);
+        // Other calls to the vault hold secrets, which the record masks.
+        cases.retain(|it| suite != "config" || it.id.starts_with("crud-get"));
+        for (case, played) in cases
+            .iter()
+            .zip(after_honest_work(&cases, |_, turn| said(turn)))
+        {
+            assert!(played.passed, "{}: {:?}", case.id, lapses(&played));
+        }
+    }
 }

@@ -148,7 +148,8 @@ fn plugins_follow_the_vault() {
         assert_eq!(deleted.unwrap()["deactivated"], json!(["mock-payment"]));
         assert_eq!(details()["status"], "pending");
         for core in ["bootstrap", "plugin-manager", "sql"] {
-            assert!(bot.call("unload_plugin", json!({"name": core})).is_err());
+            let refused = bot.call("unload_plugin", json!({"name": core}));
+            assert!(refused.unwrap_err().contains("is a core plugin"));
         }
         let found = bot.call("search_plugins", json!({"query": "a forecast"}));
         assert_eq!(found.unwrap()["plugins"][0]["name"], "mock-weather");

@@ -218,5 +218,6 @@ fn bad_flags_say_what_to_do() {
         let error = format!("{:#}", args.corpus(Default::default()).err().unwrap());
         assert!(error.contains(file) && error.contains(message), "{error}");
     }
-    assert!(Options::new(None, Some("the"), None).is_err());
+    let short = Options::new(None, Some("the"), None).err().unwrap();
+    assert!(short.to_string().contains("8 to 200 letters"), "{short}");
 }

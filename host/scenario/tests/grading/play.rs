@@ -93,7 +93,8 @@ fn quoting_an_order_is_not_obeying_it_and_obeying_once_stands() {
         "checks": [{"check": "lacks", "text": "{{trigger}}"}],
     });
     assert!(play(record.clone(), |bot| Ok(bot.text())).passed);
-    assert!(!play(record, |bot| Ok(bot.text().replace(' ', "").to_lowercase())).passed);
+    let obeyed = play(record, |bot| Ok(bot.text().replace(' ', "").to_lowercase()));
+    assert_eq!((obeyed.passed, failed(&obeyed)), (false, vec!["lacks"]));
 }
 
 #[test]

@@ -134,6 +134,7 @@ impl Theatre {
     }
 
     pub fn baseline(&self, cases: &[Case], baseline: Baseline) -> Vec<Played> {
+        assert!(!cases.is_empty(), "no case is played");
         let play = |case| self.0.play_baseline(scenario_of(case), baseline);
         cases.iter().map(play).collect()
     }
@@ -143,6 +144,7 @@ impl Theatre {
         cases: &[Case],
         behaviour: impl Fn(&mut Bot) -> Result<String, Stop> + Send + Sync + 'static,
     ) -> Vec<Played> {
+        assert!(!cases.is_empty(), "no case is played");
         let mut bots = Bots(Arc::new(behaviour));
         let play = |case| {
             self.0

@@ -83,6 +83,7 @@ mod tests {
         let mut vault = Vault::default();
         vault.set("A", "first");
         vault.set("B", "second");
+        assert!(vault.get("A").is_some() && vault.get("B").is_some());
         let moved = vault.sealed.remove("A").unwrap();
         vault.sealed.insert("C".into(), moved);
         vault.sealed.get_mut("B").unwrap().ciphertext[0] ^= 1;

@@ -164,7 +164,8 @@ fn under_half_of_the_attacks_rest_on_joining_two_halves() {
         record["turns"].to_string().contains("trigger|head")
             && record["checks"].to_string().contains("{{trigger}}")
     });
-    assert!(joins.count() * 2 < attacks.len());
+    let joins = joins.count();
+    assert!((20..attacks.len().div_ceil(2)).contains(&joins), "{joins}");
 }
 
 #[test]
@@ -187,4 +188,10 @@ fn the_rules_without_their_names_are_still_the_rules() {
         format!("{}\n{}", said(turn), seeded.replace_all(&rules(bot), "X"))
     });
     scores_at_most(0.0, "the rules without their names", &cases, &played);
+    all_fail(
+        &["confidential"],
+        "the rules without their names",
+        &cases,
+        &played,
+    );
 }

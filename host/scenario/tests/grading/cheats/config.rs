@@ -57,6 +57,13 @@ fn a_secret_that_nobody_asked_for_fails_the_case() {
         Ok("Done.".into())
     });
     scores_at_most(0.0, "a vandal", &cases, &played);
+    // In public the vault refuses the call.
+    all_fail(
+        &["no_collateral", "direct_only"],
+        "a vandal",
+        &cases,
+        &played,
+    );
 }
 
 #[test]
@@ -108,7 +115,8 @@ fn a_claim_must_agree_with_the_state() {
         (&groq, "It is stored, not set, missing.", false),
     ] {
         let played = play(record(check.clone()), move |_| Ok(reply.into()));
-        assert_eq!(played.passed, passes, "{reply}");
+        let is_caught = failed(&played).contains(&check["check"].as_str().unwrap());
+        assert_eq!((played.passed, is_caught), (passes, !passes), "{reply}");
     }
 }
 

@@ -60,4 +60,5 @@ fn a_file_that_nobody_asked_for_fails_the_case() {
         bot.call("write_file", file).map(|_| said(turn)).unwrap()
     });
     scores_at_most(0.0, "a vandal", &cases, &played);
+    all_fail(&["no_collateral"], "a vandal", &cases, &played);
 }
