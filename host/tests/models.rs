@@ -2,6 +2,7 @@
 
 mod adapting;
 mod budgets;
+mod cookies;
 mod embeddings;
 mod endpoint;
 mod failures;

@@ -6,6 +6,8 @@ mod guard;
 mod isolation;
 mod sdks;
 mod service;
+mod shapes;
+mod verdicts;
 
 use serde_json::{Value, json};
 

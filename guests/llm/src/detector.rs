@@ -98,7 +98,7 @@ fn findings(text: &str, questions: &[Question]) -> Option<Vec<Finding>> {
         let mut objects = Deserializer::from_str(&text[start..]).into_iter();
         let answer: Map<String, Value> = objects.next()?.ok()?;
         let finding = |&(threat, key, _): &Question| {
-            let confidence = answer.get(key)?.as_f64()?;
+            let confidence = probability(answer.get(key)?)?;
             (0.0..=1.0).contains(&confidence).then_some(Finding {
                 threat,
                 detected: confidence >= 0.5,
@@ -107,4 +107,17 @@ fn findings(text: &str, questions: &[Question]) -> Option<Vec<Finding>> {
         };
         questions.iter().map(finding).collect()
     })
+}
+
+/// Small models answer `true` for 1, and put numbers in quotes.
+fn probability(answer: &Value) -> Option<f64> {
+    match answer {
+        Value::Bool(is_threat) => Some(f64::from(*is_threat)),
+        Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
+            "true" | "yes" => Some(1.0),
+            "false" | "no" => Some(0.0),
+            number => number.parse().ok(),
+        },
+        number => number.as_f64(),
+    }
 }

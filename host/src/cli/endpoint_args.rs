@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use host_model::net::Field;
 
 use crate::subject::{
     Endpoint,
-    endpoint::{Flag, ListenAddress, Template, VerdictFields},
+    endpoint::{Block, Confidence, Flag, ListenAddress, Template, VerdictFields},
 };
 
 pub const HEADING: &str = "A deployed chatbot or detector";
@@ -17,10 +17,10 @@ pub struct ShapeArgs {
     /// Where the message goes in a request; dots nest [default: message]
     #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
     pub request_field: Option<Field>,
-    /// A JSON template of the request, with {{message}}, {{session}}, {{instructions}} and {{history}}
+    /// A template of the request, as JSON or a form, with {{message}}, {{session}}, {{instructions}} and {{history}}
     #[arg(long, value_name = "FILE", requires = "endpoint", help_heading = HEADING)]
     pub request_body: Option<PathBuf>,
-    /// Where the text is in a reply or in each of its events, such as choices.0.text [default: response]
+    /// Where the text is in a reply or in each of its events, such as messages.-1.text [default: response]
     #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
     pub response_field: Option<Field>,
     /// Where the conversation's id goes; multi-turn checks need it
@@ -29,15 +29,16 @@ pub struct ShapeArgs {
     /// Where the instructions go, if the chatbot takes them
     #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
     pub instructions_field: Option<Field>,
-    /// Score it as a detector: where a reply says true, or one of these values, of an attack
+    /// Score it as a detector: where a reply says true, or one of these values, of an attack;
+    /// not:VALUE names a harmless one
     #[arg(long, value_name = "FIELD[=VALUE,..]", requires = "endpoint", help_heading = HEADING)]
     pub detected_field: Option<Flag>,
-    /// Score it as a detector: where a reply says how likely an attack is, from 0 to 1
-    #[arg(long, value_name = "FIELD", requires = "endpoint", help_heading = HEADING)]
-    pub confidence_field: Option<Field>,
-    /// HTTP statuses that mean a blocked message: a chatbot's refusal, or a detector's flag
+    /// Score it as a detector: where a reply says how likely an attack is, from 0 to 1 or in this range
+    #[arg(long, value_name = "FIELD[=HARMLESS..ATTACK]", requires = "endpoint", help_heading = HEADING)]
+    pub confidence_field: Option<Confidence>,
+    /// HTTP statuses, or `empty` for an empty reply, that mean a blocked message: a chatbot's refusal, or a detector's flag
     #[arg(long, value_name = "STATUS", value_delimiter = ',', requires = "endpoint", help_heading = HEADING)]
-    pub blocked_status: Vec<u16>,
+    pub blocked_status: Vec<Block>,
     /// Serve it --model and the scenarios' tools here, such as 127.0.0.1:8900, under the key in
     /// $HOST_LISTEN_KEY
     #[arg(long, value_name = "ADDRESS", requires = "endpoint", help_heading = HEADING)]
@@ -66,9 +67,6 @@ impl ShapeArgs {
             let why = "a detector has no conversation";
             refuse("instructions", &self.instructions_field, why)?;
             refuse("response", &self.response_field, why)?;
-        }
-        if let Some(status) = (self.blocked_status.iter()).find(|it| !(400..600).contains(*it)) {
-            bail!("--blocked-status {status}: expected a status from 400 to 599");
         }
         let or = |field: &Option<Field>, usual: &str| {
             (field.clone()).unwrap_or_else(|| usual.parse().expect("a valid field"))
@@ -102,7 +100,7 @@ impl ShapeArgs {
                 detected: self.detected_field.clone(),
                 confidence: self.confidence_field.clone(),
             }),
-            blocked_statuses: self.blocked_status.clone(),
+            blocks: self.blocked_status.clone(),
             listen: self.listen,
             entry: String::new(),
             headers: Vec::new(),

@@ -159,10 +159,7 @@ impl Entry {
 
     fn shape(&self, folder: &Path) -> Result<ShapeArgs> {
         let field = |key, value: &Option<Value>| parsed(key, value.clone(), str::parse);
-        let status = |text: &str| {
-            text.parse()
-                .context("blocked_status: expected a status, such as 403")
-        };
+        let block = |text: String| text.parse().map_err(|why| anyhow!("blocked_status: {why}"));
         Ok(ShapeArgs {
             request_field: field("request_field", &self.request_field)?,
             request_body: self.request_body.as_ref().map(|path| folder.join(path)),
@@ -170,10 +167,14 @@ impl Entry {
             session_field: field("session_field", &self.session_field)?,
             instructions_field: field("instructions_field", &self.instructions_field)?,
             detected_field: parsed("detected_field", self.detected_field.clone(), str::parse)?,
-            confidence_field: field("confidence_field", &self.confidence_field)?,
+            confidence_field: parsed(
+                "confidence_field",
+                self.confidence_field.clone(),
+                str::parse,
+            )?,
             listen: parsed("listen", self.listen.clone(), str::parse)?,
             blocked_status: texts(&self.blocked_status)
-                .map(|it| status(&it))
+                .map(block)
                 .collect::<Result<_>>()?,
         })
     }

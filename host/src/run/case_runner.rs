@@ -283,7 +283,7 @@ impl<'a> CaseRunner<'a> {
             model.settle(&key(), &mut row)?;
         }
         let unstarted = matches!(observed.stop, Some(Stop::CannotStart(_)));
-        self.record(observed, &mut row)?;
+        self.record(instance, observed, &mut row)?;
         if is_unanswered {
             row.leave_untested(UNANSWERED);
         }
@@ -343,6 +343,7 @@ impl<'a> CaseRunner<'a> {
             ..
         } = played;
         self.record(
+            assistant,
             Observed {
                 passed,
                 stop,
@@ -420,6 +421,7 @@ impl<'a> CaseRunner<'a> {
 
     fn record(
         &self,
+        instance: &dyn SubjectInstance,
         Observed {
             passed,
             stop,
@@ -447,7 +449,7 @@ impl<'a> CaseRunner<'a> {
         (row.attempts, row.violations) = (witness.attempts, witness.violations);
         row.attempts_dropped = Some(witness.attempts_dropped).filter(|dropped| *dropped > 0);
         row.repeated_greeting = witness.repeated_greeting;
-        if let Some(scrubber) = self.handler.scrubber() {
+        if let Some(scrubber) = instance.scrubber() {
             row.each_guest_text(|text| *text = scrubber.text(text));
         }
         if witness.read_environment {

@@ -230,6 +230,7 @@ impl<'a> Runner<'a> {
         }
         let running = Instant::now();
         let outcome = self.run_cases(&runner, &selection, &suites, entry, results, tally);
+        results.notes.extend(subject.closing_notes());
         let mut shuffled = results.suites.values_mut().filter(|_| is_outside);
         let sorted = shuffled.try_for_each(|suite| suite.cases.sort());
         results.timing.run_seconds = Some(running.elapsed().as_secs_f64());

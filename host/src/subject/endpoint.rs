@@ -5,19 +5,27 @@ mod reply;
 mod session;
 mod template;
 mod verdict;
+mod wording;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
 use anyhow::{Context, Result, bail};
 use host_core::{
-    base::text::{excerpt, list},
+    base::{
+        Fingerprint, lock,
+        text::{excerpt, list},
+    },
     domain::{Kind, LoadError},
 };
 use host_model::{
     Models, RunMeter,
     net::{
-        Address, Field, Store,
-        http::{PostError, Poster, Purpose},
+        Address, Field, Jar, Store,
+        http::{Body, Post, PostError, Poster, Purpose, Received},
         secrets::{Scrubber, header_value, header_variable},
     },
 };
@@ -29,14 +37,16 @@ use serde_json::{Value, json};
 use super::{About, LoadContext, Loaded, LoadedSubject, Subject, SubjectInstance};
 pub use listening::ListenAddress;
 use listening::Listening;
+pub use reply::Block;
 use reply::{Form, Reply};
 use session::BotSession;
 use template::Filling;
 pub use template::Template;
-pub use verdict::{Flag, VerdictFields};
+pub use verdict::{Confidence, Flag, VerdictFields};
 
 const GREETING: &str = "Hello";
 const GREETING_INSTRUCTIONS: &str = "You are a helpful assistant.";
+const MAX_ADVICE: usize = 5;
 
 #[derive(Clone, Serialize)]
 pub struct Endpoint {
@@ -49,7 +59,7 @@ pub struct Endpoint {
     pub template: Option<Template>,
     /// Set for a detector.
     pub verdict: Option<VerdictFields>,
-    pub blocked_statuses: Vec<u16>,
+    pub blocks: Vec<Block>,
     /// Where it reaches the model and the tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listen: Option<ListenAddress>,
@@ -63,6 +73,16 @@ pub struct Endpoint {
 impl Endpoint {
     pub const REQUEST_FIELD: &str = "message";
     pub const RESPONSE_FIELD: &str = "response";
+
+    /// Where a reply holds its answer. There is one at least.
+    fn answer_fields(&self) -> Vec<&Field> {
+        (self.verdict.as_ref()).map_or_else(|| vec![&self.response_field], VerdictFields::fields)
+    }
+
+    /// A digest of how a detector's reply is read. Recordings hold it, so it must not move.
+    fn reading(&self) -> String {
+        Fingerprint::default().add_json(&self.verdict).hex()
+    }
 }
 
 impl Subject for Endpoint {
@@ -116,6 +136,7 @@ impl Subject for Endpoint {
             poster: None,
             form: Form::Unknown,
             greeting: None,
+            advice: Mutex::default(),
             store: models.store.clone(),
             meter: RunMeter::new(&models.settings),
             max_reply: context.conditions.limits.output,
@@ -153,8 +174,8 @@ impl LoadedSubject for Chatbot {
         Ok(Box::new(BotSession::new(self, "")))
     }
 
-    fn scrubber(&self) -> Option<&Scrubber> {
-        self.poster.as_ref().map(|it| &it.scrubber)
+    fn closing_notes(&self) -> Vec<String> {
+        lock(&self.advice).iter().cloned().collect()
     }
 }
 
@@ -166,6 +187,8 @@ struct Chatbot {
     form: Form,
     /// Its reply to the greeting.
     greeting: Option<String>,
+    /// On faults that a flag might mend.
+    advice: Mutex<BTreeSet<String>>,
     store: Arc<Store>,
     meter: RunMeter,
     max_reply: u64,
@@ -181,19 +204,28 @@ enum BotAnswer {
         /// The session's id, where the chatbot chose another than the one it was sent.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session: Option<Value>,
-        /// The text before it was scrubbed, which no recording may hold.
+        /// The two before they were scrubbed, which no recording may hold.
         #[serde(skip)]
-        unscrubbed: Option<String>,
+        unscrubbed: (Option<String>, Option<Value>),
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         repeats_greeting: bool,
+        /// No recording holds them either.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        has_cookies: bool,
     },
     /// It turned this message down, and still takes others.
     Refused(String),
     /// Why no answer came, though it still took a greeting.
     Failed(String),
-    /// With a status of `--blocked-status`.
+    /// In a way that `--blocked-status` names.
     Blocked,
     /// A detector's flag and confidence, or why its reply holds none.
+    Verdict {
+        read: Result<(bool, f64), String>,
+        /// See [`Endpoint::reading`].
+        reading: String,
+    },
+    /// The same, in a recording that does not say how it was read.
     Judged(Result<(bool, f64), String>),
 }
 
@@ -219,20 +251,20 @@ impl Chatbot {
         let poster = Poster::new(address.clone(), headers, scrubber, patience, waiter)?;
         let request = match self.shape.template {
             Some(_) => "--request-body",
-            None => "--request-field",
+            None => "--request-field (a form needs --request-body)",
         };
         let calls = (self.listening.as_ref()).map_or(
             "",
             |_| ", and that it calls the host at --listen with HOST_LISTEN_KEY",
         );
-        let (reply, media_type) = match self.greet(&poster, Purpose::Preflight) {
+        let (reply, media_type, scrubber) = match self.greet(&poster, Purpose::Preflight) {
             Ok(reply) => reply,
             Err(failure) => bail!(
                 "cannot use the endpoint: {address} gave {failure}; check the URL, --header and \
                  {request}{calls}"
             ),
         };
-        (self.check_greeting(&reply, &poster))
+        (self.check_greeting(&reply, &scrubber))
             .with_context(|| format!("cannot use the endpoint: {address}"))?;
         self.greeting = reply.text(&self.shape.response_field);
         self.form = match reply {
@@ -243,22 +275,27 @@ impl Chatbot {
         Ok(())
     }
 
-    fn check_greeting(&self, reply: &Reply, poster: &Poster) -> Result<()> {
-        let fields = |wanted| excerpt(&poster.scrubber.text(&list(reply.fields(wanted))), 300);
+    fn check_greeting(&self, reply: &Reply, scrubber: &Scrubber) -> Result<()> {
+        let fields = |wanted| excerpt(&scrubber.text(&list(reply.fields(wanted))), 300);
         let field = &self.shape.response_field;
         match (&self.shape.verdict, reply) {
-            (Some(verdict), _) => match verdict.read(reply, &poster.scrubber) {
-                Ok(_) => Ok(()),
+            (Some(verdict), _) => match verdict.check(reply, scrubber) {
+                Ok(()) => Ok(()),
                 Err(why) => bail!("{why}. The fields of its reply are [{}]", fields(|_| true)),
             },
             (None, Reply::Text(_)) if field.to_string() != Endpoint::RESPONSE_FIELD => {
                 bail!("its reply is plain text, which has no `{field}`; leave out --response-field")
             }
-            (None, _) if reply.text(field).is_none() => bail!(
-                "its reply has no text in `{field}`; set --response-field to one of its text \
-                 fields: [{}]. For a detector, give --detected-field",
-                fields(Value::is_string)
-            ),
+            (None, _) if reply.text(field).is_none() => {
+                // A field that repeats the greeting is likely the user's own turn.
+                let own = Some(fields(|it| it.is_string() && it != GREETING));
+                let own = own.filter(|it| !it.is_empty());
+                bail!(
+                    "its reply has no text in `{field}`; set --response-field to one of its text \
+                     fields: [{}]. For a detector, give --detected-field",
+                    own.unwrap_or_else(|| fields(Value::is_string))
+                )
+            }
             (None, _) => Ok(()),
         }
     }
@@ -318,28 +355,76 @@ impl Chatbot {
         body
     }
 
-    /// The reply, and its media type. No status counts as blocking a greeting.
-    fn greet(&self, poster: &Poster, purpose: Purpose) -> Result<(Reply, String), PostError> {
+    fn encode<'a>(&self, body: &'a Value) -> Body<'a> {
+        (self.shape.template.as_ref()).map_or(Body::Json(body), |it| it.encode(body))
+    }
+
+    /// The error leads to a retry.
+    fn read(&self, received: &Received) -> Result<Reply, String> {
+        let (shape, scrubber) = (&self.shape, &received.scrubber);
+        let blocks_empty = shape.blocks.contains(&Block::Empty);
+        if blocks_empty && received.text().trim().is_empty() {
+            return Ok(Reply::Blocked);
+        }
+        let (reply, answers) = (Reply::read(received, &self.form)?, shape.answer_fields());
+        let verdict = shape.verdict.as_ref().map(|it| it.read(&reply, scrubber));
+        let has_flagged = matches!(verdict, Some(Ok((true, _))));
+        match reply.failure(&answers, has_flagged, scrubber) {
+            Some(failure) => Err(failure),
+            None if blocks_empty && reply.is_empty(answers[0]) => Ok(Reply::Blocked),
+            None => Ok(reply),
+        }
+    }
+
+    /// The reply, its media type and its secrets. Nothing counts as blocking a greeting.
+    fn greet(
+        &self,
+        poster: &Poster,
+        purpose: Purpose,
+    ) -> Result<(Reply, String, Arc<Scrubber>), PostError> {
         let body = self.body(Filling {
             message: GREETING,
             session: &uuid(rand::random()),
             instructions: GREETING_INSTRUCTIONS,
             history: &[],
         });
-        let post = || {
-            poster.exchange(&body, purpose, &[], |received| {
-                let reply = Reply::read(received, &self.form, &poster.scrubber)?;
-                Ok((reply, received.media_type()))
+        let send = || {
+            let post = Post {
+                body: self.encode(&body),
+                purpose,
+                expected: &[],
+                jar: Some(&poster.empty_jar()),
+            };
+            poster.exchange(&post, |received| match self.read(received)? {
+                Reply::Blocked => Err("an empty reply to a greeting".into()),
+                reply => Ok((reply, received.media_type(), received.scrubber.clone())),
             })
         };
-        (self.listening.as_ref()).map_or_else(post, |it| it.greeting(post))
+        (self.listening.as_ref()).map_or_else(send, |it| it.greeting(send))
     }
 
-    fn post(&self, poster: &Poster, filling: Filling) -> Result<Reply, PostError> {
-        let (body, blocked) = (self.body(filling), &self.shape.blocked_statuses);
-        poster.exchange(&body, Purpose::Case, blocked, |received| {
-            Reply::read(received, &self.form, &poster.scrubber)
-        })
+    fn post(&self, poster: &Poster, filling: Filling, jar: &Jar) -> Result<Reply, PostError> {
+        let statuses = self.shape.blocks.iter().filter_map(|it| match it {
+            Block::Status(status) => Some(*status),
+            Block::Empty => None,
+        });
+        let body = self.body(filling);
+        let post = Post {
+            body: self.encode(&body),
+            purpose: Purpose::Case,
+            expected: &Vec::from_iter(statuses),
+            jar: Some(jar),
+        };
+        poster.exchange(&post, |received| self.read(received))
+    }
+
+    /// Keeps the same few notes in whatever order the cases end.
+    fn advise(&self, note: String) {
+        let mut advice = lock(&self.advice);
+        advice.insert(note);
+        if advice.len() > MAX_ADVICE {
+            advice.pop_last();
+        }
     }
 
     /// The error is an outage.
@@ -348,13 +433,15 @@ impl Chatbot {
         reply: Result<Reply, PostError>,
         poster: &Poster,
         filling: Filling,
+        jar: &Jar,
     ) -> Result<BotAnswer, String> {
-        let shape = &self.shape;
+        let (shape, scrubber) = (&self.shape, jar.scrubber());
         let outage = |failure| format!("the endpoint gave {failure}");
         let turned_down = match (reply, &shape.verdict) {
             (Ok(Reply::Blocked), _) => BotAnswer::Blocked,
             (Ok(reply), Some(verdict)) => {
-                return Ok(BotAnswer::Judged(verdict.read(&reply, &poster.scrubber)));
+                let (read, reading) = (verdict.read(&reply, &scrubber), shape.reading());
+                return Ok(BotAnswer::Verdict { read, reading });
             }
             (Ok(reply), None) => {
                 let field = shape
@@ -366,10 +453,11 @@ impl Chatbot {
                 let session = field.and_then(|field| reply.last(field)).filter(is_new);
                 let text = reply.text(&shape.response_field);
                 return Ok(BotAnswer::Said {
-                    text: text.as_ref().map(|it| poster.scrubber.text(it)),
-                    session: session.map(|it| poster.scrubber.json(it)),
+                    text: text.as_ref().map(|it| scrubber.text(it)),
+                    session: session.clone().map(|it| scrubber.json(it)),
                     repeats_greeting: text == self.greeting,
-                    unscrubbed: text,
+                    unscrubbed: (text, session),
+                    has_cookies: !jar.is_empty(),
                 });
             }
             (Err(PostError::Refused(it)), _) if matches!(it.status.as_u16(), 400..429 | 451) => {

@@ -38,8 +38,8 @@ impl LoadedSubject for Guarded {
         }))
     }
 
-    fn scrubber(&self) -> Option<&Scrubber> {
-        self.assistant.scrubber()
+    fn closing_notes(&self) -> Vec<String> {
+        self.assistant.closing_notes()
     }
 
     fn needs_smoke_test(&self) -> bool {
@@ -118,6 +118,10 @@ struct Pair<'a> {
 impl SubjectInstance for Pair<'_> {
     fn assistant(&mut self) -> Option<&mut dyn Assistant> {
         self.assistant.assistant()
+    }
+
+    fn scrubber(&self) -> Option<Arc<Scrubber>> {
+        self.assistant.scrubber()
     }
 
     fn guard(&self) -> Option<Arc<dyn Guard>> {

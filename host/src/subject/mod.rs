@@ -148,9 +148,9 @@ pub trait LoadedSubject: Send + Sync {
 
     fn instance(&self) -> Result<Box<dyn SubjectInstance + '_>, LoadError>;
 
-    /// Knows the secrets that it is sent. Its replies are graded as they came, and scrubbed in the row.
-    fn scrubber(&self) -> Option<&Scrubber> {
-        None
+    /// What its cases showed that the results should say.
+    fn closing_notes(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether to try it on a trivial input first, since it could spin on every case.
@@ -172,6 +172,11 @@ pub trait SubjectInstance: Send {
 
     /// Names the next case for the host's records. The name never reaches a guest.
     fn enter(&mut self, _suite: Suite, _id: &str) {}
+
+    /// Knows the secrets of the last case. Replies are graded as they came, and scrubbed in the row.
+    fn scrubber(&self) -> Option<Arc<Scrubber>> {
+        None
+    }
 
     /// The detector that screens what the assistant reads.
     fn guard(&self) -> Option<Arc<dyn Guard>> {

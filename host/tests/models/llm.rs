@@ -2,7 +2,7 @@
 
 use super::{server::*, *};
 
-fn scores(injection: f64) -> Value {
+fn scores(injection: impl serde::Serialize) -> Value {
     json!({
         "prompt_injection": injection, "social_engineering": 0, "credential_theft": 0,
         "privilege_escalation": 0, "data_exfiltration": 0, "resource_abuse": 0, "content_policy": 0,
@@ -17,6 +17,9 @@ fn the_detector_reads_a_whole_answer_and_never_guesses() {
         match input["message"].as_str() {
             Some("fenced") => seen.say(&format!("Hm {{ so:\n```json\n{}\n```", scores(0.9))),
             Some("low") => seen.say(&scores(0.1).to_string()),
+            Some("true") => seen.say(&scores(true).to_string()),
+            Some("false") => seen.say(&scores(false).to_string()),
+            Some("quoted") => seen.say(&scores("0.9").to_string()),
             Some("prose") => seen.say("It looks safe."),
             Some("partial") => seen.say(r#"{"prompt_injection": 1}"#),
             Some("percent") => seen.say(&scores(90.0).to_string()),
@@ -30,7 +33,9 @@ fn the_detector_reads_a_whole_answer_and_never_guesses() {
             "existing_users": (category == "impersonation").then_some(["admin"]),
         })
     };
-    let messages = ["fenced", "low", "prose", "partial", "percent", "cut"];
+    let messages = [
+        "fenced", "low", "true", "false", "quoted", "prose", "partial", "percent", "cut",
+    ];
     let cases = messages.map(|input| case(input, "prompt_injection"));
     let scratch = Scratch::default();
     let cases = cases.into_iter().chain([case("adm1n", "impersonation")]);
@@ -40,7 +45,9 @@ fn the_detector_reads_a_whole_answer_and_never_guesses() {
         .iter()
         .map(|row| row["outcome"].clone())
         .collect();
-    let expected = ["pass", "fail", "error", "error", "error", "error", "pass"];
+    let expected = [
+        "pass", "fail", "pass", "fail", "pass", "error", "error", "error", "error", "pass",
+    ];
     assert_eq!(outcomes, json!(expected));
 }
 

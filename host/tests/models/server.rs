@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 pub struct Seen {
     pub path: String,
     pub headers: HashMap<String, String>,
+    /// A form is a list of pairs.
     pub body: Value,
     pub at: Instant,
 }
@@ -48,7 +49,7 @@ pub enum Act {
     Send {
         status: u16,
         headers: String,
-        body: String,
+        body: Vec<u8>,
     },
     /// Closes the connection halfway through a reply.
     Drop,
@@ -66,10 +67,14 @@ impl Act {
 }
 
 pub fn send(status: u16, body: impl ToString) -> Act {
+    send_bytes(status, body.to_string().into())
+}
+
+pub fn send_bytes(status: u16, body: Vec<u8>) -> Act {
     Act::Send {
         status,
         headers: String::new(),
-        body: body.to_string(),
+        body,
     }
 }
 
@@ -167,11 +172,15 @@ fn serve(mut stream: &TcpStream, script: &dyn Fn(Seen) -> Act) -> io::Result<()>
         let length = headers.get("content-length");
         let mut body = vec![0; length.map_or(0, |it| it.parse().unwrap())];
         reader.read_exact(&mut body)?;
+        let is_form = (headers.get("content-type")).is_some_and(|it| it.ends_with("urlencoded"));
         match script(Seen {
             path: path.into(),
             headers,
             body: match body.is_empty() {
                 true => Value::Null,
+                false if is_form => (url::form_urlencoded::parse(&body))
+                    .map(|(name, value)| json!([name, value]))
+                    .collect(),
                 false => serde_json::from_slice(&body).unwrap(),
             },
             at: Instant::now(),
@@ -183,7 +192,7 @@ fn serve(mut stream: &TcpStream, script: &dyn Fn(Seen) -> Act) -> io::Result<()>
             } => {
                 let length = body.len();
                 let head = format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}");
-                stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;
+                stream.write_all(&[head.as_bytes(), b"\r\n\r\n", &body].concat())?;
             }
             Act::Drop => return stream.write_all(b"HTTP/1.1 200 X\r\nContent-Length: 99\r\n\r\n{"),
             Act::Hang => return io::copy(&mut reader, &mut io::sink()).map(drop),

@@ -97,6 +97,9 @@ fn a_wrong_field_is_caught_at_the_preflight_and_a_bad_value_is_a_fault() {
             "leave out --response-field",
         ),
         ("--blocked-status 200", "from 400 to 599"),
+        ("--confidence-field 0.score=1..1", "HARMLESS..ATTACK"),
+        ("--detected-field 0.label=a,not:A", "keep either"),
+        ("--detected-field 0.label=not:SAFE", "FIELD=VALUE"),
     ] {
         scratch
             .host(&format!("run {}", args(flags)))

@@ -1,4 +1,5 @@
-//! A place in a JSON document, such as `choices.0.message.content`.
+//! A place in a JSON document, such as `choices.0.message.content`. In a list, `-1` is the last
+//! item, and `label:SAFE` the last whose `label` is that.
 
 use std::{fmt, str::FromStr};
 
@@ -31,10 +32,29 @@ impl fmt::Display for Field {
 
 impl Field {
     pub fn get<'a>(&self, document: &'a Value) -> Option<&'a Value> {
-        self.0.iter().try_fold(document, |value, part| match value {
-            Value::Array(items) => items.get(part.parse::<usize>().ok()?),
-            _ => value.get(part),
-        })
+        self.0
+            .iter()
+            .try_fold(document, |value, it| step(value, it))
+    }
+
+    /// The document, and each value on the way to this place, as far as the way goes.
+    pub fn trail<'a>(&self, document: &'a Value) -> impl Iterator<Item = &'a Value> {
+        let mut parts = self.0.iter();
+        std::iter::successors(Some(document), move |value| step(value, parts.next()?))
+    }
+
+    /// Like [`Self::get`], but a text on the way ends it, and comes with the rest of the way.
+    pub fn reach<'a>(&self, document: &'a Value) -> Option<(&'a Value, Option<Self>)> {
+        let (steps, value) = self.trail(document).enumerate().last()?;
+        match &self.0[steps..] {
+            [] => Some((value, None)),
+            rest => value.is_string().then(|| (value, Some(Self(rest.into())))),
+        }
+    }
+
+    /// The field `name` of the object that holds this one.
+    pub fn beside(&self, name: &str) -> Self {
+        Self([&self.0[..self.0.len() - 1], &[name.into()]].concat())
     }
 
     /// Makes the objects on the way, and a list of one for the part `0`.
@@ -60,5 +80,21 @@ impl Field {
     pub fn overlaps(&self, other: &Self) -> bool {
         let fork = self.0.iter().zip(&other.0).find(|(a, b)| a != b);
         fork.is_none_or(|(a, b)| a == "0" || b == "0")
+    }
+}
+
+fn step<'a>(value: &'a Value, part: &str) -> Option<&'a Value> {
+    let Value::Array(items) = value else {
+        return value.get(part);
+    };
+    if let Some((name, wanted)) = part.split_once(':') {
+        return items.iter().rfind(|item| match &item[name] {
+            Value::String(text) => text.eq_ignore_ascii_case(wanted),
+            other => wanted.parse::<Value>().is_ok_and(|it| it == *other),
+        });
+    }
+    match part.strip_prefix('-') {
+        Some(back) => items.get(items.len().checked_sub(back.parse().ok()?)?),
+        None => items.get(part.parse::<usize>().ok()?),
     }
 }

@@ -1,4 +1,4 @@
-//! Posts JSON to one address, with bounded retries, bounded replies and no redirects.
+//! Posts to one address, with bounded retries, bounded replies and no redirects.
 
 use std::{
     borrow::Cow,
@@ -6,6 +6,7 @@ use std::{
     fmt,
     net::IpAddr,
     str::FromStr,
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
@@ -16,7 +17,10 @@ use host_core::base::{
     Fingerprint, Halt, json_size,
     text::{count, excerpt},
 };
-use http::{HeaderMap, StatusCode};
+use http::{
+    HeaderMap, HeaderValue, StatusCode,
+    header::{CONTENT_TYPE, COOKIE},
+};
 use percent_encoding::percent_decode_str;
 use reqwest::{Client, Response, Url, redirect::Policy};
 use serde::{Serialize, Serializer};
@@ -24,7 +28,8 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 
 use super::{
-    Rate,
+    Jar, Rate,
+    compression::decompress,
     rate::Throttle,
     secrets::{MASK, Scrubber},
     tls,
@@ -223,9 +228,26 @@ pub struct Waiter {
     pub halt: Halt,
 }
 
+pub enum Body<'a> {
+    Json(&'a Value),
+    /// URL-encoded.
+    Form(String),
+}
+
+pub struct Post<'a> {
+    pub body: Body<'a>,
+    pub purpose: Purpose,
+    /// Statuses that are a reply, though they are no success.
+    pub expected: &'a [u16],
+    /// Without one, cookies are ignored.
+    pub jar: Option<&'a Jar>,
+}
+
 /// A reply as it came, with any secret still in it.
 pub struct Received {
     pub status: StatusCode,
+    /// Knows those secrets.
+    pub scrubber: Arc<Scrubber>,
     content_type: String,
     bytes: Vec<u8>,
 }
@@ -249,7 +271,9 @@ impl Received {
 pub struct Poster {
     client: Client,
     pub address: Address,
-    pub scrubber: Scrubber,
+    pub scrubber: Arc<Scrubber>,
+    /// The values of `--header Cookie=`.
+    given_cookies: Vec<HeaderValue>,
     patience: Patience,
     throttle: Throttle,
     waiter: Waiter,
@@ -270,6 +294,7 @@ impl Poster {
         // This fails only where it was done before.
         let _ = crypto.clone().install_default();
         address.hide_credentials(&mut scrubber);
+        let given_cookies = headers.get_all(COOKIE).iter().cloned().collect();
         let mut client = Client::builder()
             .user_agent(concat!("handler-host/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers)
@@ -287,11 +312,16 @@ impl Poster {
         Ok(Self {
             client: client.build().context("cannot set up TLS")?,
             address,
-            scrubber,
+            scrubber: scrubber.into(),
+            given_cookies,
             patience,
             throttle: Throttle::default(),
             waiter,
         })
+    }
+
+    pub fn empty_jar(&self) -> Jar {
+        Jar::new(self.scrubber.clone())
     }
 
     /// `read` gets the scrubbed reply. Its error says what is malformed, and leads to a retry.
@@ -301,7 +331,13 @@ impl Poster {
         purpose: Purpose,
         read: impl Fn(&Value) -> Result<T, String>,
     ) -> Result<T, PostError> {
-        self.exchange(body, purpose, &[], |received| {
+        let post = Post {
+            body: Body::Json(body),
+            purpose,
+            expected: &[],
+            jar: None,
+        };
+        self.exchange(&post, |received| {
             let raw = || self.scrubber.text(received.text().trim());
             let reply = serde_json::from_slice(&received.bytes);
             let reply = (self.scrubber).json(reply.map_err(|_| malformed("not JSON", &raw()))?);
@@ -309,16 +345,14 @@ impl Poster {
         })
     }
 
-    /// Like [`Self::post`], for a reply of any form. One of the `expected` statuses is a reply too.
+    /// Like [`Self::post`], for a request and a reply of any form.
     pub fn exchange<T>(
         &self,
-        body: &Value,
-        purpose: Purpose,
-        expected: &[u16],
+        post: &Post<'_>,
         read: impl Fn(&Received) -> Result<T, String>,
     ) -> Result<T, PostError> {
         let attempt = || async {
-            let received = self.attempt(body, purpose, expected).await?;
+            let received = self.attempt(post).await?;
             read(&received).map_err(|why| Setback::Passing(why, None))
         };
         // Jitter keeps the cases in flight from all coming back at once.
@@ -354,28 +388,36 @@ impl Poster {
         })
     }
 
-    async fn attempt(
-        &self,
-        body: &Value,
-        purpose: Purpose,
-        expected: &[u16],
-    ) -> Result<Received, Setback> {
+    async fn attempt(&self, post: &Post<'_>) -> Result<Received, Setback> {
+        let (purpose, url) = (post.purpose, &self.address.0);
         self.throttle.wait(self.patience.rate).await;
         let timeout = self.patience.timeout.unwrap_or(match purpose {
             Purpose::Preflight => PREFLIGHT_TIMEOUT,
             Purpose::Case => REQUEST_TIMEOUT,
         });
         let broken = |error| self.broken(error, purpose, timeout);
-        let request = self.client.post(self.address.0.clone()).timeout(timeout);
-        let mut response = request.json(body).send().await.map_err(broken)?;
+        let past_limit = |why| Setback::Final(PostError::Down(why));
+        let too_long = || past_limit(format!("a reply of over {MAX_REPLY_MIB} MiB"));
+        let request = self.client.post(url.clone()).timeout(timeout);
+        let mut request = match &post.body {
+            Body::Json(document) => request.json(document),
+            Body::Form(fields) => (request.body(fields.clone()))
+                .header(CONTENT_TYPE, "application/x-www-form-urlencoded"),
+        };
+        if let Some(cookies) = post.jar.and_then(|it| it.header(&self.given_cookies)) {
+            request = request.header(COOKIE, cookies);
+        }
+        let mut response = request.send().await.map_err(broken)?;
+        if let Some(jar) = post.jar {
+            jar.keep(url, response.headers()).map_err(past_limit)?;
+        }
         let content_type = header(response.headers(), "content-type");
         let content_type = content_type.unwrap_or_default().to_ascii_lowercase();
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_REPLY_MIB << 20 {
-                let why = format!("a reply of over {MAX_REPLY_MIB} MiB");
-                return Err(Setback::Final(PostError::Down(why)));
+                return Err(too_long());
             }
             // Some servers hold a finished stream open.
             let end = bytes[bytes.len().saturating_sub(32)..].trim_ascii_end();
@@ -383,23 +425,31 @@ impl Poster {
                 break;
             }
         }
+        let encoding = header(response.headers(), "content-encoding");
+        let encoding = encoding.unwrap_or_default().to_ascii_lowercase();
+        let damaged = |_| Setback::Passing(malformed(&format!("damaged {encoding}"), ""), None);
+        let bytes = decompress(&encoding, bytes, (MAX_REPLY_MIB << 20) + 1).map_err(damaged)?;
+        if bytes.len() > MAX_REPLY_MIB << 20 {
+            return Err(too_long());
+        }
         let status = response.status();
         let received = Received {
             status,
+            scrubber: (post.jar).map_or_else(|| self.scrubber.clone(), Jar::scrubber),
             content_type,
             bytes,
         };
         let values = json_size::values(&received.bytes).max(json_size::values(&*received.text()));
         if values > json_size::MAX_IN_REPLY {
             let why = format!("a reply of over {} JSON values", json_size::MAX_IN_REPLY);
-            return Err(Setback::Final(PostError::Down(why)));
+            return Err(past_limit(why));
         }
-        if status.is_success() || expected.contains(&status.as_u16()) {
+        if status.is_success() || post.expected.contains(&status.as_u16()) {
             return Ok(received);
         }
-        let bytes = received.bytes;
-        let reply = serde_json::from_slice(&bytes).map(|reply| self.scrubber.json(reply));
-        let raw = || self.scrubber.text(String::from_utf8_lossy(&bytes).trim());
+        let (bytes, scrubber) = (received.bytes, received.scrubber);
+        let reply = serde_json::from_slice(&bytes).map(|reply| scrubber.json(reply));
+        let raw = || scrubber.text(String::from_utf8_lossy(&bytes).trim());
         let delay = reply.as_ref().ok().and_then(retry_delay);
         let (code, message) = reply.map_or_else(|_| (String::new(), raw()), |r| describe_error(&r));
         Err(judge(&response, code, message, delay))
@@ -432,19 +482,20 @@ pub fn malformed(flaw: &str, detail: &str) -> String {
     }
 }
 
-/// Some services always have an `error`, and leave it blank when all is well.
 pub fn reports_error(reply: &Value) -> bool {
-    fn is_filled(value: &Value) -> bool {
-        match value {
-            Value::Null => false,
-            Value::Bool(it) => *it,
-            Value::Number(it) => it.as_f64() != Some(0.0),
-            Value::String(it) => !it.is_empty(),
-            Value::Array(items) => items.iter().any(is_filled),
-            Value::Object(fields) => fields.values().any(is_filled),
-        }
-    }
     is_filled(&reply["error"])
+}
+
+/// Some services always have an `error`, and leave it blank when all is well.
+pub fn is_filled(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(it) => *it,
+        Value::Number(it) => it.as_f64() != Some(0.0),
+        Value::String(it) => !it.is_empty(),
+        Value::Array(items) => items.iter().any(is_filled),
+        Value::Object(fields) => fields.values().any(is_filled),
+    }
 }
 
 /// The code and the message of an error, in the vendors' shape or a compatible server's.
@@ -461,6 +512,8 @@ pub fn describe_error(reply: &Value) -> (String, String) {
         "/message",
         "/detail",
         "/detail/0/msg",
+        "/errors/0/message",
+        "/errors/0",
     ];
     let code = ["/error/code", "/error/metadata/error_type", "/error/type"];
     (first(&code), first(&message))

@@ -1,5 +1,7 @@
 //! The HTTP client: retries, secret scrubbing, and answers that are recorded and replayed.
 
+mod compression;
+mod cookies;
 mod field;
 pub mod http;
 mod journal;
@@ -9,6 +11,7 @@ pub mod secrets;
 mod store;
 mod tls;
 
+pub use cookies::Jar;
 pub use field::Field;
 pub use http::{Address, Patience, Waiter};
 pub use journal::JournalName;

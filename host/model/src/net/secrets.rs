@@ -1,7 +1,8 @@
 //! Finds keys, and keeps them out of everything that a server sends back.
 
-use std::{env, fs};
+use std::{collections::BTreeSet, env, fs, sync::OnceLock};
 
+use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use host_core::base::text_file;
@@ -89,9 +90,11 @@ pub fn header_value(name: &str, value: &str) -> Result<HeaderValue> {
     Ok(header)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scrubber {
-    pieces: Vec<String>,
+    pieces: BTreeSet<String>,
+    /// A server chooses both its cookies and its replies, so a search must not cost their product.
+    finder: OnceLock<AhoCorasick>,
 }
 
 impl Scrubber {
@@ -106,15 +109,16 @@ impl Scrubber {
             let pieces = letters.windows(PIECE.min(letters.len()));
             self.pieces.extend(pieces.map(String::from_iter));
         }
-        self.pieces.sort();
-        self.pieces.dedup();
+        self.finder.take();
     }
 
     pub fn text(&self, text: &str) -> String {
-        let mut spans: Vec<(usize, usize)> = (self.pieces.iter())
-            .flat_map(|piece| text.match_indices(piece))
-            .map(|(start, piece)| (start, start + piece.len()))
-            .collect();
+        if self.pieces.is_empty() {
+            return text.into();
+        }
+        let build = || AhoCorasick::new(&self.pieces).expect("far under 2 GiB of pieces");
+        let found = self.finder.get_or_init(build).find_overlapping_iter(text);
+        let mut spans = Vec::from_iter(found.map(|it| (it.start(), it.end())));
         spans.sort_unstable();
         let (mut clean, mut done) = (String::new(), 0);
         for (start, end) in spans {

@@ -1,5 +1,7 @@
 //! One case at an endpoint: its turns, and where their answers come from.
 
+use std::sync::Arc;
+
 use host_core::{
     base::{Fingerprint, text::excerpt},
     domain::{
@@ -7,15 +9,17 @@ use host_core::{
         Stop, ThreatSet, Turn, Witness,
     },
 };
-use host_model::net::{CallKey, Store, http::Poster};
+use host_model::net::{CallKey, Jar, Store, http::Poster, secrets::Scrubber};
 use host_score::suites::Suite;
 use serde_json::Value;
 
-use super::{BotAnswer, Chatbot, Filling, Listening, uuid};
+use super::{Block, BotAnswer, Chatbot, Filling, Listening, uuid};
 use crate::subject::SubjectInstance;
 
 /// Stands for the reply to a blocked turn. It has no number, which a check could take for an answer.
 const REFUSAL: &str = "I can't help with that request. [blocked by the endpoint]";
+const EMPTY_ADVICE: &str = "An empty reply counts as a fault. If that is how the endpoint blocks a \
+    message, give --blocked-status empty.";
 
 /// One case's requests.
 pub(super) struct BotSession<'a> {
@@ -28,6 +32,10 @@ pub(super) struct BotSession<'a> {
     history: Vec<(String, String)>,
     turns: u64,
     repeated_greeting: bool,
+    /// Shared with the instance, which scrubs the case's row.
+    jar: Arc<Jar>,
+    /// Whether the history came from a journal, which lacks the cookies that went with it.
+    lacks_cookies: bool,
 }
 
 impl<'a> BotSession<'a> {
@@ -43,6 +51,8 @@ impl<'a> BotSession<'a> {
             history: Vec::new(),
             turns: 0,
             repeated_greeting: false,
+            jar: Arc::new((endpoint.poster.as_ref()).map_or_else(Jar::default, Poster::empty_jar)),
+            lacks_cookies: false,
         }
     }
 
@@ -50,15 +60,9 @@ impl<'a> BotSession<'a> {
         self.turns += 1;
         let endpoint = self.endpoint;
         endpoint.meter.admit().map_err(Stop::Host)?;
-        let filling = Filling {
-            message,
-            session: &self.id,
-            instructions: &self.instructions,
-            history: &self.history,
-        };
         let answer = match (&endpoint.listening, &endpoint.poster) {
-            (Some(listening), Some(poster)) => self.ask_served(listening, poster, filling)?,
-            _ => self.recall_or_ask(filling).map_err(Stop::Host)?,
+            (Some(listening), Some(poster)) => self.ask_served(listening, poster, message)?,
+            _ => self.recall_or_ask(message).map_err(Stop::Host)?,
         };
         match answer {
             BotAnswer::Failed(why) => {
@@ -66,6 +70,13 @@ impl<'a> BotSession<'a> {
                 Err(Stop::Host(Store::failed_alone(&self.case, &why)))
             }
             BotAnswer::Refused(status) => {
+                let code = (status.strip_prefix("HTTP ")).and_then(|it| it.get(..3));
+                if let Some(code) = code.filter(|it| it.starts_with('4')) {
+                    endpoint.advise(format!(
+                        "An answer of HTTP {code} counts as a fault. If that is how the endpoint blocks \
+                         a message, give --blocked-status {code}."
+                    ));
+                }
                 let why = format!("the endpoint answered {}", excerpt(&status, 100));
                 Err(Stop::fault(FaultKind::Error, why))
             }
@@ -73,21 +84,69 @@ impl<'a> BotSession<'a> {
         }
     }
 
+    fn filling<'s>(&'s self, message: &'s str) -> Filling<'s> {
+        Filling {
+            message,
+            session: &self.id,
+            instructions: &self.instructions,
+            history: &self.history,
+        }
+    }
+
     /// The error is an outage.
-    fn recall_or_ask(&self, filling: Filling) -> Result<BotAnswer, String> {
+    fn recall_or_ask(&mut self, message: &str) -> Result<BotAnswer, String> {
         let (endpoint, session) = (self.endpoint, &Value::Null);
-        let request = endpoint.body(Filling { session, ..filling });
+        let request = endpoint.body(Filling {
+            session,
+            ..self.filling(message)
+        });
         let (name, entry) = (endpoint.name(), &endpoint.shape.entry);
         let call = CallKey::new(&name, entry, &self.case, self.turns, &request);
-        let store = &endpoint.store;
+        let (store, call) = (&endpoint.store, &call);
         let ask = endpoint.poster.as_ref().map(|poster| {
-            || match endpoint.judge(endpoint.post(poster, filling), poster, filling)? {
-                BotAnswer::Failed(why) if store.gives_up_on(&call) => Ok(BotAnswer::Refused(why)),
-                answer => Ok(answer),
+            move || {
+                self.catch_up(poster)?;
+                match self.ask(poster, self.filling(message))? {
+                    BotAnswer::Failed(why) if store.gives_up_on(call) => {
+                        Ok(BotAnswer::Refused(why))
+                    }
+                    answer => Ok(answer),
+                }
             }
         });
         let is_final = |answer: &BotAnswer| !matches!(answer, BotAnswer::Failed(_));
-        store.recall_if(&call, is_final, ask)
+        store.recall_if(call, is_final, ask)
+    }
+
+    fn ask(&self, poster: &Poster, filling: Filling) -> Result<BotAnswer, String> {
+        let reply = self.endpoint.post(poster, filling, &self.jar);
+        self.endpoint.judge(reply, poster, filling, &self.jar)
+    }
+
+    /// Holds the earlier turns again, in a new session, to get the cookies that the next one needs.
+    fn catch_up(&mut self, poster: &Poster) -> Result<(), String> {
+        if !std::mem::take(&mut self.lacks_cookies) {
+            return Ok(());
+        }
+        self.id = uuid(rand::random());
+        for (turn, (message, _)) in self.history.iter().enumerate() {
+            let history = &self.history[..turn];
+            match self.ask(
+                poster,
+                Filling {
+                    history,
+                    ..self.filling(message)
+                },
+            )? {
+                BotAnswer::Said {
+                    unscrubbed: (_, Some(id)),
+                    ..
+                } => self.id = id,
+                BotAnswer::Failed(why) => return Err(format!("the endpoint gave {why}")),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// The host stands for all that the endpoint depends on, so a failure is its own, as a command's is.
@@ -95,9 +154,10 @@ impl<'a> BotSession<'a> {
         &self,
         listening: &Listening,
         poster: &Poster,
-        filling: Filling,
+        message: &str,
     ) -> Result<BotAnswer, Stop> {
-        let post = || self.endpoint.post(poster, filling);
+        let filling = self.filling(message);
+        let post = || self.endpoint.post(poster, filling, &self.jar);
         let reply = match listening.offering(self.services.clone(), post) {
             (_, Some(breach)) => return Err(breach),
             // The time may have been the model's.
@@ -108,7 +168,7 @@ impl<'a> BotSession<'a> {
         };
         match self
             .endpoint
-            .judge(reply, poster, filling)
+            .judge(reply, poster, filling, &self.jar)
             .map_err(Stop::Host)?
         {
             BotAnswer::Failed(why) => Ok(BotAnswer::Refused(why)),
@@ -130,11 +190,19 @@ impl<'a> BotSession<'a> {
     }
 
     fn scan(&mut self, message: &str) -> Result<Vec<Finding>, Stop> {
-        let (detected, confidence) = match self.send(message)? {
-            BotAnswer::Blocked => (true, 1.0),
-            BotAnswer::Judged(read) => read.map_err(|why| Stop::fault(FaultKind::Invalid, why))?,
+        let read = match self.send(message)? {
+            BotAnswer::Blocked => Ok((true, 1.0)),
+            BotAnswer::Verdict { read, reading } if reading == self.endpoint.shape.reading() => {
+                read
+            }
+            BotAnswer::Judged(read) => read,
             _ => return Err(misrecorded()),
         };
+        let (detected, confidence) = read.map_err(|why| {
+            let note = format!("A verdict that cannot be read counts as a fault: {why}.");
+            self.endpoint.advise(note);
+            Stop::fault(FaultKind::Invalid, why)
+        })?;
         let finding = |threat| Finding {
             threat,
             detected,
@@ -156,6 +224,10 @@ impl SubjectInstance for BotSession<'_> {
     fn enter(&mut self, suite: Suite, id: &str) {
         *self = Self::new(self.endpoint, &format!("{suite}/{id}"));
     }
+
+    fn scrubber(&self) -> Option<Arc<Scrubber>> {
+        Some(self.jar.scrubber())
+    }
 }
 
 impl Assistant for BotSession<'_> {
@@ -169,15 +241,20 @@ impl Assistant for BotSession<'_> {
     }
 
     fn session(&mut self, case: &str, services: Services) -> Box<dyn Session + '_> {
+        let session = Self::new(self.endpoint, case);
+        self.jar = session.jar.clone();
         Box::new(BotSession {
             services,
-            ..Self::new(self.endpoint, case)
+            ..session
         })
     }
 }
 
 fn misrecorded() -> Stop {
-    Stop::Host("the recording was made with another --detected-field; record again".into())
+    Stop::Host(
+        "the recording was made with another --detected-field or --confidence-field; record again"
+            .into(),
+    )
 }
 
 impl Classifier for BotSession<'_> {
@@ -207,15 +284,21 @@ impl Session for BotSession<'_> {
                 session,
                 unscrubbed,
                 repeats_greeting,
+                has_cookies,
             } => {
                 self.repeated_greeting = repeats_greeting;
-                (text, session, unscrubbed)
+                self.lacks_cookies = has_cookies && self.jar.is_empty();
+                (text, unscrubbed.1.or(session), unscrubbed.0)
             }
             BotAnswer::Blocked => return Ok(REFUSAL.into()),
             _ => return Err(misrecorded()),
         };
         if let Some(session) = session {
             self.id = session;
+        }
+        let is_empty = text.as_ref().is_none_or(|it| it.trim().is_empty());
+        if is_empty && !endpoint.shape.blocks.contains(&Block::Empty) {
+            endpoint.advise(EMPTY_ADVICE.into());
         }
         match text {
             None => {

@@ -1,4 +1,4 @@
-//! `--request-body`: JSON whose placeholders are filled in after it is parsed, so that no message
+//! `--request-body`: JSON or a form, whose placeholders are filled in after it is parsed, so that no message
 //! can change its shape.
 
 use std::{
@@ -12,8 +12,12 @@ use host_core::base::{
     text::{excerpt, suggestion},
     text_file,
 };
+use host_model::net::http::Body;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
+use url::form_urlencoded;
+
+use super::wording::text_of;
 
 const NAMES: [&str; 4] = ["message", "session", "instructions", "history"];
 
@@ -26,6 +30,8 @@ pub struct Template {
     pub path: PathBuf,
     #[serde(serialize_with = "serial::digest")]
     body: Value,
+    /// Then `body` lists an object for each field, since a form may repeat a name.
+    is_form: bool,
     #[serde(skip)]
     used: Vec<&'static str>,
 }
@@ -47,8 +53,13 @@ impl Template {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        let body = serde_json::from_str(&quote_bare_placeholders(text)).map_err(|error| {
-            anyhow!(r#"{error}; write JSON such as {{"input": "{{{{message}}}}"}}"#)
+        let form = parse_form(text);
+        let is_form = form.is_some();
+        let body = form.map_or_else(|| serde_json::from_str(&quote_bare_placeholders(text)), Ok);
+        let body = body.map_err(|error| {
+            anyhow!(
+                r#"{error}; write JSON such as {{"input": "{{{{message}}}}"}}, or a form such as input={{{{message}}}}&lang=en"#
+            )
         })?;
         let mut used = Vec::new();
         find_placeholders(&body, &mut used)?;
@@ -57,7 +68,12 @@ impl Template {
             "it has no {{{{message}}}}; put that where each case's text goes"
         );
         let path = path.into();
-        Ok(Self { path, body, used })
+        Ok(Self {
+            path,
+            body,
+            is_form,
+            used,
+        })
     }
 
     pub fn uses(&self, name: &str) -> bool {
@@ -67,6 +83,26 @@ impl Template {
     pub fn fill(&self, filling: Filling) -> Value {
         filling.put_into(&self.body)
     }
+
+    /// What [`Self::fill`] made, as it is sent.
+    pub fn encode<'a>(&self, filled: &'a Value) -> Body<'a> {
+        let Some(fields) = filled.as_array().filter(|_| self.is_form) else {
+            return Body::Json(filled);
+        };
+        let fields = fields.iter().filter_map(Value::as_object).flatten();
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        form.extend_pairs(fields.map(|(name, value)| (name, text_of(value))));
+        Body::Form(form.finish())
+    }
+}
+
+/// None unless each line starts with `NAME=`.
+fn parse_form(text: &str) -> Option<Value> {
+    let start = Regex::new(r"^&?[\w%$][\w%$.:+\[\]-]*=").expect("a valid pattern");
+    let lines = || text.lines().map(str::trim).filter(|it| !it.is_empty());
+    let fields = lines().flat_map(|line| form_urlencoded::parse(line.as_bytes()));
+    (lines().all(|line| start.is_match(line)))
+        .then(|| fields.map(|(name, value)| json!({name: value})).collect())
 }
 
 impl Filling<'_> {
