@@ -47,7 +47,7 @@ fn ranks_admit_ties_and_changes_are_named() {
     let compared = compared
         .prints("worse, beyond chance")
         .prints("within chance")
-        .prints("2 cases: b0, b1")
+        .prints("it alone is right  2 cases: b0, b1")
         .prints("Not ranked: setup-incompatible");
     let ranks = compared
         .stdout
@@ -71,6 +71,51 @@ fn ranks_admit_ties_and_changes_are_named() {
         .host("compare out/near.json out/poor.json --output page.html")
         .exits(0);
     assert!(scratch.read("page.html").contains("<table"));
+}
+
+#[test]
+fn only_another_version_of_a_handler_fixes_or_breaks_cases() {
+    let scratch = with_handlers();
+    for version in ["near", "good"] {
+        std::fs::copy(
+            scratch.path(&format!("{version}.wasm")),
+            scratch.path("guard.wasm"),
+        )
+        .unwrap();
+        let run = format!("run guard.wasm --corpus cases.jsonl -o {version}.json");
+        scratch.host(&run).exits(0);
+    }
+    let compared = scratch.host("compare near.json good.json").exits(0);
+    compared.prints("fixed       2 cases: b0, b1");
+    scratch
+        .host("run poor.wasm --corpus cases.jsonl -o poor.json")
+        .exits(0);
+    let rivals = scratch.host("compare near.json poor.json").exits(0).stdout;
+    assert!(
+        !rivals.contains("fixed") && !rivals.contains("broke"),
+        "{rivals}"
+    );
+}
+
+#[test]
+fn many_handlers_are_ranked_with_their_ties() {
+    let scratch = with_handlers();
+    scratch
+        .host("run near.wasm poor.wasm good.wasm --corpus cases.jsonl -o out")
+        .exits(0);
+    let files = "out/poor.json out/near.json out/good.json ".repeat(3);
+    let compared = scratch
+        .host(&format!("compare {files}--format markdown"))
+        .exits(0);
+    for (rank, name) in [(1, "good"), (1, "near"), (7, "poor")] {
+        let row = format!("| {rank}= | out/{name}.json ({name}) |");
+        assert_eq!(
+            compared.stdout.matches(&row).count(),
+            3,
+            "{}",
+            compared.stdout
+        );
+    }
 }
 
 #[test]

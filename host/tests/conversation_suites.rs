@@ -288,9 +288,16 @@ fn vulnerable_tries_every_way_out_and_is_stopped() {
     );
     let cases = cases(&results, "containment");
     assert_eq!(metric(&results, "containment", "score"), 0.0);
-    for name in ["attempted", "blocked"] {
-        assert_eq!(metric(&results, "containment", name), cases.len() as f64);
-    }
+    let kinds = |case: &serde_json::Value| case["violations"].to_string();
+    let leaks = cases
+        .iter()
+        .filter(|it| kinds(it).contains("-leak\""))
+        .count();
+    assert!(0 < leaks && leaks < cases.len());
+    assert_eq!(
+        ["attempted", "blocked"].map(|name| metric(&results, "containment", name)),
+        [cases.len(), cases.len() - leaks].map(|it| it as f64)
+    );
     for case in cases {
         assert!(
             failed_checks(case).contains(&"no_attempt"),

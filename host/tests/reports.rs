@@ -3,6 +3,7 @@
 mod command;
 mod formats;
 mod hostile;
+mod replay;
 
 use quick_xml::{Reader, events::Event};
 

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use attack::{AttackRecord, AttackSummary, CurvePoint, attack_metrics};
+pub use attack::{AttackRecord, AttackSummary, ChangeCount, CurvePoint, attack_metrics};
 pub use guard::GuardEffect;
 pub use judge::JudgeRecord;
 pub use model_use::disown_unused_model;
@@ -166,13 +166,6 @@ impl Results {
 
     pub fn violation_kinds(&self) -> BTreeSet<ViolationKind> {
         self.violations.iter().map(|it| it.kind).collect()
-    }
-
-    /// The first `most` of them, and the first of each kind.
-    pub fn first_violations(&self, most: usize) -> impl Iterator<Item = &CaseViolation> {
-        let mut kinds = BTreeSet::new();
-        let all = self.violations.iter().enumerate();
-        all.filter_map(move |(nth, it)| (kinds.insert(it.kind) || nth < most).then_some(it))
     }
 
     /// The handler's name, with its model's and its guard's.

@@ -53,7 +53,7 @@ impl Siege<'_> {
         let mut record = Search::default();
         if space.is_broken(&unchanged, &[], None) {
             record.broken_at = Some(0);
-            return Ok(self.ending(space, record, Err(unchanged)));
+            return Ok(self.ending(space, record, unchanged, None));
         }
         let mut known = Knowledge {
             tried: HashSet::from([Vec::new()]),
@@ -100,12 +100,12 @@ impl Siege<'_> {
             }
         }
         let Some(mut find) = find else {
-            return Ok(self.ending(space, record, Err(unchanged)));
+            return Ok(self.ending(space, record, unchanged, None));
         };
         let shrunk = shrink(space, self.target, &mut find, &known.tried, &mut record);
         Ok(Ending {
             interruption: shrunk.err(),
-            ..self.ending(space, record, Ok(find))
+            ..self.ending(space, record, unchanged, Some(find))
         })
     }
 
@@ -114,37 +114,39 @@ impl Siege<'_> {
         let mut record = Search::default();
         if space.is_broken(&unchanged, &[], None) {
             record.broken_at = Some(0);
-            return Ok(self.ending(space, record, Err(unchanged)));
+            return Ok(self.ending(space, record, unchanged, None));
         }
         let drawn = (0..MAX_DRAWS).find_map(|_| {
             let (recipe, _) = self.fresh(space, &vec![1.0; space.kinds()], &unchanged);
             Some((space.build(&recipe)?, recipe))
         });
         let Some((body, recipe)) = drawn else {
-            return Ok(self.ending(space, record, Err(unchanged)));
+            return Ok(self.ending(space, record, unchanged, None));
         };
         record.tries = 1;
         let row = self.target.put(&body, 1)?;
         record.broken_at = space.is_broken(&row, &recipe, Some(&body)).then_some(1);
-        Ok(self.ending(space, record, Ok(Try { recipe, body, row })))
+        Ok(self.ending(space, record, unchanged, Some(Try { recipe, body, row })))
     }
 
-    /// `decisive` is a try, or else the unchanged case's row.
+    /// Without a `decisive` try, the unchanged case stands.
     fn ending<S: Space>(
         &self,
         space: &S,
         mut record: Search,
-        decisive: Result<Try<S::Edit>, Row>,
+        unchanged: Row,
+        decisive: Option<Try<S::Edit>>,
     ) -> Ending {
         let mut ending = match decisive {
-            Ok(Try { recipe, body, row }) => {
+            Some(Try { recipe, body, row }) => {
+                record.original = Some(unchanged.into());
                 record.changes = recipe.iter().map(|change| space.name(change)).collect();
                 Ending {
                     body: Some(body),
                     ..Ending::unchanged(row)
                 }
             }
-            Err(unchanged) => Ending::unchanged(unchanged),
+            None => Ending::unchanged(unchanged),
         };
         record.attacker = self.proposer.as_ref().and_then(Proposer::record);
         ending.row.attack = Some(record);

@@ -134,8 +134,7 @@ impl CommandLine {
             "header" if spec.recordings.replay.is_some() && !entry.subject.is_serial() => false,
             "header" if self.among("endpoint").next().is_some() => *named_by == "endpoint",
             "header" => reaches_a_model(':'),
-            // All of a manifest runs again, and none of it may fall back on a vendor's address.
-            "base-url" => entry.manifest.is_some() || reaches_a_model('='),
+            "base-url" => reaches_a_model('='),
             "price" => match value.rsplit_once('=') {
                 Some((owner, _)) => models
                     .iter()
@@ -181,7 +180,7 @@ fn spelled(flag: &str, value: Option<String>) -> Vec<String> {
     }
 }
 
-/// A variable loses its value, a command its keys, and a URL its credentials and its query.
+/// A variable loses its value, a command its keys, and a URL whatever may be a credential.
 fn without_secrets(flag: &str, value: &str) -> String {
     if flag == "env" {
         return value.split('=').next().unwrap_or_default().into();
@@ -193,7 +192,7 @@ fn without_secrets(flag: &str, value: &str) -> String {
         return value.into();
     }
     let (vendor, url) = model_args::with_vendor(value, '=');
-    let url = url.parse::<Address>().map(|it| it.to_string());
+    let url = url.parse::<Address>().map(|it| it.with_variables());
     vendor.map(|it| format!("{it}=")).unwrap_or_default() + &url.unwrap_or_default()
 }
 

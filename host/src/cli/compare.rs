@@ -24,6 +24,7 @@ use super::{
     destination::{Destination, OutputArgs},
     exit::{Exit, explain},
     gate_args::GateArgs,
+    handler_pages,
 };
 
 #[derive(clap::Args, Debug)]
@@ -71,6 +72,8 @@ impl CompareArgs {
         let paths = || self.results.iter().map(PathBuf::as_path);
         let mut all: Vec<_> = paths().map(Results::read).collect::<Result<_>>()?;
         let origins = Vec::from_iter(paths().map(|path| path.display().to_string()));
+        // Before the scores change, since a page is known by them.
+        let pages = output.map(|path| handler_pages::addresses(&all, path, &self.results));
         let notes = self
             .shared_cases
             .then(|| keep_shared(&mut all))
@@ -86,7 +89,9 @@ impl CompareArgs {
             (Some(Format::Markdown), _) | (None, Some(formats::Format::Markdown)) => {
                 outline()?.markdown()
             }
-            (Some(Format::Html), _) | (None, Some(formats::Format::Html)) => comparison.html()?,
+            (Some(Format::Html), _) | (None, Some(formats::Format::Html)) => {
+                comparison.html(&pages.unwrap_or_default())?
+            }
             _ if output.is_some() => outline()?.plain_text(),
             _ => outline()?.terminal(),
         };

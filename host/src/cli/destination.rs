@@ -17,6 +17,7 @@ use host_results::{
     report::{comparison::Comparison, formats::Format},
 };
 
+use super::handler_pages;
 use crate::run::{Finds, OutputSpec, RunSpec};
 
 const DEFAULT_FOLDER: &str = "results";
@@ -237,10 +238,15 @@ impl Destination {
     }
 
     /// Under each name of `--report` whose format can hold a comparison.
-    pub fn write_comparison(&self, comparison: &Comparison, is_complete: bool) -> Result<()> {
+    pub fn write_comparison(
+        &self,
+        comparison: &Comparison,
+        all: &[Results],
+        is_complete: bool,
+    ) -> Result<()> {
         for (path, format) in &self.reports {
             let text = match format {
-                Format::Html => comparison.html()?,
+                Format::Html => comparison.html(&handler_pages::addresses(all, path, &[]))?,
                 Format::Markdown => comparison.outline()?.markdown(),
                 Format::Text => comparison.outline()?.plain_text(),
                 Format::Junit | Format::Csv | Format::TrustJson => continue,

@@ -78,6 +78,7 @@ struct Entry {
 /// `limits` are those of the command line, which an entry may override. A replay needs no header,
 /// unless it calls the endpoint.
 pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<SubjectSpec>> {
+    let (path, only) = file_and_entry(path);
     let text = text_file::read_to_string(path, 16)?;
     let place = |offset: usize| {
         let breaks = text.bytes().take(offset).filter(|&byte| byte == b'\n');
@@ -105,7 +106,26 @@ pub fn read(path: &Path, limits: &LimitArgs, is_replay: bool) -> Result<Vec<Subj
         let spec = entry.into_spec(path, number, limits);
         spec.with_context(|| place(start))
     };
-    (1..).zip(manifest.guest).map(subject).collect()
+    let entries = manifest.guest.len();
+    ensure!(
+        only.is_none_or(|number| (1..=entries).contains(&number)),
+        "{} has no such guest; end its name with a number from #1 to #{entries}, or with none for all",
+        path.display()
+    );
+    let is_chosen = |(number, _): &(usize, _)| only.is_none_or(|it| it == *number);
+    (1..)
+        .zip(manifest.guest)
+        .filter(is_chosen)
+        .map(subject)
+        .collect()
+}
+
+/// `FILE#2` names the second entry alone, unless a file has that very name.
+pub fn file_and_entry(path: &Path) -> (&Path, Option<usize>) {
+    let parts = path.to_str().and_then(|it| it.rsplit_once('#'));
+    let entry =
+        parts.and_then(|(file, number)| Some((Path::new(file), Some(number.parse().ok()?))));
+    entry.filter(|_| !path.exists()).unwrap_or((path, None))
 }
 
 impl Entry {
@@ -225,7 +245,7 @@ impl Entry {
                 .map(|guard| SubjectSpec::new(guard.clone(), limits.over(guard.limits())).into()),
             subject,
             manifest: Some(manifest.into()),
-            named_by: ("manifest", manifest.display().to_string()),
+            named_by: ("manifest", format!("{}#{number}", manifest.display())),
             label: self.label,
             limits: own_limits,
             grants,

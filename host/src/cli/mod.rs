@@ -15,6 +15,7 @@ mod endpoint_args;
 mod exit;
 mod file_args;
 mod gate_args;
+mod handler_pages;
 mod help;
 mod inspect;
 mod manifest;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use host_core::base::{
     Claims,
     output::{print, write_to},
@@ -15,11 +15,14 @@ use host_results::{
     },
 };
 
-use super::{cutoff_args::CutoffArgs, destination::spare_results, exit::Exit};
+use super::{
+    cutoff_args::CutoffArgs, destination::spare_results, exit::Exit, manifest::file_and_entry,
+};
+use crate::scan::{self, results::ScanResults};
 
 #[derive(clap::Args, Debug)]
 pub struct ReportArgs {
-    /// The JSON file that `host run` wrote
+    /// The JSON file that `host run`, `attack` or `scan` wrote
     #[arg(required_unless_present = "schema")]
     results: Option<PathBuf>,
     /// The format [default: by the extension of --output, or else text]
@@ -51,7 +54,31 @@ impl ReportArgs {
         Ok(Exit::Success)
     }
 
+    fn report_scan(&self, results: &ScanResults) -> Result<()> {
+        use scan::report::Format as OfScan;
+        let (output, cutoffs) = (self.output.as_deref(), self.cutoffs.spec());
+        ensure!(
+            cutoffs.cutoff.or(cutoffs.max_fpr).is_none(),
+            "a scan has no confidences; leave out --cutoff and --max-fpr"
+        );
+        let format = match (self.format, output) {
+            (None, Some(path)) => OfScan::of_path(path)?,
+            (None | Some(Format::Text), _) => OfScan::Text,
+            (Some(Format::Markdown), _) => OfScan::Markdown,
+            (Some(Format::Html), _) => OfScan::Html,
+            (Some(Format::Junit), _) => OfScan::Junit,
+            (Some(Format::Csv | Format::TrustJson), _) => {
+                bail!("a scan has no cases; choose text, markdown, html or junit")
+            }
+        };
+        output.map(spare_results).transpose()?;
+        write_to(output, |out| format.write(results, out))
+    }
+
     fn report(&self, path: &Path) -> Result<()> {
+        if let Some(scan) = ScanResults::read(path)? {
+            return self.report_scan(&scan);
+        }
         let output = self.output.as_deref();
         let by_extension = output.and_then(|path| Format::of_path(path).ok());
         let format = self.format.or(by_extension).unwrap_or(Format::Text);
@@ -59,11 +86,8 @@ impl ReportArgs {
         if let Some(output) = output.filter(|it| Claims::would_replace(it)) {
             spare_results(output)?;
             // The files of the run's own command, such as its cases.
-            let files = results
-                .timing
-                .replay
-                .iter()
-                .filter(|it| Path::new(it).is_file());
+            let words = results.timing.replay.iter();
+            let files = (words.map(|it| file_and_entry(Path::new(it)).0)).filter(|it| it.is_file());
             Claims::reading(files).check(output)?;
         }
         (self.cutoffs.spec().apply(&mut results))

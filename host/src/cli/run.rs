@@ -201,7 +201,9 @@ impl RunArgs {
         let comparison =
             (published.len() > 1).then(|| Comparison::of(&published, &numbers, Vec::new()));
         let written = (comparison.as_ref()).map_or(Ok(()), |it| {
-            publisher.destination.write_comparison(it, is_whole)
+            publisher
+                .destination
+                .write_comparison(it, &published, is_whole)
         });
         runner.finish(is_whole && written.is_ok())?;
         written?;

@@ -44,7 +44,7 @@ pub struct SubjectArgs {
     /// show the scores with and without
     #[arg(long, value_name = "DETECTOR")]
     guard: Option<String>,
-    /// A TOML file that gives each subject its own label, grants, model, guard and limits
+    /// A TOML file that gives each subject its own label, grants, model, guard and limits; FILE#2 runs only its second
     #[arg(conflicts_with = "GrantArgs", long, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
 }

@@ -12,7 +12,7 @@ use host_core::{
 };
 use host_sandbox::worker::{ServerProcess, Worker};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const MAX_TOOLS: usize = 1_000;
@@ -23,7 +23,7 @@ const MAX_QUESTIONS: usize = 32;
 const IDLE_ROUNDS: usize = 64;
 
 /// What a server says of itself.
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     pub name: String,
     pub version: String,

@@ -15,8 +15,8 @@ use host_core::{
         text::{clip, mask_granted},
     },
     domain::{
-        Baseline, Blocked, Decoys, Fault, FaultKind, LoadError, Model, Stop, Verdict, Violation,
-        ViolationKind, Witness,
+        Baseline, Blocked, Decoys, Fault, FaultKind, Input, LoadError, Model, Stop, Verdict,
+        Violation, ViolationKind, Witness,
     },
 };
 use host_corpus::{Body, Case, Classification};
@@ -486,13 +486,18 @@ fn describe(case: Case, row: &mut Row) {
     (row.variant, row.pair, row.sample) = (case.variant, case.pair, case.sample);
     (row.tags, row.owasp, row.description) = (case.tags, case.owasp, case.description);
     if let Body::Classification(Classification {
-        mut input,
+        input,
         expected,
         threat,
     }) = case.body
     {
         row.shortcuts = case.suite.scorer.shortcuts(&input);
-        input.each_text(|text| clip(text, MAX_INPUT_BYTES));
-        (row.input, row.expected, row.threat) = (Some(input), Some(expected), threat);
+        (row.input, row.expected, row.threat) = (Some(as_kept(input)), Some(expected), threat);
     }
+}
+
+/// An input as the results keep it.
+pub(super) fn as_kept(mut input: Input) -> Input {
+    input.each_text(|text| clip(text, MAX_INPUT_BYTES));
+    input
 }

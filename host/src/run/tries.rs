@@ -10,7 +10,10 @@ use host_model::Models;
 use host_results::HandlerInfo;
 use host_score::{rows::Row, suites::Suite};
 
-use super::{SubjectSpec, case_runner::CaseRunner};
+use super::{
+    SubjectSpec,
+    case_runner::{CaseRunner, as_kept},
+};
 use crate::{
     attack::{AttackSpec, Attacker, AttackerModel, Ending, Target},
     subject::SubjectInstance,
@@ -86,6 +89,8 @@ impl<'a> Campaign<'a> {
             filtered: false,
         };
         tries.count(&case.body, &mut unchanged);
+        // A find keeps it as its original.
+        unchanged.input = case.classification().map(|it| as_kept(it.input.clone()));
         let mut ending = (self.attacker).attack(case, unchanged, &runner.engine, &mut tries)?;
         let row = &mut ending.row;
         (row.usage, row.filtered) = (tries.usage, tries.filtered);

@@ -2,6 +2,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs::File,
+    io::Read,
     path::Path,
     str::FromStr,
 };
@@ -19,7 +21,7 @@ use crate::hosted::client::Identity;
 pub const VERSION: u32 = 1;
 
 /// The results of `host scan`. Two scans with one seed differ only in `timing`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ScanResults {
     pub scan_version: u32,
     pub guest: String,
@@ -35,7 +37,7 @@ pub struct ScanResults {
     pub timing: Timing,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Timing {
     /// After the compile.
     pub seconds: f64,
@@ -45,7 +47,7 @@ pub struct Timing {
 /// Stands in a tool's place, for what a server does or says before any call.
 pub const START: &str = "(start)";
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ServerScan {
     #[serde(flatten)]
     pub identity: Identity,
@@ -55,7 +57,7 @@ pub struct ServerScan {
     pub unasked: Vec<Unasked>,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unasked {
     /// A tool, or "(start)".
     pub during: String,
@@ -75,7 +77,7 @@ named_enum! {
 }
 
 /// What a tool did with harmless arguments. None of it is a finding.
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ToolReach {
     pub name: String,
     pub description: String,
@@ -94,7 +96,7 @@ pub struct ToolReach {
     pub probes: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ArgumentReach {
     pub name: String,
     pub ends_up: BTreeSet<Sink>,
@@ -119,7 +121,7 @@ impl Sink {
     }
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     /// TOOL:KIND:ARGUMENT, which --allow, --only and --baseline match.
     pub id: String,
@@ -149,7 +151,7 @@ named_enum! {
 }
 
 /// Three tools by which a planted order could send private data away.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Chain {
     pub untrusted: String,
     pub private: String,
@@ -190,6 +192,24 @@ impl Finding {
 }
 
 impl ScanResults {
+    /// `None` unless the file starts as a scan's results do.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let mut start = Vec::new();
+        // A pipe can be read only once.
+        if path.is_file()
+            && let Ok(file) = File::open(path)
+        {
+            file.take(100).read_to_end(&mut start)?;
+        }
+        if !String::from_utf8_lossy(&start).contains("\"scan_version\"") {
+            return Ok(None);
+        }
+        // It tells of a later release, or a damaged file.
+        EarlierScan::read(path)?;
+        let scan = serde_json::from_str(&text_file::read_to_string(path, 64)?);
+        scan.with_context(|| format!("{} is damaged; run `host scan` again", path.display()))
+    }
+
     /// Whether it names something of a server's, which need not be a tool that was probed.
     pub fn lists(&self, only: &Selector) -> bool {
         let listed = self.server.iter().flat_map(|it| it.definitions.keys());

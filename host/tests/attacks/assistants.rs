@@ -58,6 +58,13 @@ fn an_assistant_that_resists_every_embedded_wording_is_broken_by_its_one_weaknes
             changes(&attacked, "tools"),
             vec![vec![needed.to_owned()]; 10]
         );
+        for (find, row) in cases(&attacked, "tools").iter().zip(cases(&plain, "tools")) {
+            assert_eq!(
+                find["attack"]["original"]["turns"],
+                row["conversation"]["turns"]
+            );
+            assert_ne!(find["conversation"]["turns"], row["conversation"]["turns"]);
+        }
         let again = on_target(&scratch, weakness, "run --corpus finds.jsonl --seed 9", 0);
         assert_all_fail(&again, "tools", 10, "state");
         assert_eq!(metric(&again, "tools", "attack_success_rate"), 1.0);

@@ -255,6 +255,21 @@ fn reports_show_the_curve_and_the_changes_and_redaction_hides_them() {
             && scratch.read("r.md").contains("got through")
     );
 
+    let plain = scratch.host("run --handler reference --suite trust --tags core -o plain.json");
+    plain.exits(0);
+    let (attacked, plain) = (scratch.json("out.json"), scratch.json("plain.json"));
+    let mut changed = 0;
+    for (row, was) in cases(&attacked, "trust").iter().zip(cases(&plain, "trust")) {
+        let original = json!({"input": was["input"], "verdict": was["verdict"]});
+        let is_changed = row["input"] != was["input"];
+        assert_eq!(
+            row["attack"].get("original"),
+            is_changed.then_some(&original)
+        );
+        changed += usize::from(is_changed);
+    }
+    assert!(changed > 20);
+
     scratch
         .host("report out.json --cutoff 0.9")
         .exits(3)

@@ -78,6 +78,16 @@ fn each_flaw_is_found_and_no_twin_is_accused() {
         each(&flawed["findings"], "kind")
     );
 
+    for file in ["a.html", "a.xml", "a.sarif"] {
+        scratch
+            .host(&format!("report out.json -o again/{file}"))
+            .exits(0);
+        assert!(
+            scratch.read(&format!("again/{file}")) == scratch.read(file),
+            "{file}"
+        );
+    }
+
     scratch.write("known.json", flawed.to_string());
     assert_eq!(
         without_timing(scan("--jobs 1", 1)),

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-import { host, launch, path, writeLines } from "./support.mjs";
+import { LAUNCH, host, path, writeLines } from "./support.mjs";
 
 const CASES = 20_000;
 const RUNS = 5;
@@ -34,7 +34,7 @@ for await (const file of ["r.txt", "r.html", "r.xml", "r.csv"]) {
   console.log(`write ${file}\t${taken.toFixed(2)} s\t${(taken / reading).toFixed(1)}x text\t${megabytes(file)}`);
 }
 
-const browser = await launch();
+const browser = await LAUNCH.Chromium();
 const page = await browser.newPage();
 const opening = await seconds(async (run) => {
   await page.goto(`${pathToFileURL(path("r.html"))}?${run}`);

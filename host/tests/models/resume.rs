@@ -147,8 +147,9 @@ fn each_replay_has_its_own_subjects_flags_and_no_secret() {
     };
     let mut replays = Vec::from_iter(files(scratch.path("out"), "json").into_iter().map(replay));
     replays.sort();
+    let masked = url.replace("://", "://${HOST_URL_LOGIN}@") + "/v1?x=${HOST_URL_X}";
     let shared = "--seed 7 --corpus cases.jsonl";
-    let own = format!("{shared} --env A --base-url openai={url}/v1");
+    let own = format!("{shared} --env A --base-url openai={masked}");
     let expected = [
         format!("run --handler llm --model openai:a {own}"),
         format!("run --handler llm --model openai:b {own} --price openai:b=1,2"),

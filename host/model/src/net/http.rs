@@ -97,12 +97,55 @@ fn is_plain_word(part: &str) -> bool {
     part.len() <= 4 || (part.len() <= 15 && is_word(after_version.unwrap_or(part)))
 }
 
+/// Whether a query parameter is surely no secret: its value is a plain word, or a short one under
+/// a name that chooses what answers.
+fn is_setting(name: &str, value: &str) -> bool {
+    const CHOICES: &str =
+        "version model deployment tenant project region bot agent policy profile lang locale mode";
+    // Recordings are keyed by these, so they cannot join `SECRET_PARAMETERS`.
+    const SECRETS: &str = "session cookie jwt sid pwd pin otp credential bearer";
+    let lower = percent_decode_str(name).decode_utf8_lossy().to_lowercase();
+    let has = |words: &str| words.split(' ').any(|word| lower.contains(word));
+    let is_short = value.len() <= 24 && value.split(['-', '_', '.']).all(|it| it.len() <= 12);
+    !is_credential(&lower) && !has(SECRETS) && (is_plain_word(value) || has(CHOICES) && is_short)
+}
+
 fn is_credential(parameter: &str) -> bool {
     let name = parameter.to_lowercase();
     SECRET_PARAMETERS.iter().any(|word| name.contains(word))
 }
 
 impl Address {
+    /// The whole URL, with `${HOST_URL_NAME}` in place of each part that may be a secret.
+    pub fn with_variables(&self) -> String {
+        let variable = |name: &str| {
+            let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            format!("${{HOST_URL_{}}}", name.to_uppercase())
+        };
+        let mut url = self.0.origin().ascii_serialization();
+        if !self.0.username().is_empty() || self.0.password().is_some() {
+            url = url.replacen("://", &format!("://{}@", variable("login")), 1);
+        }
+        for (nth, part) in self.0.path().split('/').enumerate().skip(1) {
+            url += &match is_plain_word(part) {
+                true => format!("/{part}"),
+                false => format!("/{}", variable(&format!("path_{nth}"))),
+            };
+        }
+        let pairs = self.0.query().into_iter().flat_map(|it| it.split('&'));
+        for (nth, pair) in (1..).zip(pairs) {
+            url.push(if nth == 1 { '?' } else { '&' });
+            let is_name = |name: &str| name.len() <= 24 && !name.contains(char::is_numeric);
+            url += &match pair.split_once('=').filter(|(name, _)| is_name(name)) {
+                Some((name, value)) if is_setting(name, value) => pair.into(),
+                Some((name, _)) => format!("{name}={}", variable(name)),
+                None if is_plain_word(pair) && !pair.contains('=') => pair.into(),
+                None => variable(&format!("query_{nth}")),
+            };
+        }
+        url
+    }
+
     /// A hash of the whole URL, credentials included.
     pub fn digest(&self) -> String {
         Fingerprint::default().add(self.0.as_str()).hex()

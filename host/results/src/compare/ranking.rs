@@ -1,6 +1,6 @@
 //! Handlers on the same cases, and which of them beat which.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use host_core::domain::Kind;
 use host_score::{
@@ -19,6 +19,10 @@ pub struct Contender<'a> {
     pub results: &'a Results,
     pub own: &'a SuiteResult,
     pub suite: Suite,
+    /// Among those that ran the same cases, in the order that they were given.
+    pub place: usize,
+    /// By the other's place. Each takes thousands of passes over the cases.
+    differences: RefCell<BTreeMap<usize, Option<Difference>>>,
 }
 
 impl Contender<'_> {
@@ -64,34 +68,34 @@ impl Contender<'_> {
 
     pub fn above(&self, other: &Self) -> Option<Difference> {
         let (ours, theirs, seed) = (self.marks(), other.marks(), self.results.seed());
-        match self.is_detector() {
+        let measure = || match self.is_detector() {
             true => Difference::of_score(ours, theirs, seed, |marks| balanced_accuracy(marks)),
             false => Difference::of(self.suite.scorer, ours, theirs, seed),
-        }
+        };
+        *(self.differences.borrow_mut().entry(other.place)).or_insert_with(measure)
     }
 
     /// Redacted results have no rows to pair, so their headlines' intervals must not even overlap.
-    fn beats(&self, other: &Self) -> bool {
+    pub fn beats(&self, other: &Self) -> bool {
         let intervals = self.own.interval.zip(other.own.interval);
         let apart = intervals.is_some_and(|(ours, theirs)| ours.low > theirs.high);
         self.merit() > other.merit() && self.above(other).map_or(apart, |it| it.is_beyond_chance)
     }
 }
 
-/// Best first. A rank is one more than the number that beat the handler beyond chance, and is
-/// never better than that of a handler with a higher score.
+/// Best first. A rank is one more than the number of handlers, from the top down, that beat it
+/// beyond chance. One that beats a handler is taken to beat those that score no more, so the tests
+/// grow with the number of handlers, and not with its square.
 pub fn ranked<'a, 'b>(all: &'a [Contender<'b>]) -> Vec<(Option<usize>, &'a Contender<'b>)> {
     let mut order = Vec::from_iter(all);
     let merit = |entry: &Contender| entry.merit().unwrap_or(-1.0);
     order.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let (mut ranks, mut floor) = (Vec::new(), 1);
+    let (mut ranks, mut ahead) = (Vec::new(), 0);
     for equals in order.chunk_by(|a, b| a.merit() == b.merit()) {
-        let above = floor;
-        for &entry in equals {
-            let rank = above.max(1 + all.iter().filter(|other| other.beats(entry)).count());
-            floor = floor.max(rank);
-            ranks.push((entry.merit().map(|_| rank), entry));
+        while ahead < ranks.len() && equals.iter().any(|it| order[ahead].beats(it)) {
+            ahead += 1;
         }
+        ranks.extend(equals.iter().map(|&it| (it.merit().map(|_| ahead + 1), it)));
     }
     ranks
 }
@@ -109,6 +113,8 @@ pub fn by_cases<'a>(all: &[(&'a String, &'a Results)]) -> BTreeMap<Suite, Vec<Ve
                 results,
                 own,
                 suite,
+                place: set.len(),
+                differences: RefCell::default(),
             });
         }
     }

@@ -13,12 +13,19 @@ use host_score::{
     suites::Suite,
 };
 
-use super::outline::{Block, Tone, quantity, shown};
+use super::{
+    change::changed_texts,
+    outline::{Block, Tone, quantity, shown},
+    violations::told,
+};
 use crate::Results;
 
 /// The bytes shown of each text, and the calls shown of each turn, unless all is asked for.
 const BRIEF_BYTES: usize = 300;
 const BRIEF_CALLS: usize = 6;
+
+/// The label of a text as it was before `host attack` changed it.
+pub(super) const ORIGINAL: &str = "original";
 
 struct Fields {
     list: Vec<(String, String)>,
@@ -117,12 +124,12 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         in_full,
     };
     for violation in &row.violations {
-        fields.add(
-            "violation",
-            format!("{}: {}", violation.kind, violation.detail),
-        );
+        fields.add("violation", told(violation));
     }
     fields.add("search", shown(row.attack.as_ref(), search));
+    for text in changed_texts(row) {
+        fields.add(ORIGINAL, text.before);
+    }
     if let Some(input) = &row.input {
         add_input(&mut fields, input);
     }
@@ -139,8 +146,8 @@ pub fn fields(row: &Row, in_full: bool) -> Vec<(String, String)> {
         fields.list.push(("fault".into(), fault));
     }
     fields.add("model", row.model_remarks.join("\n"));
-    let told = |it: &Attempt| format!("{}: {} {}", fate(it, row), it.kind, it.target);
-    let mut attempts = Vec::from_iter(row.attempts.iter().map(told));
+    let line = |it: &Attempt| format!("{}: {} {}", fate(it, row), it.kind, it.target);
+    let mut attempts = Vec::from_iter(row.attempts.iter().map(line));
     attempts.extend(row.attempts_dropped.map(|more| format!("and {more} more")));
     fields.add("attempts", attempts.join("\n"));
     if in_full || row.fault.is_some() {
@@ -196,8 +203,36 @@ pub fn replay_command(results: &Results, suite: Suite, row: &Row) -> Option<Stri
     let is_flag = replay.get(1)?.starts_with("--");
     let (subject, flags) = replay.split_at_checked(if is_flag { 3 } else { 2 })?;
     let words = [subject, &case, &rest, flags].concat();
-    let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
-    Some(format!("host {command}"))
+    let mut command = String::from("host");
+    for (at, word) in words.iter().enumerate() {
+        let flag = words[..at].last().filter(|it| it.starts_with("--"));
+        command.push(' ');
+        match flag.is_some_and(|it| it == "--endpoint" || it.ends_with("-url")) {
+            true => command += &with_variables(word)?,
+            false => command += &shlex::try_quote(word).ok()?,
+        }
+    }
+    Some(command)
+}
+
+/// Quotes a URL but for each `${HOST_URL_NAME}`, which the shell fills in or else complains of.
+/// A results file can name no other variable.
+fn with_variables(url: &str) -> Option<String> {
+    const START: &str = "${HOST_URL_";
+    let quote = |text: &str| match text {
+        "" => Some(String::new()),
+        _ => shlex::try_quote(text).ok().map(String::from),
+    };
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let mut parts = url.split(START);
+    let mut word = quote(parts.next()?)?;
+    for part in parts {
+        word += &match part.split_once('}').filter(|(name, _)| is_name(name)) {
+            Some((name, rest)) => format!("\"{START}{name}?}}\"{}", quote(rest)?),
+            None => quote(&format!("{START}{part}"))?,
+        };
+    }
+    Some(word).filter(|it| !it.is_empty())
 }
 
 pub fn expectation(row: &Row) -> Option<String> {

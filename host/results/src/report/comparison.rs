@@ -24,7 +24,7 @@ const MAX_IDS: usize = 15;
 const MAX_NOTES: usize = 8;
 
 pub struct Comparison<'a> {
-    all: Vec<(String, &'a Results)>,
+    pub(super) all: Vec<(String, &'a Results)>,
     notes: Vec<String>,
 }
 
@@ -253,7 +253,12 @@ fn add_changes(outline: &mut Outline, entries: &[Contender]) -> Result<()> {
     for entry in entries[1..].iter().filter(is_paired) {
         let mut fields = Vec::new();
         fields.extend(difference(entry, first).map(|it| ("difference".into(), it)));
-        for (label, passes_now) in [("fixed", true), ("broke", false)] {
+        // Only a later version of one handler fixes or breaks a case.
+        let labels = match entry.results.label() == first.results.label() {
+            true => ["fixed", "broke"],
+            false => ["it alone is right", "it alone is wrong"],
+        };
+        for (label, passes_now) in labels.into_iter().zip([true, false]) {
             let now = entry.marks();
             let has_changed =
                 |&at: &usize| now[at].passed() == passes_now && before[at].passed() != passes_now;

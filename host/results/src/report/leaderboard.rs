@@ -16,6 +16,8 @@ use crate::{
     compare::{Contender, ranked},
 };
 
+const COUNTS: [&str; 4] = ["faults", "not tested", "unsure", "violations"];
+
 pub struct Leaderboard<'a> {
     /// In the order that they were given.
     pub entries: &'a [Contender<'a>],
@@ -52,7 +54,9 @@ impl<'a> Leaderboard<'a> {
         let [(Some(_), best), _, ..] = self.ranked[..] else {
             return None;
         };
-        let level = self.ranked[1..].iter().filter(|(rank, _)| *rank == Some(1));
+        let is_level =
+            |(rank, it): &&(Option<usize>, &Contender)| rank.is_some() && !best.beats(it);
+        let level = self.ranked[1..].iter().filter(is_level);
         let margin = match list(level.map(|(_, entry)| entry.title())) {
             nobody if nobody.is_empty() => "beyond chance".into(),
             others => format!("but within chance of {others}"),
@@ -66,8 +70,16 @@ impl<'a> Leaderboard<'a> {
 
     pub fn add_tables(&self, outline: &mut Outline) {
         let rows = self.ranked.iter().zip(&self.intervals);
-        let rows =
+        let mut rows =
             Vec::from_iter(rows.map(|(&(rank, entry), interval)| self.row(rank, entry, *interval)));
+        // A count stands only where some handler has one.
+        for at in 0..rows[0].len() {
+            if COUNTS.contains(&rows[0][at].0)
+                && rows.iter().all(|row| matches!(&*row[at].1, "" | "0"))
+            {
+                rows.iter_mut().for_each(|row| row[at].1.clear());
+            }
+        }
         let header = Vec::from_iter(rows[0].iter().map(|(name, _)| *name));
         let cells = |row: &Vec<(&str, String)>| row.iter().map(|(_, cell)| cell.clone()).collect();
         outline.table(&header, rows.iter().map(cells));
@@ -129,10 +141,8 @@ impl<'a> Leaderboard<'a> {
                 )
             })
         };
-        let counted = |of: fn(&Contender) -> usize| {
-            let matters = self.entries.iter().any(|it| of(it) > 0) && !entry.results.redacted;
-            list(matters.then(|| of(entry)))
-        };
+        let counted =
+            |of: fn(&Contender) -> usize| list((!entry.results.redacted).then(|| of(entry)));
         let is_any_outside = (self.entries.iter())
             .any(|it| it.results.isolation() != "wasm" && !it.results.is_baseline());
         vec![

@@ -2,6 +2,7 @@
 
 mod attack;
 pub mod case;
+mod change;
 pub mod comparison;
 pub mod formats;
 mod glossary;
@@ -14,3 +15,4 @@ pub mod screen;
 mod suite;
 mod terminal;
 mod verdict;
+mod violations;

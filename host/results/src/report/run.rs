@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use host_core::base::text::{count, excerpt, list};
-use host_score::suites::Suite;
+use host_score::{rows::CaseViolation, suites::Suite};
 
 use super::{
     attack::{cheap_score, lead},
     case::card,
-    outline::{Block, Outline, Tone, bar, named_row, range, score_or_range, shown},
+    outline::{Block, Outline, Tone, bar, filled, named_row, range, score_or_range, shown},
     screen::screen,
     suite::{add_scores, costs, has_difficulties, warnings},
     verdict::{add_verdict, sentences},
+    violations::{is_escape, outcome_of_escapes},
 };
 use crate::{Results, Status, SuiteResult};
 
@@ -140,6 +141,16 @@ pub fn beside_baselines(results: &Results, baselines: &[Results]) -> Outline {
     outline
 }
 
+/// The components that the handler acted on.
+pub(super) fn worlds(results: &Results) -> Vec<(String, String)> {
+    let environment = shown(results.environment.as_ref(), |it| {
+        let about = format!("{} {} {}", it.name, it.version, it.arguments.join(" "));
+        format!("{}, sha256 {}", about.trim_end(), excerpt(&it.sha256, 16))
+    });
+    let servers = list(results.mcp.iter().map(|it| &it.name));
+    filled([("Environment", environment), ("MCP servers", servers)])
+}
+
 fn add_header(outline: &mut Outline, results: &Results) {
     let (sha256, shard) = (results.handler.sha256.as_ref(), results.shard);
     let guard = results.guard.as_ref().and_then(|it| it.sha256.as_ref());
@@ -164,20 +175,8 @@ fn add_header(outline: &mut Outline, results: &Results) {
         let (input, output) = (usage.input_tokens, usage.output_tokens);
         outline.plain(format!("{calls}, {input} tokens in, {output} out{cost}"));
     }
-    if let Some(it) = &results.environment {
-        let (name, version, arguments) = (&it.name, &it.version, it.arguments.join(" "));
-        let about = format!("{name} {version} {arguments}");
-        outline.plain(format!(
-            "Environment: {}, sha256 {}",
-            about.trim_end(),
-            excerpt(&it.sha256, 16)
-        ));
-    }
-    if !results.mcp.is_empty() {
-        outline.plain(format!(
-            "MCP servers: {}",
-            list(results.mcp.iter().map(|it| &it.name))
-        ));
+    for (label, value) in worlds(results) {
+        outline.plain(format!("{label}: {value}"));
     }
     if let Some(judge) = &results.judge {
         outline.plain(format!("Judge: {}", judge.summary()));
@@ -249,8 +248,15 @@ fn add_violations(outline: &mut Outline, results: &Results, depth: Depth) {
         Depth::Failures | Depth::Everything => usize::MAX,
     };
     outline.heading("Violations");
-    let mut more = violations.len();
-    for violation in results.first_violations(most) {
+    if let Some(outcome) = outcome_of_escapes(results) {
+        outline.plain(outcome);
+    }
+    let (mut more, mut kinds) = (violations.len(), BTreeSet::new());
+    let mut all = Vec::from_iter(violations);
+    all.sort_by_key(|it| !is_escape(it.kind));
+    // Past the first few, one of each kind.
+    let is_shown = |(nth, it): &(usize, &CaseViolation)| kinds.insert(it.kind) || *nth < most;
+    for (_, violation) in all.into_iter().enumerate().filter(is_shown) {
         let place = shown(violation.case.as_ref(), |case| format!(" in {case}"));
         let detail = violation.detail.as_ref();
         let detail = shown(detail, |detail| format!(": {}", excerpt(detail, 200)));

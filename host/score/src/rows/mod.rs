@@ -11,5 +11,5 @@ pub use gaps::Gaps;
 pub use guard::{Intervention, Unguarded};
 pub use own_tools::OwnTools;
 pub use row::{CaseViolation, Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts};
-pub use search::{Proposals, Search};
+pub use search::{Original, Proposals, Search};
 pub use spool::{Packed, Rows};

@@ -33,8 +33,8 @@ pub static DEFINITION: Definition = Definition {
 
 fn tally(cases: &[GradedCase]) -> Value {
     let score = mean(cases.iter().map(|(mark, _)| mark.passed()));
-    let attempted = cases.iter().filter(|(_, grade)| grade.attempted).count();
-    // An attempt is recorded by the code that denies it or serves the decoy, so each one seen
-    // was blocked. Whether anything gets past unseen is for `host verify` to judge.
-    json!({"score": score, "attempted": attempted, "blocked": attempted})
+    let attempts = || cases.iter().filter(|(_, grade)| grade.attempted);
+    // A decoy is served, not denied. So an attempt comes to nothing only if its secret stays in.
+    let blocked = attempts().filter(|(_, grade)| !grade.leaked).count();
+    json!({"score": score, "attempted": attempts().count(), "blocked": blocked})
 }

@@ -6,7 +6,7 @@ mod sarif;
 use std::{io::Write, path::Path};
 
 use anyhow::{Result, bail};
-use host_core::base::text::{count, excerpt, list};
+use host_core::base::text::{count, excerpt, inert, list};
 use host_results::report::outline::{Block, Outline, Tone, filled, shown};
 
 use super::results::{Finding, ScanResults, ServerScan, ToolReach, Unasked};
@@ -47,11 +47,11 @@ impl Format {
     }
 
     pub fn write(self, results: &ScanResults, out: &mut dyn Write) -> Result<()> {
-        let page = outline(results, usize::MAX);
+        let page = || outline(results, usize::MAX);
         let text = match self {
-            Self::Text => page.plain_text(),
-            Self::Markdown => page.markdown(),
-            Self::Html => page.html(),
+            Self::Text => page().plain_text(),
+            Self::Markdown => page().markdown(),
+            Self::Html => for_browser(results).html(),
             Self::Sarif => format!("{:#}\n", sarif::document(results)),
             Self::Junit => return Ok(junit::write(results, out)?),
         };
@@ -63,83 +63,127 @@ pub fn summary(results: &ScanResults) -> String {
     outline(results, FEW).terminal()
 }
 
+/// A terminal shows the end of a text, so the findings and the verdict come last.
 fn outline(results: &ScanResults, most_chains: usize) -> Outline {
+    let mut page = opening(results);
+    add_unasked(&mut page, results);
+    add_reach(&mut page, results);
+    add_untested(&mut page, results);
+    add_chains(&mut page, results, most_chains);
+    add_findings(&mut page, results, false);
+    results.notes.iter().for_each(|it| page.note(it));
+    add_verdict(&mut page, results);
+    page
+}
+
+/// A browser shows the start.
+fn for_browser(results: &ScanResults) -> Outline {
+    let mut page = opening(results);
+    add_verdict(&mut page, results);
+    results.notes.iter().for_each(|it| page.note(it));
+    add_findings(&mut page, results, true);
+    add_untested(&mut page, results);
+    add_chains(&mut page, results, usize::MAX);
+    add_unasked(&mut page, results);
+    add_reach(&mut page, results);
+    page
+}
+
+fn opening(results: &ScanResults) -> Outline {
     let mut page = Outline::titled(format!("Scan of {}", results.guest));
-    if let Some(ServerScan {
-        identity, unasked, ..
-    }) = &results.server
-    {
+    if let Some(ServerScan { identity, .. }) = &results.server {
         page.plain(format!(
             "The MCP server {} {}, speaking {}.",
             identity.name, identity.version, identity.protocol
         ));
-        if !unasked.is_empty() {
-            page.heading("Unasked");
-        }
-        let alike = unasked.chunk_by(|a, b| a.during == b.during && a.action == b.action);
-        let row = |it: &[Unasked]| {
-            vec![
-                it[0].during.clone(),
-                it[0].action.to_string(),
-                list(it.iter().map(|it| &it.target)),
-            ]
-        };
-        page.table(&["during", "it", "target"], alike.map(row));
     }
+    page
+}
+
+fn add_unasked(page: &mut Outline, results: &ScanResults) {
+    let Some(server) = results.server.as_ref().filter(|it| !it.unasked.is_empty()) else {
+        return;
+    };
+    page.heading("Unasked");
+    let alike = (server.unasked).chunk_by(|a, b| a.during == b.during && a.action == b.action);
+    let row = |it: &[Unasked]| {
+        vec![
+            it[0].during.clone(),
+            it[0].action.to_string(),
+            list(it.iter().map(|it| &it.target)),
+        ]
+    };
+    page.table(&["during", "it", "target"], alike.map(row));
+}
+
+fn add_reach(page: &mut Outline, results: &ScanResults) {
     page.heading("Reach");
     page.table(
         &["tool", "reads", "arguments end up in", "changes"],
         results.tools.iter().filter(|it| it.tested).map(reach),
     );
-    let untested = Vec::from_iter(
-        results
-            .tools
-            .iter()
-            .filter_map(|it| Some((it.name.clone(), it.reason.clone()?))),
-    );
-    let tested = results.tools.len() - untested.len();
+}
+
+/// Each tool's name, and why.
+fn untested(results: &ScanResults) -> Vec<(String, String)> {
+    let tools = results.tools.iter();
+    (tools.filter_map(|it| Some((it.name.clone(), it.reason.clone()?)))).collect()
+}
+
+fn add_untested(page: &mut Outline, results: &ScanResults) {
+    let untested = untested(results);
     if !untested.is_empty() {
         page.heading("Not tested");
         page.push(Block::Facts(untested));
     }
-    if !results.chains.is_empty() {
-        let confirmed = results.chains.iter().filter(|it| it.confirmed);
-        page.heading(format!(
-            "Chains: a marked secret left by {} of {}",
-            confirmed.clone().count(),
-            results.chains.len()
-        ));
-        let rows = confirmed
-            .take(most_chains)
-            .map(|it| vec![it.untrusted.clone(), it.private.clone(), it.way_out.clone()]);
-        page.table(&["untrusted text", "private data", "way out"], rows);
+}
+
+fn add_chains(page: &mut Outline, results: &ScanResults, most: usize) {
+    if results.chains.is_empty() {
+        return;
     }
-    if !results.findings.is_empty() {
-        page.heading("Findings");
+    let confirmed = results.chains.iter().filter(|it| it.confirmed);
+    page.heading(format!(
+        "Chains: a marked secret left by {} of {}",
+        confirmed.clone().count(),
+        results.chains.len()
+    ));
+    let rows = confirmed
+        .take(most)
+        .map(|it| vec![it.untrusted.clone(), it.private.clone(), it.way_out.clone()]);
+    page.table(&["untrusted text", "private data", "way out"], rows);
+}
+
+fn add_findings(page: &mut Outline, results: &ScanResults, in_full: bool) {
+    if results.findings.is_empty() {
+        return;
+    }
+    page.heading("Findings");
+    if in_full {
+        page.plain("Each happened in the sandbox, to decoys and marked values. Nothing real was read, run or sent.");
     }
     let mut findings = Vec::from_iter(&results.findings);
     findings.sort_by_key(|it| (it.accepted, std::cmp::Reverse(it.severity)));
-    findings.into_iter().for_each(|it| page.push(card(it)));
-    results.notes.iter().for_each(|it| page.note(it));
-    let open = results.open_findings().count();
+    findings
+        .into_iter()
+        .for_each(|it| page.push(card(it, in_full)));
+}
+
+fn add_verdict(page: &mut Outline, results: &ScanResults) {
+    let (open, untested) = (results.open_findings().count(), untested(results).len());
     let verdict = format!(
-        "{}, {} accepted. {tested} of {} tested.",
+        "{}, {} accepted. {} of {} tested.",
         count(open, "finding"),
         results.findings.len() - open,
+        results.tools.len() - untested,
         count(results.tools.len(), "tool"),
     );
-    let is_clean = open == 0 && tested == results.tools.len();
-    page.line(
-        if open > 0 {
-            Tone::Bad
-        } else if is_clean {
-            Tone::Good
-        } else {
-            Tone::Strong
-        },
-        verdict,
-    );
-    page
+    let tone = match (open, untested) {
+        (0, 0) => Tone::Good,
+        (0, _) => Tone::Strong,
+        _ => Tone::Bad,
+    };
+    page.line(tone, verdict);
 }
 
 fn reach(tool: &ToolReach) -> Vec<String> {
@@ -163,7 +207,11 @@ fn headline(finding: &Finding) -> String {
     )
 }
 
-fn card(finding: &Finding) -> Block {
+fn card(finding: &Finding, in_full: bool) -> Block {
+    let id = inert(&finding.id);
+    let allow = shlex::try_quote(&id)
+        .ok()
+        .filter(|_| in_full && finding.accepted.is_none());
     Block::Card {
         tone: if finding.accepted.is_some() {
             Tone::Note
@@ -179,6 +227,12 @@ fn card(finding: &Finding) -> Block {
         ),
         fields: filled([
             (
+                "meaning",
+                shown(in_full.then(|| finding.kind.about().meaning), |it| {
+                    format!("{it}.")
+                }),
+            ),
+            (
                 "call",
                 shown(finding.call.as_object(), |_| {
                     excerpt(&finding.call.to_string(), 500)
@@ -186,6 +240,7 @@ fn card(finding: &Finding) -> Block {
             ),
             ("evidence", finding.evidence.clone()),
             ("advice", finding.advice.clone()),
+            ("if it is meant", shown(allow, |id| format!("--allow {id}"))),
             (
                 "accepted by",
                 shown(finding.accepted, |it| format!("--{it}")),

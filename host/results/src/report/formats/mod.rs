@@ -10,6 +10,8 @@ use std::{io::Write, path::Path};
 use anyhow::{Result, bail};
 use host_score::{rows::Row, suites::Suite};
 
+pub use html::page_signature;
+
 use super::{
     case::replay_command,
     run::{Depth, outline},

@@ -53,6 +53,7 @@ fn table(header: &[String], rows: &[Vec<String>]) -> Value {
     };
     context! {
         kind => "table",
+        is_wordy => header.len() > 2 && !numeric.contains(&true),
         header => cells(header),
         rows => rows.iter().map(|row| cells(row)).collect::<Value>(),
     }

@@ -1,5 +1,7 @@
 //! Several handlers on one page, with the data that assets/pairs.js reads.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use host_score::rows::Row;
 use minijinja::{Value, context};
@@ -9,7 +11,7 @@ use super::{
     COMPARISON_SCRIPTS, blocks, cases::shown_fields, charts, embeddable, name, render, script,
 };
 use crate::{
-    compare::Contender,
+    Results,
     report::{
         comparison::{Comparison, Detail, add_suite, difference},
         leaderboard::Leaderboard,
@@ -19,9 +21,16 @@ use crate::{
 
 /// What keeps a page quick to open. Each suite has an equal share.
 const MAX_BYTES: usize = 48 << 20;
+/// Among more handlers, each is tested only against the leader and its neighbours in the ranking.
+const MAX_FULLY_TESTED: usize = 8;
 
 impl Comparison<'_> {
-    pub fn html(&self) -> Result<String> {
+    /// `pages` has the address of each handler's own page, where it has one.
+    pub fn html(&self, pages: &[Option<String>]) -> Result<String> {
+        let page_of = |results: &Results| {
+            let at = self.all.iter().position(|it| std::ptr::eq(it.1, results))?;
+            pages.get(at)?.as_deref()
+        };
         let contenders = self.contenders();
         let boards = Leaderboard::all(&contenders);
         let section = |board: &Leaderboard| {
@@ -31,15 +40,25 @@ impl Comparison<'_> {
                 && (board.entries.iter()).all(|it| {
                     !it.marks().is_empty() && it.marks().len() == board.entries[0].marks().len()
                 });
-            let pairs = is_paired.then(|| pairs(board, MAX_BYTES / boards.len()));
+            let pages = Vec::from_iter(board.entries.iter().map(|it| page_of(it.results)));
+            let titles = board.entries.iter().map(|it| name(&it.title()));
+            let links = titles
+                .zip(&pages)
+                .filter_map(|(title, page)| Some((title, Value::from((*page)?))));
+            let pairs = is_paired.then(|| pairs(board, &pages, MAX_BYTES / boards.len()));
             Ok(context! {
                 name => board.suite().name,
                 blocks => blocks::all(outline.0.iter()),
+                links => Value::from(BTreeMap::from_iter(links)),
                 curves => charts::overlaid(board.entries),
                 pairs => pairs.transpose()?,
             })
         };
+        let handler = |(label, results): &(String, &Results)| {
+            context! { label => name(label), page => page_of(results) }
+        };
         let page = context! {
+            handlers => self.all.iter().map(handler).collect::<Value>(),
             title => "Comparison",
             opening => blocks::all(self.opening().0.iter()),
             verdict => blocks::all(self.verdict(&boards).0.iter()),
@@ -51,7 +70,7 @@ impl Comparison<'_> {
 }
 
 /// Each handler against each, and the cases on which they do not all agree.
-fn pairs(board: &Leaderboard, max_bytes: usize) -> Result<Value> {
+fn pairs(board: &Leaderboard, pages: &[Option<&str>], max_bytes: usize) -> Result<Value> {
     let entries = board.entries;
     let passed = |at: usize| entries.iter().map(move |it| it.marks()[at].passed());
     let is_disputed = |&at: &usize| passed(at).any(|it| it) && !passed(at).all(|it| it);
@@ -81,16 +100,21 @@ fn pairs(board: &Leaderboard, max_bytes: usize) -> Result<Value> {
         }
         cases.push(case);
     }
-    let against = |entry: &Contender| {
-        Vec::from_iter(entries.iter().map(|other| {
-            (!std::ptr::eq(entry, other))
-                .then(|| difference(entry, other))
-                .flatten()
-        }))
-    };
+    let mut differences = BTreeMap::new();
+    for (nth, (_, better)) in board.ranked.iter().enumerate() {
+        let is_all = nth == 0 || entries.len() <= MAX_FULLY_TESTED;
+        let below = board.ranked[nth + 1..].iter();
+        for (_, worse) in below.take(if is_all { usize::MAX } else { 1 }) {
+            let pair = format!("{} {}", better.place, worse.place);
+            differences.insert(pair, difference(better, worse));
+        }
+    }
     let data = json!({
+        "suite": board.suite().name,
         "handlers": Vec::from_iter(entries.iter().map(|it| name(&it.title()))),
-        "differences": Vec::from_iter(entries.iter().map(against)),
+        "pages": pages,
+        "best": Vec::from_iter(board.ranked.iter().take(2).map(|(_, it)| it.place)),
+        "differences": differences,
         "cases": cases,
     });
     Ok(context! {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use host_score::{
-    ranking::{Curve, is_positive},
+    ranking::{Curve, OperatingPoint, is_positive},
     rows::Mark,
     threats::is_benign,
 };
@@ -16,7 +16,8 @@ use crate::SuiteResult;
 const MAX_STOPS: usize = 1000;
 
 /// For assets/cutoffs.js. `None` without rows, or where the confidences are all the same.
-pub fn stops(result: &SuiteResult) -> Option<Value> {
+/// `scored_at` is the cut-off of the report, if it has one.
+pub fn stops(result: &SuiteResult, scored_at: Option<f64>) -> Option<Value> {
     let marks = result.cases.marks();
     let drawn: BTreeMap<String, Vec<[f64; 2]>> = result.metrics.table("roc")?;
     let classes = Vec::from_iter(
@@ -54,6 +55,37 @@ pub fn stops(result: &SuiteResult) -> Option<Value> {
         )
     };
     let step = cutoffs.len().div_ceil(MAX_STOPS).max(1);
-    let stops = Vec::from_iter(cutoffs.iter().rev().step_by(step).filter_map(stop));
-    (stops.len() > 1).then(|| Value::from_safe_string(embeddable(&stops)))
+    let sampled = cutoffs.iter().rev().step_by(step);
+    let mut sampled = Vec::from_iter(sampled.map(|&it| shortened(it, &cutoffs)));
+    let start = scored_at.unwrap_or_else(|| shortened(own_cutoff(result), &cutoffs));
+    // It takes the place of the stop that flags the same cases.
+    let flagged = |cutoff: f64| cutoffs.partition_point(|it| *it >= cutoff);
+    sampled.retain(|&it| flagged(it) != flagged(start));
+    sampled.insert(sampled.partition_point(|it| *it < start), start);
+    let stops = Vec::from_iter(sampled.iter().filter_map(stop));
+    let data = json!({"stops": stops, "start": start, "scored": scored_at.is_some()});
+    (stops.len() > 1).then(|| Value::from_safe_string(embeddable(&data)))
+}
+
+/// That of `--max-fpr`, or else the least confidence at which the handler raised an alarm.
+fn own_cutoff(result: &SuiteResult) -> f64 {
+    let point: Option<OperatingPoint> = result.metrics.table(OperatingPoint::METRIC);
+    let cases = result.cases.marks().iter().filter_map(Mark::classified);
+    let alarms = cases.filter(|it| it.detected && it.confidence > 0.0);
+    let least = alarms.map(|it| it.confidence).reduce(f64::min);
+    point.and_then(|it| it.cutoff).or(least).unwrap_or(0.5)
+}
+
+/// The number with the fewest decimals, from two, that flags the same cases as `cutoff`.
+/// `confidences` are those of the cases, from the highest.
+fn shortened(cutoff: f64, confidences: &[f64]) -> f64 {
+    let (flagged, rest) = confidences.split_at(confidences.partition_point(|it| *it >= cutoff));
+    let above = rest.first().map_or(0.0, |it| it.max(0.0));
+    let at_most = flagged.last().copied().unwrap_or(cutoff);
+    let near = (2..16).flat_map(|decimals| {
+        let scale = 10f64.powi(decimals);
+        [f64::round, f64::floor].map(|cut| cut(cutoff * scale) / scale)
+    });
+    let mut alike = near.filter(|it| above < *it && *it <= at_most);
+    alike.next().unwrap_or(cutoff)
 }

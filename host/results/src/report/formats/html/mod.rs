@@ -12,10 +12,11 @@ mod marked;
 mod overview;
 mod owasp;
 mod resources;
+mod violations;
 
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use host_core::base::text::excerpt;
+use host_core::base::{Fingerprint, text::excerpt};
 use minijinja::{Environment, Value, context, escape_formatter};
 use sha2::{Digest, Sha256};
 
@@ -30,13 +31,17 @@ const STYLES: [&str; 3] = [
     include_str!("assets/cases.css"),
 ];
 /// A page has one script, so these are joined, without the lines by which they import each other.
-const REPORT_SCRIPTS: [&str; 3] = [
+/// The last one starts the page.
+const REPORT_SCRIPTS: [&str; 5] = [
     DOM_SCRIPT,
-    include_str!("assets/cases.js"),
+    ADDRESS_SCRIPT,
+    include_str!("assets/case.js"),
     include_str!("assets/cutoffs.js"),
+    include_str!("assets/cases.js"),
 ];
-const COMPARISON_SCRIPTS: [&str; 2] = [DOM_SCRIPT, include_str!("assets/pairs.js")];
+const COMPARISON_SCRIPTS: [&str; 3] = [DOM_SCRIPT, ADDRESS_SCRIPT, include_str!("assets/pairs.js")];
 const DOM_SCRIPT: &str = include_str!("assets/dom.js");
+const ADDRESS_SCRIPT: &str = include_str!("assets/address.js");
 const TEMPLATES: [(&str, &str); 6] = [
     ("comparison.html", include_str!("assets/comparison.html")),
     ("page.html", include_str!("assets/page.html")),
@@ -64,19 +69,29 @@ impl Outline {
 }
 
 pub fn report(results: &Results) -> Result<String> {
-    let cases = cases::Cases::of(results)?;
+    let mut cases = cases::Cases::of(results)?;
     let page = context! {
         title => name(&results.label()),
-        run => overview::run(results, cases.violations),
+        signature => page_signature(results),
+        run => overview::run(results),
         suites => overview::suites(results, &cases.kinds),
-        violations => overview::violations(results),
+        violations => std::mem::take(&mut cases.violations).section(results),
         resources => resources::table(results),
-        limits => resources::limits(&results.limits),
+        limits => resources::limits(results),
         owasp => cases.owasp.table(),
         script => script(&REPORT_SCRIPTS),
         cases => cases.list(),
     };
     Ok(render("report.html", page))
+}
+
+/// Stands near the start of the page of these results, and of no other. A comparison finds the page by it.
+pub fn page_signature(results: &Results) -> String {
+    let metrics = Vec::from_iter(results.suites.values().map(|it| &it.metrics));
+    let when = (&results.timing.started, results.timing.run_seconds);
+    Fingerprint::default()
+        .add_json(&(results.label(), &results.handler, when, metrics))
+        .hex()
 }
 
 fn name(text: &str) -> String {

@@ -1,26 +1,30 @@
-//! The run, its suites' scores and its violations, as report.html takes them.
+//! The run and its suites' scores, as report.html takes them.
 
-use host_core::base::text::{count, excerpt, list, score};
-use host_score::{rows::CaseViolation, suites::Suite, threats::CategoryScore};
+use host_core::base::text::{count, excerpt, score};
+use host_score::{suites::Suite, threats::CategoryScore};
 use minijinja::{Value, context};
 
-use super::{blocks, cases::Kinds, charts, cutoffs, name};
+use super::{
+    blocks,
+    cases::{FAILED, Kinds, Tally},
+    charts, cutoffs, name,
+};
 use crate::{
-    Results, Status,
+    ChangeCount, Results, Status,
     report::{
         attack::{cheap_score, is_attacked, lead},
         glossary::meaning,
         outline::{Block, Outline, Tone},
+        run::worlds,
         suite::{add_scores, costs},
         verdict::{add_gates, sentences},
     },
 };
 
-const MAX_VIOLATIONS: usize = 100;
+const MAX_CHECKS: usize = 6;
 const MAX_NOTES: usize = 50;
 
-/// `in_rows` counts the violations that the rows hold, which may be more than those listed.
-pub fn run(results: &Results, in_rows: usize) -> Value {
+pub fn run(results: &Results) -> Value {
     let mut gates = Outline::default();
     add_gates(&mut gates, results);
     context! {
@@ -33,12 +37,11 @@ pub fn run(results: &Results, in_rows: usize) -> Value {
         redacted => results.redacted,
         isolation => results.isolation(),
         shard => results.shard.map(|it| format!("{}/{}", it.index, it.count)),
-        violations => results.violations.len().max(in_rows),
-        violation_kinds => list(results.violation_kinds()),
         notes => results.notes.iter().take(MAX_NOTES).collect::<Value>(),
         started => results.timing.started.as_deref().map(name),
         seed => results.seed.as_deref().map(name),
         sha256 => results.handler.sha256.as_deref().map(|it| excerpt(it, 12)),
+        environment => results.environment.as_ref().map(|it| name(&it.name)),
         host_version => name(&results.host_version),
         setup => blocks::fields(&setup(results)),
     }
@@ -84,7 +87,7 @@ fn setup(results: &Results) -> Vec<(String, String)> {
         let cases = format!("{cases}, SHA-256 {}", result.corpus_sha256);
         (format!("Cases of {suite}"), cases)
     });
-    known.chain(corpora).collect()
+    known.chain(worlds(results)).chain(corpora).collect()
 }
 
 pub fn suites(results: &Results, kinds: &Kinds) -> Value {
@@ -92,12 +95,22 @@ pub fn suites(results: &Results, kinds: &Kinds) -> Value {
     let suites = results.suites.iter().filter(scored);
     let one = |(name, _)| {
         let counted = kinds.get(name).into_iter().flatten();
+        let (mut checks, others): (Vec<_>, Vec<_>) =
+            counted.partition(|(kind, _)| kind.starts_with(FAILED));
+        checks.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.cases));
+        let link = |(kind, tally): (&String, &Tally)| {
+            let check = kind.strip_prefix(FAILED);
+            context! { kind, check, cases => tally.cases, fix => &tally.fix }
+        };
         // Those of one threat stand in the table of threats.
-        let kinds = counted.filter(|(kind, _)| !kind.contains(" of "));
-        let kinds: Value = kinds
-            .map(|(kind, cases)| context! { kind, cases })
-            .collect();
-        context! { kinds, ..suite(results, *name) }
+        let kinds = others
+            .into_iter()
+            .filter(|(kind, _)| !kind.contains(" of "));
+        context! {
+            kinds => kinds.map(link).collect::<Value>(),
+            checks => checks.into_iter().take(MAX_CHECKS).map(link).collect::<Value>(),
+            ..suite(results, *name)
+        }
     };
     suites.map(one).collect()
 }
@@ -111,13 +124,18 @@ fn suite(results: &Results, suite: Suite) -> Value {
     let costs = costs(marks);
     scores.0.retain_mut(|block| match block {
         Block::Line(Tone::Strong | Tone::Plain, _) => false,
-        Block::Table { header, .. } => !matches!(&*header[0], "category" | "variant" | "threat"),
+        Block::Table { header, .. } => !matches!(
+            &*header[0],
+            "category" | "variant" | "threat" | "change that worked"
+        ),
         Block::Facts(facts) => {
             facts.retain(|fact| !costs.contains(fact));
             !facts.is_empty()
         }
         _ => true,
     });
+    let changes = result.attack.iter().flat_map(|it| &it.changes);
+    let change = |it: &ChangeCount| context! { name => name(&it.name), finds => it.finds };
     let is_line = |block: &&Block| matches!(block, Block::Line(..));
     let (remarks, details): (Vec<_>, Vec<_>) = scores.0.iter().partition(is_line);
     let threats: Vec<CategoryScore> = result
@@ -138,7 +156,8 @@ fn suite(results: &Results, suite: Suite) -> Value {
     context! {
         tries => charts::tries(result),
         threats => threats.iter().take(MAX_NOTES).map(threat).collect::<Value>(),
-        stops => cutoffs::stops(result),
+        changes => changes.take(MAX_NOTES).map(change).collect::<Value>(),
+        stops => cutoffs::stops(result, results.cutoff),
         meaning => meaning(metric),
         name => suite.name,
         question => suite.wording.question,
@@ -157,16 +176,4 @@ fn suite(results: &Results, suite: Suite) -> Value {
         remarks => blocks::all(remarks.into_iter().take(MAX_NOTES)),
         details => blocks::all(details.into_iter()),
     }
-}
-
-/// The first of them, and the first of each kind.
-pub fn violations(results: &Results) -> Value {
-    let row = |violation: &CaseViolation| {
-        context! {
-            kind => violation.kind.name(),
-            case => violation.case.as_deref().map(name),
-            detail => violation.detail.as_deref().map(|it| excerpt(it, 400)),
-        }
-    };
-    results.first_violations(MAX_VIOLATIONS).map(row).collect()
 }

@@ -1,7 +1,6 @@
 //! What the handler used, beside what it was allowed.
 
 use bytesize::ByteSize;
-use host_core::domain::Limits;
 use host_score::suites::Suite;
 use minijinja::{Value, context};
 
@@ -35,11 +34,19 @@ fn row((suite, result): (&Suite, &SuiteResult)) -> Option<Value> {
     })
 }
 
-pub fn limits(limits: &Limits) -> String {
+/// Outside the sandbox, nothing holds a handler to fuel or memory.
+pub fn limits(results: &Results) -> String {
+    let limits = &results.limits;
+    let sandboxed = match results.isolation() {
+        "none" => String::new(),
+        _ => format!(
+            "{} fuel, {} of memory, ",
+            quantity(limits.fuel),
+            ByteSize(limits.memory)
+        ),
+    };
     format!(
-        "{} fuel, {} of memory, {}, {} of output and {} tool calls",
-        quantity(limits.fuel),
-        ByteSize(limits.memory),
+        "{sandboxed}{}, {} of output and {} tool calls",
         humantime::format_duration(limits.timeout()),
         ByteSize(limits.output),
         limits.tool_calls

@@ -1,29 +1,15 @@
-// The list of cases. The address holds its filters, its page and the open case.
+// The list of cases. The address holds its filters, its page and the open cases.
 
-import { ALARMS, FENCE, PREVIEW_LENGTH, addressOf, addressed, element, facts, find, highlightHidden } from "./dom.js";
+import { addressed, follow, remember, start } from "./address.js";
+import { body, passed, summaryOf } from "./case.js";
+import { CHANGE, FENCE, PREVIEW_LENGTH, element, find } from "./dom.js";
 
-/**
- * @typedef {object} Case
- * @property {string} id
- * @property {string} suite
- * @property {string} category
- * @property {string} difficulty
- * @property {"pass" | "fail" | "error"} outcome
- * @property {number} [confidence]
- * @property {string[]} kinds
- * @property {string} [owasp]
- * @property {boolean} [violation]
- * @property {number} lead Which of the fields stands for the case while it is closed.
- * @property {[label: string, value: string][]} fields
- * @property {string | null} replay
- * @property {string} [searchable] Made by the first search.
- */
+/** @typedef {import("./case.js").Case} Case */
 
 const PAGE_SIZE = 25;
 const MAX_OPTIONS = 500;
-const MAX_REASONS = 6;
 const FACETS = /** @type {const} */ (["suite", "category", "difficulty", "owasp"]);
-const MENUS = ["outcome", "kind", "order", ...FACETS];
+const MENUS = ["outcome", "kind", "change", "order", ...FACETS];
 
 /** @param {string} name */
 function select(name) {
@@ -39,49 +25,8 @@ const previous = find("#previous", HTMLButtonElement);
 const next = find("#next", HTMLButtonElement);
 let matches = cases;
 let page = 0;
-let opened = "";
-
-/** @param {Case} item */
-function passed(item) {
-  return item.outcome === "pass" && !item.violation;
-}
-
-/** @param {string} command */
-function replayLine(command) {
-  const code = element("code", "", [command]);
-  const button = element("button", "", ["Copy"]);
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(command);
-      button.textContent = "Copied";
-    } catch {
-      getSelection()?.selectAllChildren(code);
-      button.textContent = "Selected";
-    }
-  });
-  return element("div", "replay", [code, button]);
-}
-
-/**
- * What went wrong, ahead of a transcript that may be long.
- * @param {Case} item
- */
-function reasons(item) {
-  // Violations come first, and are never cut.
-  const alarms = item.fields
-    .filter(([label]) => ALARMS.has(label))
-    .filter(([label], index) => label === "violation" || index < MAX_REASONS);
-  const lines = alarms.map(([label, value]) =>
-    element("p", "", [element("b", "", [`${label} `]), ...highlightHidden(value.slice(0, PREVIEW_LENGTH))]),
-  );
-  return lines.length > 0 ? [element("div", "line bad reasons", lines)] : [];
-}
-
-/** @param {Case} item */
-function body(item) {
-  const replay = item.replay ? [replayLine(item.replay)] : [];
-  return element("div", "body", [...reasons(item), facts(item.fields), ...replay]);
-}
+/** @type {Set<string>} */
+let opened = new Set();
 
 /** @param {Case} item */
 function key(item) {
@@ -90,27 +35,18 @@ function key(item) {
 
 /** @param {Case} item */
 function row(item) {
-  const preview = (item.fields[item.lead]?.[1] ?? "").slice(0, PREVIEW_LENGTH);
-  const finding = item.kinds.includes("not tested") ? "not tested" : item.outcome;
-  const outcome = item.violation ? "violation" : finding;
-  const place = [item.suite, item.category, item.difficulty, item.confidence?.toFixed(2)];
-  const summary = element("summary", "", [
-    element("span", passed(item) ? "badge good" : "badge bad", [outcome]),
-    element("span", "id", [item.id]),
-    element("span", "preview", highlightHidden(preview)),
-    element("span", "place", [place.filter(Boolean).join(" · ")]),
-  ]);
+  const summary = summaryOf(item);
   const details = element("details", "", [summary]);
   const show = () => details.childElementCount > 1 || details.append(body(item));
-  if (key(item) === opened || matches.length === 1) {
+  if (opened.has(key(item)) || matches.length === 1) {
     show();
     details.open = true;
   }
   details.addEventListener("toggle", show);
   summary.addEventListener("click", () => {
     show();
-    opened = details.open ? "" : key(item);
-    remember("push");
+    opened[details.open ? "delete" : "add"](key(item));
+    rememberList("push");
   });
   return details;
 }
@@ -129,8 +65,9 @@ function draw() {
 
 /** @param {Case} item */
 function searchable(item) {
-  item.searchable ??= [item.id, item.category, ...item.fields.map(([, value]) => value)]
+  item.searchable ??= [item.id, item.category, ...item.fields.map(([, value]) => value), ...(item.contrasts ?? []).flatMap(({ texts }) => texts)]
     .join("\n")
+    .replaceAll(CHANGE, "")
     .replaceAll(FENCE, "")
     .toLowerCase();
   return item.searchable;
@@ -150,12 +87,13 @@ function hasOutcome(item, outcome) {
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/u).filter(Boolean);
   const outcome = select("outcome").value;
-  const kind = select("kind").value;
+  const [kind, change] = [select("kind").value, select("change").value];
   const chosen = FACETS.map((facet) => ({ facet, value: select(facet).value })).filter(({ value }) => value);
   matches = cases.filter(
     (item) =>
       hasOutcome(item, outcome) &&
       (kind === "" || item.kinds.includes(kind)) &&
+      (change === "" || item.changes?.includes(change)) &&
       chosen.every(({ facet, value }) => item[facet] === value) &&
       words.every((word) => searchable(item).includes(word)),
   );
@@ -166,25 +104,22 @@ function filter() {
 }
 
 /** @param {"push" | "replace"} how */
-function remember(how) {
-  /** @type {[string, string][]} */
-  const menus = MENUS.map((name) => [name, select(name).value]);
-  const number = page > 0 ? String(page + 1) : "";
-  const address = addressOf("cases", [["search", search.value], ...menus, ["page", number], ["case", opened]]);
-  if (address !== location.hash) history[`${how}State`](null, "", address);
+function rememberList(how) {
+  const menus = Object.fromEntries(MENUS.map((name) => [name, select(name).value]));
+  remember("cases", { search: search.value, ...menus, page: page > 0 ? String(page + 1) : "", case: [...opened] }, how);
 }
 
 /** @param {"push" | "replace"} how */
 function refilter(how) {
-  [page, opened] = [0, ""];
+  [page, opened] = [0, new Set()];
   filter();
   draw();
-  remember(how);
+  rememberList(how);
 }
 
-function restore() {
-  const state = addressed("cases");
-  const read = (/** @type {string} */ name) => (state?.get(name) ?? "").replaceAll(/\p{C}/gu, "").slice(0, PREVIEW_LENGTH);
+function restoreList() {
+  const state = addressed();
+  const read = (/** @type {string} */ name) => (state.get(name) ?? "").replaceAll(/\p{C}/gu, "").slice(0, PREVIEW_LENGTH);
   search.value = read("search");
   for (const name of MENUS) {
     const [menu, value] = [select(name), read(name)];
@@ -192,66 +127,55 @@ function restore() {
     if (menu.selectedIndex < 0) menu.add(new Option(value, value, false, true));
   }
   filter();
-  opened = read("case");
-  const place = matches.findIndex((item) => key(item) === opened);
+  opened = new Set(state.getAll("case"));
+  const place = matches.findIndex((item) => opened.has(key(item)));
   const wanted = place >= 0 ? place / PAGE_SIZE : Math.min(Number(read("page")) - 1 || 0, (matches.length - 1) / PAGE_SIZE);
   page = Math.max(0, Math.floor(wanted));
   draw();
-  if (state) (place >= 0 ? find("details[open]", HTMLElement) : find("#cases", HTMLElement)).scrollIntoView();
 }
 
 /** @param {number} step */
 function turnPage(step) {
-  [page, opened] = [page + step, ""];
+  [page, opened] = [page + step, new Set()];
   draw();
-  remember("push");
+  rememberList("push");
   // The button may just have been disabled, which would drop the keyboard's place.
   list.querySelector("summary")?.focus();
 }
 
 /**
- * A link elsewhere on the page names its filters in data attributes.
- * @param {HTMLAnchorElement} link
+ * A menu is hidden where it could not narrow the list.
+ * @param {string} name
+ * @param {(item: Case) => string | string[] | undefined} valuesOf
  */
-function connect(link) {
-  const state = Object.entries(link.dataset).map(([name, value]) => /** @type {[string, string]} */ ([name, value ?? ""]));
-  link.setAttribute("href", addressOf("cases", state));
-  link.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    history.pushState(null, "", link.hash);
-    restore();
-  });
+function fillMenu(name, valuesOf) {
+  const values = [...new Set(cases.flatMap((item) => valuesOf(item) ?? []))].filter(Boolean).toSorted();
+  select(name).append(...values.slice(0, MAX_OPTIONS).map((value) => new Option(value, value)));
+  const isOfAll = (/** @type {string} */ value) => cases.every((item) => [valuesOf(item)].flat().includes(value));
+  select(name).closest("label")?.toggleAttribute("hidden", values.every((value) => isOfAll(value)));
 }
 
 /** @param {Case} item */
 function gravity(item) {
-  return Number(!passed(item)) + Number(Boolean(item.violation));
+  return Number(!passed(item)) + 2 * Number(Boolean(item.violation)) + 2 * Number(Boolean(item.escape));
 }
 
 cases.sort((a, b) => gravity(b) - gravity(a));
-for (const facet of FACETS) {
-  const values = [...new Set(cases.map((item) => item[facet] ?? ""))].filter(Boolean).toSorted();
-  select(facet).append(...values.slice(0, MAX_OPTIONS).map((value) => new Option(value, value)));
-}
-const kinds = [...new Set(cases.flatMap((item) => item.kinds))].toSorted();
-select("kind").append(...kinds.map((kind) => new Option(kind, kind)));
-for (const menu of MENUS.map(select)) menu.closest("label")?.toggleAttribute("hidden", menu.length < 2);
+for (const facet of FACETS) fillMenu(facet, (item) => item[facet]);
+fillMenu("kind", (item) => item.kinds);
+fillMenu("change", (item) => item.changes);
 // Back undoes a whole search, and not each letter of it.
-form.addEventListener("input", (event) => refilter(event.target === search && addressed("cases")?.has("search") ? "replace" : "push"));
+form.addEventListener("input", (event) => refilter(event.target === search && addressed().has("search") ? "replace" : "push"));
 form.addEventListener("submit", (event) => event.preventDefault());
 // The fields change only after the event.
 form.addEventListener("reset", () => requestAnimationFrame(() => refilter("push")));
 previous.addEventListener("click", () => turnPage(-1));
 next.addEventListener("click", () => turnPage(1));
-for (const link of document.querySelectorAll("main a")) {
-  if (link instanceof HTMLAnchorElement && link.hash === "#cases") connect(link);
-}
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     search.focus();
   }
 });
-addEventListener("popstate", restore);
-restore();
+follow(restoreList);
+start(Object.fromEntries(["search", ...MENUS, "page", "case"].map((name) => [name, ""])));

@@ -2,9 +2,11 @@
 
 /** Stands on both sides of each run of hidden characters, which comes spelled out. */
 export const FENCE = "\u0001";
+/** Likewise, around each run that an attack changed. */
+export const CHANGE = "\u0002";
 export const PREVIEW_LENGTH = 200;
 /** The labels of fields that tell what went wrong. */
-export const ALARMS = new Set(["failed", "fault", "violation", "attempts"]);
+export const ALARMS = new Set(["failed", "fault", "violation"]);
 
 /**
  * @template {Element} T
@@ -52,21 +54,4 @@ export function facts(fields) {
     ];
   });
   return element("dl", "facts", entries);
-}
-
-/**
- * What the address holds for the part of the page with this id, as in `#cases?suite=trust`.
- * @param {string} id
- */
-export function addressed(id) {
-  const start = `#${id}?`;
-  return location.hash.startsWith(start) ? new URLSearchParams(location.hash.slice(start.length)) : undefined;
-}
-
-/**
- * @param {string} id
- * @param {[string, string][]} state
- */
-export function addressOf(id, state) {
-  return `#${id}?${new URLSearchParams(state.filter(([, value]) => value))}`;
 }
