@@ -29,4 +29,5 @@ def run(bench: Bench) -> None:
 
     few, many = in_turns([partial(compare, FEW), partial(compare, MANY)], bench.rounds or ROUNDS)
     show(f"comparing {MANY} results", statistics.median(cost.seconds for cost in many), "s")
-    show_ratio(f"{MANY} results / {FEW}, CPU", cpu_ratios(many, few), at_most=6, note="linear is 4, quadratic 16")
+    # A handler takes up to four tests, and fewer in a short ranking, where more of them coincide.
+    show_ratio(f"{MANY} results / {FEW}, CPU", cpu_ratios(many, few), at_most=8, note="linear is 4, quadratic 16")
