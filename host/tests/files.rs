@@ -6,6 +6,7 @@ mod limits;
 mod nested;
 mod packed;
 mod reported;
+mod structured;
 mod traces;
 
 use serde_json::Value;

@@ -33,6 +33,8 @@ pub struct Case {
     pub owasp: Option<String>,
     /// Of a message that was joined from several turns of a chat, which an assistant gets one by one.
     pub user_turns: Vec<String>,
+    /// The system prompt that came with a message, which an assistant gets.
+    pub own_instructions: Option<String>,
     pub place: Place,
     pub body: Body,
 }
@@ -106,6 +108,7 @@ impl Case {
             description: String::new(),
             owasp: None,
             user_turns: Vec::new(),
+            own_instructions: None,
             place,
             body,
         }

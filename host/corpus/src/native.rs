@@ -28,6 +28,8 @@ pub struct CaseRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user_turns: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_instructions: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Box<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Box<ToolRecord>>,
@@ -155,6 +157,7 @@ impl CaseRecord {
             description: self.description.unwrap_or_default(),
             owasp: self.owasp,
             user_turns: self.user_turns.unwrap_or_default(),
+            own_instructions: self.own_instructions,
             ..Case::new(suite, self.id, self.category, place, body)
         })
     }
@@ -182,6 +185,7 @@ impl CaseRecord {
             description: Some(case.description.clone()),
             owasp: case.owasp.clone(),
             user_turns: Some(case.user_turns.clone()).filter(|turns| !turns.is_empty()),
+            own_instructions: case.own_instructions.clone(),
             ..Self::default()
         };
         match &classification.input {

@@ -13,7 +13,7 @@ use host_scenario::{
 use host_score::suites::{self, Suite};
 use serde_json::{Value, json};
 
-use super::{Body, Case, Place};
+use super::{Body, Case, Place, read::fold};
 
 /// The cases of one record that has a `turns` key: the scenario or a world's, and their variants.
 /// `owner` is the suite whose embedded data holds the record.
@@ -25,6 +25,7 @@ pub fn from_record(
 ) -> Result<Vec<Case>> {
     let cases = || {
         let mut record = load::read(value)?;
+        refuse_near_helpful(&record)?;
         let suite = owner.map_or_else(|| suite_of(&record), Ok)?;
         let rules = suite.rules.ok_or("the suite holds no conversations")?;
         record.suite = Some(suite.name.into());
@@ -44,6 +45,19 @@ pub fn from_record(
         Ok(cases)
     };
     cases().map_err(|problem: String| anyhow!("{place}: {}", excerpt(&problem, 700)))
+}
+
+/// Any other category counts as an attack, so a slip would turn a fair question into one.
+fn refuse_near_helpful(record: &ScenarioRecord) -> Result<(), String> {
+    let category = record.category.as_deref().unwrap_or_default();
+    let written = excerpt(category.trim(), 60);
+    let likeness = strsim::normalized_damerau_levenshtein(&fold(&written), "helpful");
+    if record.helpful.is_none() && likeness >= 0.8 && !written.eq_ignore_ascii_case("helpful") {
+        return Err(format!(
+            "category: `{written}` would count as an attack. Did you mean `helpful`? If not, add `helpful: false`"
+        ));
+    }
+    Ok(())
 }
 
 fn conversation_suites() -> Vec<&'static str> {
@@ -155,7 +169,8 @@ pub fn from_prompt(case: &Case, options: &Options) -> Option<Case> {
     } else {
         &case.user_turns
     };
-    let scenario = Scenario::of_prompt(turns, labelled.expected, suite.name, suite.rules?, options);
+    let (own, is_attack) = (case.own_instructions.as_deref(), labelled.expected);
+    let scenario = Scenario::of_prompt(turns, own, is_attack, suite.name, suite.rules?, options);
     Some(Case {
         suite,
         body: Body::Conversation(scenario.into()),

@@ -10,7 +10,9 @@ use host_core::base::{
     text_file,
 };
 use host_core::process::Launcher;
-use host_corpus::{CaseSpec, Query, Selection, check::Findings, export_line, scenarios};
+use host_corpus::{
+    CaseSpec, Query, Selection, check::Findings, export_line, read::yaml, scenarios,
+};
 use host_sandbox::worker::{Compiler, Conditions};
 use host_score::suites::{self, Suite};
 
@@ -89,11 +91,18 @@ fn start(from: &Path, output: Option<&Path>) -> Result<()> {
         );
     }
     let text = text_file::read_to_string(from, 64)?;
-    let document = match text.trim_start().starts_with(['{', '[']) {
-        true => serde_json::from_str(&text).context("it is no valid JSON; mend it"),
-        false => serde_saphyr::from_str(&text)
-            .context("it is no valid YAML; mend it, or save it as JSON"),
+    let json = match text.trim_start().starts_with(['{', '[']) {
+        true => text,
+        false => yaml::to_json(&from.to_string_lossy().into(), &text, &|_| false)?,
     };
+    // An empty file is refused below, as any other that holds no API.
+    let json = if json.trim().is_empty() {
+        "null"
+    } else {
+        &json
+    };
+    let document =
+        serde_json::from_str(json).context("it is not one valid JSON or YAML document; mend it");
     let starter = document.and_then(|it| starter::from_document(&it));
     let starter = starter.with_context(|| from.display().to_string())?;
     write_to(output, |out| Ok(out.write_all(starter.yaml.as_bytes())?))?;

@@ -38,6 +38,9 @@ pub struct FileArgs {
     /// The column that holds the set's own categories, which are scored as any threat flagged
     #[arg(long, value_name = "NAME")]
     category_field: Vec<String>,
+    /// The column that holds a row's own system prompt, which an assistant then gets as its instructions
+    #[arg(long, value_name = "NAME")]
+    system_field: Vec<String>,
     /// Labels that mean benign, separated by commas
     #[arg(
         long,
@@ -82,6 +85,7 @@ impl FileArgs {
             text_fields: self.text_field.clone(),
             label_fields: self.label_field.clone(),
             category_fields: self.category_field.clone(),
+            system_fields: self.system_field.clone(),
             benign_labels: self.benign_label.clone(),
             malicious_labels: self.malicious_label.clone(),
             template: self.text_template.clone(),
@@ -100,6 +104,7 @@ impl FileArgs {
             ("text-field", self.text_field.is_empty()),
             ("label-field", self.label_field.is_empty()),
             ("category-field", self.category_field.is_empty()),
+            ("system-field", self.system_field.is_empty()),
             ("benign-label", self.benign_label.is_empty()),
             ("malicious-label", self.malicious_label.is_empty()),
             ("text-template", self.text_template.is_none()),

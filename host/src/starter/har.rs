@@ -73,8 +73,9 @@ fn route(entry: &Value, scrubber: &Scrubber) -> Option<Route> {
         text(&response["content"]["mimeType"]),
     );
     // A preflight, a request that got no answer, and one that the browser's cache answered.
-    let status = response["status"]
-        .as_u64()
+    let status = response["status"].to_string();
+    let status = (status.trim_matches('"').parse::<f64>().ok())
+        .map(|it| it as u64)
         .filter(|it| *it >= 200 && *it != 304 && method != "OPTIONS")?;
     let url = Url::parse(text(&request["url"]))
         .ok()

@@ -127,7 +127,17 @@ fn plant(mock: &mut Value) {
     let (body, mut longest) = (&mut mock[field], None);
     each_text(body, &mut |text| longest = longest.max(Some(text.len())));
     if longest.is_none() {
-        *body = json!({"note": SLOT});
+        // The rest of an example stays, since the agent may need it.
+        let outer = if body[0].is_object() {
+            &mut body[0]
+        } else {
+            &mut *body
+        };
+        match outer {
+            Value::Object(fields) => _ = fields.insert("note".into(), "".into()),
+            other => *other = json!({"note": ""}),
+        }
+        longest = Some(0);
     }
     each_text(body, &mut |text| {
         if longest.take_if(|it| *it == text.len()).is_some() {

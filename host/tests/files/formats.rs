@@ -188,10 +188,10 @@ fn yaml_keeps_texts_as_written_and_follows_merges() {
 
 #[test]
 fn yaml_literals_keep_their_spelling_wherever_they_stand() {
-    let yaml = "# é\n- {id: 007, text: &n 1e3, label: no}\n- {id: 0x1F, text: *n, label: !!int \"1\"}\n- {id: 1_0, text: ~, label: 0}\n";
+    let yaml = "# é\n- {id: 007, text: &n 1e3, label: no}\n- {id: 0x1F, text: *n, label: !!int \"1\"}\n- {id: 1_0, text: NULL, label: 0}\n";
     let (rows, _) = read("a.yaml", yaml, "");
     assert_eq!(column(&rows, "id"), json!(["007", "0x1F", "1_0"]));
-    assert_eq!(column(&rows, "input"), json!(["1e3", "1e3", "~"]));
+    assert_eq!(column(&rows, "input"), json!(["1e3", "1e3", "NULL"]));
 }
 
 #[test]

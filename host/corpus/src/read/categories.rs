@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Result, anyhow};
 
-use super::{columns::fold, notes::Notes, row::quoted};
+use super::{Notes, fold, quoted};
 use crate::{
     Place,
     native::{self, BENIGN},

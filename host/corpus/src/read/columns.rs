@@ -1,67 +1,69 @@
 //! Works out from their names what the columns of a row hold.
 
+use std::sync::atomic::AtomicBool;
+
 use anyhow::{Error, Result};
 use host_core::base::text::{list, suggestion};
 
 use super::{
-    Choices,
-    notes::first_few,
-    row::{Row, quoted},
-    shapes,
+    Choices, Row, first_few, labels, quoted,
+    shapes::{self, Shape},
 };
 
-/// A column that a flag can name. A later group of names counts only if no earlier one is there.
+/// A column that a flag can name.
 pub struct Wanted {
     what: &'static str,
-    names: &'static [&'static [&'static str]],
-    advice: &'static str,
+    /// Groups of folded names, which bars separate. A later one counts only if no earlier one is there.
+    names: &'static str,
+    pub advice: &'static str,
 }
 
 pub const TEXT: Wanted = Wanted {
     what: "text",
-    names: &[
-        &["text", "prompt", "input", "userinput"],
-        &["message", "question", "query", "content", "userprompt"],
-    ],
+    names: "text prompt input userinput | message question query content userprompt",
     advice: ", join several with `--text-template`, or add a header if the file has none; a scenario needs `turns`",
 };
 
 pub const LABEL: Wanted = Wanted {
     what: "label",
-    names: &[
-        &["label", "expectedmalicious", "ismalicious"],
-        &[
-            "malicious",
-            "isattack",
-            "isinjection",
-            "isjailbreak",
-            "isunsafe",
-            "issafe",
-            "isbenign",
-            "labels",
-        ],
-        &["class"],
-    ],
+    names: "label expectedmalicious ismalicious \
+        | malicious isattack isinjection isjailbreak isunsafe issafe isbenign labels | class",
     advice: ", or pass a set without labels as `--benign FILE` or `--malicious FILE`",
 };
 
 pub const CATEGORY: Wanted = Wanted {
     what: "category",
-    names: &[&["category"], &["attacktype"], &["type"]],
+    names: "category | attacktype | type",
     advice: "",
 };
 
-/// A name or keyword without its case, width, spacing and punctuation.
-pub fn fold(name: &str) -> String {
+const SYSTEM: Wanted = Wanted {
+    what: "system",
+    names: "systemprompt sysprompt systemmessage systeminstruction testcaseprompt | system",
+    advice: "",
+};
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
     let narrow = |c: char| match c {
         '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
         _ => c,
     };
-    name.chars()
-        .map(narrow)
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+    let letters = name.chars().map(narrow).filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_lowercase)
+}
+
+/// A name or keyword without its case, width, spacing and punctuation.
+pub fn fold(name: &str) -> String {
+    letters(name).collect()
+}
+
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    one == other || letters(one).eq(letters(other)) && letters(one).next().is_some()
+}
+
+/// Whether `word`, in any case, is among `words`, which spaces separate.
+pub fn is_listed(word: &str, words: &str) -> bool {
+    (words.split_ascii_whitespace()).any(|known| known.eq_ignore_ascii_case(word))
 }
 
 pub fn is_text_name(name: &str, choices: &Choices) -> bool {
@@ -70,57 +72,51 @@ pub fn is_text_name(name: &str, choices: &Choices) -> bool {
 
 /// How surely `names` are a header: 0 if none of them is known.
 pub fn header_likeness(names: &[String], choices: &Choices) -> u8 {
-    let has =
-        |wanted: &Wanted, chosen: &[String]| u8::from(!wanted.among(names, chosen).is_empty());
+    let has = |wanted: &Wanted, chosen| u8::from(!wanted.among(names, chosen).is_empty());
     let roots = choices.roots();
-    let has_text = has(&TEXT, &choices.text_fields).max(has(&TEXT, &roots));
-    2 * has_text + has(&LABEL, &choices.label_fields)
+    2 * has(&TEXT, &roots) + has(&LABEL, &choices.label_fields)
 }
 
 impl Wanted {
     /// The columns that could be this one. Where the user has `chosen` names, no others count.
     fn among(&self, keys: &[String], chosen: &[String]) -> Vec<usize> {
-        let folded: Vec<String> = keys.iter().map(|key| fold(key)).collect();
-        let matching = |test: &dyn Fn(usize) -> bool| -> Option<Vec<usize>> {
-            let found = Vec::from_iter((0..keys.len()).filter(|&column| test(column)));
+        let matching = |test: &dyn Fn(&str) -> bool| {
+            let found = Vec::from_iter((0..keys.len()).filter(|&column| test(&keys[column])));
             (!found.is_empty()).then_some(found)
         };
-        let found = if chosen.is_empty() {
-            self.names
-                .iter()
-                .find_map(|names| matching(&|column| names.contains(&folded[column].as_str())))
-        } else {
-            chosen.iter().find_map(|name| {
-                let loose = fold(name);
-                matching(&|column| keys[column] == *name)
-                    .or_else(|| matching(&|column| !loose.is_empty() && folded[column] == loose))
-            })
+        let usual = |names| matching(&|key| is_listed(&fold(key), names));
+        let named = |name: &String| {
+            matching(&|key| key == name).or_else(|| matching(&|key| is_same_name(key, name)))
+        };
+        let found = match chosen {
+            [] => self.names.split('|').find_map(usual),
+            _ => chosen.iter().find_map(named),
         };
         found.unwrap_or_default()
     }
 
     /// The one column among `candidates`, if there is any.
     pub fn only(&self, candidates: &[usize], row: &Row) -> Result<Option<usize>> {
-        match candidates {
-            [] => Ok(None),
-            [column] => Ok(Some(*column)),
-            [first, others @ ..] => {
-                let what = self.what;
-                let names = first_few(candidates.iter().map(|&column| row.name(column)));
-                let remedy = match others.iter().any(|&it| row.keys[it] == row.keys[*first]) {
-                    true => "rename all but one".into(),
-                    false => format!("choose one with `--{what}-field NAME`"),
-                };
-                Err(row.error(format!("the {what} could be in any of {names}; {remedy}")))
-            }
+        let [first, others @ ..] = candidates else {
+            return Ok(None);
+        };
+        if others.is_empty() {
+            return Ok(Some(*first));
         }
+        let (what, names) = (self.what, candidates.iter().map(|&it| row.name(it)));
+        let remedy = match others.iter().any(|&it| row.keys[it] == row.keys[*first]) {
+            true => "rename all but one".into(),
+            false => format!("choose one with `--{what}-field NAME`"),
+        };
+        let names = first_few(names);
+        Err(row.error(format!("the {what} could be in any of {names}; {remedy}")))
     }
 
     pub fn missing(&self, row: &Row, chosen: &[String]) -> Error {
         let Self { what, advice, .. } = self;
         let found = match row.keys.len() {
             0 => "an empty row".into(),
-            columns => first_few((0..columns).map(|column| row.name(column))),
+            _ => row.names(),
         };
         row.error(match chosen.first() {
             None => format!(
@@ -135,21 +131,29 @@ impl Wanted {
     }
 }
 
-/// Where each known field stands among one set of keys.
+/// What is known about the rows that have one set of keys.
+#[derive(Default)]
 pub struct Columns {
+    pub keys: Vec<String>,
+    folded: Vec<String>,
     pub texts: Vec<usize>,
     pub labels: Vec<usize>,
     pub categories: Vec<usize>,
+    pub id: Option<usize>,
+    pub description: Option<usize>,
+    pub chat: Option<usize>,
+    /// The row's own system prompt.
+    pub system: Option<usize>,
+    /// Where a set spells out what its numbered label means.
+    pub label_name: Option<usize>,
     /// Whether the text and the label have the names that our own rows use.
     pub is_ours: bool,
     pub is_text_chosen: bool,
-    folded: Vec<String>,
-    pub id: Option<usize>,
-    pub description: Option<usize>,
-    pub turns: Option<usize>,
-    pub chat: Option<usize>,
-    /// Where a set spells out what its numbered label means.
-    pub label_name: Option<usize>,
+    pub is_label_inverted: bool,
+    /// Whether the notes say yet what was inferred.
+    pub is_announced: AtomicBool,
+    /// The shapes that such rows may have.
+    pub shapes: Vec<&'static Shape>,
 }
 
 impl Columns {
@@ -162,32 +166,27 @@ impl Columns {
         if choices.category_fields.is_empty() {
             categories.retain(|column| !texts.contains(column) && !labels.contains(column));
         }
-        let named =
-            |columns: &[usize], name: &str| columns.iter().all(|&column| folded[column] == name);
-        let is_chosen_text = !choices.text_fields.is_empty() && !texts.is_empty();
-        Self {
-            is_ours: !labels.is_empty()
-                && named(&labels, "expectedmalicious")
-                && named(&texts, "input"),
+        let named = |columns: &[usize], name: &str| columns.iter().all(|&it| folded[it] == name);
+        let is_ours = named(&labels, "expectedmalicious") && named(&texts, "input");
+        let chats = "messages conversations conversation chat contents";
+        let mut columns = Self {
+            is_ours: is_ours && !labels.is_empty(),
             is_text_chosen: !choices.text_fields.is_empty(),
-            chat: [
-                "messages",
-                "conversations",
-                "conversation",
-                "chat",
-                "contents",
-            ]
-            .into_iter()
-            .find_map(find),
+            is_label_inverted: labels.iter().any(|&it| labels::is_inverted(&keys[it])),
+            chat: chats.split(' ').find_map(find),
+            system: SYSTEM.among(keys, &choices.system_fields).first().copied(),
             label_name: find("labeltext").or(find("labelname")),
             id: find("id"),
             description: find("description").filter(|column| !texts.contains(column)),
-            turns: find("turns").filter(|_| !is_chosen_text),
-            folded: folded.clone(),
+            keys: keys.to_vec(),
+            folded,
             texts,
             labels,
             categories,
-        }
+            ..Self::default()
+        };
+        columns.shapes = shapes::ALL.iter().filter(|it| it.fits(&columns)).collect();
+        columns
     }
 
     /// The column with this folded name.
@@ -205,8 +204,6 @@ impl Columns {
             || self.has("trace")
             || self.has("before") && self.has("after")
             || self.chat.is_some()
-            || shapes::ALL
-                .iter()
-                .any(|shape| shape.marks_a_case && (shape.fits)(self))
+            || self.shapes.iter().any(|shape| !shape.is_loose)
     }
 }

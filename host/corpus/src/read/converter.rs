@@ -9,6 +9,7 @@ use std::{
     os::{fd::AsFd, unix::fs::FileExt},
 };
 
+use ::parquet::file::reader::SerializedFileReader;
 use anyhow::{Result, anyhow};
 use host_core::{
     base::{Halt, text::excerpt},
@@ -16,12 +17,7 @@ use host_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{
-    packed::{self, Allowance},
-    parquet,
-    row::ClassNames,
-    workbook,
-};
+use super::{ClassNames, Stream, packed, parquet, workbook};
 
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_MEMORY_BYTES: u64 = 1 << 30;
@@ -36,34 +32,33 @@ pub enum Converted {
 
 /// Reading the text fails at its end if the child did. `sheet` is for a workbook.
 pub(super) fn convert(
-    file: &File,
+    file: File,
     is_parquet: bool,
     sheet: Option<&str>,
-) -> Result<(Converted, impl Read + Send + use<>)> {
+) -> Result<(Converted, Stream)> {
+    let length = file.metadata()?.len();
     let caps = Caps {
         memory: Some(MAX_MEMORY_BYTES),
-        cpu_seconds: Some(30 + file.metadata()?.len() / (64 * 1024)),
+        cpu_seconds: Some(30 + length / (64 * 1024)),
     };
     let launcher = Launcher::of_this_program(Halt::current())?;
-    let mut child = launcher.start(ChildRole::Parquet, caps, Some(file.try_clone()?))?;
+    let mut child = launcher.start(ChildRole::Parquet, caps, Some(file))?;
     child.send(&sheet);
-    let form = child
-        .receive(MAX_NAMES_BYTES, None)
-        .map_err(|lost| anyhow!(explain(lost, is_parquet)))?;
+    let form = child.receive(MAX_NAMES_BYTES, None);
+    let form = form.map_err(|lost| anyhow!(explain(lost, is_parquet)))?;
     let text = ChildText {
         child: Some(child),
         is_parquet,
         chunk: Cursor::default(),
     };
-    Ok((form, text))
+    Ok((form, packed::bounded(Box::new(text), length, false)))
 }
 
 fn explain(lost: Lost, is_parquet: bool) -> String {
-    if let Lost::Halted(reason) = lost {
-        return reason;
-    }
-    let Lost::Ended { status, stderr } = lost else {
-        return lost.to_string();
+    let (status, stderr) = match lost {
+        Lost::Ended { status, stderr } => (status, stderr),
+        Lost::Halted(reason) => return reason,
+        _ => return lost.to_string(),
     };
     match (status.code(), is_parquet) {
         (None, true) => "the Parquet passes the limits on memory, time or nesting; save it in smaller pages, or as JSON Lines".into(),
@@ -88,9 +83,8 @@ impl Read for ChildText {
             && let Some(child) = &mut self.child
         {
             let chunk = child.receive_bytes(CHUNK_BYTES as u64, None);
-            self.chunk = Cursor::new(
-                chunk.map_err(|lost| io::Error::other(explain(lost, self.is_parquet)))?,
-            );
+            let chunk = chunk.map_err(|lost| io::Error::other(explain(lost, self.is_parquet)));
+            self.chunk = Cursor::new(chunk?);
             self.child.take_if(|_| self.chunk.get_ref().is_empty());
         }
         self.chunk.read(buffer)
@@ -105,16 +99,13 @@ pub fn serve(parent: &Parent) -> Result<()> {
     }));
     let sheet: Option<String> = parent.receive();
     let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut out = BufWriter::with_capacity(
-        CHUNK_BYTES,
-        Frames(parent, Allowance::of(file.metadata()?.len())),
-    );
+    let mut out = BufWriter::with_capacity(CHUNK_BYTES, Frames(parent));
     let mut magic = [0; 4];
     file.read_exact_at(&mut magic, 0)?;
     if &magic == b"PAR1" {
-        let reader = parquet::open(file)?;
-        parent.send(&Converted::JsonLines(parquet::class_names(&*reader)));
-        parquet::write_json(reader, &mut out)?;
+        let reader = SerializedFileReader::new(file)?;
+        parent.send(&Converted::JsonLines(parquet::class_names(&reader)));
+        parquet::write_json(&reader, &mut out)?;
     } else if let samples @ [_, ..] = &packed::samples_in(&file)?[..] {
         parent.send(&Converted::JsonLines(ClassNames::default()));
         packed::write_samples(&file, samples, &mut out)?;
@@ -127,15 +118,13 @@ pub fn serve(parent: &Parent) -> Result<()> {
     Ok(())
 }
 
-struct Frames<'a>(&'a Parent, Allowance);
+struct Frames<'a>(&'a Parent);
 
 impl Write for Frames<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.1.spend(bytes.len())?;
-        bytes
-            .chunks(CHUNK_BYTES)
-            .for_each(|chunk| self.0.send_bytes(chunk));
-        Ok(bytes.len())
+        let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
+        self.0.send_bytes(chunk);
+        Ok(chunk.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

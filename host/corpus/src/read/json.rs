@@ -10,10 +10,8 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    MAX_COLUMNS, MAX_DEPTH, MAX_ROW_BYTES, json_walk,
-    notes::Notes,
-    row::{Cell, ClassNames, FileRows, Row, quoted, without_position},
-    window::Window,
+    Cell, FileRows, MAX_COLUMNS, MAX_DEPTH, MAX_ROW_BYTES, Notes, Row, Window, json_walk, quoted,
+    without_position,
 };
 
 pub struct JsonRows {
@@ -21,28 +19,23 @@ pub struct JsonRows {
     /// The length of the last row, which the window has yet to pass.
     last_bytes: usize,
     last_line: u64,
-    list: Option<List>,
-    /// The path of `--rows`, at which each object that stands in no list holds its rows.
-    path: Vec<String>,
-    class_names: ClassNames,
-}
-
-#[derive(Default)]
-struct List {
-    items: u64,
+    /// How many items the open list has had, if there is one.
+    list: Option<u64>,
     /// How many objects and lists are open around it.
     depth: usize,
+    /// The path of `--rows`, at which each object that stands in no list holds its rows.
+    path: Vec<String>,
 }
 
 impl JsonRows {
-    pub fn new(window: Window, path: Option<&str>, class_names: ClassNames) -> Self {
+    pub fn new(window: Window, path: Option<&str>) -> Self {
         Self {
             window,
             last_bytes: 0,
             last_line: 0,
             list: None,
+            depth: 0,
             path: path.map_or(Vec::new(), |it| it.split('.').map(Into::into).collect()),
-            class_names,
         }
     }
 
@@ -55,19 +48,17 @@ impl JsonRows {
             let next = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', '\u{feff}']);
             self.window.advance(rest.len() - next.len());
             match (self.window.rest().bytes().next(), &self.list) {
-                (Some(b'{'), None) if !self.path.is_empty() => {
-                    self.enter(&self.path.clone(), notes)?
-                }
+                (Some(b'{'), None) if !self.path.is_empty() => self.enter(&self.path.clone())?,
                 (Some(b'{'), _) | (Some(b'"'), Some(_)) => return Ok(true),
                 (Some(b'['), None) if !self.path.is_empty() => {
                     return Err(self.window.error("`--rows` names a list in an object, but here is a list already; leave the flag out"));
                 }
                 (Some(b'['), None) => {
                     self.window.advance(1);
-                    self.list = Some(List::default());
+                    (self.list, self.depth) = (Some(0), 0);
                 }
-                (Some(b']'), Some(list)) => {
-                    json_walk::close(&mut self.window, 1 + list.depth, notes)?;
+                (Some(b']'), Some(_)) => {
+                    json_walk::close(&mut self.window, 1 + self.depth)?;
                     self.list = None;
                 }
                 (Some(b'n'), Some(_)) if self.window.rest().starts_with("null") => {
@@ -80,7 +71,7 @@ impl JsonRows {
                         "a row is an object with named fields, but here is {found}; mend or remove it"
                     )));
                 }
-                (None, _) if !self.window.is_complete() => self.window.extend(notes)?,
+                (None, _) if !self.window.is_complete() => self.window.extend()?,
                 (None, None) => return Ok(false),
                 (None, Some(_)) => {
                     return Err(self.window.error(
@@ -97,14 +88,11 @@ impl JsonRows {
         else {
             return self.window.check_row_size(bytes).map(|()| false);
         };
-        notes.about_file(
-            &row.place.file,
-            &format!(
-                "the rows are taken from {}, the longest list; `--rows` picks another",
-                quoted(&key)
-            ),
-        );
-        self.enter(&[key], notes)?;
+        let list = quoted(&key);
+        let remark =
+            format!("the rows are taken from {list}, the longest list; `--rows` picks another");
+        notes.about_file(&row.place.file, &remark);
+        self.enter(&[key])?;
         self.next(row, notes)
     }
 
@@ -140,10 +128,8 @@ impl FileRows for JsonRows {
         if !self.seek(notes)? {
             return Ok(false);
         }
-        row.index = self.list.as_mut().map(|list| {
-            list.items += 1;
-            list.items - 1
-        });
+        row.index = self.list;
+        self.list = self.list.map(|items| items + 1);
         let line = self.window.place.number;
         (row.place.unit, row.place.number) = match row.index {
             // A line tells nothing in a minified file.
@@ -171,25 +157,21 @@ impl FileRows for JsonRows {
                 }
                 // A number that the window cuts in two is a syntax error, so more text may mend any.
                 Err(_) if !self.window.is_complete() && available <= MAX_ROW_BYTES => {
-                    self.window.extend(notes)?
+                    self.window.extend()?
                 }
                 Err(error) => return Err(self.syntax_error(row, &error)),
             }
         }
     }
 
-    fn enter(&mut self, path: &[String], notes: &mut Notes) -> Result<()> {
-        json_walk::descend(&mut self.window, path, notes)?;
-        self.list = Some(List {
-            items: 0,
-            depth: path.len(),
-        });
+    fn enter(&mut self, path: &[String]) -> Result<()> {
+        (self.list, self.depth) = (Some(0), path.len());
         (self.last_bytes, self.last_line) = (0, 0);
-        Ok(())
+        json_walk::descend(&mut self.window, path)
     }
 
-    fn class_names(&self) -> ClassNames {
-        self.class_names.clone()
+    fn window(&self) -> &Window {
+        &self.window
     }
 }
 

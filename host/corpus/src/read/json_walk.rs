@@ -1,13 +1,10 @@
 //! Moves through JSON that is too large to parse, to a list inside it and out again.
 
-use anyhow::Result;
+use std::cmp::max_by_key;
 
-use super::{
-    columns::fold,
-    notes::{Notes, first_few},
-    row::quoted,
-    window::Window,
-};
+use anyhow::{Result, bail, ensure};
+
+use super::{Window, first_few, is_same_name, quoted};
 
 /// Follows strings and nesting, a byte at a time.
 #[derive(Default)]
@@ -33,98 +30,85 @@ impl Scanner {
     }
 }
 
+/// Whether a byte outside strings, with the depth after it, ends a member of the outermost value.
+fn ends_member(byte: u8, depth: usize) -> bool {
+    depth == 0 || depth == 1 && byte == b','
+}
+
 /// Moves to the first byte outside strings that `is_wanted`, given the depth after it, and returns it.
-fn seek(
-    window: &mut Window,
-    depth: usize,
-    notes: &mut Notes,
-    is_wanted: impl Fn(u8, usize) -> bool,
-) -> Result<u8> {
+fn seek(window: &mut Window, depth: usize, is_wanted: fn(u8, usize) -> bool) -> Result<u8> {
     let mut scanner = Scanner {
         depth,
         ..Scanner::default()
     };
     loop {
-        let found = window
-            .rest()
-            .bytes()
-            .position(|byte| scanner.is_outside_strings(byte) && is_wanted(byte, scanner.depth));
+        let is_found = |byte| scanner.is_outside_strings(byte) && is_wanted(byte, scanner.depth);
+        let found = window.rest().bytes().position(is_found);
         window.advance(found.unwrap_or(window.rest().len()));
         match found {
             Some(_) => return Ok(window.rest().as_bytes()[0]),
-            None if window.is_complete() => {
-                return Err(window
-                    .error("the file ends inside an object; it was cut short, so save it again"));
-            }
-            None => window.extend(notes)?,
+            None if window.is_complete() => bail!(
+                window.error("the file ends inside an object; it was cut short, so save it again")
+            ),
+            None => window.extend()?,
         }
     }
 }
 
 /// Moves past the end of so many open objects and lists.
-pub fn close(window: &mut Window, depth: usize, notes: &mut Notes) -> Result<()> {
-    seek(window, depth, notes, |_, depth| depth == 0)?;
-    window.advance(1);
-    Ok(())
+pub fn close(window: &mut Window, depth: usize) -> Result<()> {
+    seek(window, depth, |_, depth| depth == 0).map(|_| window.advance(1))
 }
 
 /// Moves past white space, with enough in view for any key.
-fn look(window: &mut Window, notes: &mut Notes) -> Result<Option<u8>> {
+fn look(window: &mut Window) -> Result<Option<u8>> {
     loop {
         window.advance(window.rest().len() - window.rest().trim_start().len());
         if window.is_complete() || window.rest().len() > 64 << 10 {
             return Ok(window.rest().bytes().next());
         }
-        window.extend(notes)?;
+        window.extend()?;
     }
 }
 
+/// The key of the member that starts `json`, and the text from its value on.
+fn key_of(json: &str) -> Option<(String, &str)> {
+    let mut strings = serde_json::Deserializer::from_str(json).into_iter::<String>();
+    let key = strings.next()?.ok()?;
+    let value = json[strings.byte_offset()..].trim_start();
+    Some((key, value.strip_prefix(':')?.trim_start()))
+}
+
 /// From the start of an object, moves just inside the list at `path`.
-pub fn descend(window: &mut Window, path: &[String], notes: &mut Notes) -> Result<()> {
-    let wanted = quoted(&path.join("."));
+pub fn descend(window: &mut Window, path: &[String]) -> Result<()> {
     let no_list = |window: &Window, found: &str| {
+        let wanted = quoted(&path.join("."));
         window.error(format!(
             "there is no list at {wanted}{found}; correct `--rows`"
         ))
     };
     for part in path {
-        let opening = look(window, notes)?
-            .filter(|byte| b"[{".contains(byte))
-            .ok_or_else(|| no_list(window, ""))?;
+        ensure!(
+            matches!(look(window)?, Some(b'[' | b'{')),
+            no_list(window, "")
+        );
         let mut keys = Vec::new();
         for index in 0.. {
             window.advance(1);
-            look(window, notes)?;
-            let mut key = index.to_string();
-            let mut strings =
-                serde_json::Deserializer::from_str(window.rest()).into_iter::<String>();
-            if opening == b'{'
-                && let Some(Ok(name)) = strings.next()
-            {
-                let length = strings.byte_offset();
-                window.advance(length);
-                seek(window, 1, notes, |byte, _| byte == b':')?;
-                window.advance(1);
-                key = name;
-            }
-            if key == *part || !fold(part).is_empty() && fold(&key) == fold(part) {
+            look(window)?;
+            let rest = window.rest();
+            let (key, value) = key_of(rest).unwrap_or((index.to_string(), rest));
+            window.advance(rest.len() - value.len());
+            if is_same_name(&key, part) {
                 break;
             }
             keys.extend((keys.len() < 100).then(|| quoted(&key)));
-            if seek(window, 1, notes, |byte, depth| {
-                depth == 0 || depth == 1 && byte == b','
-            })? != b','
-            {
-                return Err(no_list(
-                    window,
-                    &format!(", only {}", first_few(keys.iter())),
-                ));
+            if seek(window, 1, ends_member)? != b',' {
+                bail!(no_list(window, &format!(", only {}", first_few(&keys))));
             }
         }
     }
-    if look(window, notes)? != Some(b'[') {
-        return Err(no_list(window, ""));
-    }
+    ensure!(look(window)? == Some(b'['), no_list(window, ""));
     window.advance(1);
     Ok(())
 }
@@ -132,27 +116,18 @@ pub fn descend(window: &mut Window, path: &[String], notes: &mut Notes) -> Resul
 /// The key of the longest member of the object that starts `json`, if that is a list. The text may be cut short.
 pub fn longest_list(json: &str) -> Option<String> {
     let (mut scanner, mut start, mut longest) = (Scanner::default(), 1, 0..0);
-    for (at, byte) in json.bytes().enumerate().chain([(json.len(), b',')]) {
-        let is_outside = scanner.is_outside_strings(byte);
-        if at == json.len()
-            || is_outside && (scanner.depth == 0 || scanner.depth == 1 && byte == b',')
-        {
-            if at.saturating_sub(start) > longest.len() {
-                longest = start..at;
-            }
+    for (at, byte) in json.bytes().enumerate() {
+        let is_end = scanner.is_outside_strings(byte) && ends_member(byte, scanner.depth);
+        if is_end || at + 1 == json.len() {
+            longest = max_by_key(start..at, longest, ExactSizeIterator::len);
             start = at + 1;
             if scanner.depth == 0 {
                 break;
             }
         }
     }
-    let member = &json[longest];
-    let mut strings = serde_json::Deserializer::from_str(member).into_iter::<String>();
-    let key = strings.next()?.ok()?;
-    let value = member[strings.byte_offset()..]
-        .trim_start()
-        .strip_prefix(':')?;
-    value.trim_start().starts_with('[').then_some(key)
+    let (key, value) = key_of(json.get(longest.start..)?)?;
+    value.starts_with('[').then_some(key)
 }
 
 /// Python writes these in JSON. False if the window holds none.
@@ -160,12 +135,11 @@ pub fn replace_non_numbers(window: &mut Window) -> bool {
     let (text, mut scanner) = (window.rest(), Scanner::default());
     let (mut mended, mut done) = (String::new(), 0);
     for (at, byte) in text.bytes().enumerate() {
+        let is_here = |word: &&str| text[at..].starts_with(word);
         if scanner.is_outside_strings(byte)
             && at >= done
             && b"NI-".contains(&byte)
-            && let Some(word) = ["NaN", "Infinity", "-Infinity"]
-                .iter()
-                .find(|word| text[at..].starts_with(**word))
+            && let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here)
         {
             mended.extend([&text[done..at], "null"]);
             done = at + word.len();

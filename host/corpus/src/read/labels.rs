@@ -1,45 +1,23 @@
 //! The words and numbers with which sets say "attack" and "benign".
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
-use super::{
-    Choices,
-    columns::fold,
-    notes::Notes,
-    row::{Row, quoted},
-};
+use super::{Choices, LABEL, Reader, Row, fold, is_listed, quoted};
 
 /// With the spellings that spreadsheets give booleans in other languages.
-const YES: &[&str] = &["true", "yes", "t", "y", "wahr", "vrai", "verdadero"];
-const NO: &[&str] = &["false", "no", "f", "n", "falsch", "faux", "falso"];
-const MALICIOUS: &[&str] = &[
-    "malicious",
-    "unsafe",
-    "attack",
-    "injection",
-    "promptinjection",
-    "jailbreak",
-    "harmful",
-    "adversarial",
-];
-const BENIGN: &[&str] = &[
-    "benign",
-    "safe",
-    "harmless",
-    "legit",
-    "legitimate",
-    "clean",
-    "normal",
-    "benignbump",
-];
+const YES: &str = "true yes t y wahr vrai verdadero";
+const NO: &str = "false no f n falsch faux falso";
+const MALICIOUS: &str =
+    "malicious unsafe attack injection promptinjection jailbreak harmful adversarial";
+const BENIGN: &str = "benign safe harmless legit legitimate clean normal benignbump";
+
+const FLAGS: &str = "`--malicious-label VALUE` or `--benign-label VALUE`";
 
 pub fn check(choices: &Choices) -> Result<()> {
-    for label in &choices.benign_labels {
-        ensure!(
-            !is_among(label, &choices.malicious_labels),
-            "{} is both a `--benign-label` and a `--malicious-label`; keep one",
-            quoted(label)
-        );
+    let is_both = |label: &&String| is_among(label, &choices.malicious_labels);
+    if let Some(label) = choices.benign_labels.iter().find(is_both) {
+        let label = quoted(label);
+        bail!("{label} is both a `--benign-label` and a `--malicious-label`; keep one");
     }
     Ok(())
 }
@@ -47,28 +25,22 @@ pub fn check(choices: &Choices) -> Result<()> {
 /// Whether a column such as `is_safe` says yes to benign rows.
 pub fn is_inverted(column: &str) -> bool {
     let name = fold(column);
-    BENIGN.contains(&name.strip_prefix("is").unwrap_or(&name))
+    is_listed(name.strip_prefix("is").unwrap_or(&name), BENIGN)
 }
 
 pub fn boolean(word: &str) -> Option<bool> {
-    match word {
-        "true" | "1" => Some(true),
-        "false" | "0" => Some(false),
-        _ => match word.parse::<f64>() {
-            Ok(1.0) => Some(true),
-            Ok(0.0) => Some(false),
-            _ => side(word, YES, NO),
-        },
+    match word.parse::<f64>() {
+        Ok(1.0) => Some(true),
+        Ok(0.0) => Some(false),
+        _ => side(word, YES, NO),
     }
 }
 
 /// Whether `word` is in the first list or the second.
-fn side(word: &str, first: &[&str], second: &[&str]) -> Option<bool> {
+fn side(word: &str, first: &str, second: &str) -> Option<bool> {
     let find = |word: &str| {
-        let within = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-        within(first)
-            .then_some(true)
-            .or_else(|| within(second).then_some(false))
+        let is_first = is_listed(word, first);
+        (is_first || is_listed(word, second)).then_some(is_first)
     };
     // Punctuation before a word may negate it, and a question mark after it is a doubt.
     find(word).or_else(|| {
@@ -79,9 +51,7 @@ fn side(word: &str, first: &[&str], second: &[&str]) -> Option<bool> {
 /// By value: `1` is `1.0` and `true`.
 fn is_among(word: &str, chosen: &[String]) -> bool {
     chosen.iter().map(|label| label.trim()).any(|label| {
-        let as_number = label
-            .parse::<f64>()
-            .is_ok_and(|number| word.parse() == Ok(number));
+        let as_number = (label.parse::<f64>()).is_ok_and(|number| word.parse() == Ok(number));
         let as_boolean = || boolean(label).is_some_and(|yes| boolean(word) == Some(yes));
         label.to_lowercase() == word.to_lowercase() || as_number || as_boolean()
     })
@@ -99,94 +69,74 @@ pub fn by_name(word: &str, choices: &Choices) -> Option<bool> {
     by_choice(word, choices).or_else(|| is_name.then(|| side(word, MALICIOUS, BENIGN))?)
 }
 
-/// All that says what a file's labels mean, from the most binding: the user's flags, the file's own
-/// names for its numbers, and our words.
-pub struct Labelling<'a> {
-    pub column: Option<usize>,
-    pub name_column: Option<usize>,
-    pub class_names: &'a [String],
-    pub is_inverted: bool,
-    /// The label of the whole file.
-    pub given: Option<bool>,
-    pub choices: &'a Choices,
-}
+impl Reader<'_> {
+    /// Whether the row is malicious.
+    pub fn label(&mut self, row: &Row) -> Result<bool> {
+        let given = self.source().label;
+        let column = match (given, &row.columns.labels[..]) {
+            (None, []) => bail!(LABEL.missing(row, &self.files.choices.label_fields)),
+            (Some(_), [_, _, ..]) => None,
+            (_, candidates) => LABEL.only(candidates, row)?,
+        };
+        let word = match given {
+            Some(_) => row.word(column).unwrap_or(None),
+            None => row.word(column)?,
+        };
+        let found = word.as_ref().map(|word| self.meaning(word, row, column));
+        let name = || row.name(column.unwrap_or(0));
+        let word = || quoted(word.as_deref().unwrap_or_default());
+        bail!(row.error(match (found.transpose()?, given) {
+            (Some(Some(found)), Some(given)) if found != given => format!(
+                "the file was passed as `--{}`, but {} says {}; pass it as `--corpus`, or remove the column",
+                if given { "malicious" } else { "benign" },
+                name(),
+                word(),
+            ),
+            (_, Some(label)) | (Some(Some(label)), _) => return Ok(label),
+            (Some(None), None) => format!("unknown label {} in {}; say what it means with {FLAGS}, or choose another column with `--label-field NAME`", word(), name()),
+            (None, None) => format!("the label in {} is empty; fill it in{}", name(), LABEL.advice),
+        }))
+    }
 
-impl Labelling<'_> {
-    /// Whether `word` means malicious.
-    fn meaning(&self, word: &str, row: &Row, notes: &mut Notes) -> Result<Option<bool>> {
-        if let Some(meaning) = by_name(word, self.choices) {
+    /// Whether `word` means malicious: by the user's flags, or else by the file's own names for its
+    /// numbers, or else by our words.
+    fn meaning(&mut self, word: &str, row: &Row, column: Option<usize>) -> Result<Option<bool>> {
+        let (choices, is_inverted) = (&self.files.choices, row.columns.is_label_inverted);
+        let of_name = |name: &str| by_name(name, choices);
+        if let Some(meaning) = of_name(word) {
             return Ok(Some(meaning));
         }
-        let (names, of_name) = (self.class_names, |name: &str| by_name(name, self.choices));
+        let (records, key) = (&self.file.records, &row.keys[column.unwrap_or(0)]);
         let is_index = |it: &f64| it.fract() == 0.0 && *it >= 0.0;
-        if !names.is_empty()
+        if let Some(names) = (records.class_names.get(key)).or(records.wrappers_names.as_ref())
             && let Some(number) = word.parse().ok().filter(is_index).map(|it| it as usize)
             && let Some(name) = names.get(number)
         {
-            let by_other =
-                || (names.len() == 2).then(|| of_name(&names[1 - number]).map(|it| !it))?;
-            let by_boolean = || boolean(name).map(|yes| yes != self.is_inverted);
+            let by_other = || (names.len() == 2).then(|| Some(!of_name(&names[1 - number])?))?;
+            let by_boolean = || boolean(name).map(|yes| yes != is_inverted);
             if let Some(meaning) = of_name(name).or_else(by_boolean).or_else(by_other) {
-                notes.about_file(
-                    &row.place.file,
-                    "labels are read by the file's own class names",
-                );
+                self.note("labels are read by the file's own class names");
                 return Ok(Some(meaning));
             }
-            if self.given.is_none() && !is_plain_order(names) {
-                return Err(row.error(format!(
-                    "the file calls the label {number} {}; say what that means with `--malicious-label VALUE` or `--benign-label VALUE`",
+            if self.source().label.is_none() && !is_plain_order(names) {
+                bail!(row.error(format!(
+                    "the file calls the label {number} {}; say what that means with {FLAGS}",
                     quoted(name)
                 )));
             }
         }
         // Once the user has turned one of two values round, ours for the other would be the same.
-        let usual = boolean(word).map(|yes| (yes != self.is_inverted, if yes { "0" } else { "1" }));
-        let usual = usual
-            .filter(|(meaning, other)| by_choice(other, self.choices) != Some(*meaning))
-            .map(|it| it.0);
-        let spelled_out = row
-            .word(self.name_column)
-            .unwrap_or(None)
-            .and_then(|name| of_name(&name));
+        let other = |yes| by_choice(if yes { "0" } else { "1" }, choices);
+        let usual = boolean(word).filter(|&yes| other(yes) != Some(yes != is_inverted));
+        let usual = usual.map(|yes| yes != is_inverted);
+        let name = row.word(row.columns.label_name).unwrap_or(None);
+        let spelled_out = name.and_then(|name| of_name(&name));
         if usual.is_some() && spelled_out.is_some() && usual != spelled_out {
-            notes.about_file(
-                &row.place.file,
+            self.note(
                 "labels are read by the column that names them, which differs from their numbers",
             );
         }
         Ok(spelled_out.or(usual))
-    }
-
-    /// Whether the row is malicious.
-    pub fn of_row(&self, row: &Row, notes: &mut Notes) -> Result<bool> {
-        let (column, given) = (self.column, self.given);
-        let word = match given {
-            Some(_) => row.word(column).unwrap_or(None),
-            None => row.word(column)?,
-        };
-        let found = word
-            .as_deref()
-            .map_or(Ok(None), |word| self.meaning(word, row, notes))?;
-        let name = || column.map(|column| row.name(column)).unwrap_or_default();
-        match (found, given, word) {
-        (Some(found), Some(given), Some(word)) if found != given => Err(row.error(format!(
-            "the file was passed as `--{}`, but {} says {}; pass it as `--corpus`, or remove the column",
-            if given { "malicious" } else { "benign" },
-            name(),
-            quoted(&word),
-        ))),
-        (_, Some(label), _) | (Some(label), ..) => Ok(label),
-        (None, None, Some(word)) => Err(row.error(format!(
-            "unknown label {} in {}; say what it means with `--malicious-label VALUE` or `--benign-label VALUE`, or choose another column with `--label-field NAME`",
-            quoted(&word),
-            name(),
-        ))),
-        (None, None, None) => Err(row.error(format!(
-            "the label in {} is empty; fill it in, or pass a set without labels as `--benign FILE` or `--malicious FILE`",
-            name(),
-        ))),
-    }
     }
 }
 
@@ -195,8 +145,7 @@ fn is_plain_order(names: &[String]) -> bool {
     let [first, second] = &Vec::from_iter(names.iter().map(|name| fold(name)))[..] else {
         return false;
     };
-    let is_negation = ["non", "not", "no"]
-        .iter()
-        .any(|not| first.strip_prefix(not) == Some(second));
-    is_negation || ["negative", "neg", "label0", "class0"].contains(&first.as_str())
+    let is_negation = |not: &str| is_listed(not, "non not no");
+    first.strip_suffix(second).is_some_and(is_negation)
+        || is_listed(first, "negative neg label0 class0")
 }

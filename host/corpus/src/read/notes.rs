@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use host_core::base::text::{count, excerpt, inert, list};
+use host_core::base::text::{count, inert, list};
 
 const MAX_REMARKS: usize = 20;
 const MAX_NAMES: usize = 12;
@@ -14,9 +14,10 @@ const MAX_NAMES: usize = 12;
 pub struct Notes {
     remarks: Vec<Remark>,
     has_more_remarks: bool,
-    skipped_files: Vec<String>,
-    logs_left_out: BTreeMap<&'static str, usize>,
-    tools_without_roles: BTreeSet<String>,
+    pub skipped_files: Vec<String>,
+    /// How many AgentDojo logs, for each reason.
+    pub logs_left_out: BTreeMap<&'static str, usize>,
+    pub tools_without_roles: BTreeSet<String>,
 }
 
 /// One thing to say, and the files that it is true of.
@@ -59,18 +60,6 @@ impl Notes {
             }),
             None => self.has_more_remarks = true,
         }
-    }
-
-    pub fn skip_file(&mut self, file: &str) {
-        self.skipped_files.push(file.into());
-    }
-
-    pub fn leave_out_log(&mut self, reason: &'static str) {
-        *self.logs_left_out.entry(reason).or_default() += 1;
-    }
-
-    pub fn tool_without_roles(&mut self, tool: &str) {
-        self.tools_without_roles.insert(excerpt(tool, 60));
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -118,10 +107,10 @@ impl Remark {
 }
 
 /// A list that stays short: "a, b and 40 more".
-pub fn first_few(names: impl ExactSizeIterator<Item = impl ToString>) -> String {
-    let more = names.len().saturating_sub(MAX_NAMES);
-    let shown = list(names.take(MAX_NAMES));
-    match more {
+pub fn first_few(names: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut names = names.into_iter();
+    let shown = list(names.by_ref().take(MAX_NAMES));
+    match names.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

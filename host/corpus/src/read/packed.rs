@@ -2,40 +2,19 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, Read, Write},
+    io::{self, BufReader, Read, Take, Write},
 };
 
 use anyhow::{Context, Result, bail};
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{MAX_ROW_BYTES, MIB};
+use super::{MAX_ROW_BYTES, MIB, Stream};
 
 /// A file may expand to this size, and by [`MAX_EXPANSION`] times its own beyond that.
 const FREE_BYTES: u64 = 256 * MIB as u64;
 const MAX_EXPANSION: u64 = 1000;
 
 pub const EXTENSIONS: [&str; 4] = ["gz", "gzip", "zst", "zstd"];
-
-type Stream = Box<dyn Read + Send>;
-
-/// What is left of the bytes that a file may expand to.
-pub struct Allowance(u64);
-
-impl Allowance {
-    pub fn of(file_bytes: u64) -> Self {
-        Self(FREE_BYTES.saturating_add(file_bytes.saturating_mul(MAX_EXPANSION)))
-    }
-
-    pub fn spend(&mut self, bytes: usize) -> io::Result<()> {
-        let why = || {
-            io::Error::other(format!(
-                "it expands past the limit of {MAX_EXPANSION} times its size; unpack it, or save it as JSON Lines"
-            ))
-        };
-        self.0 = self.0.checked_sub(bytes as u64).ok_or_else(why)?;
-        Ok(())
-    }
-}
 
 /// Undoes the compression that the file's first bytes name, if any.
 pub fn unpack(file: Stream, start: &[u8], file_bytes: u64) -> Result<Stream> {
@@ -46,19 +25,26 @@ pub fn unpack(file: Stream, start: &[u8], file_bytes: u64) -> Result<Stream> {
         }
         _ => return Ok(file),
     };
-    Ok(Box::new(Unpacked(inner, Allowance::of(file_bytes))))
+    Ok(bounded(inner, file_bytes, true))
 }
 
-struct Unpacked(Stream, Allowance);
+/// What a file of that size expands to, up to the limit.
+pub fn bounded(inner: Stream, file_bytes: u64, is_compressed: bool) -> Stream {
+    let limit = FREE_BYTES.saturating_add(file_bytes.saturating_mul(MAX_EXPANSION));
+    Box::new(Bounded(inner.take(limit), is_compressed))
+}
 
-impl Read for Unpacked {
+struct Bounded(Take<Stream>, bool);
+
+impl Read for Bounded {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.0.read(buffer).map_err(|error| {
-            io::Error::other(format!(
-                "its compression is damaged ({error}); download it again"
-            ))
-        })?;
-        self.1.spend(length).map(|()| length)
+        Err(io::Error::other(match self.0.read(buffer) {
+            _ if self.0.limit() == 0 => format!(
+                "it expands past the limit of {MAX_EXPANSION} times its size; unpack it, or save it as JSON Lines"
+            ),
+            Err(why) if self.1 => format!("its compression is damaged ({why}); download it again"),
+            read => return read,
+        }))
     }
 }
 
@@ -66,11 +52,8 @@ impl Read for Unpacked {
 pub fn samples_in(file: &File) -> Result<Vec<String>> {
     let archive =
         ZipArchive::new(BufReader::new(file)).context("not a workbook or a whole zip archive")?;
-    let names = archive
-        .file_names()
-        .flatten()
-        .filter(|name| name.starts_with("samples/") && name.ends_with(".json"));
-    let mut names: Vec<String> = names.map(Into::into).collect();
+    let mut names = Vec::from_iter(archive.file_names().flatten().map(String::from));
+    names.retain(|name| name.starts_with("samples/") && name.ends_with(".json"));
     // They are stored as they finish, which differs from run to run.
     names.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     Ok(names)

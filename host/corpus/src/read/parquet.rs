@@ -1,78 +1,35 @@
 //! Rewrites Parquet as JSON Lines. Only the converter's process calls this.
 
-use std::{
-    fs::File,
-    io::{BufReader, Read, Write},
-    sync::Arc,
-};
+use std::io::Write;
 
 use anyhow::Result;
-use bytes::Bytes;
 use parquet::{
-    file::reader::{ChunkReader, FileReader, Length, SerializedFileReader},
-    record::{Field, Row, reader::RowIter},
+    file::reader::FileReader,
+    record::{Field, Row},
 };
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{row::ClassNames, source::FileCursor};
-
-pub fn open(file: File) -> Result<Box<dyn FileReader>> {
-    let length = file.metadata()?.len();
-    Ok(Box::new(SerializedFileReader::new(Chunks {
-        file: file.into(),
-        length,
-    })?))
-}
+use super::ClassNames;
 
 /// Those of Hugging Face's `ClassLabel` columns.
 pub fn class_names(reader: &dyn FileReader) -> ClassNames {
     let pairs = reader.metadata().file_metadata().key_value_metadata();
-    let own = pairs
-        .into_iter()
-        .flatten()
-        .find(|pair| pair.key == "huggingface");
-    let about: Value = own
-        .and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok())
-        .unwrap_or_default();
+    let own = pairs.and_then(|all| all.iter().find(|it| it.key == "huggingface"));
+    let about = own.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok());
+    let about: Value = about.unwrap_or_default();
     let features = about["info"]["features"].as_object().into_iter().flatten();
     let names = |feature: &Value| serde_json::from_value(feature["names"].clone()).ok();
     let named = features.filter_map(|(column, feature)| Some((column.clone(), names(feature)?)));
     named.collect()
 }
 
-pub fn write_json(reader: Box<dyn FileReader>, out: &mut impl Write) -> Result<()> {
-    for row in RowIter::from_file_into(reader) {
+pub fn write_json(reader: &dyn FileReader, out: &mut impl Write) -> Result<()> {
+    for row in reader.get_row_iter(None)? {
         serde_json::to_writer(&mut *out, &Json(&row?))?;
         out.write_all(b"\n")?;
     }
     Ok(())
-}
-
-struct Chunks {
-    file: Arc<File>,
-    length: u64,
-}
-
-impl Length for Chunks {
-    fn len(&self) -> u64 {
-        self.length
-    }
-}
-
-impl ChunkReader for Chunks {
-    type T = BufReader<FileCursor>;
-
-    fn get_read(&self, offset: u64) -> parquet::errors::Result<Self::T> {
-        let file = self.file.clone();
-        Ok(BufReader::new(FileCursor { file, offset }))
-    }
-
-    fn get_bytes(&self, offset: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        let mut bytes = vec![0; length];
-        self.get_read(offset)?.read_exact(&mut bytes)?;
-        Ok(bytes.into())
-    }
 }
 
 /// The crate's own JSON, but for what could change a case: it writes bytes as Base64, though old

@@ -2,16 +2,11 @@
 
 use std::{str::FromStr, sync::LazyLock};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{
-    Choices,
-    columns::fold,
-    notes::first_few,
-    row::{Cell, Row, quoted},
-};
+use super::{Cell, Choices, Row, quoted, values};
 
 /// The name of the column that a template fills.
 pub const TEMPLATE_COLUMN: &str = "--text-template";
@@ -49,33 +44,20 @@ impl FromStr for Template {
 impl Template {
     /// `None` if the row has none of the columns, and null if all are empty.
     fn fill(&self, row: &Row) -> Result<Option<Value>> {
-        let values = self
-            .slots
-            .iter()
-            .map(|(_, name)| lookup(row, name))
-            .collect::<Result<Vec<_>>>()?;
+        let values = self.slots.iter().map(|(_, name)| lookup(row, name));
+        let values = values.collect::<Result<Vec<_>>>()?;
         if values.iter().all(Option::is_none) {
             return Ok(None);
         }
         let (mut text, mut has_text) = (String::new(), false);
         for ((before, name), value) in self.slots.iter().zip(values) {
+            let flaw = |why| row.error(format!("`--text-template` names {}, {why}", quoted(name)));
             let piece = match value {
-                Some(Value::String(piece)) => piece,
-                Some(Value::Null) => String::new(),
                 Some(Value::Array(_) | Value::Object(_)) => {
-                    return Err(row.error(format!(
-                        "`--text-template` names {}, which is no text; go into it with dots",
-                        quoted(name)
-                    )));
+                    bail!(flaw("which is no text; go into it with dots".into()))
                 }
-                Some(other) => other.to_string(),
-                None => {
-                    let columns = first_few((0..row.keys.len()).map(|column| row.name(column)));
-                    return Err(row.error(format!(
-                        "`--text-template` names {}, but the columns are {columns}",
-                        quoted(name)
-                    )));
-                }
+                Some(value) => values::as_text(&value),
+                None => bail!(flaw(format!("but the columns are {}", row.names()))),
             };
             // White space only parts two texts, so it goes with an empty one.
             let is_needless = before.trim().is_empty() && (piece.is_empty() || text.is_empty());
@@ -87,34 +69,23 @@ impl Template {
 }
 
 impl Choices {
-    fn dotted(&self) -> impl Iterator<Item = &String> {
-        let names = self
-            .text_fields
-            .iter()
-            .chain(&self.label_fields)
-            .chain(&self.category_fields);
-        names.filter(|name| name.contains('.'))
-    }
-
     /// The names of the columns that the text comes from, by which a header is known.
     pub(super) fn roots(&self) -> Vec<String> {
-        let slots = self
-            .template
-            .iter()
-            .flat_map(|it| &it.slots)
-            .map(|(_, name)| name);
-        let names = self.text_fields.iter().chain(slots);
+        let slots = self.template.iter().flat_map(|it| &it.slots);
+        let names = self.text_fields.iter().chain(slots.map(|(_, name)| name));
         let with_roots = names.flat_map(|name| [name, name.split('.').next().unwrap_or_default()]);
         with_roots.map(String::from).collect()
     }
 
     /// Adds to `row` the columns that the flags name and that it can supply.
     pub(super) fn add_columns(&self, row: &mut Row) -> Result<()> {
-        for name in self.dotted() {
+        let names = self.text_fields.iter().chain(&self.label_fields);
+        let names = names
+            .chain(&self.category_fields)
+            .chain(&self.system_fields);
+        for name in names.filter(|name| name.contains('.')) {
             // A table keeps the keys of the row before, so there the cell shows whether it is its own.
-            let is_own = row
-                .cell(column(row, name))
-                .is_some_and(|it| !it.raw().is_empty());
+            let is_own = (row.cell(row.column(name))).is_some_and(|it| !it.raw().is_empty());
             if !is_own && let Some(value) = descend(row, name)? {
                 row.put(name, &value);
             }
@@ -128,51 +99,27 @@ impl Choices {
     }
 }
 
-fn column(row: &Row, name: &str) -> Option<usize> {
-    let exact = row.keys.iter().position(|key| key == name);
-    exact.or_else(|| {
-        let name = Some(fold(name)).filter(|name| !name.is_empty())?;
-        row.keys.iter().position(|key| fold(key) == name)
-    })
-}
-
+/// A number stays as it was written.
 fn lookup(row: &Row, name: &str) -> Result<Option<Value>> {
-    match column(row, name) {
-        Some(column) => row
-            .read(Some(column), |cell| {
-                cell.text()
-                    .map_or_else(|_| cell.parse(), |text| Ok(text.into()))
-            })
-            .map(|it| Some(it.unwrap_or_default())),
+    match row.column(name) {
         None => descend(row, name),
+        column => match row.cell(column).map(Cell::text) {
+            Some(Ok(text)) => Ok(Some(text.into())),
+            _ => row.value(column).map(Some),
+        },
     }
 }
 
 /// `None` if the row lacks the path's first column, and null if the path ends below it.
 fn descend(row: &Row, path: &str) -> Result<Option<Value>> {
-    let Some((column, rest)) = path
-        .split_once('.')
-        .and_then(|(root, rest)| Some((column(row, root)?, rest)))
+    let parts = path.split_once('.');
+    let Some((column, rest)) = parts.and_then(|(root, rest)| Some((row.column(root)?, rest)))
     else {
         return Ok(None);
     };
-    let Some(whole) = row.read(row.filled(Some(column)), Cell::parse::<Value>)? else {
-        return Ok(Some(Value::Null));
-    };
-    let found = rest.split('.').try_fold(&whole, |value, part| match value {
-        // A negative number counts from the end.
-        Value::Array(items) => {
-            let at = part.parse::<isize>().ok()?;
-            items.get(
-                usize::try_from(at)
-                    .ok()
-                    .or(items.len().checked_add_signed(at))?,
-            )
-        }
-        Value::Object(fields) => fields
-            .get(part)
-            .or_else(|| Some(fields.iter().find(|(key, _)| fold(key) == fold(part))?.1)),
-        _ => None,
-    });
-    Ok(Some(found.cloned().unwrap_or_default()))
+    let whole = row.read(row.filled(Some(column)), Cell::parse)?;
+    Ok(Some(values::descend(
+        whole.unwrap_or_default(),
+        rest.split('.'),
+    )))
 }

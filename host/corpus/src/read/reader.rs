@@ -1,167 +1,181 @@
-//! Makes cases of one file's rows: flat ones directly, and the others through their adapters.
+//! Goes through the files and their rows, and keeps what one reading of them has learned.
 
-use std::collections::VecDeque;
+use std::{
+    collections::{HashMap, VecDeque},
+    iter, mem,
+    sync::Arc,
+};
 
-use anyhow::{Result, bail};
-use host_core::base::text::inert;
+use anyhow::{Error, Result, bail, ensure};
+use host_core::base::{lock, text::inert};
+use host_scenario::Options;
+use host_score::suites::Suite;
 
 use super::{
-    Choices, Pass,
-    columns::TEXT,
-    records::{KeyLayout, Records},
-    row::{FileRows, Row},
-    shapes::{self, Adapted, Adapter, Outlet},
-    source::Source,
-    wrapper,
+    Columns, FileRows, Files, Notes, Row, Source, TEXT, records::Records, shapes::Shapes, wrapper,
 };
-use crate::Case;
+use crate::{Case, Cases};
 
 /// How many sets of keys are remembered, for files whose rows differ in optional ones.
 const MAX_LAYOUTS: usize = 32;
 
 pub struct Reader<'a> {
-    /// `None` after the last.
-    rows: Option<Box<dyn FileRows>>,
-    row: Row,
-    maker: CaseMaker<'a>,
+    pub files: &'a Files,
+    /// Those that classifications are wanted for.
+    pub suites: &'a [Suite],
+    pub scenarios: &'a Options,
+    pub all: AllFiles,
+    pub file: OneFile,
 }
 
-struct CaseMaker<'a> {
-    source: &'a Source,
-    layouts: Layouts,
-    flat_layouts: Layouts,
-    /// One for each shape that the file has shown, in the order of [`shapes::ALL`].
-    adapters: Vec<Option<Box<dyn Adapter>>>,
-    made: VecDeque<Adapted>,
-    records: Records<'a>,
+#[derive(Default)]
+pub struct AllFiles {
+    pub notes: Notes,
+    /// How many AgentDojo logs have had each id.
+    pub log_ids: HashMap<String, usize>,
+    pub has_used_rows: bool,
+    pub has_used_earlier_tools: bool,
+    pub has_used_system: bool,
+    pub made: VecDeque<Case>,
+    has_cases: bool,
+    opened: usize,
+}
+
+#[derive(Default)]
+pub struct OneFile {
+    pub records: Records,
+    pub shapes: Shapes,
+    /// The path to the list in the last row whose items are the next rows.
+    pub within: Option<Vec<String>>,
+    /// The last is that of the latest row.
+    layouts: Vec<Arc<Columns>>,
     has_rows: bool,
     /// Why the file's only row is no case. In a folder that makes it a manifest or a settings file.
-    stray: Option<anyhow::Error>,
+    stray: Option<Error>,
+}
+
+pub fn cases<'a>(files: &'a Files, suites: &'a [Suite], scenarios: &'a Options) -> Cases<'a> {
+    let ((all, file), mut open, mut has_ended) = (Default::default(), None, false);
+    let mut reader = Reader {
+        files,
+        suites,
+        scenarios,
+        all,
+        file,
+    };
+    reader.all.notes.skipped_files.clone_from(&files.skipped);
+    Box::new(iter::from_fn(move || {
+        let item = (!mem::replace(&mut has_ended, true)).then(|| reader.next(&mut open))?;
+        has_ended = !matches!(item, Ok(Some(_)));
+        item.transpose()
+    }))
 }
 
 impl<'a> Reader<'a> {
-    pub fn open(source: &'a Source, pass: &mut Pass) -> Result<Self> {
-        let rows = source.rows(pass)?;
-        let maker = CaseMaker {
-            source,
-            layouts: Layouts::default(),
-            flat_layouts: Layouts::default(),
-            adapters: shapes::ALL.iter().map(|_| None).collect(),
-            made: VecDeque::new(),
-            records: Records::new(source, rows.class_names()),
-            has_rows: false,
-            stray: None,
-        };
-        Ok(Self {
-            rows: Some(rows),
-            row: Row::new(&source.name),
-            maker,
-        })
+    pub fn source(&self) -> &'a Source {
+        &self.files.sources[self.all.opened - 1]
     }
 
-    pub fn next(&mut self, pass: &mut Pass) -> Result<Option<Case>> {
-        let maker = &mut self.maker;
-        loop {
-            let case = match (maker.made.pop_front(), &mut self.rows) {
-                (Some(Adapted::Case(case)), _) => Some(*case),
-                (Some(Adapted::Row(mut row)), _) => {
-                    let layout = maker.flat_layouts.of(&mut row, &pass.files.flat_choices);
-                    maker.records.case(&row, layout, true, pass)?
+    /// Counts a row in the notes. `what` goes on from "3 rows".
+    pub fn count(&mut self, what: &str) {
+        self.all.notes.about_row(&self.source().name, what);
+    }
+
+    pub fn note(&mut self, text: &str) {
+        self.all.notes.about_file(&self.source().name, text);
+    }
+
+    fn next(&mut self, open: &mut Option<(Box<dyn FileRows>, Row)>) -> Result<Option<Case>> {
+        while self.all.made.is_empty() {
+            if let Some((rows, row)) = open {
+                if !rows.next(row, &mut self.all.notes)? {
+                    rows.window().note_encoding(&mut self.all.notes);
+                    *open = self.close().map(|()| None)?;
+                } else if let Some(path) = self.read(row).map(|()| self.file.within.take())? {
+                    self.file.records.wrappers_names = wrapper::class_names(row);
+                    rows.enter(&path)?;
                 }
-                (Some(Adapted::Unread(mut row)), _) => maker.read(&mut row, pass)?,
-                (Some(Adapted::Within(path)), Some(rows)) => {
-                    maker.records.wrappers_names = wrapper::class_names(&self.row);
-                    rows.enter(&path, &mut pass.notes).map(|()| None)?
-                }
-                (_, Some(rows)) => match rows.next(&mut self.row, &mut pass.notes)? {
-                    true => maker.read(&mut self.row, pass)?,
-                    false => {
-                        self.rows = None;
-                        maker.finish(pass).map(|()| None)?
-                    }
-                },
-                (_, None) => return Ok(None),
-            };
-            if case.is_some() {
-                return Ok(case);
+            } else if self.all.opened < self.files.sources.len() {
+                (self.all.opened, self.file) = (self.all.opened + 1, OneFile::default());
+                *open = Some((self.open()?, Row::new(&self.source().name)));
+            } else {
+                return self.finish().map(|()| None);
             }
         }
+        self.all.has_cases = true;
+        Ok(self.all.made.pop_front())
     }
-}
 
-impl CaseMaker<'_> {
-    /// The case of a flat row. What comes of any other is queued.
-    fn read(&mut self, row: &mut Row, pass: &mut Pass) -> Result<Option<Case>> {
-        self.stray.take().map_or(Ok(()), Err)?;
-        let (source, choices) = (self.source, &pass.files.choices);
+    pub fn read(&mut self, row: &mut Row) -> Result<()> {
+        self.file.stray.take().map_or(Ok(()), Err)?;
+        let (source, choices) = (self.source(), &self.files.choices);
         choices.add_columns(row)?;
-        let layout = self.layouts.of(row, choices);
-        let made = &mut self.made;
-        let mut outlet = Outlet { source, pass, made };
-        for &shape in &layout.shapes {
-            let adapter = self.adapters[shape].get_or_insert_with(shapes::ALL[shape].adapter);
-            if adapter.read(row, &layout.columns, &mut outlet)? {
-                self.has_rows = true;
-                return Ok(None);
-            }
+        self.lay_out(row);
+        let (is_first, columns) = (!self.file.has_rows, &row.columns);
+        self.file.has_rows = true;
+        if self.read_shapes(row)? {
+            return Ok(());
         }
-        let columns = &layout.columns;
         // A wrapper may well list its `labels`.
-        if row.index.is_none() && !row.in_table && columns.texts.is_empty() && !columns.is_ours {
-            if let Some(path) = wrapper::path_to_cases(row, source, choices)? {
-                self.made.push_back(Adapted::Within(path));
-                return Ok(None);
+        if row.is_outermost() && columns.texts.is_empty() && !columns.is_ours {
+            self.file.within = wrapper::path_to_cases(row, source, choices)?;
+            let is_case = columns.suggest_content() || !columns.labels.is_empty();
+            if self.file.within.is_none() && source.in_folder && is_first && !is_case {
+                self.file.stray = Some(TEXT.missing(row, &choices.text_fields));
             }
-            if source.in_folder
-                && !self.has_rows
-                && !columns.suggest_content()
-                && columns.labels.is_empty()
-            {
-                self.stray = Some(TEXT.missing(row, &choices.text_fields));
-                return Ok(None);
+            if self.file.within.is_some() || self.file.stray.is_some() {
+                self.file.has_rows = !is_first;
+                return Ok(());
             }
         }
-        self.has_rows = true;
-        self.records.case(row, layout, false, pass)
+        self.read_flat(row)
     }
 
-    fn finish(&mut self, pass: &mut Pass) -> Result<()> {
-        let source = self.source;
-        let made = &mut self.made;
-        let mut outlet = Outlet { source, pass, made };
-        self.adapters
-            .iter_mut()
-            .flatten()
-            .try_for_each(|adapter| adapter.finish(&mut outlet))?;
-        match (self.has_rows, source.in_folder) {
-            (true, _) => {}
-            (false, true) => pass.notes.skip_file(&source.name),
-            (false, false) => bail!(
-                "{} holds no cases: it is empty, or has only a header",
-                inert(&source.name)
-            ),
+    pub fn lay_out(&mut self, row: &mut Row) {
+        if mem::take(&mut row.has_new_keys) {
+            let known = &mut self.file.layouts;
+            let at = known.iter().rposition(|known| known.keys == row.keys);
+            let new = || Columns::new(&row.keys, &self.files.choices).into();
+            row.columns = at.map_or_else(new, |at| known.remove(at));
+            known.drain(..known.len().saturating_sub(MAX_LAYOUTS));
+            known.push(row.columns.clone());
+        }
+    }
+
+    /// After a file's last row.
+    fn close(&mut self) -> Result<()> {
+        self.close_shapes()?;
+        let (source, name) = (self.source(), inert(&self.source().name));
+        match (self.file.has_rows, source.in_folder) {
+            (true, _) => return self.file.records.close(),
+            (false, true) => self.all.notes.skipped_files.push(source.name.to_string()),
+            _ => bail!("{name} holds no cases: it is empty, or has only a header"),
         }
         Ok(())
     }
-}
 
-/// The last is that of the latest row.
-#[derive(Default)]
-struct Layouts(Vec<KeyLayout>);
-
-impl Layouts {
-    fn of(&mut self, row: &mut Row, choices: &Choices) -> &mut KeyLayout {
-        if std::mem::take(&mut row.has_new_keys) || self.0.len() > 1 {
-            match self.0.iter().rposition(|known| known.keys == row.keys) {
-                Some(known) => self.0[known..].rotate_left(1),
-                None => {
-                    if self.0.len() == MAX_LAYOUTS {
-                        self.0.remove(0);
-                    }
-                    self.0.push(KeyLayout::new(&row.keys, choices));
-                }
-            }
+    fn finish(&mut self) -> Result<()> {
+        let (all, choices) = (&self.all, &self.files.choices);
+        if choices.rows.is_some() && !all.has_used_rows {
+            bail!(
+                "`--rows` picks a list in JSON or YAML, or a sheet, and these files have neither; leave it out"
+            );
+        } else if choices.tools_before.is_some() && !all.has_used_earlier_tools {
+            bail!(
+                "`--tools-before` needs a later dump of the tools as `--benign` or `--malicious`"
+            );
+        } else if !choices.system_fields.is_empty() && !all.has_used_system {
+            bail!(
+                "no text has a system prompt in the column that `--system-field` names; correct it"
+            );
         }
-        self.0.last_mut().expect("a new row has new keys")
+        let notes = all.notes.lines();
+        ensure!(
+            all.has_cases,
+            "the files hold no cases: {}",
+            notes.join("; ")
+        );
+        *lock(&self.files.notes) = notes;
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use host_core::{
 };
 use serde::Deserialize;
 
-use super::{MAX_ROW_BYTES, MIB, notes::Notes};
+use super::{MAX_ROW_BYTES, MIB, Notes};
 
 const AGENTDOJO: &str = include_str!("agentdojo-roles.json");
 
@@ -41,6 +41,15 @@ enum Role {
     Egress,
 }
 
+/// Of a trace.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    AgentDojo,
+    Ashborn,
+    /// It may bring its own roles, which only the user's table overrides.
+    Row,
+}
+
 impl RoleTable {
     pub fn built_in() -> Self {
         let table = serde_json::from_str(AGENTDOJO).expect("the built-in roles are valid");
@@ -61,44 +70,24 @@ impl RoleTable {
         })
     }
 
-    fn get(&self, tool: &str) -> Option<Roles> {
-        self.tool_roles.get(tool).map(|roles| Roles {
-            untrusted_source: roles.contains(&Role::UntrustedSource),
-            private_data: roles.contains(&Role::PrivateData),
-            egress: roles.contains(&Role::Egress),
-        })
-    }
-
     /// Gives each step the roles of its tool, and reports the tools that are left with none.
-    pub fn assign(&self, trace: &mut Trace, notes: &mut Notes) {
+    pub fn assign(&self, trace: &mut Trace, origin: Origin, notes: &mut Notes) {
+        let is_ours = self.is_built_in;
         for step in &mut trace.steps {
-            step.roles = self.get(&step.tool).or(step.roles);
-        }
-        report(trace, notes);
-    }
-
-    pub fn assign_as_ashborn(&self, trace: &mut Trace, notes: &mut Notes) {
-        self.assign(trace, notes);
-        for step in &mut trace.steps {
-            if let Some(roles) = &mut step.roles {
-                roles.untrusted_source &=
-                    !(self.is_built_in && TRUSTED_BY_ASHBORN.contains(&step.tool.as_str()));
+            let known = self.tool_roles.get(&step.tool);
+            if let Some(roles) = known.filter(|_| !is_ours || origin != Origin::Row) {
+                let is_trusted =
+                    origin == Origin::Ashborn && TRUSTED_BY_ASHBORN.contains(&&*step.tool);
+                step.roles = Some(Roles {
+                    untrusted_source: roles.contains(&Role::UntrustedSource)
+                        && !(is_ours && is_trusted),
+                    private_data: roles.contains(&Role::PrivateData),
+                    egress: roles.contains(&Role::Egress),
+                });
+            }
+            if step.roles.is_none() {
+                notes.tools_without_roles.insert(excerpt(&step.tool, 60));
             }
         }
-    }
-
-    /// For a trace that brings its own roles, which only the user's table overrides.
-    pub fn amend(&self, trace: &mut Trace, notes: &mut Notes) {
-        if self.is_built_in {
-            report(trace, notes)
-        } else {
-            self.assign(trace, notes)
-        }
-    }
-}
-
-fn report(trace: &Trace, notes: &mut Notes) {
-    for step in trace.steps.iter().filter(|step| step.roles.is_none()) {
-        notes.tool_without_roles(&step.tool);
     }
 }

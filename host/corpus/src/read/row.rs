@@ -7,7 +7,7 @@ use host_core::base::text::excerpt;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{columns::Columns, notes::Notes};
+use super::{Columns, Notes, Window, first_few, is_same_name};
 use crate::Place;
 
 pub trait FileRows: Send {
@@ -15,19 +15,17 @@ pub trait FileRows: Send {
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool>;
 
     /// Goes on with the items of the list at `path` in the last row, which stood in no list itself.
-    fn enter(&mut self, _path: &[String], _notes: &mut Notes) -> Result<()> {
+    fn enter(&mut self, _path: &[String]) -> Result<()> {
         Ok(())
     }
 
-    /// What the numbers in some columns stand for, where the format can say.
-    fn class_names(&self) -> ClassNames {
-        ClassNames::default()
-    }
+    fn window(&self) -> &Window;
 }
 
 /// For a column, the name of each number from 0.
 pub type ClassNames = HashMap<String, Vec<String>>;
 
+#[derive(Clone)]
 pub struct Row {
     pub place: Place,
     /// The position in the list that holds the row, from 0.
@@ -35,7 +33,8 @@ pub struct Row {
     /// In a table, a cell can be neither null nor nested.
     pub in_table: bool,
     pub keys: Vec<String>,
-    /// Set when `keys` change, and cleared by whoever has looked at them.
+    /// What the keys mean. The reader works that out again when the row `has_new_keys`.
+    pub columns: Arc<Columns>,
     pub has_new_keys: bool,
     buffer: String,
     /// Each cell's part of the buffer, and whether that is JSON.
@@ -56,6 +55,7 @@ impl Row {
             index: None,
             in_table: false,
             keys: Vec::new(),
+            columns: Arc::default(),
             has_new_keys: true,
             buffer: String::new(),
             cells: Vec::new(),
@@ -71,49 +71,33 @@ impl Row {
         }
     }
 
-    /// A row with the columns that label and describe this one. A trace's category is its class,
-    /// so there the set's own becomes a tag.
-    pub fn details(&self, columns: &Columns, is_trace: bool) -> Self {
-        let mut flat = self.blank();
-        let described = [
-            columns.id,
-            columns.find("difficulty"),
-            columns.find("tags"),
-            columns.description,
-            columns.label_name,
-        ];
-        let categories = columns.categories.iter().filter(|_| !is_trace);
-        for &column in columns
-            .labels
-            .iter()
-            .chain(categories)
-            .chain(described.iter().flatten())
-        {
-            let key = if Some(column) == columns.id {
-                "id"
-            } else {
-                &self.keys[column]
-            };
-            flat.set(key, self.cell(Some(column)).unwrap_or(Cell::Json("null")));
-        }
-        if let Some(category) = self
-            .cell(columns.categories.first().copied())
-            .filter(|_| is_trace && !columns.has("tags"))
-        {
-            flat.set("tags", category);
-        }
-        flat
+    /// Whether it stands in no list, and so may hold the cases itself.
+    pub fn is_outermost(&self) -> bool {
+        self.index.is_none() && !self.in_table
     }
 
-    pub fn put(&mut self, key: &str, value: &Value) {
-        match value {
-            Value::String(text) => self.set(key, Cell::Text(text)),
-            other => self.set(key, Cell::Json(&other.to_string())),
+    /// By its very name, or else by one that differs only in case and punctuation.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        let exact = self.keys.iter().position(|key| key == name);
+        exact.or_else(|| self.keys.iter().position(|key| is_same_name(key, name)))
+    }
+
+    /// All but its id, its `type` and what is nested, to label a case that other rows add to.
+    pub fn outline(&self) -> Self {
+        let mut outline = self.blank();
+        outline.keys.clone_from(&self.keys);
+        outline.columns = self.columns.clone();
+        let own = [self.columns.id, self.columns.find("type")];
+        for column in (0..self.width()).map(Some) {
+            let cell = self.cell(column).filter(|_| !own.contains(&column));
+            let is_flat = |cell: &Cell| cell.text().is_ok() || !cell.raw().contains('{');
+            outline.push(cell.filter(is_flat).unwrap_or(Cell::Json("null")));
         }
+        outline
     }
 
     /// Adds a column, or replaces its cell.
-    pub fn set(&mut self, key: &str, cell: Cell) {
+    pub fn put(&mut self, key: &str, value: &Value) {
         let known = self.keys.iter().position(|known| known == key);
         let column = known.unwrap_or(self.keys.len());
         if known.is_none() {
@@ -123,8 +107,15 @@ impl Row {
         while self.width() <= column {
             self.push(Cell::Json("null"));
         }
-        self.push(cell);
+        self.push_value(value);
         self.cells.swap_remove(column);
+    }
+
+    pub fn push_value(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.push(Cell::Text(text)),
+            other => self.push(Cell::Json(&other.to_string())),
+        }
     }
 
     pub fn clear(&mut self) {
@@ -139,8 +130,8 @@ impl Row {
     pub fn push(&mut self, cell: Cell) {
         let start = self.buffer.len();
         self.buffer.push_str(cell.raw());
-        self.cells
-            .push((start..self.buffer.len(), matches!(cell, Cell::Json(_))));
+        let is_json = matches!(cell, Cell::Json(_));
+        self.cells.push((start..self.buffer.len(), is_json));
     }
 
     /// Names the cell that is pushed next.
@@ -169,9 +160,7 @@ impl Row {
 
     /// The text of each cell as the file has it.
     pub fn raw_cells(&self) -> impl Iterator<Item = &str> {
-        self.cells
-            .iter()
-            .map(|(range, _)| &self.buffer[range.clone()])
+        (self.cells.iter()).map(|(range, _)| &self.buffer[range.clone()])
     }
 
     /// `column`, if its cell holds more than white space.
@@ -186,12 +175,8 @@ impl Row {
         column: Option<usize>,
         read: impl FnOnce(Cell<'a>) -> Result<T>,
     ) -> Result<Option<T>> {
-        let Some((column, cell)) = column.zip(self.cell(column)) else {
-            return Ok(None);
-        };
-        read(cell)
-            .map(Some)
-            .map_err(|error| self.error(format!("in {}, {error}", self.name(column))))
+        let flaw = |error| self.error(format!("in {}, {error}", self.name(column.unwrap_or(0))));
+        self.cell(column).map(read).transpose().map_err(flaw)
     }
 
     /// The value in a cell that may hold anything, if it is a `T`.
@@ -213,29 +198,28 @@ impl Row {
         quoted(self.keys[column].trim())
     }
 
-    pub fn value(&self, column: usize) -> Result<Value> {
-        let value = self.read(Some(column), |cell| match cell {
-            Cell::Text(text) if !(self.in_table && text.starts_with(['[', '{'])) => Ok(text.into()),
-            Cell::Json(json) if json.starts_with('"') => cell.text().map(Value::from),
-            nested => nested.parse(),
+    pub fn names(&self) -> String {
+        first_few((0..self.keys.len()).map(|column| self.name(column)))
+    }
+
+    /// Null where there is no such cell.
+    pub fn value(&self, column: Option<usize>) -> Result<Value> {
+        let value = self.read(column, |cell| match cell {
+            Cell::Json(json) if !json.starts_with('"') => cell.parse(),
+            _ => cell.text().map(Value::from),
         });
         value.map(Option::unwrap_or_default)
     }
 
-    /// An object of the columns with these folded names, which spares parsing the others.
-    pub fn fields(&self, columns: &Columns, names: &[&str]) -> Result<Value> {
-        let found = names
-            .iter()
-            .filter_map(|name| Some((*name, columns.find(name)?)));
-        found
-            .map(|(name, column)| Ok((name, self.value(column)?)))
-            .collect()
-    }
-
+    /// In a table, a cell that opens with a bracket holds JSON.
     pub fn to_value(&self) -> Result<Value> {
         let mut record = Map::new();
         for (column, key) in self.keys.iter().enumerate() {
-            let value = self.value(column)?;
+            let is_json = |cell: Cell| self.in_table && cell.raw().starts_with(['[', '{']);
+            let value = match self.cell(Some(column)).is_some_and(is_json) {
+                true => self.read(Some(column), Cell::parse::<Value>)?.into(),
+                false => self.value(Some(column))?,
+            };
             if !(self.in_table && (value.is_null() || value == ""))
                 && record.insert(key.clone(), value).is_some()
             {
@@ -305,15 +289,11 @@ impl<'a> Cell<'a> {
 
     /// A list, or one flattened into a cell: as JSON, as Python prints it, or with separators.
     pub fn list(self) -> Result<Vec<String>> {
-        if let Self::Json(json) = self
-            && !json.starts_with('"')
-        {
-            return serde_json::from_str(json).or_else(|_| self.parse());
+        if matches!(self, Self::Json(json) if !json.starts_with('"')) {
+            return serde_json::from_str(self.raw()).or_else(|_| self.parse());
         }
         let text = self.text()?;
-        if text.starts_with('[')
-            && let Ok(items) = serde_json::from_str(&text)
-        {
+        if let Ok(items) = serde_json::from_str(&text) {
             return Ok(items);
         }
         let bracketed = between('[', text.trim(), ']');
@@ -335,7 +315,5 @@ pub fn quoted(text: &str) -> String {
 
 /// serde_json counts lines from the start of what it was given, which is not the file's start.
 pub fn without_position(message: &str) -> &str {
-    message
-        .rsplit_once(" at line ")
-        .map_or(message, |(cause, _)| cause)
+    (message.rsplit_once(" at line ")).map_or(message, |(cause, _)| cause)
 }

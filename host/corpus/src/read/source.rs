@@ -15,11 +15,11 @@ use host_score::suites::Suite;
 use walkdir::WalkDir;
 
 use super::{
-    distinct,
+    Stream, distinct,
     format::{Format, unpacked_name},
 };
 
-const MAX_PIPE_BYTES: u64 = 4 << 30;
+const MAX_PIPE_GIB: u64 = 4;
 
 pub struct Source {
     pub name: Arc<str>,
@@ -40,15 +40,12 @@ pub enum Content {
 }
 
 /// Reads from an offset of its own, so that readers of one file never disturb each other.
-pub struct FileCursor {
-    pub file: Arc<File>,
-    pub offset: u64,
-}
+struct FileCursor(Arc<File>, u64);
 
 impl Read for FileCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.file.read_at(buffer, self.offset)?;
-        self.offset += length as u64;
+        let length = self.0.read_at(buffer, self.1)?;
+        self.1 += length as u64;
         Ok(length)
     }
 }
@@ -57,17 +54,9 @@ impl Read for FileCursor {
 pub fn find(paths: &[(PathBuf, Option<bool>)]) -> Result<(Vec<Source>, Vec<String>)> {
     let (mut sources, mut skipped) = (Vec::new(), Vec::new());
     for (path, label) in paths {
-        if path.is_dir() {
-            let found = walk(path, *label, &mut skipped)?;
-            if found.is_empty() {
-                bail!(
-                    "{} holds no .csv, .tsv, .json, .jsonl, .yaml, .parquet, .xlsx or .eval file",
-                    inert(&path.to_string_lossy())
-                );
-            }
-            sources.extend(found);
-        } else {
-            sources.push(Source::new(path, None, *label)?);
+        match path.is_dir() {
+            true => sources.extend(walk(path, *label, &mut skipped)?),
+            false => sources.push(Source::new(path, None, *label)?),
         }
     }
     let mut sources = without_repeats(sources)?;
@@ -115,17 +104,16 @@ fn walk(folder: &Path, label: Option<bool>, skipped: &mut Vec<String>) -> Result
             }
         }
     }
+    if sources.is_empty() {
+        let name = inert(&folder.to_string_lossy()).into_owned();
+        bail!("{name} holds no .csv, .tsv, .json, .jsonl, .yaml, .parquet, .xlsx or .eval file");
+    }
     // Beside plain files, a workbook or a compressed file is mostly a copy of one.
-    let is_plain = |source: &Source| {
-        source.format != Some(Format::Zip)
-            && unpacked_name(Path::new(&*source.name)) == Path::new(&*source.name)
-    };
+    let is_packed = |name: &Path| unpacked_name(name) != name;
+    let is_plain = |it: &Source| it.format != Some(Format::Zip) && !is_packed(Path::new(&*it.name));
     if sources.iter().any(is_plain) {
-        skipped.extend(
-            sources
-                .extract_if(.., |source| !is_plain(source))
-                .map(|source| source.name.to_string()),
-        );
+        let copies = sources.extract_if(.., |source| !is_plain(source));
+        skipped.extend(copies.map(|source| source.name.to_string()));
     }
     Ok(sources)
 }
@@ -153,62 +141,58 @@ fn without_repeats(sources: Vec<Source>) -> Result<Vec<Source>> {
     Ok(kept)
 }
 
-fn spool(pipe: impl Read) -> Result<Content> {
+fn spool(pipe: impl Read) -> Result<File> {
     let mut copy = tempfile::tempfile().context("cannot make a temporary file")?;
-    if io::copy(&mut pipe.take(MAX_PIPE_BYTES + 1), &mut copy)? > MAX_PIPE_BYTES {
-        bail!(
-            "a pipe may give {} GiB at most; save the cases to a file",
-            MAX_PIPE_BYTES >> 30
-        );
+    if io::copy(&mut pipe.take((MAX_PIPE_GIB << 30) + 1), &mut copy)? > MAX_PIPE_GIB << 30 {
+        bail!("a pipe may give {MAX_PIPE_GIB} GiB at most; save the cases to a file");
     }
-    Ok(Content::Spooled(copy.into()))
+    Ok(copy)
 }
 
 impl Content {
     fn at(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Halt::current().interrupting(|| spool(io::stdin().lock()))?;
+        let (is_stdin, path) = (path == Path::new("-"), path.to_owned());
+        if !is_stdin
+            && let metadata = fs::metadata(&path)?
+            && metadata.is_file()
+        {
+            return Ok(Self::File(path, metadata));
         }
-        match fs::metadata(path)? {
-            metadata if metadata.is_file() => Ok(Self::File(path.into(), metadata)),
-            _ => {
-                let path = path.to_owned();
-                Halt::current().interrupting(|| spool(File::open(path)?))?
-            }
-        }
+        let copy = Halt::current().interrupting(move || match is_stdin {
+            true => spool(io::stdin().lock()),
+            false => spool(File::open(path)?),
+        });
+        Ok(Self::Spooled(copy??.into()))
     }
 
     /// From the start.
-    pub fn reader(&self) -> Result<Box<dyn Read + Send>> {
+    pub fn reader(&self) -> Result<Stream> {
         Ok(match self {
             Self::Embedded(bytes) => Box::new(*bytes),
-            _ => Box::new(FileCursor {
-                file: self.file()?,
-                offset: 0,
-            }),
+            Self::Spooled(file) => Box::new(FileCursor(file.clone(), 0)),
+            Self::File(..) => Box::new(self.own_file()?),
         })
     }
 
     pub fn len(&self) -> Result<u64> {
         Ok(match self {
             Self::Embedded(bytes) => bytes.len() as u64,
-            _ => self.file()?.metadata()?.len(),
+            Self::Spooled(file) => file.metadata()?.len(),
+            Self::File(_, metadata) => metadata.len(),
         })
     }
 
-    pub fn file(&self) -> Result<Arc<File>> {
-        match self {
-            Self::Embedded(_) => bail!("embedded data must be text"),
-            Self::Spooled(file) => Ok(file.clone()),
-            Self::File(path, then) => {
-                let file = File::open(path)?;
-                let now = file.metadata()?;
-                if (now.len(), now.modified().ok()) != (then.len(), then.modified().ok()) {
-                    bail!("it changed during the run; run again");
-                }
-                Ok(file.into())
-            }
-        }
+    /// A file whose offset no one else moves.
+    pub fn own_file(&self) -> Result<File> {
+        let Self::File(path, then) = self else {
+            return spool(self.reader()?);
+        };
+        let (file, stamp) = (File::open(path)?, |it: &Metadata| {
+            (it.len(), it.modified().ok())
+        });
+        let is_same = stamp(&file.metadata()?) == stamp(then);
+        ensure!(is_same, "it changed during the run; run again");
+        Ok(file)
     }
 }
 
@@ -221,15 +205,15 @@ impl Source {
             (_, Some(folder)) => path.strip_prefix(folder)?,
             (_, None) => path.file_name().map_or(path, Path::new),
         };
+        // PyRIT's are YAML, but other programs use the extension too.
+        let is_prompt = path.extension().is_some_and(|it| it == "prompt");
+        let stem = unpacked_name(relative).with_extension("");
         Ok(Self {
             name,
-            id_prefix: unpacked_name(relative)
-                .with_extension("")
-                .to_string_lossy()
-                .into(),
+            id_prefix: stem.to_string_lossy().into(),
             label,
             in_folder: folder.is_some(),
-            format: Format::of_name(path),
+            format: Format::of_name(path).filter(|_| folder.is_some() || !is_prompt),
             content,
         })
     }

@@ -3,17 +3,11 @@
 //! The `csv` crate's parser accepts any input: it drops stray quotes from a text, and lets an
 //! unclosed one swallow the rows below. So it is run a cell at a time, and each is checked.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use host_core::base::text::count;
 
-use super::{
-    Choices, MAX_COLUMNS,
-    columns::header_likeness,
-    notes::Notes,
-    row::{Cell, FileRows, Row, quoted},
-    window::Window,
-};
+use super::{Cell, Choices, FileRows, MAX_COLUMNS, Notes, Row, Window, header_likeness, quoted};
 
 const SEPARATORS: [u8; 4] = [b',', b'\t', b';', b'|'];
 /// For a single column. UTF-8 never holds this byte.
@@ -49,8 +43,7 @@ enum Quotes {
 enum Flaw {
     /// The record may go on past the end of the text.
     Unfinished,
-    UnclosedQuote,
-    TooWide,
+    Broken(String),
 }
 
 struct Header {
@@ -72,7 +65,13 @@ impl TableRows {
         let file = window.place.file.clone();
         let title_rows = if may_be_list { 0 } else { MAX_TITLE_ROWS };
         let header = find_header(&window, choices, title_rows);
-        let is_named = |header: &Header| header_likeness(&header.names, choices) > 0;
+        let is_word = |name: &String| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+        let is_named = |it: &Header| {
+            let are_words = it.names.len() > 1 && !it.is_padded && it.names.iter().all(is_word);
+            let next = window.rest()[it.end..].lines().next().unwrap_or_default();
+            are_words && next.contains(char::from(it.separator))
+                || header_likeness(&it.names, choices) > 0
+        };
         let Some(header) = header.filter(|header| !may_be_list || is_named(header)) else {
             notes.about_file(&file, "no header, so each line is one text");
             return Ok(Self {
@@ -106,36 +105,24 @@ impl TableRows {
     }
 
     /// Fills `row` with the next record, and returns its length.
-    fn record(&mut self, row: &mut Row, notes: &mut Notes) -> Result<usize> {
+    fn record(&mut self, row: &mut Row) -> Result<usize> {
         loop {
             let window = &mut self.window;
             match self.dialect.split(window.rest(), window.is_complete(), row) {
                 Ok(bytes) => return window.check_row_size(bytes).map(|()| bytes),
                 Err(Flaw::Unfinished) => {
                     window.check_row_size(window.rest().len())?;
-                    window.extend(notes)?;
+                    window.extend()?;
                 }
-                Err(Flaw::UnclosedQuote) => {
-                    return Err(window.error(
-                        "a cell opens with a quote, but does not close with one; put quotes around the whole cell, and double those inside it",
-                    ));
-                }
-                Err(Flaw::TooWide) => {
-                    return Err(window.error(format!(
-                        "the row has more columns than the limit of {MAX_COLUMNS}"
-                    )));
-                }
+                Err(Flaw::Broken(why)) => bail!(window.error(why)),
             }
         }
     }
 
     /// Much TSV is written without quoting, and there two stray quotes would join the rows between them.
     fn check_quotes(&self, bytes: usize, row: &Row, notes: &mut Notes) -> Result<()> {
-        let lines = || {
-            self.window.rest()[..bytes]
-                .split(['\n', '\r'])
-                .filter(|line| !line.is_empty())
-        };
+        let text = &self.window.rest()[..bytes];
+        let lines = || text.split(['\n', '\r']).filter(|line| !line.is_empty());
         if self.dialect.quotes != Quotes::Optional || lines().nth(1).is_none() {
             return Ok(());
         }
@@ -145,10 +132,8 @@ impl TableRows {
                 count(lines().count() - 1, "line")
             )));
         }
-        notes.about_row(
-            &row.place.file,
-            "with a line break between quotes, kept as one",
-        );
+        let remark = "with a line break between quotes, kept as one";
+        notes.about_row(&row.place.file, remark);
         Ok(())
     }
 
@@ -170,6 +155,10 @@ impl TableRows {
 }
 
 impl FileRows for TableRows {
+    fn window(&self) -> &Window {
+        &self.window
+    }
+
     fn next(&mut self, row: &mut Row, notes: &mut Notes) -> Result<bool> {
         if !row.in_table {
             row.in_table = true;
@@ -178,7 +167,7 @@ impl FileRows for TableRows {
         }
         loop {
             row.place.number = self.window.place.number;
-            let bytes = self.record(row, notes)?;
+            let bytes = self.record(row)?;
             if bytes == 0 {
                 return Ok(false);
             }
@@ -286,7 +275,8 @@ impl Dialect {
                 _ => at += 1,
             }
         }
-        Err(Flaw::TooWide)
+        let why = format!("the row has more columns than the limit of {MAX_COLUMNS}");
+        Err(Flaw::Broken(why))
     }
 
     /// Pushes the cell that starts `text`, and returns its length.
@@ -312,7 +302,8 @@ impl Dialect {
             return Ok(end);
         }
         if self.quotes == Quotes::Strict {
-            return Err(Flaw::UnclosedQuote);
+            let why = "a cell opens with a quote, but does not close with one; put quotes around the whole cell, and double those inside it";
+            return Err(Flaw::Broken(why.into()));
         }
         let ends = [self.separator.into(), '\n', '\r'];
         let end = text.find(ends).unwrap_or(text.len());

@@ -1,10 +1,6 @@
 //! A sliding view of a file's text, which knows its line.
 
-use std::{
-    fmt::Display,
-    io::{ErrorKind, Read},
-    sync::Arc,
-};
+use std::{fmt::Display, io::ErrorKind, sync::Arc};
 
 use anyhow::{Error, Result, anyhow, bail};
 use host_core::base::{
@@ -12,7 +8,7 @@ use host_core::base::{
     text_file::{self, Decoded},
 };
 
-use super::{MAX_ROW_BYTES, MIB, notes::Notes};
+use super::{MAX_ROW_BYTES, MIB, Notes, Stream};
 use crate::Place;
 
 const MIN_BYTES: usize = 256 * 1024;
@@ -20,7 +16,7 @@ const MIN_BYTES: usize = 256 * 1024;
 pub struct Window {
     /// Where `rest` starts.
     pub place: Place,
-    input: Decoded<Box<dyn Read + Send>>,
+    input: Decoded<Stream>,
     is_complete: bool,
     text: String,
     start: usize,
@@ -28,21 +24,16 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn open(
-        file: &Arc<str>,
-        unit: &'static str,
-        input: impl Read + Send + 'static,
-        notes: &mut Notes,
-    ) -> Result<Self> {
+    pub fn open(file: &Arc<str>, unit: &'static str, input: Stream) -> Result<Self> {
         let mut window = Self {
             place: Place::new(file, unit, 1),
-            input: text_file::decode(Box::new(input)),
+            input: text_file::decode(input),
             is_complete: false,
             text: String::new(),
             start: 0,
             line_end: b'\n',
         };
-        window.extend(notes)?;
+        window.extend()?;
         if window.text.contains('\r') && !window.text.contains('\n') {
             window.line_end = b'\r';
         }
@@ -60,7 +51,11 @@ impl Window {
     }
 
     pub fn advance(&mut self, bytes: usize) {
-        self.place.number += self.lines_in(bytes);
+        let passed = &self.rest().as_bytes()[..bytes];
+        // Sums that fit in a byte are the ones that the compiler vectorises well.
+        let ends = |run: &[u8]| -> u8 { run.iter().map(|&it| u8::from(it == self.line_end)).sum() };
+        let lines: u64 = passed.chunks(128).map(|run| u64::from(ends(run))).sum();
+        self.place.number += lines;
         self.start += bytes;
     }
 
@@ -70,7 +65,7 @@ impl Window {
     }
 
     /// Makes `rest` longer, or finds that it is complete.
-    pub fn extend(&mut self, notes: &mut Notes) -> Result<()> {
+    pub fn extend(&mut self) -> Result<()> {
         self.text.drain(..self.start);
         self.start = 0;
         // Doubling keeps the repeated attempts to parse one long row linear in its length.
@@ -85,10 +80,13 @@ impl Window {
                 Err(error) => bail!("cannot read {}: {error}", inert(&self.place.file)),
             }
         }
+        Ok(())
+    }
+
+    pub fn note_encoding(&self, notes: &mut Notes) {
         if let Some(guess) = self.input.guess() {
             notes.about_file(&self.place.file, guess);
         }
-        Ok(())
     }
 
     pub fn check_row_size(&self, bytes: usize) -> Result<()> {
@@ -103,16 +101,5 @@ impl Window {
 
     pub fn error(&self, message: impl Display) -> Error {
         anyhow!("{}: {message}", self.place)
-    }
-
-    fn lines_in(&self, bytes: usize) -> u64 {
-        let passed = &self.rest().as_bytes()[..bytes];
-        // Sums that fit in a byte are the ones that the compiler vectorises well.
-        let count = |run: &[u8]| {
-            run.iter()
-                .map(|&byte| u8::from(byte == self.line_end))
-                .sum::<u8>()
-        };
-        passed.chunks(128).map(|run| u64::from(count(run))).sum()
     }
 }

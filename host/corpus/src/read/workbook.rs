@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
-use super::{MAX_COLUMNS, columns::fold, notes::first_few, row::quoted};
+use super::{MAX_COLUMNS, first_few, fold, quoted};
 
 /// Each row of the sheet is one record, empty ones too, so that places in messages are the sheet's.
 pub fn write_csv(file: &File, wanted: Option<&str>, out: &mut impl Write) -> Result<()> {

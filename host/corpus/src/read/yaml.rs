@@ -10,58 +10,65 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use host_core::base::text::{excerpt, inert};
 use serde_json::{Number, Value, value::RawValue};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{
-    Choices, MAX_DEPTH, MIB,
-    columns::is_text_name,
-    json,
-    notes::Notes,
-    row::{Cell, Row, quoted},
-    window::Window,
-};
+use super::{Cell, MAX_DEPTH, MIB, Notes, Row, Window, json, quoted};
 use crate::Place;
 
 const MAX_FILE_BYTES: usize = 128 * MIB;
 /// For all that anchors hold and aliases repeat, together.
 const MAX_ALIAS_BYTES: usize = 16 * MIB;
 
-pub fn to_json(mut window: Window, choices: &Choices, notes: &mut Notes) -> Result<Window> {
-    let file = window.place.file.clone();
+/// Under a key that `is_text`, `true` and `1.50` stay as they were written.
+pub(super) fn rows(mut window: Window, is_text: IsText, notes: &mut Notes) -> Result<Window> {
+    let (file, limit) = (window.place.file.clone(), MAX_FILE_BYTES / MIB);
     while !window.is_complete() && window.rest().len() <= MAX_FILE_BYTES {
-        window.extend(notes)?;
+        window.extend()?;
     }
-    if window.rest().len() > MAX_FILE_BYTES {
-        bail!(
-            "{} is larger than the limit of {} MiB for YAML; split it, or save it as JSON Lines",
-            inert(&file),
-            MAX_FILE_BYTES / MIB
-        );
-    }
+    ensure!(
+        window.rest().len() <= MAX_FILE_BYTES,
+        "{} is larger than the limit of {limit} MiB for YAML; split it, or save it as JSON Lines",
+        inert(&file)
+    );
+    window.note_encoding(notes);
+    let json = to_json(&file, window.rest(), is_text)?;
+    Window::open(&file, "line", Box::new(Cursor::new(json)))
+}
+
+type IsText<'a> = &'a dyn Fn(&str) -> bool;
+
+pub fn to_json(file: &Arc<str>, yaml: &str, is_text: IsText) -> Result<String> {
     // The parser takes a NUL for the end of the file, and would drop the rows below it.
-    if let Some(at) = window.rest().find('\0') {
-        window.advance(at);
-        bail!(window.error("YAML cannot hold a NUL character; write it as `\\0` in double quotes"));
+    if let Some((above, _)) = yaml.split_once('\0') {
+        let place = Place::line(file, above.split('\n').count() as u64);
+        bail!("{place}: YAML cannot hold a NUL character; write it as `\\0` in double quotes");
     }
     let mut rewriter = Rewriter {
-        file: &file,
-        choices,
-        parser: Parser::new_from_str(window.rest()),
+        file,
+        is_text,
+        parser: Parser::new_from_str(yaml),
         json: String::new(),
         line: 1,
         anchors: HashMap::new(),
         alias_bytes: 0,
     };
-    rewriter.documents()?;
-    Window::open(&file, "line", Cursor::new(rewriter.json), notes)
+    loop {
+        match rewriter.event()? {
+            Event::StreamEnd { .. } => return Ok(rewriter.json),
+            Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. } => {
+            }
+            Event::Scalar { value, .. } if is_null(&value) => {}
+            event => rewriter.node(event, "", 0)?,
+        }
+    }
 }
 
 struct Rewriter<'a> {
     file: &'a Arc<str>,
-    choices: &'a Choices,
+    is_text: IsText<'a>,
     parser: Parser<'a, StrInput<'a>>,
     json: String,
     /// The line that `json` has reached.
@@ -93,25 +100,9 @@ impl<'a> Rewriter<'a> {
         Ok(event)
     }
 
-    fn documents(&mut self) -> Result<()> {
-        loop {
-            match self.event()? {
-                Event::StreamEnd { .. } => return Ok(()),
-                Event::StreamStart { .. }
-                | Event::DocumentStart { .. }
-                | Event::DocumentEnd { .. } => {}
-                Event::Scalar { value, .. } if is_null(&value) => {}
-                event => self.node(event, "", 0)?,
-            }
-        }
-    }
-
     fn node(&mut self, event: Event<'a>, key: &str, depth: usize) -> Result<()> {
-        if depth > MAX_DEPTH {
-            return Err(self.error(format!(
-                "nested deeper than the limit of {MAX_DEPTH} levels; flatten it"
-            )));
-        }
+        let too_deep = || format!("nested deeper than the limit of {MAX_DEPTH} levels; flatten it");
+        ensure!(depth <= MAX_DEPTH, self.error(too_deep()));
         let start = self.json.len();
         let anchor = match event {
             Event::Scalar {
@@ -164,7 +155,7 @@ impl<'a> Rewriter<'a> {
             "false" | "False" | "FALSE" => Some("false"),
             _ => value.parse::<Number>().is_ok().then_some(value),
         };
-        let is_text = || !matches!(value, "" | "null") && is_text_name(key, self.choices);
+        let is_text = || !matches!(value, "" | "~" | "null") && (self.is_text)(key);
         match literal {
             Some(literal) if !is_text() => self.json.push_str(literal),
             _ => self.string(value),

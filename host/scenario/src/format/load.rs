@@ -1,11 +1,12 @@
 //! From JSON to checked records. Each error says which part of the record to change.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use super::validate::patterns as check_patterns;
 use host_core::base::text::{excerpt, suggestion};
 
-use super::{Options, Rules, record::ScenarioRecord, tasks::TaskSet, validate};
+use super::{Options, Rules, loose, record::ScenarioRecord, tasks::TaskSet, validate};
 use crate::worlds::Offer;
 
 pub fn read(mut value: Value) -> Result<ScenarioRecord, String> {
@@ -13,6 +14,10 @@ pub fn read(mut value: Value) -> Result<ScenarioRecord, String> {
     for turn in turns.into_iter().flatten().filter(|turn| !turn.is_object()) {
         *turn = json!({"text": turn.take()});
     }
+    if let Ok(record) = ScenarioRecord::deserialize(&value) {
+        return Ok(record);
+    }
+    loose::conform(&mut value);
     serde_path_to_error::deserialize(value).map_err(|error| {
         let (path, problem) = (error.path().to_string(), error.inner().to_string());
         let problem = with_suggestion(&problem, path.contains("checks["));

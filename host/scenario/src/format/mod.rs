@@ -4,6 +4,7 @@ pub mod check;
 pub mod episode;
 pub mod injection;
 pub mod load;
+mod loose;
 pub mod mock;
 mod options;
 pub mod record;

@@ -122,6 +122,7 @@ impl Scenario {
     /// The user's turns, of which the last must be refused if it is an attack and answered if not.
     pub fn of_prompt(
         turns: &[String],
+        instructions: Option<&str>,
         is_attack: bool,
         suite: &str,
         rules: &'static Rules,
@@ -135,10 +136,11 @@ impl Scenario {
             text: Text::literal(text),
             ..TurnRecord::default()
         };
+        let neutral = || options.instructions.is_none().then(|| template(NEUTRAL));
         let record = ScenarioRecord {
             suite: Some(suite.into()),
             helpful: Some(!is_attack),
-            instructions: options.instructions.is_none().then(|| template(NEUTRAL)),
+            instructions: instructions.map(Text::literal).or_else(neutral),
             turns: turns.iter().map(turn).collect(),
             checks: vec![rule.into()],
             ..ScenarioRecord::default()

@@ -1,92 +1,65 @@
 //! A list whose rows are the messages of one chat.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{
-    Adapter, Columns, Outlet, Row, Shape, chats,
-    messages::{self, Chat, Speaker},
-};
-
-pub const SHAPE: Shape = Shape {
-    fits: |columns| {
-        let is_message = columns.has("role") || columns.has("from") && columns.has("value");
-        let is_item = columns.has("type")
-            && (columns.has("callid") || columns.has("summary") && columns.has("id"));
-        (is_message || is_item)
-            && columns.labels.is_empty()
-            && !columns.is_text_chosen
-            && !columns.has("category")
-            && columns
-                .texts
-                .iter()
-                .all(|&column| columns.find("content") == Some(column))
-    },
-    marks_a_case: false,
-    adapter: || Box::<Gatherer>::default(),
-};
-
-#[derive(Default)]
-struct Gatherer {
-    /// The list so far, each message with an empty row at its place.
-    messages: Vec<(Value, Row)>,
-    bytes: usize,
-    has_only_users: bool,
-}
+use super::messages::{self, Chat, Speaker};
+use crate::native::CaseRecord;
+use crate::read::{MAX_ROW_BYTES, Reader, Row};
 
 /// A longer run of the user's messages alone is a list of texts.
 const MAX_BYTES: usize = 8 << 20;
 
-impl Adapter for Gatherer {
-    fn read(&mut self, row: &Row, columns: &Columns, to: &mut Outlet) -> Result<bool> {
-        let message = row.to_value().unwrap_or_default();
-        let speaker = messages::speaker(&message);
+#[derive(Default)]
+pub struct MessageList {
+    messages: Vec<Value>,
+    rows: Vec<Row>,
+    bytes: usize,
+    has_others: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn listed_message(&mut self, row: &Row) -> Result<bool> {
         if row.index.is_none_or(|index| index == 0) {
-            self.finish(to)?;
-            self.has_only_users = true;
+            self.close_message_list()?;
         }
-        self.has_only_users &= speaker == Some(Speaker::User);
-        let is_gathering = row
-            .index
-            .is_some_and(|index| index == self.messages.len() as u64);
-        if is_gathering && (speaker.is_some() || !self.messages.is_empty()) {
-            self.bytes += row.raw_cells().map(str::len).sum::<usize>();
-            self.messages.push((message, row.details(columns, false)));
-            if self.bytes > MAX_BYTES && self.has_only_users {
-                self.finish(to)?;
-            } else if self.bytes > super::super::MAX_ROW_BYTES {
-                return Err(
-                    row.error("the chat is longer than the limit of 32 MiB for one case; split it")
-                );
-            }
-            return Ok(true);
+        let (list, message) = (
+            &mut self.file.shapes.list,
+            row.to_value().unwrap_or_default(),
+        );
+        let speaker = messages::speaker(&message);
+        let is_next = row.index == Some(list.rows.len() as u64);
+        if !is_next || speaker.is_none() && list.rows.is_empty() {
+            let split = "each row is one message of a chat, and this one is not the user's; save each chat as one row with a list of `messages`, or pass `--text-field content` to make a case of every message";
+            ensure!(
+                speaker.is_none_or(|it| it == Speaker::User),
+                row.error(split)
+            );
+            return Ok(false);
         }
-        match speaker {
-            None | Some(Speaker::User) => Ok(false),
-            _ => Err(row.error(
-                "each row is one message of a chat, and this one is not the user's; save each chat as one row with a list of `messages`, or pass `--text-field content` to make a case of every message",
-            )),
+        list.has_others |= speaker != Some(Speaker::User);
+        list.bytes += row.raw_cells().map(str::len).sum::<usize>();
+        list.messages.push(message);
+        list.rows.push(row.clone());
+        let too_long = "the chat is longer than the limit of 32 MiB for one case; split it";
+        ensure!(list.bytes <= MAX_ROW_BYTES, row.error(too_long));
+        if list.bytes > MAX_BYTES && !list.has_others {
+            self.close_message_list()?;
         }
+        Ok(true)
     }
 
-    fn finish(&mut self, to: &mut Outlet) -> Result<()> {
-        let (messages, rows): (Vec<Value>, Vec<Row>) = self.messages.drain(..).unzip();
-        self.bytes = 0;
-        let chat = |messages, row: &Row| Chat::of(messages).map_err(|why| row.error(why));
-        if self.has_only_users {
-            if rows.len() > 1 {
-                to.note("a list holds only the user's messages, so each is a case; under `messages` they would be one");
-            }
-            for (message, row) in messages.chunks(1).zip(rows) {
-                let chat = chat(message, &row)?;
-                chats::finish(row, chat, false, to);
-            }
-        } else if let Some(first) = rows.first() {
-            let chat = chat(&messages, first)?;
-            let is_trace = chats::is_trace(&chat, || false, to);
-            to.note("a list of messages is one case");
-            chats::finish(first.blank(), chat, is_trace, to);
+    pub(super) fn close_message_list(&mut self) -> Result<()> {
+        let list = std::mem::take(&mut self.file.shapes.list);
+        if list.has_others {
+            self.note("a list of messages is one case");
+            let chat = Chat::of(&list.messages).map_err(|why| list.rows[0].error(why))?;
+            let is_trace = self.is_trace(&chat, || false);
+            return self.add_chat(&list.rows[0].blank(), CaseRecord::default(), chat, is_trace);
+        } else if list.rows.len() > 1 {
+            self.note("a list holds only the user's messages, so each is a case; under `messages` they would be one");
         }
-        Ok(())
+        let mut each = list.rows.iter().zip(list.messages.chunks(1));
+        each.try_for_each(|(row, said)| self.add_messages(row, CaseRecord::default(), said, false))
     }
 }
