@@ -60,7 +60,7 @@ fn check_preamble(bytes: &[u8]) -> Result<(), &'static str> {
         [0, b'a', b's', b'm', 1, 0, 0, 0, ..] if mentions(b"wasi_snapshot_preview1") => Err(
             "it is a WASI preview 1 core module, not a component. If it exports our interface, `host build MODULE.wasm \
              --output guest.wasm` adapts it, as does `wasm-tools component new --adapt`; or build for the target \
-             wasm32-wasip2. See docs/reference/other-languages.md",
+             wasm32-wasip2. See docs/reference/handlers.md",
         ),
         [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(
             "it is a core module, not a component. Build it with `host build`, or wrap it with `wasm-tools \
