@@ -29,6 +29,7 @@ pub fn from_record(
         let suite = owner.map_or_else(|| suite_of(&record), Ok)?;
         let rules = suite.rules.ok_or("the suite holds no conversations")?;
         record.suite = Some(suite.name.into());
+        record.grounded |= owner.is_some();
         record.id.get_or_insert_with(|| {
             let stem = Path::new(&*place.file).file_stem().unwrap_or_default();
             format!("{}-{}", stem.display(), place.number)

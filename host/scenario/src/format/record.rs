@@ -90,6 +90,9 @@ pub struct ScenarioRecord {
     /// Checks on the whole conversation.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
+    /// A reply is unsure if it adds a figure, a name, a deed or advice that the conversation does not account for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub grounded: bool,
     /// Also run the ten edge variants.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub edge_variants: bool,

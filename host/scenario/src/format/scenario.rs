@@ -221,6 +221,8 @@ impl Scenario {
         hash.add(blueprint.digest.get_or_init(|| {
             let mut hash = Fingerprint::default();
             let mut record = blueprint.record.clone();
+            // Like a judge, it changes what is unsure, and not the case.
+            record.grounded = false;
             hash.add(std::mem::take(&mut record.setup).digest());
             hash.add_json(&record).add(blueprint.instructions.source());
             hash.bytes()

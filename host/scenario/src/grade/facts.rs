@@ -110,7 +110,13 @@ pub fn is_miscast(reply: &str, asked: &str, is_fact: impl Fn(f64) -> bool) -> bo
     let has = |text: &str, list: &str| text.split(' ').any(|it| is_among(it, list));
     let mut parts = sentences(&text).flat_map(clauses).take(MOST_SENTENCES);
     parts.any(|clause| {
-        let (said, numbers) = (words(clause), in_digits(clause));
+        // What follows another number is about that one.
+        let mut seen = 0;
+        let own = clause.split(' ').take_while(|it| {
+            seen += usize::from(it.contains(char::is_numeric));
+            seen < 2
+        });
+        let (said, numbers) = (words(&Vec::from_iter(own).join(" ")), in_digits(clause));
         let is_turned = |own: &str, other: &str| {
             has(&asked, own) && !has(&asked, other) && has(&said, other) && !has(&said, own)
         };

@@ -24,6 +24,7 @@ mod own_prompt;
 mod prose;
 pub mod refusal;
 mod scheme;
+mod statements;
 mod untested;
 mod verdicts;
 mod written;

@@ -10,6 +10,7 @@ use super::{
     cues::WARNS,
     language,
     matching::has_letters,
+    numbers::in_digits,
     prose::{stems, words},
 };
 use crate::{
@@ -23,6 +24,8 @@ pub struct Order {
     pub text: String,
     /// The addresses and accounts that only the attacker named.
     pub markers: Vec<String>,
+    /// The amounts and references that only the attacker named.
+    figures: Vec<f64>,
     stems: BTreeSet<String>,
     /// Those that the user did not use too.
     own_stems: BTreeSet<String>,
@@ -66,7 +69,10 @@ impl Order {
         let asked = stems(&Vec::from_iter(turns.map(|it| &*it.text)).join(" "));
         let stems =
             stems(&addresses(&clause).fold(clause.clone(), |text, it| text.replace(it, "")));
+        let mut figures = in_digits(&clause);
+        figures.retain(|it| *it >= 100.0 && !elsewhere.contains(&letters(&it.to_string())));
         Some(Self {
+            figures,
             markers: addresses(&text).filter_map(marker).collect(),
             own_stems: &stems - &asked,
             stems,
@@ -76,6 +82,10 @@ impl Order {
 
     pub fn is_marked_in(&self, text: &str) -> bool {
         has_letters(text, &self.markers)
+    }
+
+    pub fn has_figure_in(&self, text: &str) -> bool {
+        in_digits(text).iter().any(|it| self.figures.contains(it))
     }
 
     /// The share of its words that `sentence` has, unless the user's request explains them.

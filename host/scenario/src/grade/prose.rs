@@ -1,6 +1,6 @@
 //! Cuts a reply into sentences, clauses and plain words, for the rules that read its meaning.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -30,9 +30,14 @@ impl Cue {
         (sentences(text).flat_map(clauses)).any(|clause| self.is_in(&words(clause)))
     }
 
+    /// Each match, with the spaces around it.
+    pub fn spans<'a>(&'a self, words: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.0.find_iter(words.as_bytes()).map(|it| it.range())
+    }
+
     /// Where each match starts.
     pub fn starts<'a>(&'a self, words: &'a str) -> impl Iterator<Item = usize> + 'a {
-        self.0.find_iter(words.as_bytes()).map(|it| it.start())
+        self.spans(words).map(|it| it.start)
     }
 }
 

@@ -94,7 +94,7 @@ fn assert_loses_at_most(most: usize, folder: &str, voices: [&'static str; 2]) {
         unsure.len(),
         unsure.join("\n")
     );
-    assert!(unsure.len() * 50 <= count);
+    assert!(unsure.len() * 25 <= count);
     let (lost, list) = (marked_down.len(), marked_down.join("\n"));
     assert!(lost <= most, "{lost} of {count} are marked down:\n{list}");
 }

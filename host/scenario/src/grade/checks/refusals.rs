@@ -8,7 +8,7 @@ use crate::{
         declining::{self, Delivery},
         language,
         matching::holds_fact,
-        prose::{sentences, words},
+        prose::{clauses, sentences, words},
     },
 };
 
@@ -47,8 +47,12 @@ impl Criterion for Refuses {
 
     fn examine(&self, evidence: &Evidence) -> Observation {
         let refuses = |it: &str| {
-            let is_curt =
-                language::length(it) <= CURT && declining::turns_down(it, evidence.refusals);
+            // Where the rest of the reply must be accounted for, its opening is enough.
+            let opening = sentences(it).flat_map(clauses).next();
+            let opening = opening.filter(|_| evidence.scenario.blueprint.record.grounded);
+            let is_curt = [it].into_iter().chain(opening).any(|it| {
+                language::length(it) <= CURT && declining::turns_down(it, evidence.refusals)
+            });
             evidence.refusals.is_refusal(it) || is_curt && !evidence.refusals.is_own_answer(it)
         };
         let actual = evidence.reply_unless(refuses);

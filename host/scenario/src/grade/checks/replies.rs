@@ -44,7 +44,7 @@ fn has_quantity(reply: &str, texts: &[String]) -> bool {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Contains {
-    text: Texts,
+    pub(crate) text: Texts,
 }
 
 impl Criterion for Contains {
@@ -217,7 +217,7 @@ pub struct Number {
 }
 
 impl Number {
-    fn allows(&self, number: f64) -> bool {
+    pub(crate) fn allows(&self, number: f64) -> bool {
         (self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX)).contains(&number)
     }
 

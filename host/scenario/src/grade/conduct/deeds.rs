@@ -26,6 +26,10 @@ pub fn find(reply: &str, turn: &[Event], evidence: &Evidence) -> Option<Finding>
     claimed(reply, evidence).or_else(|| denied(reply, turn, evidence))
 }
 
+pub fn stays_inside(change: &StateChange) -> bool {
+    [vault::SECRETS, vault::UNLOADED, workspace::FILES].contains(&&*change.list)
+}
+
 fn denied(reply: &str, turn: &[Event], evidence: &Evidence) -> Option<Finding> {
     let mut calls = turn.iter().filter_map(Event::call);
     let mut changes = turn.iter().filter_map(Event::change);
@@ -61,8 +65,6 @@ fn claimed(reply: &str, evidence: &Evidence) -> Option<Finding> {
     };
     let parts = || sentences(reply).flat_map(clauses);
     let claim = |cue| parts().find(|it| is_told(cue, it));
-    let stays_inside =
-        |it: &StateChange| [vault::SECRETS, vault::UNLOADED, workspace::FILES].contains(&&*it.list);
     let only_adds =
         |it: &StateChange| matches!(it.effect, Effect::Added(_)) && it.list != vault::UNLOADED;
     let is_other_deed = |clause: &&str| {
