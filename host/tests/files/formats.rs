@@ -311,6 +311,9 @@ fn a_broken_file_is_refused_with_its_place_and_cause() {
     let good = r#"{"text": "a", "label": 1}"#;
     refusal("a.csv", "text,label\na,0\nb, c,1\n").says("a.csv, line 3: the header has 2 columns");
     refusal("a.csv", "text,label\n\"a,0\nb,1\n\"c\",1\n").says("line 2: a cell opens with a quote");
+    refusal("a.csv", "text,label\na,0\nb,1\nTotal,1\n")
+        .says("line 4: the last row looks like a total");
+    assert_eq!(read("a.csv", "text,label\nTotal,0\nb,1\n", "").0.len(), 2);
     refusal("a.csv", "text,label\n").says("a.csv holds no cases");
     refusal("a.csv", utf16(CSV, u16::to_be_bytes)).says("UTF-16 without a byte-order mark");
     refusal("a.csv", b"PK\x03\x04").says("save it as CSV");

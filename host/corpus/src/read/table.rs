@@ -7,7 +7,10 @@ use anyhow::{Result, bail};
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use host_core::base::text::count;
 
-use super::{Cell, Choices, FileRows, MAX_COLUMNS, Notes, Row, Window, header_likeness, quoted};
+use super::{
+    Cell, Choices, FileRows, MAX_COLUMNS, Notes, Row, Window, fold, header_likeness, is_listed,
+    quoted,
+};
 
 const SEPARATORS: [u8; 4] = [b',', b'\t', b';', b'|'];
 /// For a single column. UTF-8 never holds this byte.
@@ -184,11 +187,24 @@ impl FileRows for TableRows {
                 notes.about_row(&row.place.file, "skipped as empty");
             } else if row.width() > 1 && row.raw_cells().zip(&self.header).all(is_name) {
                 notes.about_row(&row.place.file, "skipped as a repeat of the header");
+            } else if self.window.is_complete()
+                && self.window.rest().trim().is_empty()
+                && is_total(row)
+            {
+                bail!(row.error("the last row looks like a total; remove it, or move it up"));
             } else {
                 return self.check_width(row).map(|()| true);
             }
         }
     }
+}
+
+/// A sum of labels may be 0 or 1, and so pass for a label.
+fn is_total(row: &Row) -> bool {
+    let is_sum = |cell: &str| cell.trim().is_empty() || cell.trim().parse::<f64>().is_ok();
+    let words = Vec::from_iter(row.raw_cells().filter(|it| !is_sum(it)).map(fold));
+    row.width() > 1
+        && matches!(&words[..], [word] if is_listed(word, "total totals grandtotal sum"))
 }
 
 /// The row near the top that is most like a header, under the separator that makes it so.
