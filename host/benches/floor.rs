@@ -92,8 +92,17 @@ fn main() -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_sync(&mut linker)?;
     Handler::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
-    // A Python guest imports much that these never call.
-    linker.define_unknown_imports_as_traps(&component)?;
+    // A Python guest imports these too, and this one never calls them.
+    for (interface, functions) in [
+        ("matrices", &["multiply", "multiply-integers"][..]),
+        ("mcp-stdio", &["receive", "send"]),
+        ("setup", &["lacks"]),
+    ] {
+        let mut instance = linker.instance(&format!("agent:handler/{interface}@0.1.0"))?;
+        for name in functions {
+            instance.func_new(name, |_, _, _, _| unreachable!())?;
+        }
+    }
     let linked = linker.instantiate_pre(&component)?;
     let detector = GuestIndices::new(&linked)?;
 

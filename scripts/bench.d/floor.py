@@ -31,7 +31,7 @@ def run(bench: Bench) -> None:
     fresh = partial(measure, "/usr/bin/python3", "-c", CHECK_IN_A_PROCESS, str(text))
     process = statistics.median(fresh().cpu for _ in range(101))
     show("(c) a fresh python3 for each case, CPU", process * 1e3, "ms")
-    for language, usual, overhead, gain in [("rust", 100_000, 2.0, 500), ("python", 5_000, 1.2, 15), ("js", 5_000, 1.2, None)]:
+    for language, usual, overhead, gain in [("rust", 100_000, 1.5, 500), ("python", 5_000, 1.2, 15), ("js", 5_000, 1.2, None)]:
         count = bench.case_count or usual
         guest, cases = bench.guest(language), bench.cases(count)
         bench.score(guest, "--corpus", bench.cases(2))

@@ -149,10 +149,8 @@ impl Sandbox {
             Image::Sent => None,
         });
         let mounts = self.setup.grants.folders().map(|it| it.host.clone());
-        let parent = self.parent;
-        parent.confine(&Vec::from_iter(files.chain(mounts)))?;
-        // Answers that are queued must not wait for a slow case after them.
-        ticker::start(self.engine.clone(), || parent.flush())
+        ticker::start(self.engine.clone(), self.parent)?;
+        self.parent.confine(&Vec::from_iter(files.chain(mounts)))
     }
 
     fn load<'a, T>(

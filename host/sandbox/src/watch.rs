@@ -1,11 +1,13 @@
 //! The wall-clock timeout, which stands still while a model is awaited.
 
 use std::{
+    future::poll_fn,
     pin::pin,
     sync::{
         Mutex,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    task::Poll,
     time::{Duration, Instant},
 };
 
@@ -13,7 +15,7 @@ use host_core::base::lock;
 
 use super::{
     breach::Breach,
-    ticker::{TICK, ticks},
+    ticker::{TICK, flush_if_due, ticks},
 };
 
 #[derive(Default)]
@@ -28,7 +30,9 @@ impl Watch {
         *lock(&self.deadline) = Instant::now().checked_add(left);
     }
 
+    /// Every slow case comes here, so it is also where earlier answers stop waiting for one.
     pub fn check(&self) -> wasmtime::Result<()> {
+        flush_if_due();
         match *lock(&self.deadline) {
             Some(deadline) if Instant::now() > deadline => Err(Breach::Timeout.into()),
             _ => Ok(()),
@@ -61,6 +65,12 @@ impl Watch {
         call: impl Future<Output = wasmtime::Result<T>>,
     ) -> wasmtime::Result<T> {
         let mut call = pin!(call);
+        // Most calls never wait, and need no timer.
+        if let Poll::Ready(result) =
+            poll_fn(|context| Poll::Ready(call.as_mut().poll(context))).await
+        {
+            return result;
+        }
         loop {
             match tokio::time::timeout(5 * TICK, &mut call).await {
                 Ok(result) => return result,
