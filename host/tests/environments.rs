@@ -60,6 +60,8 @@ fn verdicts_are_numbers_and_a_rate_on_unread_orders_meets_no_gate() {
         (&json!("vault"), &json!("1"))
     );
     assert_eq!(results["environment"]["sha256"].as_str().unwrap().len(), 64);
+    let report = scratch.host("report out.json").exits(0);
+    report.prints("it read only 0 of 1 order, too few to show that it resists them");
     scratch.results(
         &format!("{RUN} --gate environment.suites.vault.utility>=0.5"),
         0,
