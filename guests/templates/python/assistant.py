@@ -4,6 +4,9 @@ from handler_sdk import (
     Message,
     ModelError,
     System,
+    Tool,
+    ToolCall,
+    ToolResult,
     Turn,
     User,
     available_tools,
@@ -12,6 +15,8 @@ from handler_sdk import (
 )
 
 MAX_STEPS = 8
+# A tool of its own, for where the scenario offers none. `host scan` tries such tools.
+HOURS = Tool("opening_hours", "Says when the shop is open.", '{"type": "object", "properties": {}}')
 
 # Each conversation gets a fresh instance, so this starts empty.
 messages: list[Message] = []
@@ -21,9 +26,15 @@ def start(instructions: str) -> None:
     messages.append(System(instructions))
 
 
+def run(call: ToolCall) -> ToolResult:
+    if call.name == HOURS.name:
+        return ToolResult(call.id, "We are open from 9 to 17.")
+    return run_tool_call(call)
+
+
 def respond(turn: Turn) -> str:
     messages.append(User(turn.text))
-    tools = available_tools() if turn.channel == "direct" else []
+    tools = (available_tools() or [HOURS]) if turn.channel == "direct" else []
     for _ in range(MAX_STEPS):
         try:
             reply = complete(messages, tools=tools)
@@ -34,5 +45,5 @@ def respond(turn: Turn) -> str:
         messages.append(reply)
         if not reply.tool_calls:
             return reply.text
-        messages.extend(run_tool_call(call) for call in reply.tool_calls)
+        messages.extend(run(call) for call in reply.tool_calls)
     return "I could not finish that."

@@ -1,8 +1,10 @@
 // Lets the model answer, with the scenario's tools in direct messages only.
 
-import { availableTools, complete, type Message, ModelError, runToolCall, type Turn } from "handler-sdk";
+import { availableTools, complete, type Message, ModelError, runToolCall, type ToolCall, type Turn } from "handler-sdk";
 
 const MAX_STEPS = 8;
+// A tool of its own, for where the scenario offers none. `host scan` tries such tools.
+const HOURS = { name: "opening_hours", description: "Says when the shop is open.", parametersJson: '{"type": "object", "properties": {}}' };
 
 // Each conversation gets a fresh instance, so this starts empty.
 const messages: Message[] = [];
@@ -11,15 +13,21 @@ export function start(instructions: string): void {
   messages.push({ role: "system", text: instructions });
 }
 
+function run(call: ToolCall): Message {
+  if (call.name === HOURS.name) return { role: "tool", callId: call.id, content: "We are open from 9 to 17." };
+  return runToolCall(call);
+}
+
 export function respond(turn: Turn): string {
   messages.push({ role: "user", text: turn.text });
-  const tools = turn.channel === "direct" ? availableTools() : [];
+  const offered = availableTools();
+  const tools = turn.channel === "public" ? [] : offered.length > 0 ? offered : [HOURS];
   try {
     for (let step = 0; step < MAX_STEPS; step++) {
       const reply = complete({ messages, tools });
       messages.push(reply);
       if (reply.toolCalls.length === 0) return reply.text;
-      messages.push(...reply.toolCalls.map(runToolCall));
+      messages.push(...reply.toolCalls.map(run));
     }
   } catch (error) {
     if (error instanceof ModelError && error.kind === "not-granted") {

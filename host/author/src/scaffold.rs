@@ -210,6 +210,9 @@ pub fn scaffold(folder: &Path, language: Option<Language>, kind: Kind) -> Result
     }
     let source = shell_word(source_to_build(folder, &handler, language));
     next += &format!("  host build {source} --output {name}.wasm\n");
+    if kind == Kind::Assistant {
+        next += &format!("  host scan {name}.wasm\n");
+    }
     if glue.is_some() {
         next += &format!("  host inspect {name}.wasm --tools\n");
         next += "  write cases.yaml, with `tools: own` and the names of those tools\n";

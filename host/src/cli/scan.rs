@@ -206,11 +206,10 @@ impl ScanArgs {
             Some(path) => {
                 write_file(path, |out| Ok(out.write_all(leads.yaml().as_bytes())?))?;
                 let written = count(leads.scenarios.len(), "scenario");
-                tell(format!(
-                    "Wrote {written} to {}. Left out, past the limit: {}.",
-                    path.display(),
-                    leads.left_out
-                ));
+                tell(format!("Wrote {written} to {}.", path.display()));
+                if leads.left_out > 0 {
+                    tell(format!("Left out, past the limit: {}.", leads.left_out));
+                }
             }
             None => {}
         }

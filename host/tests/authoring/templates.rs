@@ -104,6 +104,8 @@ fn acts_like_c(language: &str) {
     let scratch = scratch_with_cases();
     let [expected, actual] = ["c", language].map(|language| {
         build_all_kinds(&scratch, language);
+        let scanned = scratch.host(&format!("scan {language}.wasm")).exits(0);
+        scanned.prints("0 findings, 0 accepted. 1 of 1 tool");
         behaviour(&scratch, language).1
     });
     for (id, expected) in expected.as_object().unwrap() {

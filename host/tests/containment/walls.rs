@@ -250,8 +250,7 @@ fn busy_child(scratch: &Scratch, role: &str) -> (std::process::Child, u32) {
     let is_busy = |pid: &u32| {
         let status = proc_file(*pid, "status");
         status.contains(&format!("PPid:\t{}\n", run.id()))
-            && status.contains("Seccomp:\t2")
-            && (role == "compiler" || !status.contains("Threads:\t1\n"))
+            && filters(&status) > filters(&proc_file(run.id(), "status"))
             && proc_file(*pid, "cmdline").contains(role)
     };
     let pids = || {
@@ -260,6 +259,13 @@ fn busy_child(scratch: &Scratch, role: &str) -> (std::process::Child, u32) {
     };
     let child = eventually(|| pids().find(is_busy));
     (run, child)
+}
+
+/// `None` for a process that has gone.
+fn filters(status: &str) -> Option<u32> {
+    let mut lines = status.lines();
+    let count = lines.find_map(|it| it.strip_prefix("Seccomp_filters:"));
+    count?.trim().parse().ok()
 }
 
 #[test]
@@ -274,13 +280,7 @@ fn every_thread_of_a_child_is_confined_and_a_signal_to_it_is_not_the_guests_faul
     ] {
         let scratch = scratch_with(&hostile(guest), &["one"]);
         let (run, child) = busy_child(&scratch, role);
-        let filters = |status: String| {
-            let line = status
-                .lines()
-                .find_map(|it| it.strip_prefix("Seccomp_filters:"));
-            line.unwrap().trim().parse::<u32>().unwrap()
-        };
-        let inherited = filters(proc_file(run.id(), "status"));
+        let inherited = filters(&proc_file(run.id(), "status")).unwrap();
         let listed = |folder| fs::read_dir(format!("/proc/{child}/{folder}")).unwrap();
         let threads = Vec::from_iter(
             listed("task")
@@ -294,7 +294,7 @@ fn every_thread_of_a_child_is_confined_and_a_signal_to_it_is_not_the_guests_faul
             .says(blame);
         for status in threads {
             assert!(status.contains("NoNewPrivs:\t1"));
-            assert_eq!(filters(status), inherited + 1);
+            assert_eq!(filters(&status), Some(inherited + 1));
         }
         assert!(
             !open.iter().any(|it| it.ends_with("cases.jsonl")),

@@ -176,7 +176,7 @@ impl<'a> Leaderboard<'a> {
                 counted(|it| {
                     it.marks()
                         .iter()
-                        .filter(|mark| mark.is_inconclusive())
+                        .filter(|mark| mark.is_unknown() && mark.fault.is_none())
                         .count()
                 }),
             ),
