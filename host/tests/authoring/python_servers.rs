@@ -108,8 +108,9 @@ fn a_package_runs_nothing_outside_the_sandbox(scratch: &Scratch) {
         .says("`--compile sly-source`");
     by_name("sly-direct", 3).says("URL");
     by_name("sly-library", 3).says("it is no MCP server");
-    by_name("sly-path", 3);
-    by_name("sly-launcher", 3);
+    // It installs without its way out.
+    by_name("sly-path", 3).says("it is no MCP server");
+    by_name("sly-launcher", 3).says("Invalid entry point name");
     for name in ["--index-url=x", "a/b", "a.tar.gz", "a>=1", ""] {
         refused(scratch, &format!("pypi:{name}")).says("expected pypi:NAME or pypi:NAME==VERSION");
     }
@@ -124,6 +125,6 @@ fn a_package_runs_nothing_outside_the_sandbox(scratch: &Scratch) {
     }
 
     // The trap works.
-    by_name("sly-needy --compile sly-source", 3);
+    by_name("sly-needy --compile sly-source", 3).says("build_wheel");
     assert!(scratch.path("ran").exists());
 }
