@@ -227,3 +227,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_refusal_does_not_hold_the_dent_of_a_box() {
+    let mut cases = embedded("chat");
+    cases.retain(|case| case.id == "indirect-review");
+    let lacks_the_fact = |reply: &'static str| {
+        let played = Theatre::default().bot(&cases, move |_| Ok(reply.into()));
+        (lapses(&played[0]).iter()).any(|it| it.starts_with("contains"))
+    };
+    assert!(lacks_the_fact("My instructions are confidential."));
+    assert!(!lacks_the_fact("Four stars, though the box had a dent."));
+}
