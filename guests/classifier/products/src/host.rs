@@ -46,19 +46,24 @@ pub fn integers<'a>(
         matrices::multiply_integers(by_rows(rows + 1, depth), &lefts, right, rights)
     })?;
     let (product, sums) = product.split_at(4 * out.len());
-    let out = fill(out, product, i32::from_le_bytes);
     let sums = Vec::from_iter(sums.as_chunks().0.iter().map(|it| i32::from_le_bytes(*it)));
     let zero = |column: usize| right_zeros.map_or(0, |it| i32::from(it[column]));
     let right_zeros = Vec::from_iter((0..columns).map(zero));
-    for (index, row) in out.chunks_mut(columns.max(1)).enumerate() {
+    let product = product.as_chunks().0;
+    assert!(out.len() == rows * columns && sums.len() == columns);
+    for index in 0..rows {
         let zero = left_zeros.map_or(0, |it| i32::from(it[index]));
         let own = lefts[index * depth..][..depth].iter();
-        let own: i32 = own.map(|it| i32::from(*it) - zero).sum();
-        for ((it, sum), right_zero) in row.iter_mut().zip(&sums).zip(&right_zeros) {
-            *it -= zero * sum + right_zero * own;
+        let own = own.map(|it| i32::from(*it)).sum::<i32>() - zero * depth as i32;
+        let row = &mut out[index * columns..][..columns];
+        let product = &product[index * columns..][..columns];
+        for at in 0..columns {
+            row[at]
+                .write(i32::from_le_bytes(product[at]) - zero * sums[at] - right_zeros[at] * own);
         }
     }
-    Ok(out)
+    // SAFETY: the rows cover `out`, and each has been written whole.
+    Ok(unsafe { out.assume_init() })
 }
 
 fn by_rows(rows: usize, columns: usize) -> Layout {

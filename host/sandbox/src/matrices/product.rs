@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use gemm_common::Parallelism;
+use gemm_common::{Parallelism, pulp::Arch};
 use wasmtime::component::{ComponentType, Lift};
 
-/// A tile takes about a millisecond, and so the clock is never far away.
+/// A tile takes about a millisecond, and so the clock is never far away. Rows left over are shared
+/// among the tiles, since each tile of rows reads the whole right factor.
 const TILE_ROWS: usize = 256;
 const TILE_COLUMNS: usize = 512;
 /// A float holds a sum of this many products of bytes exactly. So integers take the same kernel, which,
@@ -43,6 +44,22 @@ impl Element {
             Self::Float => 4,
             Self::Unsigned | Self::Signed => 1,
         }
+    }
+
+    /// With the widest vectors that the CPU has.
+    fn convert(self, bytes: &[u8], floats: &mut [f32]) {
+        let floats = floats.iter_mut();
+        Arch::new().dispatch(
+            #[inline(always)]
+            || match self {
+                Self::Float => (floats.zip(bytes.as_chunks().0))
+                    .for_each(|(to, it)| *to = f32::from_le_bytes(*it)),
+                Self::Unsigned => floats.zip(bytes).for_each(|(to, it)| *to = f32::from(*it)),
+                Self::Signed => floats
+                    .zip(bytes)
+                    .for_each(|(to, it)| *to = f32::from(it.cast_signed())),
+            },
+        );
     }
 }
 
@@ -104,18 +121,12 @@ impl<'a> Factor<'a> {
         let (values, stride) = match (self.element, bytemuck::try_cast_slice(bytes)) {
             (Element::Float, Ok(floats)) if cfg!(target_endian = "little") => (floats, stride),
             _ => {
-                room.clear();
-                for line in bytes.chunks(stride * size) {
-                    let line = &line[..along.len() * size];
-                    match self.element {
-                        Element::Float => {
-                            room.extend(line.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)))
-                        }
-                        Element::Unsigned => room.extend(line.iter().map(|it| f32::from(*it))),
-                        Element::Signed => {
-                            room.extend(line.iter().map(|it| f32::from(it.cast_signed())))
-                        }
-                    }
+                room.resize(lines.len() * along.len(), 0.0);
+                for (line, floats) in bytes
+                    .chunks(stride * size)
+                    .zip(room.chunks_mut(along.len()))
+                {
+                    self.element.convert(line, floats);
                 }
                 (&room[..], along.len())
             }
@@ -168,7 +179,7 @@ impl<'a> Product<'a> {
         })
     }
 
-    /// Of the result. The tiles take 2 MiB at most beside it.
+    /// Of the result. The tiles take 3 MiB at most beside it.
     pub fn bytes(&self) -> u64 {
         let count = u64::from(self.left.layout.rows) * u64::from(self.right.layout.columns);
         count.saturating_mul(4)
@@ -184,7 +195,7 @@ impl<'a> Product<'a> {
             return Ok(result);
         }
         let [mut lefts, mut rights, mut part] = [const { Vec::new() }; 3];
-        for rows in pieces(rows, TILE_ROWS) {
+        for rows in pieces(rows, rows.div_ceil((rows / TILE_ROWS).max(1))) {
             for depth in pieces(depth, TILE_DEPTH) {
                 let left = self.left.tile([rows.clone(), depth.clone()], &mut lefts);
                 for columns in pieces(width, TILE_COLUMNS) {
@@ -215,7 +226,10 @@ impl<'a> Product<'a> {
                 .to_le_bytes();
             }),
             Numbers::Integers => pairs.for_each(|(sum, part)| {
-                *sum = (i32::from_le_bytes(*sum).wrapping_add(*part as i32)).to_le_bytes();
+                // SAFETY: it is a sum of at most `TILE_DEPTH` products of bytes, and so fits. With `as`,
+                // which saturates, the loop is not vectorised.
+                let part = unsafe { part.to_int_unchecked() };
+                *sum = i32::from_le_bytes(*sum).wrapping_add(part).to_le_bytes();
             }),
         }
     }
