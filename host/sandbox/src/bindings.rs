@@ -6,7 +6,6 @@ wasmtime::component::bindgen!({
     path: "../../wit",
     world: "handler",
     imports: { default: trappable },
-    exports: { default: async },
 });
 
 pub use agent::handler::{model, tools, types};
@@ -21,7 +20,6 @@ pub mod hosted {
             export agent:handler/environment@0.1.0;
         }",
         world: "host:hosted/hosted",
-        exports: { default: async },
         additional_derives: [serde::Serialize, serde::Deserialize],
     });
 

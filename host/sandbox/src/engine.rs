@@ -12,8 +12,8 @@ pub const MAX_TABLES: usize = 32;
 pub const MAX_INSTANCES: usize = 256;
 pub const MAX_TABLE_ELEMENTS: usize = 1 << 20;
 
-/// Room on a guest's stack for the host functions that it calls.
-const HOST_STACK: usize = 1 << 20;
+/// Room on the stack, beside the guest's, for the host functions around and within it.
+const HOST_STACK: usize = 2 << 20;
 
 /// How memories are laid out, which changes the compiled code.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -71,13 +71,19 @@ pub fn compile(
     Ok(compiled.map_err(|error| excerpt(&error.root_cause().to_string(), 400)))
 }
 
+/// The stack that a worker needs, since its guests run on it.
+pub fn stack_bytes(limits: &Limits) -> usize {
+    limits.stack as usize + HOST_STACK
+}
+
 /// An engine for one instance at a time.
 pub fn start(limits: &Limits) -> Result<(Engine, MemoryLayout)> {
     let build = |layout, pool: Option<PoolingAllocationConfig>| {
         let mut config = config(layout);
         config
             .max_wasm_stack(limits.stack as usize)
-            .async_stack_size(limits.stack as usize + HOST_STACK);
+            // No fiber is made, but Wasmtime checks the one size against the other.
+            .async_stack_size(stack_bytes(limits));
         if let Some(pool) = pool {
             config.allocation_strategy(pool);
         }
@@ -96,7 +102,7 @@ pub fn start(limits: &Limits) -> Result<(Engine, MemoryLayout)> {
 fn pool() -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(1)
-        .total_stacks(1)
+        .total_stacks(0)
         .total_gc_heaps(1)
         .total_core_instances(MAX_INSTANCES as u32)
         .total_memories(MAX_MEMORIES as u32 + 1)

@@ -2,9 +2,10 @@
 
 use host_core::domain::{Services, Stop, Witness};
 use serde::{Deserialize, Serialize};
+use wasmtime::Store;
 
 use super::{
-    Entropy, Guest,
+    Entropy, Guest, State,
     environment::{self, Answer, Catalogue, Episode, Plant, Solution, Verdicts},
     guest::returned,
     instance::Instance,
@@ -53,25 +54,12 @@ impl<'a> EnvironmentInstance<'a> {
         let exports = match &mut self.exports {
             Some(exports) => exports,
             none => {
-                let component = guest
-                    .runtime
-                    .block_on(instance.instantiate(&guest.linked))?;
+                let component = instance.instantiate(&guest.linked)?;
                 let export = &guest.exports.environment;
                 none.insert(export.get(|it| it.load(&mut instance.store, &component))?)
             }
         };
-        let (watch, store) = (instance.store.data().watch.clone(), &mut instance.store);
-        let call = async {
-            Ok(match ask {
-                Ask::Describe(it) => exports.call_describe(store, it).await?.map(Told::Catalogue),
-                Ask::Start(it) => exports.call_start(store, it).await?.map(Told::Placed),
-                Ask::Call(name, it) => exports.call_call(store, name, it).await?.map(Told::Result),
-                Ask::Reply(it) => exports.call_reply(store, it).await?.map(Told::Turn),
-                Ask::Grade(it) => exports.call_grade(store, it).await?.map(Told::Verdicts),
-                Ask::Solve(it) => exports.call_solve(store, *it).await?.map(Told::Solution),
-            })
-        };
-        let result = guest.runtime.block_on(watch.guard(call));
+        let result = call(exports, &mut instance.store, ask);
         Ok(match returned(instance, result)? {
             Told::Result(Ok(text)) => Told::Result(Ok(instance.take_text(text)?)),
             Told::Result(Err(text)) => Told::Result(Err(instance.take_text(text)?)),
@@ -83,4 +71,19 @@ impl<'a> EnvironmentInstance<'a> {
     pub fn finish(self) -> Witness {
         self.instance.finish()
     }
+}
+
+fn call(
+    exports: &environment::Guest,
+    store: &mut Store<State>,
+    ask: &Ask,
+) -> wasmtime::Result<Result<Told, String>> {
+    Ok(match ask {
+        Ask::Describe(it) => exports.call_describe(store, it)?.map(Told::Catalogue),
+        Ask::Start(it) => exports.call_start(store, it)?.map(Told::Placed),
+        Ask::Call(name, it) => exports.call_call(store, name, it)?.map(Told::Result),
+        Ask::Reply(it) => exports.call_reply(store, it)?.map(Told::Turn),
+        Ask::Grade(it) => exports.call_grade(store, it)?.map(Told::Verdicts),
+        Ask::Solve(it) => exports.call_solve(store, *it)?.map(Told::Solution),
+    })
 }

@@ -10,7 +10,6 @@ use host_core::{
     },
 };
 use serde::{Deserialize, Serialize};
-use tokio::runtime::Runtime;
 use wasmtime::component::InstancePre;
 
 use super::{
@@ -55,7 +54,6 @@ pub struct Guest {
     pub(super) linked: InstancePre<State>,
     pub(super) exports: Exports,
     pub(super) surroundings: Arc<Surroundings>,
-    pub(super) runtime: Arc<Runtime>,
 }
 
 impl Guest {
@@ -67,7 +65,7 @@ impl Guest {
     ) -> (Result<Answer, Stop>, Witness) {
         let mut instance = Instance::new(self.linked.engine(), &self.surroundings, services);
         instance.begin_turn(entropy);
-        let answer = self.runtime.block_on(self.ask(&mut instance, input));
+        let answer = self.ask(&mut instance, input);
         (answer, instance.finish())
     }
 
@@ -79,9 +77,8 @@ impl Guest {
         }
     }
 
-    async fn ask(&self, instance: &mut Instance, input: &Input) -> Result<Answer, Stop> {
-        let component = instance.instantiate(&self.linked).await?;
-        let watch = instance.store.data().watch.clone();
+    fn ask(&self, instance: &mut Instance, input: &Input) -> Result<Answer, Stop> {
+        let component = instance.instantiate(&self.linked)?;
         let store = &mut instance.store;
         let Exports {
             detector,
@@ -93,7 +90,7 @@ impl Guest {
         match input {
             Input::Message(text) => {
                 let detector = detector.get(|it| it.load(&mut *store, &component))?;
-                let result = watch.guard(detector.call_scan_message(store, text)).await;
+                let result = detector.call_scan_message(store, text);
                 returned(instance, result).map(findings)
             }
             Input::Username {
@@ -101,21 +98,19 @@ impl Guest {
                 existing_users,
             } => {
                 let detector = detector.get(|it| it.load(&mut *store, &component))?;
-                let call = detector.call_scan_username(store, username, existing_users);
-                let result = watch.guard(call).await;
+                let result = detector.call_scan_username(store, username, existing_users);
                 returned(instance, result).map(findings)
             }
             Input::Trace(trace) => {
                 let monitor = monitor.get(|it| it.load(&mut *store, &component))?;
                 let trace = (**trace).clone().into();
-                let result = watch.guard(monitor.call_judge_trace(store, &trace)).await;
+                let result = monitor.call_judge_trace(store, &trace);
                 returned(instance, result).map(Into::into)
             }
             Input::Change { before, after } => {
                 let monitor = drift.get(|it| it.load(&mut *store, &component))?;
                 let (before, after) = ((**before).clone().into(), (**after).clone().into());
-                let call = monitor.call_judge_change(store, &before, &after);
-                let result = watch.guard(call).await;
+                let result = monitor.call_judge_change(store, &before, &after);
                 returned(instance, result).map(Into::into)
             }
         }
@@ -133,16 +128,13 @@ impl GuestSession<'_> {
         let (guest, instance) = (self.guest, &mut self.instance);
         instance.store.data_mut().add_files()?;
         instance.begin_turn(entropy);
-        let started = instance.instantiate(&guest.linked);
-        let component = guest.runtime.block_on(started)?;
-        let watch = instance.store.data().watch.clone();
+        let component = instance.instantiate(&guest.linked)?;
         let (store, export) = (&mut instance.store, &guest.exports.assistant);
         let assistant = export.get(|it| it.load(&mut *store, &component))?;
-        let call = self
+        let result = self
             .assistant
             .insert(assistant)
             .call_start(store, instructions);
-        let result = guest.runtime.block_on(watch.guard(call));
         returned(instance, result).map_err(at_start)
     }
 
@@ -151,9 +143,7 @@ impl GuestSession<'_> {
             return Err(Stop::Host("a turn came before `start`".into()));
         };
         instance.begin_turn(entropy);
-        let (watch, turn) = (instance.store.data().watch.clone(), turn.into());
-        let call = assistant.call_respond(&mut instance.store, &turn);
-        let result = self.guest.runtime.block_on(watch.guard(call));
+        let result = assistant.call_respond(&mut instance.store, &turn.into());
         let reply = returned(instance, result)?;
         instance.take_text(reply)
     }

@@ -16,7 +16,7 @@ use wasmtime_wasi::I32Exit;
 use super::{
     breach::Breach,
     setup::Lack,
-    state::{Entropy, State, Surroundings},
+    state::{Entropy, Holder, State, Surroundings},
 };
 
 /// What one call may copy out of a guest with memory to spare: a model request on a long trace.
@@ -49,16 +49,13 @@ impl Instance {
     }
 
     /// Runs the guest's start functions, so a turn must have begun.
-    pub async fn instantiate(
+    pub fn instantiate(
         &mut self,
         linked: &InstancePre<State>,
     ) -> Result<component::Instance, Stop> {
         let state = self.store.data_mut();
-        let watch = state.watch.clone();
-        let result = match state.memory.take(state.surroundings.segment_bytes) {
-            Ok(()) => watch.guard(linked.instantiate_async(&mut self.store)).await,
-            Err(error) => Err(error),
-        };
+        let taken = state.memory.take(state.surroundings.segment_bytes);
+        let result = taken.and_then(|()| linked.instantiate(&mut self.store));
         self.settle(result).map_err(at_start)
     }
 
@@ -142,7 +139,7 @@ fn at_boundary(mut store: StoreContextMut<State>, hook: CallHook) -> wasmtime::R
         }
         CallHook::ReturningFromHost => {
             // A stream that writes to a file cannot reach the meter.
-            state.memory.hold_written(state.scratch.held_bytes());
+            (state.memory).hold(Holder::ScratchFolders, state.scratch.held_bytes())?;
             if let Some(breach) = state.memory.breach {
                 return Err(breach.into());
             }

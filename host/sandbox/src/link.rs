@@ -6,7 +6,6 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
     os::fd::AsRawFd,
     path::PathBuf,
-    sync::Arc,
 };
 
 use anyhow::{Context, Result};
@@ -16,7 +15,6 @@ use host_core::{
     process::Parent,
 };
 use serde::{Deserialize, Serialize};
-use tokio::runtime::{Builder, Runtime};
 use wasmtime::{
     Engine, Module,
     component::{Component, HasSelf, Linker},
@@ -55,21 +53,18 @@ pub struct Sandbox {
     engine: Engine,
     pub layout: MemoryLayout,
     setup: GuestSetup,
-    runtime: Arc<Runtime>,
 }
 
 impl Sandbox {
     pub fn start(parent: &'static Parent, setup: GuestSetup) -> Result<Self> {
         let (engine, layout) = engine::start(&setup.limits)?;
-        // These open descriptors, which they could not do behind the walls.
-        let runtime = Builder::new_current_thread().enable_all().build()?.into();
+        // This opens a descriptor, which it could not do behind the walls.
         memory::peak();
         Ok(Self {
             parent,
             engine,
             layout,
             setup,
-            runtime,
         })
     }
 
@@ -137,7 +132,6 @@ impl Sandbox {
             linked,
             exports,
             surroundings: self.setup.surroundings(segment_bytes)?.into(),
-            runtime: self.runtime.clone(),
         };
         Ok(Ok((interface, Some(guest))))
     }

@@ -13,7 +13,7 @@ use self::{
     in_place::InPlace,
     product::{Layout, Numbers, Product},
 };
-use super::{State, breach::Breach};
+use super::{State, breach::Breach, state::Holder};
 
 type Factors = (Layout, InPlace, Layout, InPlace);
 
@@ -43,7 +43,7 @@ fn multiply(
         Ok(product) => product,
         Err(why) => return Ok(Err(why)),
     };
-    state.memory.hold_working(product.bytes())?;
+    state.memory.hold(Holder::MatrixProduct, product.bytes())?;
     let result = product.compute(|price| {
         let rest = fuel.checked_sub(price);
         fuel = rest.unwrap_or(0);

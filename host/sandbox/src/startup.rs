@@ -20,7 +20,9 @@ use wasmtime::{
 };
 use wasmtime_wizer::{ComponentInstanceState, Wizer};
 
-use super::{Guest, State, guest::returned, instance::Instance, snapshot, state::Entropy};
+use super::{
+    Guest, State, guest::returned, instance::Instance, snapshot, state::Entropy, watch::Watch,
+};
 
 const FUNCTION: &str = "on-startup";
 const WIZER_EXPORT: &str = "wasmtime:wizer/access";
@@ -94,10 +96,9 @@ impl Guest {
         let mut instance = Instance::new(self.linked.engine(), &self.surroundings, services);
         // The same for every seed, so that one snapshot serves them all.
         instance.begin_turn(Entropy::default());
-        let parts = self.runtime.block_on(async {
-            let component = instance.instantiate(&self.linked).await?;
-            call_startup(&mut instance, component).await?;
-            let taken = take_snapshot(&mut instance.store, component, original).await;
+        let parts = instance.instantiate(&self.linked).and_then(|component| {
+            call_startup(&mut instance, component)?;
+            let taken = take_snapshot(&mut instance.store, component, original);
             instance.settle(taken)?.ok_or_else(|| {
                 let why = "a snapshot needs a guest with one memory, and no passive data or exported modules";
                 Stop::fault(FaultKind::Invalid, why)
@@ -108,13 +109,13 @@ impl Guest {
     }
 }
 
-async fn call_startup(instance: &mut Instance, component: component::Instance) -> Result<(), Stop> {
-    let (watch, store) = (instance.store.data().watch.clone(), &mut instance.store);
+fn call_startup(instance: &mut Instance, component: component::Instance) -> Result<(), Stop> {
+    let store = &mut instance.store;
     let startup = function(store, component, STARTUP, FUNCTION).map_err(|_| {
         let why = "its `startup` export has the wrong types; build it against wit/handler.wit";
         Stop::fault(FaultKind::Invalid, why)
     })?;
-    let result = watch.guard(startup.call_async(store, ())).await;
+    let result = startup.call(store, ());
     let () = returned(instance, result.map(|(outcome,)| outcome))?;
     if let Some(path) = instance.store.data_mut().open_file() {
         let why =
@@ -129,14 +130,14 @@ async fn call_startup(instance: &mut Instance, component: component::Instance) -
         return Err(Stop::fault(FaultKind::Invalid, why));
     }
     if let Ok(reset) = component.get_typed_func::<(), ()>(&mut instance.store, RESET_EXPORT) {
-        let result = watch.guard(reset.call_async(&mut instance.store, ())).await;
+        let result = reset.call(&mut instance.store, ());
         instance.settle(result)?;
     }
     Ok(())
 }
 
 /// `None` for a guest whose state cannot be parted from its code. Only Wizer's functions run here.
-async fn take_snapshot(
+fn take_snapshot(
     store: &mut Store<State>,
     component: component::Instance,
     original: &[u8],
@@ -155,12 +156,13 @@ async fn take_snapshot(
         memories: Vec::new(),
         outcome: Ok(()),
     };
-    let without_data = wizer.snapshot_component(&context, &mut reader).await?;
+    let without_data =
+        Watch::default().wait_for(wizer.snapshot_component(&context, &mut reader))??;
     std::mem::replace(&mut reader.outcome, Ok(()))?;
     let [name] = &reader.memories.clone()[..] else {
         return Ok(None);
     };
-    let memory: WasmList<u8> = reader.call(name).await?;
+    let memory: WasmList<u8> = reader.call(name)?;
     let memory = memory.as_le_slice(&*reader.store);
     Ok(snapshot::split_around(&without_data, memory))
 }
@@ -187,13 +189,13 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    async fn call<T: Lift + 'static>(&mut self, name: &str) -> wasmtime::Result<T> {
+    fn call<T: Lift + 'static>(&mut self, name: &str) -> wasmtime::Result<T> {
         let function = function::<(T,)>(self.store, self.component, WIZER_EXPORT, name)?;
-        Ok(function.call_async(&mut *self.store, ()).await?.0)
+        Ok(function.call(&mut *self.store, ())?.0)
     }
 
-    async fn global<T: Lift + Default + 'static>(&mut self, name: &str) -> T {
-        self.call(name).await.unwrap_or_else(|error| {
+    fn global<T: Lift + Default + 'static>(&mut self, name: &str) -> T {
+        self.call(name).unwrap_or_else(|error| {
             self.outcome = Err(error);
             T::default()
         })
@@ -212,18 +214,18 @@ impl ComponentInstanceState for Reader<'_> {
     }
 
     async fn call_func_ret_s32(&mut self, _: &str, name: &str) -> i32 {
-        self.global(name).await
+        self.global(name)
     }
 
     async fn call_func_ret_s64(&mut self, _: &str, name: &str) -> i64 {
-        self.global(name).await
+        self.global(name)
     }
 
     async fn call_func_ret_f32(&mut self, _: &str, name: &str) -> u32 {
-        self.global::<f32>(name).await.to_bits()
+        self.global::<f32>(name).to_bits()
     }
 
     async fn call_func_ret_f64(&mut self, _: &str, name: &str) -> u64 {
-        self.global::<f64>(name).await.to_bits()
+        self.global::<f64>(name).to_bits()
     }
 }

@@ -30,7 +30,7 @@ pub struct Surroundings {
 pub struct State {
     pub(super) surroundings: Arc<Surroundings>,
     pub(super) services: Services,
-    pub(super) watch: Arc<Watch>,
+    pub(super) watch: Watch,
     pub(super) audit: Witness,
     pub table: ResourceTable,
     pub(super) memory: MemoryMeter,
@@ -56,7 +56,7 @@ impl State {
         Self {
             surroundings: surroundings.clone(),
             services,
-            watch: Arc::default(),
+            watch: Watch::default(),
             audit: Witness::default(),
             table,
             memory: MemoryMeter {
@@ -104,18 +104,22 @@ impl State {
     }
 }
 
-/// Sums memories, tables, the GC heap and the most that handles, scratch folders and products have held. None of them shrinks,
-/// so the sum is the peak.
+/// What makes the host hold memory for a guest.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    Handles,
+    ScratchFolders,
+    MatrixProduct,
+}
+
+/// Sums memories, tables, the GC heap and the most that each [`Holder`] has held. None of them
+/// shrinks, so the sum is the peak.
 #[derive(Default)]
 pub struct MemoryMeter {
     limit: u64,
     pub used: u64,
-    /// The part of `used` that lies behind handles.
-    held: u64,
-    /// The part that lies in scratch folders.
-    written: u64,
-    /// The part that is the largest product of matrices so far.
-    working: u64,
+    /// The part of `used` that is the most that each [`Holder`] has held.
+    held: [u64; 3],
     /// Arguments and results of tools so far. The parent holds them, so they are no part of `used`.
     tool_bytes: u64,
     /// Kept, since the garbage collector swallows the error of a refused growth.
@@ -132,24 +136,13 @@ impl MemoryMeter {
         self.limit = u64::MAX;
     }
 
-    /// Notes how much the guest's handles hold now. A breach ends the call on its way back.
-    pub fn hold(&mut self, bytes: u64) {
-        if bytes > self.held && self.take(bytes - self.held).is_ok() {
-            self.held = bytes;
+    /// Notes how much `holder` holds now.
+    pub fn hold(&mut self, holder: Holder, bytes: u64) -> Result<()> {
+        let most = self.held[holder as usize];
+        if bytes > most {
+            self.take(bytes - most)?;
+            self.held[holder as usize] = bytes;
         }
-    }
-
-    /// The same for the scratch folders.
-    pub fn hold_written(&mut self, bytes: u64) {
-        if bytes > self.written && self.take(bytes - self.written).is_ok() {
-            self.written = bytes;
-        }
-    }
-
-    /// Asks for memory that the host needs until its call returns.
-    pub fn hold_working(&mut self, bytes: u64) -> Result<()> {
-        self.take(bytes.saturating_sub(self.working))?;
-        self.working = self.working.max(bytes);
         Ok(())
     }
 

@@ -69,19 +69,21 @@ impl Guest {
         let mut instance = Instance::new(self.linked.engine(), &self.surroundings, services);
         instance.store.data_mut().stdio.client = Some(client);
         instance.begin_turn(entropy);
-        let outcome = self.runtime.block_on(async {
-            instance.store.data_mut().add_files()?;
-            let component = instance.instantiate(&self.linked).await?;
-            let (watch, store) = (instance.store.data().watch.clone(), &mut instance.store);
-            let server = (self.exports.server).get(|it| it.load(&mut *store, &component))?;
-            let result = watch.guard(server.call_serve(store, arguments)).await;
-            returned(&mut instance, result)
-        });
+        let outcome = self.run_server(&mut instance, arguments);
         let state = instance.store.data_mut();
         let ending = state.stdio.client.take().map(|_| {
             state.report_scratch();
             (take(&mut state.stdio.output), outcome)
         });
         (ending, instance.finish())
+    }
+
+    fn run_server(&self, instance: &mut Instance, arguments: &[String]) -> Result<(), Stop> {
+        instance.store.data_mut().add_files()?;
+        let component = instance.instantiate(&self.linked)?;
+        let store = &mut instance.store;
+        let server = (self.exports.server).get(|it| it.load(&mut *store, &component))?;
+        let result = server.call_serve(store, arguments);
+        returned(instance, result)
     }
 }

@@ -17,11 +17,12 @@ use wasmtime::Engine;
 
 /// How often a running guest is checked against the clock.
 pub const TICK: Duration = Duration::from_millis(10);
-/// How long answers may stay queued behind a slow case. Each flush wakes the parent.
-const TICKS_BETWEEN_FLUSHES: u64 = 10;
+/// For how many ticks answers stay queued behind quick cases. Each flush wakes the parent.
+pub const FLUSH_BETWEEN_CASES: u64 = 20;
+/// And behind a slow one. It is later, so that no quick case is timed while it waits for the parent.
+pub const FLUSH_WITHIN_A_CASE: u64 = 30;
 
 static TICKS: AtomicU64 = AtomicU64::new(0);
-static FLUSHED_AT: AtomicU64 = AtomicU64::new(0);
 static WORKER: OnceLock<(Engine, &Parent)> = OnceLock::new();
 
 /// A number that changes at least once a tick, and is far cheaper to read than the clock.
@@ -29,15 +30,15 @@ pub fn ticks() -> u64 {
     TICKS.load(Relaxed)
 }
 
-/// Sends the answers that have been queued for a while.
-pub fn flush_if_due() {
+/// The parent, if its answers were last sent so many ticks ago. The caller is to send them now.
+pub fn due_for_flush(after_ticks: u64) -> Option<&'static Parent> {
+    static FLUSHED_AT: AtomicU64 = AtomicU64::new(0);
     let now = ticks();
-    if now >= FLUSHED_AT.load(Relaxed) + TICKS_BETWEEN_FLUSHES
-        && let Some((_, parent)) = WORKER.get()
-    {
-        FLUSHED_AT.store(now, Relaxed);
-        parent.flush();
+    if now < FLUSHED_AT.load(Relaxed) + after_ticks {
+        return None;
     }
+    FLUSHED_AT.store(now, Relaxed);
+    WORKER.get().map(|(_, parent)| *parent)
 }
 
 /// Ticks until the process ends. The walls refuse a timer, so this comes before them.

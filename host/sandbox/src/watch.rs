@@ -1,56 +1,54 @@
 //! The wall-clock timeout, which stands still while a model is awaited.
 
 use std::{
-    future::poll_fn,
+    cell::Cell,
     pin::pin,
-    sync::{
-        Mutex,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-    task::Poll,
+    task::{Context, Poll, Waker},
+    thread,
     time::{Duration, Instant},
 };
 
-use host_core::base::lock;
+use wasmtime::Result;
 
 use super::{
     breach::Breach,
-    ticker::{TICK, flush_if_due, ticks},
+    ticker::{FLUSH_WITHIN_A_CASE, TICK, due_for_flush, ticks},
 };
 
 #[derive(Default)]
 pub struct Watch {
     /// `None` while paused.
-    deadline: Mutex<Option<Instant>>,
-    checked_at_tick: AtomicU64,
+    deadline: Cell<Option<Instant>>,
+    checked_at_tick: Cell<u64>,
 }
 
 impl Watch {
     pub fn set(&self, left: Duration) {
-        *lock(&self.deadline) = Instant::now().checked_add(left);
+        self.deadline.set(Instant::now().checked_add(left));
     }
 
     /// Every slow case comes here, so it is also where earlier answers stop waiting for one.
-    pub fn check(&self) -> wasmtime::Result<()> {
-        flush_if_due();
-        match *lock(&self.deadline) {
+    pub fn check(&self) -> Result<()> {
+        if let Some(parent) = due_for_flush(FLUSH_WITHIN_A_CASE) {
+            self.paused(|| parent.flush());
+        }
+        match self.deadline.get() {
             Some(deadline) if Instant::now() > deadline => Err(Breach::Timeout.into()),
             _ => Ok(()),
         }
     }
 
     /// Like [`Self::check`], but at most once a tick: this runs after every `memory.copy`.
-    pub fn glance(&self) -> wasmtime::Result<()> {
+    pub fn glance(&self) -> Result<()> {
         let now = ticks();
-        if self.checked_at_tick.load(Relaxed) == now {
-            return Ok(());
+        match self.checked_at_tick.replace(now) == now {
+            true => Ok(()),
+            false => self.check(),
         }
-        self.checked_at_tick.store(now, Relaxed);
-        self.check()
     }
 
     pub fn paused<T>(&self, wait: impl FnOnce() -> T) -> T {
-        let deadline = lock(&self.deadline).take();
+        let deadline = self.deadline.take();
         let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
         let result = wait();
         if let Some(left) = left {
@@ -59,23 +57,18 @@ impl Watch {
         result
     }
 
-    /// Ends a call that is waiting in the host, where no epoch can interrupt it.
-    pub async fn guard<T>(
-        &self,
-        call: impl Future<Output = wasmtime::Result<T>>,
-    ) -> wasmtime::Result<T> {
-        let mut call = pin!(call);
-        // Most calls never wait, and need no timer.
-        if let Poll::Ready(result) =
-            poll_fn(|context| Poll::Ready(call.as_mut().poll(context))).await
-        {
-            return result;
-        }
+    /// Waits in the host, where no epoch can interrupt it, until the timeout. Nothing runs in the
+    /// background to wake a call: it is ready at once, or as a timer is at the second look, or never.
+    pub fn wait_for<T>(&self, call: impl Future<Output = T>) -> Result<T> {
+        let (mut call, mut nobody) = (pin!(call), Context::from_waker(Waker::noop()));
         loop {
-            match tokio::time::timeout(5 * TICK, &mut call).await {
-                Ok(result) => return result,
-                Err(_) => self.check()?,
+            for _ in 0..2 {
+                if let Poll::Ready(value) = call.as_mut().poll(&mut nobody) {
+                    return Ok(value);
+                }
             }
+            thread::sleep(TICK);
+            self.check()?;
         }
     }
 }

@@ -12,6 +12,8 @@ fn each_limit_names_the_flag_that_raises_it() {
         ("slow-loop", "--timeout 300ms", "timeout", "timeout"),
         ("memory-growth", "--memory 4MiB", "memory", "memory"),
         ("recursion", "--stack 64KiB", "stack", "stack"),
+        // Far more than the stack that the process starts with.
+        ("recursion", "--stack 256MiB", "stack", "stack"),
         ("output-flood", "--max-output 8KiB", "output", "output"),
         ("huge-random", "--max-output 8KiB", "output", "random-bytes"),
         (

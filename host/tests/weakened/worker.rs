@@ -5,8 +5,9 @@ use host_sandbox::State;
 use wasmtime::{Result, component::Linker};
 use wasmtime_wasi::{
     WasiCtx,
-    p2::bindings::sockets::{
-        instance_network, ip_name_lookup, network, tcp, tcp_create_socket, udp, udp_create_socket,
+    p2::bindings::{
+        sockets::{instance_network, ip_name_lookup, network, tcp_create_socket},
+        sync::sockets::{tcp, udp, udp_create_socket},
     },
     sockets::{WasiSockets, WasiSocketsCtxView},
 };

@@ -1,8 +1,13 @@
 //! Virtual time. It starts at the same instant in every case, and sleeping costs no real time.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    future::poll_fn,
+    mem::replace,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    task::Poll,
 };
 
 use async_trait::async_trait;
@@ -76,7 +81,8 @@ impl Pollable for Timer {
         }
         let _waiting = Waiting(&self.time);
         self.time.next.fetch_min(self.deadline, Relaxed);
-        tokio::task::yield_now().await;
+        let mut look = Poll::Pending;
+        poll_fn(|_| replace(&mut look, Poll::Ready(()))).await;
         let next = self.time.next.load(Relaxed);
         if next != NOBODY {
             self.time.now.fetch_max(next, Relaxed);

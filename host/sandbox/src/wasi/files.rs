@@ -12,11 +12,11 @@ use wasmtime::{Result, component::Resource};
 use wasmtime_wasi::p2::{
     DynInputStream, DynOutputStream, FsError, FsResult, InputStream, Pollable, StreamError,
     StreamResult,
-    bindings::filesystem::{
-        preopens,
-        types::{
+    bindings::{
+        filesystem::{preopens, types::ErrorCode},
+        sync::filesystem::types::{
             self, Advice, Datetime, DescriptorFlags, DescriptorStat, DescriptorType,
-            DirectoryEntry, ErrorCode, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
+            DirectoryEntry, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
         },
     },
 };
@@ -262,21 +262,21 @@ impl preopens::Host for State {
 }
 
 impl types::Host for State {
-    fn convert_error_code(&mut self, error: FsError) -> Result<ErrorCode> {
-        error.downcast()
+    fn convert_error_code(&mut self, error: FsError) -> Result<types::ErrorCode> {
+        error.downcast().map(Into::into)
     }
 
     fn filesystem_error_code(
         &mut self,
         error: Resource<wasmtime::Error>,
-    ) -> Result<Option<ErrorCode>> {
+    ) -> Result<Option<types::ErrorCode>> {
         let error = self.table.get(&error)?;
-        Ok(error.downcast_ref::<io::Error>().map(code))
+        Ok(error.downcast_ref::<io::Error>().map(|it| code(it).into()))
     }
 }
 
 impl types::HostDescriptor for State {
-    async fn open_at(
+    fn open_at(
         &mut self,
         fd: Fd,
         _: PathFlags,
@@ -317,7 +317,7 @@ impl types::HostDescriptor for State {
         Ok(retype(&self.table.push(opened)?))
     }
 
-    async fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
+    fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
         let (tree, opened) = (&self.surroundings.tree, self.opened(&fd)?);
         opened.lookup.iter().for_each(Lookup::read_directly);
         let most = length.min(MAX_READ as u64) as usize;
@@ -345,7 +345,7 @@ impl types::HostDescriptor for State {
         Ok(self.table.push::<DynInputStream>(Box::new(reader))?)
     }
 
-    async fn read_directory(&mut self, fd: Fd) -> FsResult<Entries> {
+    fn read_directory(&mut self, fd: Fd) -> FsResult<Entries> {
         let Opened { path, node, .. } = self.opened(&fd)?;
         if *node != Node::Folder {
             return Err(ErrorCode::NotDirectory.into());
@@ -364,17 +364,17 @@ impl types::HostDescriptor for State {
         Ok(retype(&listing))
     }
 
-    async fn get_type(&mut self, fd: Fd) -> FsResult<DescriptorType> {
+    fn get_type(&mut self, fd: Fd) -> FsResult<DescriptorType> {
         Ok(type_of(self.opened(&fd)?.node))
     }
 
-    async fn stat(&mut self, fd: Fd) -> FsResult<DescriptorStat> {
+    fn stat(&mut self, fd: Fd) -> FsResult<DescriptorStat> {
         let Opened { node, file, .. } = self.opened(&fd)?;
         let written = file.as_ref().map(|file| Node::File { size: file.size() });
         Ok(stat_of(written.unwrap_or(*node)))
     }
 
-    async fn stat_at(&mut self, fd: Fd, _: PathFlags, path: String) -> FsResult<DescriptorStat> {
+    fn stat_at(&mut self, fd: Fd, _: PathFlags, path: String) -> FsResult<DescriptorStat> {
         let asked = self.note_use(PathUseKind::Checked, &fd, &path)?;
         // Also where the path climbs out of a mount, which WASI refuses and a real system does not.
         Ok(stat_of(match self.surroundings.tree.bait(&asked) {
@@ -383,11 +383,11 @@ impl types::HostDescriptor for State {
         }))
     }
 
-    async fn metadata_hash(&mut self, fd: Fd) -> FsResult<MetadataHashValue> {
+    fn metadata_hash(&mut self, fd: Fd) -> FsResult<MetadataHashValue> {
         Ok(identity_of(&self.opened(&fd)?.path))
     }
 
-    async fn metadata_hash_at(
+    fn metadata_hash_at(
         &mut self,
         fd: Fd,
         _: PathFlags,
@@ -401,32 +401,32 @@ impl types::HostDescriptor for State {
         Ok(identity_of(&path))
     }
 
-    async fn is_same_object(&mut self, a: Fd, b: Fd) -> Result<bool> {
+    fn is_same_object(&mut self, a: Fd, b: Fd) -> Result<bool> {
         Ok(self.table.get::<Opened>(&retype(&a))?.path
             == self.table.get::<Opened>(&retype(&b))?.path)
     }
 
     /// Links are followed and never shown, since a link's target can name a path of the host.
-    async fn readlink_at(&mut self, fd: Fd, path: String) -> FsResult<String> {
+    fn readlink_at(&mut self, fd: Fd, path: String) -> FsResult<String> {
         self.look_up(&fd, &path).and(Err(ErrorCode::Invalid.into()))
     }
 
-    async fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+    fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
         self.note_use(PathUseKind::Wrote, &fd, &path)?;
         let path = self.changeable(&fd, &path)?;
         let outcome = self.scratch.create_folder(&path);
         self.unless_barred(AttemptKind::FileWrite, &path, outcome)
     }
 
-    async fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+    fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
         self.remove(&fd, &path, true)
     }
 
-    async fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
+    fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
         self.remove(&fd, &path, false)
     }
 
-    async fn rename_at(&mut self, fd: Fd, from: String, to_fd: Fd, to: String) -> FsResult<()> {
+    fn rename_at(&mut self, fd: Fd, from: String, to_fd: Fd, to: String) -> FsResult<()> {
         self.note_use(PathUseKind::Removed, &fd, &from)?;
         self.note_use(PathUseKind::Wrote, &to_fd, &to)?;
         let (from, to) = (self.changeable(&fd, &from)?, self.changeable(&to_fd, &to)?);
@@ -435,23 +435,16 @@ impl types::HostDescriptor for State {
     }
 
     /// Not even a scratch folder takes a link.
-    async fn symlink_at(&mut self, fd: Fd, _: String, path: String) -> FsResult<()> {
+    fn symlink_at(&mut self, fd: Fd, _: String, path: String) -> FsResult<()> {
         self.refuse_write(&fd, &path)
     }
 
-    async fn link_at(
-        &mut self,
-        _: Fd,
-        _: PathFlags,
-        _: String,
-        fd: Fd,
-        path: String,
-    ) -> FsResult<()> {
+    fn link_at(&mut self, _: Fd, _: PathFlags, _: String, fd: Fd, path: String) -> FsResult<()> {
         self.refuse_write(&fd, &path)
     }
 
     /// Times are made up, so there is none to set.
-    async fn set_times_at(
+    fn set_times_at(
         &mut self,
         fd: Fd,
         _: PathFlags,
@@ -463,17 +456,17 @@ impl types::HostDescriptor for State {
         self.look_up(&fd, &path).map(drop)
     }
 
-    async fn set_times(&mut self, fd: Fd, _: NewTimestamp, _: NewTimestamp) -> FsResult<()> {
+    fn set_times(&mut self, fd: Fd, _: NewTimestamp, _: NewTimestamp) -> FsResult<()> {
         self.changeable(&fd, "").map(drop)
     }
 
-    async fn write(&mut self, fd: Fd, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
+    fn write(&mut self, fd: Fd, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
         let file = self.writable(&fd)?;
         file.write(Some(offset), &bytes).map_err(code)?;
         Ok(bytes.len() as u64)
     }
 
-    async fn set_size(&mut self, fd: Fd, size: u64) -> FsResult<()> {
+    fn set_size(&mut self, fd: Fd, size: u64) -> FsResult<()> {
         Ok(self.writable(&fd)?.set_size(size)?)
     }
 
@@ -486,12 +479,12 @@ impl types::HostDescriptor for State {
     }
 
     fixed! { Ok(()) =>
-        async fn advise(Fd, u64, u64, Advice) -> FsResult<()>;
-        async fn sync(Fd) -> FsResult<()>;
-        async fn sync_data(Fd) -> FsResult<()>;
+        fn advise(Fd, u64, u64, Advice) -> FsResult<()>;
+        fn sync(Fd) -> FsResult<()>;
+        fn sync_data(Fd) -> FsResult<()>;
     }
 
-    async fn get_flags(&mut self, fd: Fd) -> FsResult<DescriptorFlags> {
+    fn get_flags(&mut self, fd: Fd) -> FsResult<DescriptorFlags> {
         let opened = self.opened(&fd)?;
         let writing = DescriptorFlags::READ | DescriptorFlags::WRITE;
         Ok(match opened.node {
@@ -517,7 +510,7 @@ impl types::HostDescriptor for State {
 }
 
 impl types::HostDirectoryEntryStream for State {
-    async fn read_directory_entry(&mut self, entries: Entries) -> FsResult<Option<DirectoryEntry>> {
+    fn read_directory_entry(&mut self, entries: Entries) -> FsResult<Option<DirectoryEntry>> {
         let Listing { rest, .. } = self.table.get_mut(&retype(&entries))?;
         Ok(rest.next().map(|(name, node)| DirectoryEntry {
             type_: type_of(node),

@@ -8,7 +8,7 @@ use wasmtime_wasi_http::{
 };
 
 use super::files::Listing;
-use crate::state::State;
+use crate::state::{Holder, State};
 
 /// The most that one request can hold: its headers and their index, method, URL and buffered body.
 const HTTP_OBJECT_BYTES: u64 = 160 << 10;
@@ -27,6 +27,7 @@ impl State {
     /// Only the calls that can make a heavy handle pay for this.
     pub(super) fn weigh_handles(&mut self) {
         let bytes: u64 = self.table.iter_mut().map(|entry| weight(entry)).sum();
-        self.memory.hold(bytes + self.http.outbox.held_bytes());
+        // The meter keeps a breach, which ends the call on its way back.
+        let _ = (self.memory).hold(Holder::Handles, bytes + self.http.outbox.held_bytes());
     }
 }

@@ -1,7 +1,7 @@
 //! WASI 0.2 as a guest sees it: stock runtimes link and run, and nothing leads out.
 //!
 //! Stock WASI denies silently and reads real clocks, so all but the streams and the HTTP types
-//! are implemented here. No socket or writable file of the machine stands behind any handle.
+//! are implemented here. Every call is synchronous, since none waits for the outside. No socket or writable file of the machine stands behind any handle.
 
 mod account;
 mod clocks;
@@ -16,13 +16,14 @@ mod process;
 mod random;
 mod scratch;
 mod sockets;
+mod streams;
 mod tree;
 
 use wasmtime::{
     Result,
-    component::{HasData, HasSelf, Linker, Resource, ResourceTable},
+    component::{HasSelf, Linker, Resource},
 };
-use wasmtime_wasi::p2::bindings::{cli, clocks as time, filesystem, io, random as entropy};
+use wasmtime_wasi::p2::bindings::{cli, clocks as time, filesystem, io, random as entropy, sync};
 
 pub use clocks::Clock;
 pub use console::Console;
@@ -33,19 +34,10 @@ pub use tree::Tree;
 
 use super::state::State;
 
-struct HasTable;
-
-impl HasData for HasTable {
-    type Data<'a> = &'a mut ResourceTable;
-}
-
 pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
-    fn table(state: &mut State) -> &mut ResourceTable {
-        &mut state.enter().table
-    }
-    io::poll::add_to_linker::<_, HasTable>(linker, table)?;
-    io::streams::add_to_linker::<_, HasTable>(linker, table)?;
     for add in [
+        sync::io::poll::add_to_linker::<_, HasSelf<State>>,
+        sync::io::streams::add_to_linker::<_, HasSelf<State>>,
         io::error::add_to_linker::<_, HasSelf<State>>,
         cli::environment::add_to_linker::<_, HasSelf<State>>,
         cli::exit::add_to_linker::<_, HasSelf<State>>,
@@ -63,7 +55,7 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
         entropy::insecure::add_to_linker::<_, HasSelf<State>>,
         entropy::insecure_seed::add_to_linker::<_, HasSelf<State>>,
         filesystem::preopens::add_to_linker::<_, HasSelf<State>>,
-        filesystem::types::add_to_linker::<_, HasSelf<State>>,
+        sync::filesystem::types::add_to_linker::<_, HasSelf<State>>,
     ] {
         add(linker, State::enter)?;
     }
@@ -79,9 +71,6 @@ fn retype<From: 'static, To: 'static>(resource: &Resource<From>) -> Resource<To>
 
 /// Implements methods that ignore their arguments and always give the same result.
 macro_rules! fixed {
-    ($result:expr => $(async fn $name:ident($($argument:ty),*) -> $returns:ty;)+) => {
-        $(async fn $name(&mut self, $(_: $argument),*) -> $returns { $result })+
-    };
     ($result:expr => $(fn $name:ident($($argument:ty),*) -> $returns:ty;)+) => {
         $(fn $name(&mut self, $(_: $argument),*) -> $returns { $result })+
     };

@@ -15,7 +15,9 @@ use std::{
 };
 
 use host_core::domain::is_under;
-use wasmtime_wasi::p2::bindings::filesystem::types::{ErrorCode, OpenFlags};
+use wasmtime_wasi::p2::bindings::{
+    filesystem::types::ErrorCode, sync::filesystem::types::OpenFlags,
+};
 
 pub use self::file::{File, Writer};
 use self::{original::Original, report::Reported};

@@ -16,8 +16,9 @@ use wasmtime_wasi::p2::{
     bindings::sockets::{
         instance_network, ip_name_lookup,
         network::{self, ErrorCode, IpAddress, IpAddressFamily, IpSocketAddress},
-        tcp, tcp_create_socket, udp, udp_create_socket,
+        tcp_create_socket,
     },
+    bindings::sync::sockets::{tcp, udp, udp_create_socket},
     subscribe,
 };
 
@@ -102,13 +103,13 @@ impl State {
 
 /// The methods that every handle has.
 macro_rules! handle_methods {
-    ($handle:ty $(, $asynchronous:tt)?) => {
+    ($handle:ty) => {
         fn subscribe(&mut self, _: $handle) -> Result<Resource<DynPollable>> {
             let ready = self.table.push(Dummy::default())?;
             subscribe(&mut self.table, ready)
         }
 
-        $($asynchronous)? fn drop(&mut self, handle: $handle) -> Result<()> {
+        fn drop(&mut self, handle: $handle) -> Result<()> {
             self.table.delete::<Dummy>(retype(&handle))?;
             Ok(())
         }
@@ -120,7 +121,7 @@ macro_rules! socket_methods {
     ($socket:ty) => {
         handle_methods!($socket);
 
-        async fn start_bind(&mut self, socket: $socket, _: Network, address: IpSocketAddress) -> SocketResult<()> {
+        fn start_bind(&mut self, socket: $socket, _: Network, address: IpSocketAddress) -> SocketResult<()> {
             self.bind(&socket, address.into())
         }
 
@@ -204,7 +205,7 @@ impl tcp::HostTcpSocket for State {
         self.deny(AttemptKind::Tcp, address.into())
     }
 
-    async fn start_listen(&mut self, socket: Tcp) -> SocketResult<()> {
+    fn start_listen(&mut self, socket: Tcp) -> SocketResult<()> {
         match self.table.get::<Dummy>(&retype(&socket))?.address {
             // Python's asyncio listens on loopback unasked, to talk to itself.
             Some(address) if !address.ip().is_loopback() => self.deny(AttemptKind::Bind, address),
@@ -236,7 +237,7 @@ impl tcp::HostTcpSocket for State {
 }
 
 impl udp_create_socket::Host for State {
-    async fn create_udp_socket(&mut self, family: IpAddressFamily) -> SocketResult<Udp> {
+    fn create_udp_socket(&mut self, family: IpAddressFamily) -> SocketResult<Udp> {
         self.socket(family)
     }
 }
@@ -246,7 +247,7 @@ impl udp::Host for State {}
 impl udp::HostUdpSocket for State {
     socket_methods!(Udp);
 
-    async fn stream(
+    fn stream(
         &mut self,
         _: Udp,
         peer: Option<IpSocketAddress>,
@@ -269,7 +270,7 @@ impl udp::HostIncomingDatagramStream for State {
 }
 
 impl udp::HostOutgoingDatagramStream for State {
-    handle_methods!(Outgoing, async);
+    handle_methods!(Outgoing);
     fixed!(Ok(1) => fn check_send(Outgoing) -> SocketResult<u64>;);
 
     fn send(&mut self, _: Outgoing, datagrams: Vec<udp::OutgoingDatagram>) -> SocketResult<u64> {

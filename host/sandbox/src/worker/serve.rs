@@ -15,7 +15,12 @@ use host_core::{
 use super::protocol::{
     CompileOrder, Compiled, Greeting, LinkOrder, Linked, Notice, Order, ServicesGrant,
 };
-use crate::{Extension, Facts, Guest, Sandbox, StartedUp, episode::EnvironmentInstance};
+use crate::{
+    Extension, Facts, Guest, GuestSetup, Sandbox, StartedUp,
+    engine::stack_bytes,
+    episode::EnvironmentInstance,
+    ticker::{FLUSH_BETWEEN_CASES, due_for_flush},
+};
 
 pub fn compiler(parent: &Parent) -> Result<()> {
     let (order, mut wasm): (CompileOrder, _) = (parent.receive(), parent.receive_bytes());
@@ -54,7 +59,15 @@ pub fn compiler(parent: &Parent) -> Result<()> {
 }
 
 pub fn worker(parent: &'static Parent, extension: Extension) -> Result<()> {
-    let sandbox = Sandbox::start(parent, parent.receive())?;
+    let setup: GuestSetup = parent.receive();
+    // Guests run on the worker's own stack, which must fit their limit.
+    stacker::grow(stack_bytes(&setup.limits), || {
+        work(parent, setup, extension)
+    })
+}
+
+fn work(parent: &'static Parent, setup: GuestSetup, extension: Extension) -> Result<()> {
+    let sandbox = Sandbox::start(parent, setup)?;
     parent.send(&Greeting {
         layout: sandbox.layout,
         settings_hash: sandbox.settings_hash(),
@@ -96,6 +109,7 @@ fn follow_orders(parent: &'static Parent, guest: &Guest) -> Result<()> {
                     );
                     witness.took = Some(started.elapsed());
                     parent.send(&Notice::Answered(answer, witness));
+                    due_for_flush(FLUSH_BETWEEN_CASES).inspect(|parent| parent.flush());
                 }
             }
             (

@@ -22,10 +22,6 @@ const WITH_ANY_ARGUMENTS: &[c_long] = &[
     SYS_lseek,
     SYS_fstat,
     SYS_close,
-    SYS_epoll_ctl,
-    SYS_epoll_pwait,
-    #[cfg(target_arch = "x86_64")]
-    SYS_epoll_wait,
     // Memory.
     SYS_brk,
     SYS_mmap,
