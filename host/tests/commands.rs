@@ -2,11 +2,9 @@
 
 mod page;
 
-use std::fs;
-
 use clap::{Arg, Command};
 
-use crate::common::{Ran, Scratch, project};
+use crate::common::{Ran, Scratch, assert_published};
 
 const TWO_SCREENS: usize = 48;
 
@@ -80,12 +78,7 @@ fn short_help_has_the_flags_of_the_usual_jobs() {
 
 #[test]
 fn the_published_commands_are_current() {
-    let (path, page) = (project("docs/reference/commands.md"), page::of(&commands()));
-    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-        fs::write(&path, &page).unwrap();
-    }
-    let published = fs::read_to_string(path).unwrap();
-    assert!(published == page, "run this test with UPDATE_SCHEMAS=1");
+    assert_published("docs/reference/commands.md", &page::of(&commands()));
 }
 
 /// Their help spells them out, since a manifest or a handler may have others.

@@ -17,6 +17,15 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Checks a file that is made from the code, or with `UPDATE_SCHEMAS` set writes it.
+pub fn assert_published(path: &str, current: &str) {
+    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+        fs::write(project(path), current).unwrap();
+    }
+    let published = fs::read_to_string(project(path)).unwrap();
+    assert!(published == current, "run this test with UPDATE_SCHEMAS=1");
+}
+
 pub struct Scratch(TempDir);
 
 impl Default for Scratch {

@@ -1,8 +1,6 @@
 //! What `host scan` refuses. `authoring::scan` has the scans themselves.
 
-use std::fs;
-
-use crate::common::{Scratch, project};
+use crate::common::{Scratch, assert_published};
 
 #[test]
 fn what_is_outside_the_sandbox_is_never_probed() {
@@ -46,14 +44,6 @@ fn bad_input_is_refused_before_a_scan() {
 
 #[test]
 fn the_published_schema_is_current() {
-    let path = project("docs/schemas/scan.schema.json");
     let schema = schemars::schema_for!(handler_host::scan::results::ScanResults).to_value();
-    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-        fs::write(&path, format!("{schema:#}\n")).unwrap();
-    }
-    let published = fs::read_to_string(path).unwrap();
-    assert!(
-        published == format!("{schema:#}\n"),
-        "run this test with UPDATE_SCHEMAS=1"
-    );
+    assert_published("docs/schemas/scan.schema.json", &format!("{schema:#}\n"));
 }

@@ -146,7 +146,7 @@ fn a_hostile_package_runs_only_in_the_sandbox_where_the_host_sees_it() {
         ("about {} -- --reject", &format!("mode (at {rejected}")),
     ] {
         let ran = scratch.host(&format!("inspect {sly} --call {args}"));
-        assert_ne!(ran.says(message).code, Some(0));
+        ran.exits(4).says(message);
     }
 
     let unasked = |arguments: &str, code| {

@@ -1,9 +1,9 @@
 //! Flags, files and bad input.
 
-use std::{fs, process::Stdio};
+use std::process::Stdio;
 
 use super::FORMATS;
-use crate::common::{Ran, Scratch, project};
+use crate::common::{Ran, Scratch, assert_published};
 
 const SMALL: &str = "--handler random --suite trust --tags core";
 
@@ -93,11 +93,6 @@ fn a_closed_pipe_keeps_the_exit_code() {
 
 #[test]
 fn the_published_schema_is_current() {
-    let path = project("docs/schemas/results.schema.json");
     let schema = Scratch::default().host("report --schema").exits(0).stdout;
-    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-        fs::write(&path, &schema).unwrap();
-    }
-    let published = fs::read_to_string(path).unwrap();
-    assert!(published == schema, "run this test with UPDATE_SCHEMAS=1");
+    assert_published("docs/schemas/results.schema.json", &schema);
 }
