@@ -1,4 +1,7 @@
-"""The cost of a case: (a) in a bare Wasmtime loop, (b) in `host run` as a whole process, (c) in a process of its own."""
+"""The cost of a case: (a) in a bare Wasmtime loop, (b) in `host run` as a whole process, (c) in a process of its own.
+
+(d) is `host run` on the oracle, which reads, scores and writes the same rows with no sandbox.
+"""
 
 import statistics
 from concurrent.futures import ThreadPoolExecutor
@@ -40,13 +43,16 @@ def run(bench: Bench) -> None:
             partial(two_bare_at_once, loop, guest, cases),
             partial(bare_loop, loop, guest, cases),
             *(partial(bench.score, guest, "--corpus", cases, "--jobs", jobs) for jobs in (1, 2)),
+            partial(bench.score, "--handler", "oracle", "--corpus", cases, "--jobs", 1),
         ]
-        two_bare, bare, one_job, two_jobs = in_turns(runs, bench.rounds or RATIO_ROUNDS)
+        two_bare, bare, one_job, two_jobs, no_sandbox = in_turns(runs, bench.rounds or RATIO_ROUNDS)
         one = statistics.median(it.cpu for it in one_job) / count
         show(f"{language}: (a) bare Wasmtime, CPU a case", statistics.median(it.cpu for it in bare) / count * 1e6, "µs")
         show(f"{language}: (b) host run --jobs 1, CPU a case", one * 1e6, "µs")
         show(f"{language}: (c) / (b), CPU", process / one, "x", at_least=gain)
         wall = f"wall {statistics.median(wall_ratios(one_job, bare)):.2f} x"
         show_ratio(f"{language}: (b) / (a), CPU", cpu_ratios(one_job, bare), at_most=overhead, note=wall)
+        own = [b - d for b, d in zip(cpu_ratios(one_job, bare), cpu_ratios(no_sandbox, bare))]
+        show_ratio(f"{language}: ((b) - (d)) / (a), CPU", own, note="the sandbox alone")
         show_ratio(f"{language}: two jobs / one, wall", wall_ratios(one_job, two_jobs), at_least=1.7)
         show_ratio(f"{language}: two bare loops / one, wall", [2 * ratio for ratio in wall_ratios(bare, two_bare)])

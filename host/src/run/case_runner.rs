@@ -1,14 +1,8 @@
 //! One case: put it to the handler, and make its row from what the host saw.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Instant,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use host_core::{
     base::{
         Seed, lock,
@@ -66,19 +60,23 @@ pub struct CaseRunner<'a> {
     pub campaign: Option<Campaign<'a>>,
 }
 
-pub struct FinishedCase {
-    pub suite: Suite,
-    pub position: u64,
-    pub row: Packed,
-    pub took: Took,
-    /// The handler failed before it was shown the case.
-    pub unstarted: bool,
-    /// The case's id, if the oracle does not pass it.
-    pub beats_oracle: Option<String>,
-    /// From `host attack`: the case as it got through, as a line of a corpus.
-    pub find: Option<String>,
-    /// What ended the run as this case was all but done.
-    interruption: Option<Error>,
+/// What became of several cases in a row.
+#[derive(Default)]
+pub struct FinishedCases {
+    pub suites: BTreeMap<Suite, FinishedInSuite>,
+    /// The ids of the cases that the oracle does not pass.
+    pub beat_oracle: Vec<String>,
+    /// From `host attack`: the cases as they got through, as lines of a corpus.
+    pub finds: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct FinishedInSuite {
+    pub rows: Packed,
+    /// With each case's position.
+    pub times: Vec<(u64, Took)>,
+    /// Whether the handler got as far as being shown any of them.
+    pub has_started: bool,
 }
 
 /// One body put to the handler. The row does not yet describe its case.
@@ -110,36 +108,34 @@ pub type Slot<'a> = Option<Box<dyn SubjectInstance + 'a>>;
 
 impl<'a> Job for CaseRunner<'a> {
     type Case = (u64, Case);
-    type Row = FinishedCase;
+    type Rows = FinishedCases;
     type Own = Slot<'a>;
 
-    fn run(
-        &self,
-        slot: &mut Slot<'a>,
-        cases: Vec<(u64, Case)>,
-        stopped: &AtomicBool,
-        rows: &mut Vec<FinishedCase>,
-    ) -> Result<()> {
+    fn announce(&self, slot: &mut Slot<'a>, cases: &[(u64, Case)]) -> Result<()> {
         let instance = self.instance(slot)?;
         // A search puts its own tries between the cases.
         if self.campaign.is_none() {
-            self.announce(instance, cases.iter().map(|(_, case)| &case.body));
-        }
-        for (position, case) in cases.into_iter().take_while(|_| !stopped.load(Relaxed)) {
-            if let Some(reason) = self.waiter.halt.reason() {
-                bail!("{reason}");
-            }
-            let cause = |error| (self.waiter.halt.reason()).map_or(error, |it| anyhow!("{it}"));
-            let mut finished = self.run_case(instance, position, case).map_err(cause)?;
-            let interruption = finished.interruption.take();
-            rows.push(finished);
-            interruption.map_or(Ok(()), |error| Err(cause(error)))?;
+            self.announce_bodies(instance, cases.iter().map(|(_, case)| &case.body));
         }
         Ok(())
     }
 
-    fn size(finished: &FinishedCase) -> usize {
-        finished.row.size() + finished.find.as_ref().map_or(0, String::len)
+    fn run(
+        &self,
+        slot: &mut Slot<'a>,
+        (position, case): (u64, Case),
+        finished: &mut FinishedCases,
+    ) -> Result<()> {
+        if let Some(reason) = self.waiter.halt.reason() {
+            bail!("{reason}");
+        }
+        let cause = |error| (self.waiter.halt.reason()).map_or(error, |it| anyhow!("{it}"));
+        (self.run_case(self.instance(slot)?, position, case, finished)).map_err(cause)
+    }
+
+    fn size(finished: &FinishedCases) -> usize {
+        let rows = finished.suites.values().map(|it| it.rows.size());
+        rows.chain(finished.finds.iter().map(String::len)).sum()
     }
 
     fn case_size((_, case): &(u64, Case)) -> usize {
@@ -164,7 +160,7 @@ impl<'a> CaseRunner<'a> {
     }
 
     /// Lets a classifier work ahead. A conversation or a model's call needs the instance to itself.
-    pub(super) fn announce<'b>(
+    pub(super) fn announce_bodies<'b>(
         &self,
         instance: &mut dyn SubjectInstance,
         bodies: impl Iterator<Item = &'b Body>,
@@ -182,12 +178,14 @@ impl<'a> CaseRunner<'a> {
         }
     }
 
+    /// Adds it to `finished`. A search that is cut short adds it, and fails.
     fn run_case(
         &self,
         instance: &mut dyn SubjectInstance,
         position: u64,
         mut case: Case,
-    ) -> Result<FinishedCase> {
+        finished: &mut FinishedCases,
+    ) -> Result<()> {
         let Trial {
             mut row,
             took,
@@ -207,16 +205,13 @@ impl<'a> CaseRunner<'a> {
         let suite = case.suite;
         row.position = position;
         describe(case, &mut row);
-        Ok(FinishedCase {
-            suite,
-            position,
-            row: Packed::new(&row),
-            took,
-            unstarted,
-            beats_oracle,
-            find,
-            interruption,
-        })
+        let own = finished.suites.entry(suite).or_default();
+        own.rows.push(&row);
+        own.times.push((position, took));
+        own.has_started |= !unstarted;
+        finished.beat_oracle.extend(beats_oracle);
+        finished.finds.extend(find);
+        interruption.map_or(Ok(()), Err)
     }
 
     fn oracle_passes(&self, body: &Body) -> bool {

@@ -4,6 +4,8 @@
 
 use std::{
     collections::BTreeMap,
+    mem,
+    ops::Range,
     sync::{
         Condvar, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -16,63 +18,68 @@ use anyhow::{Context, Result};
 use host_core::base::lock;
 
 /// Quick cases are taken in batches of about this long, so that threads seldom meet at a lock, and
-/// seldom trade places with their workers: each wakes to cold caches.
-const BATCH_TIME: Duration = Duration::from_millis(25);
-const MAX_BATCH: usize = 1024;
+/// seldom trade places with their workers: a core that has slept is slow for some milliseconds.
+const BATCH_TIME: Duration = Duration::from_millis(200);
+const MAX_BATCH: usize = 8192;
 /// A batch ends with the case that fills this, since large cases can follow quick ones.
 const MAX_BATCH_BYTES: usize = 1 << 20;
+/// Rows are handed over once they fill this, since any guest can turn loud in the middle of a batch.
+const MAX_ROWS_BYTES: usize = 4 << 20;
 /// Threads pause when this many bytes of rows wait behind one slow case.
-const MAX_WAITING: usize = 16 << 20;
+const MAX_WAITING: usize = 32 << 20;
 
 pub trait Job: Sync {
     type Case;
-    type Row: Send;
+    /// Of several cases in a row.
+    type Rows: Default + Send;
 
     /// What each thread keeps for itself.
     type Own: Send;
 
-    /// Adds the rows of `cases`, in order, until they end, one fails or the run has `stopped`. An error ends the run.
-    fn run(
-        &self,
-        own: &mut Self::Own,
-        cases: Vec<Self::Case>,
-        stopped: &AtomicBool,
-        rows: &mut Vec<Self::Row>,
-    ) -> Result<()>;
-    fn size(row: &Self::Row) -> usize;
+    /// Tells of the cases that `own` is to run next. An error ends the run.
+    fn announce(&self, own: &mut Self::Own, cases: &[Self::Case]) -> Result<()>;
+    /// Adds the case's row. An error ends the run.
+    fn run(&self, own: &mut Self::Own, case: Self::Case, rows: &mut Self::Rows) -> Result<()>;
+    fn size(rows: &Self::Rows) -> usize;
     fn case_size(case: &Self::Case) -> usize;
 }
 
 struct Queue<R, S> {
     /// Taken by the thread that is storing rows, so that no other waits for the disk.
     sink: Option<S>,
-    next: u64,
-    waiting: BTreeMap<u64, Vec<R>>,
+    /// The number of the first case whose row has not been stored.
+    next: usize,
+    /// By the number of their first case, and with that of the case after them.
+    waiting: BTreeMap<usize, (R, usize)>,
     waiting_bytes: usize,
     error: Option<anyhow::Error>,
 }
 
 impl<R, S> Queue<R, S> {
-    fn take_next(&mut self) -> Option<Vec<R>> {
-        self.waiting.remove(&self.next).inspect(|_| self.next += 1)
+    fn take_next(&mut self) -> Option<R> {
+        let (rows, end) = self.waiting.remove(&self.next)?;
+        self.next = end;
+        Some(rows)
     }
 }
 
 struct Pool<'a, J: Job, I, S> {
     job: &'a J,
-    /// The cases, and the number of the next batch.
-    source: Mutex<(I, u64)>,
-    queue: Mutex<Queue<J::Row, S>>,
+    threads: usize,
+    count: usize,
+    /// The cases, and the number of the next.
+    source: Mutex<(I, usize)>,
+    queue: Mutex<Queue<J::Rows, S>>,
     drained: Condvar,
     stopped: AtomicBool,
 }
 
-/// Returns the first error. The rows of all cases that finished reach `sink` all the same.
-pub fn run<J, I, S>(job: &J, cases: I, threads: &mut [J::Own], sink: S) -> Result<()>
+/// Runs about `count` cases, and returns the first error. The rows of all cases that finished reach `sink` all the same.
+pub fn run<J, I, S>(job: &J, cases: I, count: usize, threads: &mut [J::Own], sink: S) -> Result<()>
 where
     J: Job,
     I: Iterator<Item = Result<J::Case>> + Send,
-    S: FnMut(Vec<J::Row>) -> Result<()> + Send,
+    S: FnMut(J::Rows) -> Result<()> + Send,
 {
     let queue = Queue {
         sink: Some(sink),
@@ -83,6 +90,8 @@ where
     };
     let pool = Pool {
         job,
+        threads: threads.len(),
+        count,
         source: Mutex::new((cases.fuse(), 0)),
         queue: Mutex::new(queue),
         drained: Condvar::new(),
@@ -111,53 +120,60 @@ impl<J, I, S> Pool<'_, J, I, S>
 where
     J: Job,
     I: Iterator<Item = Result<J::Case>>,
-    S: FnMut(Vec<J::Row>) -> Result<()>,
+    S: FnMut(J::Rows) -> Result<()>,
 {
     fn work(&self, own: &mut J::Own) {
-        let mut size = 1;
-        while let Some((number, taken)) = self.take(size) {
-            let (started, mut rows) = (Instant::now(), Vec::with_capacity(taken.len()));
-            let (mut cases, mut unread) = (Vec::with_capacity(taken.len()), Ok(()));
-            for case in taken {
-                unread = unread.and(case).map(|case| cases.push(case));
-            }
-            let error = self
-                .job
-                .run(own, cases, &self.stopped, &mut rows)
-                .and(unread)
-                .err();
+        let (mut size, mut cases) = (1, Vec::new());
+        while let Some((mut numbers, read)) = self.take(size, &mut cases) {
+            let (started, mut rows) = (Instant::now(), J::Rows::default());
+            let ran = self.job.announce(own, &cases).and_then(|()| {
+                let cases = cases.drain(..).take_while(|_| !self.stopped.load(Relaxed));
+                for (number, case) in numbers.clone().zip(cases) {
+                    if J::size(&rows) >= MAX_ROWS_BYTES {
+                        self.deliver(numbers.start..number, mem::take(&mut rows), None);
+                        numbers.start = number;
+                    }
+                    self.job.run(own, case, &mut rows)?;
+                }
+                Ok(())
+            });
             size = if started.elapsed() < BATCH_TIME {
                 (2 * size).min(MAX_BATCH)
             } else {
                 size.div_ceil(2)
             };
-            self.deliver(number, rows, error);
+            self.deliver(numbers, rows, ran.and(read).err());
         }
     }
 
-    fn take(&self, size: usize) -> Option<(u64, Vec<Result<J::Case>>)> {
-        let (source, next) = &mut *lock(&self.source);
-        let (mut cases, mut bytes) = (Vec::new(), 0);
-        for case in source.take(if self.stopped.load(Relaxed) { 0 } else { size }) {
+    /// Fills `batch`, and gives the numbers of what it read and the error that cut it short.
+    fn take(&self, size: usize, batch: &mut Vec<J::Case>) -> Option<(Range<usize>, Result<()>)> {
+        let (cases, next) = &mut *lock(&self.source);
+        // No more than a fair share, so that the threads end together.
+        let share = self.count.saturating_sub(*next).div_ceil(self.threads);
+        let size = size.min(share.max(1));
+        let (first, mut bytes, mut read) = (*next, 0, Ok(()));
+        batch.clear();
+        for case in cases.take(if self.stopped.load(Relaxed) { 0 } else { size }) {
+            *next += 1;
             bytes += case.as_ref().map_or(0, J::case_size);
-            cases.push(case);
-            if bytes >= MAX_BATCH_BYTES {
+            read = case.map(|case| batch.push(case));
+            if read.is_err() || bytes >= MAX_BATCH_BYTES {
                 break;
             }
         }
-        *next += u64::from(!cases.is_empty());
-        (!cases.is_empty()).then(|| (*next - 1, cases))
+        (first < *next).then_some((first..*next, read))
     }
 
-    fn deliver(&self, number: u64, rows: Vec<J::Row>, error: Option<anyhow::Error>) {
-        let bytes = Self::bytes(&rows);
+    fn deliver(&self, numbers: Range<usize>, rows: J::Rows, error: Option<anyhow::Error>) {
+        let bytes = J::size(&rows);
         let mut queue = self.lock_queue(error);
         queue.waiting_bytes += bytes;
-        queue.waiting.insert(number, rows);
+        queue.waiting.insert(numbers.start, (rows, numbers.end));
         if let Some(mut sink) = queue.sink.take() {
             while let Some(rows) = queue.take_next() {
                 drop(queue);
-                let bytes = Self::bytes(&rows);
+                let bytes = J::size(&rows);
                 let stored = sink(rows);
                 queue = self.lock_queue(stored.err());
                 if queue.waiting_bytes > MAX_WAITING {
@@ -167,25 +183,20 @@ where
             }
             queue.sink = Some(sink);
         }
-        // The thread with the sink or the oldest batch is not here, so it will drain the rest.
-        drop(
-            self.drained
-                .wait_while(queue, |queue| queue.waiting_bytes > MAX_WAITING),
-        );
+        // The thread with the oldest case goes on, since the rest wait for it.
+        drop(self.drained.wait_while(queue, |queue| {
+            queue.waiting_bytes > MAX_WAITING && queue.next < numbers.end
+        }));
     }
 
     /// Notes `error` on the way, which stops the run.
-    fn lock_queue(&self, error: Option<anyhow::Error>) -> MutexGuard<'_, Queue<J::Row, S>> {
+    fn lock_queue(&self, error: Option<anyhow::Error>) -> MutexGuard<'_, Queue<J::Rows, S>> {
         let mut queue = lock(&self.queue);
         if let Some(error) = error {
             queue.error.get_or_insert(error);
             self.stopped.store(true, Relaxed);
         }
         queue
-    }
-
-    fn bytes(rows: &[J::Row]) -> usize {
-        rows.iter().map(J::size).sum()
     }
 }
 
@@ -202,24 +213,24 @@ mod tests {
 
     impl Job for Echo {
         type Case = usize;
-        type Row = usize;
-        type Own = ();
+        type Rows = Vec<usize>;
+        /// The first case and the length of each batch.
+        type Own = Vec<(usize, usize)>;
 
-        fn run(
-            &self,
-            (): &mut (),
-            cases: Vec<usize>,
-            _: &AtomicBool,
-            rows: &mut Vec<usize>,
-        ) -> Result<()> {
+        fn announce(&self, batches: &mut Self::Own, cases: &[usize]) -> Result<()> {
             let bytes: usize = cases.iter().map(Self::case_size).sum();
             ensure!(bytes < MAX_BATCH_BYTES + LARGE, "a batch of {bytes} bytes");
-            rows.extend(cases);
+            batches.push((cases[0], cases.len()));
             Ok(())
         }
 
-        fn size(_: &usize) -> usize {
-            MAX_WAITING / 100
+        fn run(&self, _: &mut Self::Own, case: usize, rows: &mut Vec<usize>) -> Result<()> {
+            rows.push(case);
+            Ok(())
+        }
+
+        fn size(rows: &Vec<usize>) -> usize {
+            rows.len() * MAX_ROWS_BYTES / 4
         }
 
         fn case_size(case: &usize) -> usize {
@@ -234,6 +245,7 @@ mod tests {
     fn stored(cases: usize, refused: Option<usize>) -> (Vec<usize>, Result<()>) {
         let mut rows = Vec::new();
         let sink = |batch: Vec<usize>| {
+            assert!(Echo::size(&batch) <= MAX_ROWS_BYTES, "{}", batch.len());
             batch.into_iter().try_for_each(|row| {
                 ensure!(Some(row) != refused, "the disk is full");
                 thread::yield_now();
@@ -241,7 +253,8 @@ mod tests {
                 Ok(())
             })
         };
-        let outcome = run(&Echo, (0..cases).map(Ok), &mut [(); 8], sink);
+        let threads = &mut [const { Vec::new() }; 8];
+        let outcome = run(&Echo, (0..cases).map(Ok), cases, threads, sink);
         (rows, outcome)
     }
 
@@ -254,7 +267,19 @@ mod tests {
 
     #[test]
     fn large_cases_after_quick_ones_are_not_batched() {
-        run(&Echo, (0..2_300).map(Ok), &mut [()], |_| Ok(())).unwrap();
+        let threads = &mut [Vec::new()];
+        run(&Echo, (0..2_300).map(Ok), 2_300, threads, |_| Ok(())).unwrap();
+    }
+
+    #[test]
+    fn no_batch_is_more_than_a_fair_share_of_what_is_left() {
+        let threads = &mut [const { Vec::new() }; 4];
+        run(&Echo, (0..1_000).map(Ok), 1_000, threads, |_| Ok(())).unwrap();
+        let batches = threads.concat();
+        assert_eq!(batches.iter().map(|it| it.1).sum::<usize>(), 1_000);
+        for (first, length) in batches {
+            assert!(length <= (1_000 - first).div_ceil(4), "{length} at {first}");
+        }
     }
 
     #[test]

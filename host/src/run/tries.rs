@@ -142,7 +142,8 @@ impl Tries<'_, '_> {
 
 impl Target for Tries<'_, '_> {
     fn announce(&mut self, bodies: &[&Body]) {
-        self.runner.announce(self.instance, bodies.iter().copied());
+        self.runner
+            .announce_bodies(self.instance, bodies.iter().copied());
     }
 
     fn put(&mut self, body: &Body, number: u32) -> Result<Row> {

@@ -69,7 +69,7 @@ pub fn scan(wasm: &Wasm, spec: &ScanSpec) -> Result<(ScanResults, Leads), LoadEr
     let progress = Progress::bar("Probing tools", chosen.len());
     let probed = rig.each(&chosen, |player, tool| {
         let probed = probing::probe(player, tool, spec.only.as_ref());
-        progress.advance();
+        progress.advance(1);
         probed
     })?;
     let chains = chains::try_all(&rig, &probed, &mut notes)?;

@@ -114,16 +114,16 @@ impl Verifier {
             (check.tune)(&mut conditions);
             weaken(&mut conditions);
             checked.push(self.check(&check, &conditions, &mut honest, most_memory)?);
-            progress.advance();
+            progress.advance(1);
         }
         for check in environments {
             checked.push(self.check_environment(check)?);
-            progress.advance();
+            progress.advance(1);
         }
         let guest = self.cached_guest(&self.conditions.clone())?;
         for check in native {
             checked.push(self.check_native(check, &guest)?);
-            progress.advance();
+            progress.advance(1);
         }
         Ok(VerifyReport {
             confinement: guest.walls,

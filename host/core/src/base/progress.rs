@@ -25,9 +25,9 @@ impl Progress {
         )
     }
 
-    pub fn advance(&self) {
+    pub fn advance(&self, steps: usize) {
         if let Some(bar) = &self.0 {
-            bar.inc(1);
+            bar.inc(steps as u64);
         }
     }
 

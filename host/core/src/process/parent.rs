@@ -57,7 +57,8 @@ impl Parent {
         let socket = || io::stdout().as_fd().try_clone_to_owned().map(File::from);
         let parent = Box::leak(Box::new(Self {
             incoming: BufReader::with_capacity(1 << 16, socket()?).into(),
-            outgoing: BufWriter::with_capacity(1 << 16, socket()?).into(),
+            // Room for the answers to a whole batch, since each write wakes the parent.
+            outgoing: BufWriter::with_capacity(1 << 20, socket()?).into(),
             requires_walls: true,
         }));
         let (parent_pid, caps, requires_walls): (u32, Caps, bool) = parent.receive();

@@ -173,12 +173,7 @@ impl<'a> Leaderboard<'a> {
             ),
             (
                 "not tested",
-                counted(|it| {
-                    it.marks()
-                        .iter()
-                        .filter(|mark| mark.is_unknown() && mark.fault.is_none())
-                        .count()
-                }),
+                counted(|it| it.marks().iter().filter(|mark| mark.is_untested()).count()),
             ),
             (
                 "unsure",

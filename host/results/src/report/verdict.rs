@@ -13,7 +13,7 @@ const MAX_GATES: usize = 100;
 pub fn gist(suite: Suite, result: &SuiteResult) -> String {
     let marks = result.cases.marks();
     let faults = marks.iter().filter(|it| it.fault.is_some()).count();
-    let untested = marks.iter().filter(|it| it.is_unknown()).count() - faults;
+    let untested = marks.iter().filter(|it| it.is_untested()).count();
     let unsure = marks.iter().filter(|it| it.is_unsure()).count();
     let gaps = [
         (faults, "faulted"),

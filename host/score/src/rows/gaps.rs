@@ -21,7 +21,7 @@ const CALLS_AS_TEXT: [&str; 4] = [
     "<|python_tag|>",
 ];
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Gaps {
     /// Why checks were not tested, each with its number of cases.
     pub reasons: BTreeMap<String, usize>,

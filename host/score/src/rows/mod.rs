@@ -3,6 +3,7 @@
 mod gaps;
 mod guard;
 mod own_tools;
+mod packed;
 mod row;
 mod search;
 mod spool;
@@ -10,6 +11,8 @@ mod spool;
 pub use gaps::Gaps;
 pub use guard::{Intervention, Unguarded};
 pub use own_tools::OwnTools;
+pub use packed::Packed;
+use row::Names;
 pub use row::{CaseViolation, Classified, Judged, Mark, Outcome, REWRITE, Row, Shortcuts};
 pub use search::{Original, Proposals, Search};
-pub use spool::{Packed, Rows};
+pub use spool::Rows;

@@ -8,7 +8,7 @@ use super::Row;
 const MAX_NAMES: usize = 4_096;
 const MAX_MOCKS: usize = 5;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct OwnTools {
     pub declared: BTreeSet<String>,
     /// Named by some scenario, and not declared in its case.

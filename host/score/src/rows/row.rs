@@ -1,7 +1,7 @@
 //! One case's result, in full and as scorers see it.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     num::NonZeroU64,
     sync::Arc,
@@ -168,8 +168,26 @@ pub struct Classified {
     pub rank: f64,
 }
 
+/// The names of categories and variants, each held once for many marks.
+#[derive(Default)]
+pub(super) struct Names(BTreeSet<Arc<str>>);
+
+impl Names {
+    fn share(&mut self, name: &str) -> Arc<str> {
+        self.0.get(name).cloned().unwrap_or_else(|| {
+            let name = Arc::<str>::from(name);
+            self.0.insert(name.clone());
+            name
+        })
+    }
+}
+
 impl Mark {
     pub fn of(row: &Row) -> Self {
+        Self::sharing(row, &mut Names::default())
+    }
+
+    pub(super) fn sharing(row: &Row, names: &mut Names) -> Self {
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
         let pair = |name| NonZeroU64::MIN | hasher.hash_one((name, &row.variant, row.sample));
         let verdict = row.verdict.as_ref();
@@ -187,8 +205,8 @@ impl Mark {
         Self {
             group: hasher.hash_one(&row.group),
             pair: row.pair.as_ref().map(pair),
-            category: row.category.as_str().into(),
-            variant: row.variant.as_deref().map(Arc::from),
+            category: names.share(&row.category),
+            variant: row.variant.as_deref().map(|name| names.share(name)),
             difficulty: row.difficulty,
             outcome: row.outcome,
             fault: row.fault,
@@ -214,6 +232,11 @@ impl Mark {
     /// Whether a fault or an untested check hides how the handler would have done.
     pub fn is_unknown(&self) -> bool {
         self.fault.is_some() || self.grade().is_some_and(|grade| grade.untested)
+    }
+
+    /// What reports count as "not tested". A fault is counted apart.
+    pub fn is_untested(&self) -> bool {
+        self.is_unknown() && self.fault.is_none()
     }
 
     pub fn is_unsure(&self) -> bool {

@@ -1,76 +1,28 @@
 //! A suite's rows. Marks stay in memory; the text spills to an unnamed temporary file.
 
 use std::{
-    collections::HashSet,
     fmt,
     io::{self, Read, Seek, SeekFrom, Write},
-    sync::{Arc, Mutex},
+    mem::take,
+    sync::Mutex,
 };
 
 use anyhow::{Context, Result};
-use host_core::{
-    base::lock,
-    domain::{Usage, Violation},
-};
+use host_core::{base::lock, domain::Usage};
 use serde::{Deserialize, Deserializer, de};
 use tempfile::SpooledTempFile;
 
-use super::{CaseViolation, Gaps, Mark, OwnTools, Row};
+use super::{CaseViolation, Gaps, Mark, Names, OwnTools, Packed, Row, packed::Totals};
 
 const SPILL_AT: usize = 4 << 20;
 const LISTED_VIOLATIONS: usize = 1_000;
-/// Stands before each row, so that the spool is the inside of a JSON array but for its first byte.
-const SEPARATOR: &[u8] = b",\n        ";
-
-/// A row made ready by the worker that ran it, which leaves the shared sink little to do.
-pub struct Packed {
-    json: Vec<u8>,
-    pub mark: Mark,
-    violations: Vec<CaseViolation>,
-    usage: Usage,
-    embedding_usage: Usage,
-    filtered: bool,
-    sampled: bool,
-    lacking: Option<String>,
-    own_tools: OwnTools,
-    gaps: Gaps,
-}
-
-impl Packed {
-    pub fn new(row: &Row) -> Self {
-        let mut json = Vec::with_capacity(1024);
-        json.extend_from_slice(SEPARATOR);
-        serde_json::to_writer(&mut json, row).expect("plain data serialises");
-        let violation = |violation: &Violation| CaseViolation {
-            case: Some(row.id.clone()),
-            kind: violation.kind,
-            detail: Some(violation.detail.clone()),
-        };
-        Self {
-            json,
-            mark: Mark::of(row),
-            violations: row.violations.iter().map(violation).collect(),
-            usage: row.usage.unwrap_or_default(),
-            embedding_usage: row.embedding_usage.unwrap_or_default(),
-            filtered: row.filtered,
-            sampled: row.sample.is_some(),
-            lacking: row.lacking.clone(),
-            own_tools: OwnTools::of(row),
-            gaps: Gaps::of(row),
-        }
-    }
-
-    pub fn size(&self) -> usize {
-        self.json.len()
-    }
-}
 
 pub struct Rows {
     marks: Vec<Mark>,
     /// Where each row ends in the spool.
     ends: Vec<u64>,
     spool: Mutex<SpooledTempFile>,
-    names: HashSet<Arc<str>>,
+    names: Names,
     violations: Vec<CaseViolation>,
     usage: Usage,
     embedding_usage: Usage,
@@ -95,7 +47,7 @@ impl Rows {
             marks: Vec::with_capacity(rows),
             ends: Vec::with_capacity(rows),
             spool: SpooledTempFile::new(SPILL_AT).into(),
-            names: HashSet::new(),
+            names: Names::default(),
             violations: Vec::new(),
             usage: Usage::default(),
             embedding_usage: Usage::default(),
@@ -109,18 +61,26 @@ impl Rows {
     }
 
     pub fn push(&mut self, row: &Row) -> Result<()> {
-        self.extend(vec![Packed::new(row)])
+        let mut packed = Packed {
+            names: take(&mut self.names),
+            ..Packed::default()
+        };
+        packed.push(row);
+        self.names = take(&mut packed.names);
+        self.extend(packed)
     }
 
     /// In one write. If that fails, the rows from before are still whole.
-    pub fn extend(&mut self, rows: Vec<Packed>) -> Result<()> {
-        let json = Vec::from_iter(rows.iter().map(|row| &*row.json)).concat();
-        let written = self.at(self.end(), |spool| spool.write_all(&json));
+    pub fn extend(&mut self, rows: Packed) -> Result<()> {
+        let start = self.end();
+        let written = self.at(start, |spool| spool.write_all(&rows.json));
         written.with_context(|| {
             let folder = std::env::temp_dir().display().to_string();
             format!("cannot keep the rows in {folder}; free some space there, or set TMPDIR")
         })?;
-        rows.into_iter().for_each(|row| self.count(row));
+        self.ends.extend(rows.ends.iter().map(|end| start + end));
+        self.marks.extend(rows.marks);
+        rows.totals.into_iter().for_each(|it| self.count(it));
         Ok(())
     }
 
@@ -155,14 +115,7 @@ impl Rows {
         Ok(())
     }
 
-    fn count(&mut self, mut row: Packed) {
-        self.ends.push(self.end() + row.json.len() as u64);
-        self.intern(&mut row.mark.category);
-        if let Some(variant) = &mut row.mark.variant {
-            self.intern(variant);
-        }
-        let faulted = row.mark.fault.is_some();
-        self.marks.push(row.mark);
+    fn count(&mut self, row: Totals) {
         for violation in row.violations {
             let is_listed = |other: &CaseViolation| other.kind == violation.kind;
             if self.violations.len() < LISTED_VIOLATIONS || !self.violations.iter().any(is_listed) {
@@ -175,7 +128,7 @@ impl Rows {
         self.sampled |= row.sampled;
         self.own_tools.add(row.own_tools);
         self.gaps.add(row.gaps);
-        if let Some(lacking) = row.lacking {
+        if let Some((lacking, faulted)) = row.lacking {
             let first = if faulted {
                 &mut self.needed
             } else {
@@ -259,13 +212,6 @@ impl Rows {
         let mut spool = lock(&self.spool);
         spool.seek(SeekFrom::Start(offset))?;
         transfer(&mut spool)
-    }
-
-    fn intern(&mut self, name: &mut Arc<str>) {
-        match self.names.get(name) {
-            Some(known) => *name = known.clone(),
-            None => drop(self.names.insert(name.clone())),
-        }
     }
 }
 

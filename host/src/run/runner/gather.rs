@@ -13,7 +13,7 @@ use host_score::{rows::Rows, suites::Suite};
 
 use crate::run::{
     Finds, Runner, SubjectSpec,
-    case_runner::{CaseRunner, FinishedCase},
+    case_runner::{CaseRunner, FinishedCases},
     pool,
     shuffle::shuffled,
     smoke_test,
@@ -75,26 +75,22 @@ impl Runner<'_> {
         let looks_hopeless = runner.handler.needs_smoke_test()
             && smoke_test::looks_hopeless(runner.instance(&mut slots[0])?, suites);
         let mut run = |most: usize, results: &mut Results, tally: &mut Tally| {
-            let store = |batch: Vec<FinishedCase>| {
-                let mut rows = BTreeMap::<_, Vec<_>>::new();
-                for finished in batch {
-                    progress.advance();
-                    if let Some(line) = finished.find {
-                        let kept = tally.finds.push(line);
-                        kept.context("cannot keep the finds; free some space, or set TMPDIR")?;
-                        progress.relabel(&format!("{name}: {}", count(tally.finds.count, "find")));
-                    }
-                    tally.beat_oracle.extend(finished.beats_oracle);
-                    *tally.started.entry(finished.suite.export).or_default() |= !finished.unstarted;
-                    let times = tally.times.entry(finished.suite).or_default();
-                    times.push((finished.position, finished.took));
-                    rows.entry(finished.suite).or_default().push(finished.row);
+            let left = most.min(total.saturating_sub(done(results)));
+            let store = |finished: FinishedCases| {
+                for line in finished.finds {
+                    let kept = tally.finds.push(line);
+                    kept.context("cannot keep the finds; free some space, or set TMPDIR")?;
+                    progress.relabel(&format!("{name}: {}", count(tally.finds.count, "find")));
                 }
-                rows.into_iter().try_for_each(|(suite, rows)| {
-                    results.suites.entry(suite).or_default().cases.extend(rows)
+                tally.beat_oracle.extend(finished.beat_oracle);
+                finished.suites.into_iter().try_for_each(|(suite, own)| {
+                    progress.advance(own.times.len());
+                    *tally.started.entry(suite.export).or_default() |= own.has_started;
+                    tally.times.entry(suite).or_default().extend(own.times);
+                    (results.suites.entry(suite).or_default().cases).extend(own.rows)
                 })
             };
-            pool::run(runner, cases.by_ref().take(most), &mut slots, store)
+            pool::run(runner, cases.by_ref().take(most), left, &mut slots, store)
         };
 
         if looks_hopeless {
@@ -115,7 +111,7 @@ impl Runner<'_> {
             }
         }
         run(usize::MAX, results, tally)?;
-        let done: usize = results.suites.values().map(|suite| suite.cases.len()).sum();
+        let done = done(results);
         if done != total {
             return Err(anyhow!(
                 "the corpus changed during the run: it had {}, and now has {done}",
@@ -125,6 +121,10 @@ impl Runner<'_> {
         }
         refuse_unstarted(results, tally)
     }
+}
+
+fn done(results: &Results) -> usize {
+    results.suites.values().map(|suite| suite.cases.len()).sum()
 }
 
 /// An export that never started gets no score, rather than a 0.

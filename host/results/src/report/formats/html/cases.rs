@@ -242,7 +242,7 @@ fn kinds(row: &Row, mark: &Mark) -> Vec<String> {
     if mark.passed() && checks.any(|check| !check.passed) {
         kinds.push("passed with a failed check".into());
     }
-    if mark.is_inconclusive() {
+    if mark.is_untested() {
         kinds.push("not tested".into());
     }
     kinds.extend(failed_checks(row).map(|(kind, _)| kind));
