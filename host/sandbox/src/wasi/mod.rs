@@ -1,7 +1,8 @@
 //! WASI 0.2 as a guest sees it: stock runtimes link and run, and nothing leads out.
 //!
 //! Stock WASI denies silently and reads real clocks, so all but the streams and the HTTP types
-//! are implemented here. Every call is synchronous, since none waits for the outside. No socket or writable file of the machine stands behind any handle.
+//! are implemented here. No socket or writable file of the machine stands behind any handle, so no
+//! call waits for the outside, and all are synchronous.
 
 mod account;
 mod clocks;
